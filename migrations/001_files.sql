@@ -1,0 +1,101 @@
+-- Files, their problems, and the search index: what every kind of record shares.
+--
+-- In all migrations, names that start with `_` are private. A public table or view has its meaning
+-- in the comment above it, and each column's at the end of that column's one line; `obs schema`
+-- prints both. A build from nothing puts off every CREATE INDEX until the rows are in.
+
+CREATE TABLE _state (
+  workspace TEXT NOT NULL,
+  build TEXT NOT NULL,        -- The program and schema that wrote the cache.
+  fingerprint INTEGER,        -- The sum of all stamps. NULL while a file has to be read again.
+  next_document INTEGER NOT NULL,
+  documents INTEGER NOT NULL  -- How many are in the search index.
+);
+
+CREATE TABLE _files (
+  id INTEGER PRIMARY KEY,
+  stamp INTEGER,              -- NULL when the file could change without its stamp changing.
+  path TEXT NOT NULL,
+  kind TEXT,
+  listed INTEGER NOT NULL,    -- It holds records.
+  project TEXT,
+  size INTEGER NOT NULL,
+  modified INTEGER NOT NULL,
+  hash INTEGER,               -- Of the file's place and of the bytes consumed.
+  consumed INTEGER,           -- JSONL: the bytes of its whole lines, how many those are,
+  lines INTEGER,
+  state TEXT                  -- and what its reader knew after them.
+);
+-- Finding a changed file, and filtering any view by path.
+CREATE UNIQUE INDEX _files_path ON _files (path);
+
+CREATE TABLE _problems (
+  file INTEGER NOT NULL,
+  line INTEGER NOT NULL,
+  severity TEXT NOT NULL,
+  code TEXT NOT NULL,
+  message TEXT NOT NULL,
+  hint TEXT,
+  rule TEXT                   -- The rule across files that found it. NULL if reading the file did.
+);
+-- Forgetting a file.
+CREATE INDEX _problems_file ON _problems (file, line);
+-- Running a rule again.
+CREATE INDEX _problems_rule ON _problems (rule, file) WHERE rule IS NOT NULL;
+
+-- A markdown record as search filters it. Text lies apart, so that scanning records skips it.
+CREATE TABLE _articles (
+  id INTEGER PRIMARY KEY,
+  file INTEGER NOT NULL,
+  ref TEXT NOT NULL,
+  line INTEGER NOT NULL,
+  title TEXT,
+  time TEXT,
+  status TEXT
+);
+-- Forgetting a file.
+CREATE INDEX _articles_file ON _articles (file);
+
+CREATE TABLE _article_texts (
+  id INTEGER PRIMARY KEY,
+  names TEXT,
+  head TEXT,
+  body_line INTEGER NOT NULL,
+  body TEXT
+);
+
+-- Each observation's term counts, for similar().
+CREATE TABLE _article_terms (
+  id INTEGER PRIMARY KEY,
+  terms BLOB NOT NULL
+);
+
+-- Text arrives analysed, so the stock `ascii` tokenizer only splits at spaces, and other programs
+-- can open the table. It keeps no text (content) and no lengths (columnsize): those are in the ids.
+-- `contentless_delete` would make SQLite 3.40 refuse the whole file.
+CREATE VIRTUAL TABLE _search USING fts5 (
+  body, body_joints, title, title_joints,
+  content = '', columnsize = 0, tokenize = "ascii tokenchars '-_./:@''+#='"
+);
+
+-- Every file that holds records.
+CREATE VIEW files AS SELECT
+  path, -- Relative to the workspace, with `/`, or absolute outside it.
+  kind, -- `observation`, `pattern`, `skill`, `trace` or `transcript`.
+  size, -- In bytes.
+  datetime(modified, 'unixepoch') AS modified_at, -- When it was last modified.
+  project, -- The name of the repository that holds it, else of the workspace.
+  path AS ref -- The same as `path`.
+FROM _files WHERE listed;
+
+-- What is wrong with the files. `obs check` prints these.
+CREATE VIEW problems AS SELECT
+  f.path, -- The file.
+  p.line, -- The line; 1 for a problem with the whole file.
+  p.severity, -- `error` or `warning`.
+  p.code, -- A stable name for the kind of problem.
+  p.message, -- What is wrong.
+  p.hint, -- The obvious fix, where there is one.
+  f.project, -- The file's project.
+  f.path || ':' || p.line AS ref -- `path:line`.
+FROM _problems p JOIN _files f ON f.id = p.file;

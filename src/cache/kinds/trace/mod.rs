@@ -1,0 +1,21 @@
+//! Not written yet.
+use super::*;
+pub const FORGET: &[&str] = &[];
+pub fn read(_source: &Source<'_>, _bytes: &[u8], _batch: &mut Batch) -> Verdict {
+    Verdict::Records
+}
+struct Nothing;
+impl Derived for Nothing {
+    fn note(&mut self, _: &Connection, _: Part) -> Result<()> {
+        Ok(())
+    }
+    fn refresh(&mut self, _: &Connection) -> Result<()> {
+        Ok(())
+    }
+    fn build(&mut self, _: &Connection) -> Result<()> {
+        Ok(())
+    }
+}
+pub fn derived() -> Box<dyn Derived> {
+    Box::new(Nothing)
+}

@@ -1,0 +1,28 @@
+//! Pure parsers, one for each format: bytes in, records and problems out. Nothing here knows of
+//! SQLite or the disk.
+
+pub mod date;
+pub mod decode;
+pub mod header;
+pub mod jsonl;
+pub mod markdown;
+mod numbered;
+pub mod observation;
+pub mod pattern;
+mod problem;
+pub mod skill;
+mod skill_key;
+pub mod trace;
+pub mod transcript;
+
+pub use numbered::numbered;
+pub use problem::{Problem, Severity, quote};
+pub use skill_key::skill_key;
+
+/// Where a field stands in the decoded text of its file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    /// The first line, counted from 1.
+    pub line: u32,
+    pub bytes: std::ops::Range<usize>,
+}

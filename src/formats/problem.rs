@@ -1,0 +1,58 @@
+//! What a parser or a rule says about damage. A problem never stops the reading.
+
+/// How much a problem matters: `obs check` fails on errors alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// One thing wrong with a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// Counted from 1. A problem with the whole file is on line 1.
+    pub line: u32,
+    pub severity: Severity,
+    /// Stable, in kebab case, and listed in the docs.
+    pub code: &'static str,
+    pub message: String,
+    /// The obvious fix, where there is one.
+    pub hint: Option<String>,
+}
+
+impl Problem {
+    pub fn new(severity: Severity, line: u32, code: &'static str, message: impl Into<String>) -> Self {
+        Self { line, severity, code, message: message.into(), hint: None }
+    }
+
+    pub fn error(line: u32, code: &'static str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, line, code, message)
+    }
+
+    pub fn warning(line: u32, code: &'static str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, line, code, message)
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+}
+
+/// A user's value as a message shows it: in backticks, on one line, and cut when it is long.
+pub fn quote(value: &str) -> String {
+    const MOST: usize = 80;
+    let mut chars = value.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let shown: String = chars.by_ref().take(MOST).collect();
+    let cut = if chars.next().is_some() { "…" } else { "" };
+    format!("`{shown}{cut}`")
+}

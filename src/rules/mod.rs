@@ -1,0 +1,5 @@
+//! Pure checks: each dialect's rules, and those that span files, such as doubled ids, schema
+//! contracts and parent digests.
+
+pub mod observation;
+pub mod trace;

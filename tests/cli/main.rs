@@ -1,0 +1,24 @@
+//! The real binary, run in scratch workspaces. One test program, since each one costs a link.
+
+#![allow(dead_code)]
+
+mod fixture;
+
+mod check;
+mod docs;
+mod mcp;
+mod observations;
+mod patterns;
+mod query;
+mod record;
+mod reliability;
+mod reports;
+mod search;
+mod show;
+mod skills;
+mod sync;
+mod traces;
+mod transcripts;
+mod watch;
+mod write_observations;
+mod write_traces;
