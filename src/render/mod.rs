@@ -1,8 +1,16 @@
-//! Rows and reports as text.
+//! Rows and reports as text. Whatever the format, a user's text stays text: nothing in it is obeyed
+//! by a terminal, a Markdown viewer, a browser or a spreadsheet.
+
+mod delimited;
+mod json;
+mod markdown;
+mod table;
+mod text;
 
 use std::io::{self, Write};
 
 pub use rusqlite::types::Value;
+pub use text::{one_line, plain};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -28,16 +36,26 @@ pub struct Style {
 }
 
 /// Writes rows in any format.
-pub fn rows(_out: &mut dyn Write, _style: Style, _columns: &[&str], _rows: &[Vec<Value>]) -> io::Result<()> {
-    unimplemented!()
+pub fn rows(out: &mut dyn Write, style: Style, columns: &[&str], rows: &[Vec<Value>]) -> io::Result<()> {
+    let mut writer = row_writer(style, columns.iter().map(|&column| column.to_owned()).collect());
+    rows.iter().try_for_each(|row| writer.row(out, row))?;
+    writer.finish(out)
 }
 
-/// A user's text with nothing left in it that a terminal would obey. Line breaks and tabs stay.
-pub fn plain(text: &str) -> std::borrow::Cow<'_, str> {
-    text.into()
+/// Writes rows as they come. Nothing is written before the first row, so that a query that fails
+/// early leaves no half of a result. Memory is bounded in every format but HTML.
+pub trait RowWriter {
+    fn row(&mut self, out: &mut dyn Write, row: &[Value]) -> io::Result<()>;
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()>;
 }
 
-/// [`plain`] on one line, cut with an ellipsis to at most `width` columns.
-pub fn one_line(text: &str, _width: usize) -> String {
-    text.into()
+/// The writer for a style.
+pub fn row_writer(style: Style, columns: Vec<String>) -> Box<dyn RowWriter> {
+    match style.format {
+        Format::Table | Format::Html => Box::new(table::Table::new(style, columns)),
+        Format::Json => Box::new(json::Array::new(&columns)),
+        Format::Jsonl => Box::new(json::Lines::new(&columns)),
+        Format::Csv | Format::Tsv => Box::new(delimited::Delimited::new(style, columns)),
+        Format::Markdown => Box::new(markdown::Table::new(columns)),
+    }
 }

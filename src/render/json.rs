@@ -1,0 +1,112 @@
+//! JSON and JSON Lines: one object a row, one row a line.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::{RowWriter, Value, text};
+
+/// An array of row objects.
+pub struct Array {
+    keys: Vec<String>,
+    started: bool,
+}
+
+impl Array {
+    pub fn new(columns: &[String]) -> Self {
+        Self { keys: unique(columns), started: false }
+    }
+
+    fn close(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(if self.started { b"\n]" } else { b"[]" })
+    }
+}
+
+impl RowWriter for Array {
+    fn row(&mut self, out: &mut dyn Write, row: &[Value]) -> io::Result<()> {
+        out.write_all(if self.started { b",\n  " } else { b"[\n  " })?;
+        self.started = true;
+        object(out, self.keys.iter().zip(row))
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.close(out)?;
+        writeln!(out)
+    }
+}
+
+/// Row objects with nothing around them.
+pub struct Lines {
+    keys: Vec<String>,
+}
+
+impl Lines {
+    pub fn new(columns: &[String]) -> Self {
+        Self { keys: unique(columns) }
+    }
+}
+
+impl RowWriter for Lines {
+    fn row(&mut self, out: &mut dyn Write, row: &[Value]) -> io::Result<()> {
+        object(out, self.keys.iter().zip(row))?;
+        writeln!(out)
+    }
+
+    fn finish(&mut self, _: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Column names as keys. A repeat gets the first suffix that no other column has: `x`, `x_2`.
+fn unique(columns: &[String]) -> Vec<String> {
+    let given: HashSet<&String> = columns.iter().collect();
+    let mut uses: HashMap<&String, usize> = HashMap::new();
+    let key = |column| {
+        let used = uses.entry(column).or_default();
+        loop {
+            *used += 1;
+            let key = if *used == 1 { column.clone() } else { format!("{column}_{used}") };
+            if *used == 1 || !given.contains(&key) {
+                return key;
+            }
+        }
+    };
+    columns.iter().map(key).collect()
+}
+
+fn object<'a>(out: &mut dyn Write, members: impl Iterator<Item = (&'a String, &'a Value)>) -> io::Result<()> {
+    out.write_all(b"{")?;
+    for (index, (key, value)) in members.enumerate() {
+        if index > 0 {
+            out.write_all(b",")?;
+        }
+        scalar(out, key)?;
+        out.write_all(b":")?;
+        match value {
+            Value::Null => out.write_all(b"null"),
+            Value::Integer(number) => scalar(out, number),
+            Value::Real(number) => scalar(out, number),
+            Value::Text(_) | Value::Blob(_) => scalar(out, &text::of(value)),
+        }?;
+    }
+    out.write_all(b"}")
+}
+
+fn scalar(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, EscapeControls))?)
+}
+
+/// JSON only asks for controls below the space to be escaped, but a terminal obeys others too.
+struct EscapeControls;
+
+impl serde_json::ser::Formatter for EscapeControls {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        let mut written = 0;
+        for (at, control) in fragment.char_indices().filter(|&(_, character)| text::is_control(character)) {
+            write!(out, "{}\\u{:04x}", &fragment[written..at], u32::from(control))?;
+            written = at + control.len_utf8();
+        }
+        out.write_all(&fragment.as_bytes()[written..])
+    }
+}
