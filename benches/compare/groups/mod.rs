@@ -1,0 +1,6 @@
+//! The benchmarks, one a table.
+
+pub mod duplicates;
+pub mod reports;
+pub mod speed;
+pub mod transcripts;
