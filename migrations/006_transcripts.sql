@@ -1,1 +1,207 @@
--- Not written yet.
+-- Claude Code and Codex transcripts. Each row is a fact about one line.
+--
+-- Forks and resumed sessions repeat lines of other files. Every file keeps all of its rows, so that
+-- deleting one copy loses nothing. Rows that say the same thing have the same `key` and `scope`;
+-- after each sync all but one of them are marked `copy`, and the public views leave those out.
+-- `shared` marks the rows that another file has too.
+
+-- A session's part of one file.
+CREATE TABLE _threads (
+  file INTEGER NOT NULL,
+  session_id TEXT NOT NULL,   -- In Codex files, here and below, set to the root's after each sync.
+  line INTEGER NOT NULL,
+  agent TEXT NOT NULL,
+  agent_id TEXT,
+  time INTEGER,
+  thread TEXT,                -- Codex: its own id,
+  parent TEXT,                -- that of the thread that it works for,
+  origin TEXT,                -- that of the thread that it may have copied,
+  scope INTEGER,              -- and the scope of its rows.
+  seq_offset INTEGER NOT NULL DEFAULT 0, -- Turns a passage's position in the file into one in the session.
+  PRIMARY KEY (file, session_id)
+) WITHOUT ROWID;
+-- Finding a session's files.
+CREATE INDEX _threads_session ON _threads (session_id);
+
+-- Something said: a prompt, a reply, a call, its result, a title. The text lies apart.
+CREATE TABLE _passages (
+  id INTEGER PRIMARY KEY,
+  file INTEGER NOT NULL,
+  line INTEGER NOT NULL,
+  session_id TEXT,            -- NULL for a summary of a conversation that no file holds.
+  time TEXT,
+  key INTEGER,
+  scope INTEGER,
+  copy INTEGER NOT NULL DEFAULT 0,
+  shared INTEGER NOT NULL DEFAULT 0,
+  kind TEXT NOT NULL,
+  role TEXT,                  -- NULL for titles, which are searched but are no messages.
+  position INTEGER NOT NULL,  -- Among the file's messages.
+  agent_id TEXT,
+  call_id TEXT,
+  is_error INTEGER NOT NULL,
+  tool TEXT,
+  program TEXT,               -- The first word of a call's command.
+  signature TEXT,             -- A failed result's message, masked.
+  ref TEXT NOT NULL
+);
+-- Forgetting a file, or its unfinished last line.
+CREATE INDEX _passages_file ON _passages (file, line);
+-- Joins on ref.
+CREATE INDEX _passages_ref ON _passages (ref);
+-- Finding copies.
+CREATE INDEX _passages_key ON _passages (key, scope);
+-- Merging and showing a session.
+CREATE INDEX _passages_session ON _passages (session_id, file, position);
+-- Pairing a call with its result.
+CREATE INDEX _passages_call ON _passages (file, call_id, kind, position) WHERE call_id IS NOT NULL;
+-- The errors of a period.
+CREATE INDEX _passages_errors ON _passages (time) WHERE is_error;
+-- Giving each summary to the session that it describes.
+CREATE INDEX _passages_summaries ON _passages (key) WHERE kind = 'summary';
+
+CREATE TABLE _passage_texts (
+  id INTEGER PRIMARY KEY,
+  command TEXT,
+  target TEXT,                -- The file that a call reads or writes.
+  text TEXT                   -- For a call, its input.
+);
+
+-- A request to a model. Tokens are NULL when the line gives none.
+CREATE TABLE _replies (
+  id INTEGER PRIMARY KEY,
+  file INTEGER NOT NULL,
+  line INTEGER NOT NULL,
+  session_id TEXT,
+  time TEXT,
+  key INTEGER,
+  scope INTEGER,
+  copy INTEGER NOT NULL DEFAULT 0,
+  shared INTEGER NOT NULL DEFAULT 0,
+  model TEXT,
+  input INTEGER,
+  cached INTEGER,
+  cache_write INTEGER,
+  output INTEGER,
+  nth INTEGER NOT NULL        -- Among the replies of its line.
+);
+-- Forgetting a file, or its unfinished last line.
+CREATE INDEX _replies_file ON _replies (file, line);
+-- Finding copies.
+CREATE INDEX _replies_key ON _replies (key, scope);
+-- Merging a session.
+CREATE INDEX _replies_session ON _replies (session_id, file);
+-- The tokens of a period.
+CREATE INDEX _replies_time ON _replies (time);
+
+-- Anything else that a session's row is made from: its folder, a skill used, a file written.
+CREATE TABLE _facts (
+  id INTEGER PRIMARY KEY,
+  file INTEGER NOT NULL,
+  line INTEGER NOT NULL,
+  session_id TEXT,
+  time TEXT,
+  key INTEGER,
+  scope INTEGER,
+  copy INTEGER NOT NULL DEFAULT 0,
+  shared INTEGER NOT NULL DEFAULT 0,
+  kind TEXT NOT NULL,
+  value TEXT
+);
+-- Forgetting a file, or its unfinished last line.
+CREATE INDEX _facts_file ON _facts (file, line);
+-- Finding copies.
+CREATE INDEX _facts_key ON _facts (key, scope);
+-- Merging a session.
+CREATE INDEX _facts_session ON _facts (session_id, file, line);
+
+-- Where a passage stands, for grouping hits by session. It touches no text.
+CREATE VIEW _passage_places AS SELECT p.id, p.file, p.session_id, p.time
+FROM _passages p
+WHERE NOT p.copy AND (p.role IS NOT NULL OR EXISTS (SELECT 1 FROM _threads t WHERE t.session_id = p.session_id));
+
+-- A passage as a hit shows it. A call's input is given as it was indexed: without keys and escapes.
+CREATE VIEW _passage_hits AS SELECT
+  p.id, p.ref, (SELECT path FROM _files WHERE id = p.file) AS path, p.line, p.session_id, p.time,
+  coalesce(p.role, iif(p.kind = 'name', 'user', 'assistant')) AS role,
+  CASE
+    WHEN p.kind <> 'call' THEN t.text
+    WHEN t.text GLOB '{*' AND json_valid(t.text)
+      THEN coalesce(p.tool, '') || coalesce((SELECT char(10) || group_concat(atom, char(10)) FROM json_tree(t.text)), '')
+    ELSE coalesce(p.tool, '') || coalesce(char(10) || t.text, '')
+  END AS text
+FROM _passages p JOIN _passage_texts t ON t.id = p.id
+WHERE NOT p.copy AND p.session_id IS NOT NULL;
+
+-- Each call with the id of its result: the next in its file, else one that only a copy went on to get.
+CREATE VIEW _calls AS SELECT c.*, coalesce(
+  (SELECT r.id FROM _passages r
+    WHERE r.file = c.file AND r.call_id = c.call_id AND r.kind = 'result' AND r.position > c.position
+    ORDER BY r.position LIMIT 1),
+  CASE WHEN c.shared THEN (SELECT r.id FROM _passages twin
+    JOIN _passages r ON r.file = twin.file AND r.call_id = twin.call_id AND r.kind = 'result'
+    WHERE twin.key = c.key AND twin.scope = c.scope ORDER BY r.ref LIMIT 1) END
+) AS result
+FROM _passages c WHERE c.kind = 'call' AND NOT c.copy;
+
+-- Everything said in transcripts, once, however many forks repeat it. Injected text is left out.
+CREATE VIEW messages AS SELECT
+  p.ref, -- `path:line`, or `path:line.n` for the second and later message of a line.
+  p.session_id, -- The session; for a sub-agent, the one that started it.
+  p.position + (SELECT seq_offset FROM _threads WHERE file = p.file AND session_id = p.session_id) AS seq, -- Its place in the session, from 1. Sub-agents' files follow the main one.
+  p.agent_id, -- The sub-agent; NULL in the main conversation.
+  p.time, -- When it was written.
+  p.role, -- `user`, `assistant` or `tool`.
+  p.kind, -- `prompt` (by a person), `instruction` (such as a sub-agent's task), `reply`, `thinking`, `call` or `result`.
+  p.call_id, -- Pairs a call with its result.
+  p.is_error, -- Whether it is the result of a call that failed.
+  (SELECT text FROM _passage_texts WHERE id = p.id) AS text, -- What was said; for a call, its input.
+  (SELECT path FROM _files WHERE id = p.file) AS path, -- The transcript.
+  p.line, -- The line in that file.
+  (SELECT project FROM sessions WHERE session_id = p.session_id) AS project -- The repository that the session ran in.
+FROM _passages p WHERE p.role IS NOT NULL AND NOT p.copy;
+
+-- Each use of a tool in a transcript, with its result.
+CREATE VIEW tool_calls AS SELECT
+  c.ref, -- The call's ref in `messages`.
+  c.session_id, -- The session; for a sub-agent, the one that started it.
+  c.agent_id, -- The sub-agent; NULL in the main conversation.
+  c.call_id, -- The agent's id for the call.
+  c.time, -- When it was made.
+  c.tool, -- The tool's name.
+  (SELECT text FROM _passage_texts WHERE id = c.id) AS input, -- JSON, or free text for tools such as `apply_patch`.
+  (SELECT command FROM _passage_texts WHERE id = c.id) AS command, -- The shell command, if it ran one.
+  (SELECT target FROM _passage_texts WHERE id = c.id) AS file, -- The file that it read or wrote; of a patch, the first.
+  (SELECT text FROM _passage_texts WHERE id = c.result) AS output, -- The result. Beyond 64 KiB, its head and tail.
+  (SELECT is_error FROM _passages WHERE id = c.result) AS is_error, -- Whether it failed; NULL while it has no result.
+  (SELECT path FROM _files WHERE id = c.file) AS path, -- The transcript.
+  c.line, -- The line in that file.
+  (SELECT project FROM sessions WHERE session_id = c.session_id) AS project -- The repository that the session ran in.
+FROM _calls c;
+
+-- The results of tool calls that failed.
+CREATE VIEW tool_errors AS SELECT
+  r.ref, -- The result's ref in `messages`.
+  r.session_id, -- The session; for a sub-agent, the one that started it.
+  r.time, -- When it failed.
+  (SELECT c.tool FROM _passages c WHERE c.file = r.file AND c.call_id = r.call_id AND c.kind = 'call' AND c.position < r.position ORDER BY c.position DESC LIMIT 1) AS tool, -- The tool's name.
+  r.signature, -- The line that names the error, with paths, numbers and hashes masked. Group on this.
+  (SELECT text FROM _passage_texts WHERE id = r.id) AS output, -- The result. Beyond 64 KiB, its head and tail.
+  (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
+  r.line, -- The line in that file.
+  (SELECT project FROM sessions WHERE session_id = r.session_id) AS project -- The repository that the session ran in.
+FROM _passages r WHERE r.is_error AND NOT r.copy;
+
+-- The tokens of each reply, once, however many lines and files repeat it.
+CREATE VIEW token_usage AS SELECT
+  r.session_id, -- The session; for a sub-agent, the one that started it.
+  r.time, -- When the reply was written.
+  r.model, -- The model that wrote it.
+  r.input AS input_tokens, -- Input that was not cached.
+  r.cached AS cached_tokens, -- Input that was read from the cache.
+  r.cache_write AS cache_write_tokens, -- Input that was written to the cache.
+  r.output AS output_tokens, -- Output, reasoning included.
+  (SELECT path FROM _files WHERE id = r.file) || ':' || r.line || iif(r.nth > 1, '.' || r.nth, '') AS ref, -- The line with the reply's final count.
+  (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
+  (SELECT project FROM sessions WHERE session_id = r.session_id) AS project -- The repository that the session ran in.
+FROM _replies r WHERE r.output IS NOT NULL AND NOT r.copy;

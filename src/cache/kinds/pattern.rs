@@ -1,13 +1,80 @@
-//! Not written yet.
-use super::*;
-pub const FORGET: &[&str] = &[];
-struct Nothing;
-impl LineReader for Nothing {
-    fn line(&mut self, _: u32, _: &[u8], _: bool, _: &mut Batch) {}
+//! Pattern logs as rows: one for each record.
+
+use anyhow::Result;
+use rusqlite::{Connection, params};
+
+use super::{IndexedText, LineReader, Part, Source};
+use crate::cache::batch::{Batch, row};
+use crate::cache::document::Class;
+use crate::formats::jsonl::{self, ProblemCap, Time};
+use crate::formats::pattern::{self, Pattern};
+use crate::formats::skill_key;
+
+pub const FORGET: &[&str] = &["DELETE FROM _patterns WHERE file = ?1 AND line >= ?2"];
+
+pub fn reader<'a>(source: &'a Source<'a>, state: Option<&str>) -> Box<dyn LineReader + 'a> {
+    let cap = state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default();
+    Box::new(Reader { source, file_category: pattern::file_category(source.entry.name()), cap })
 }
-pub fn reader<'a>(_source: &'a Source<'a>, _state: Option<&str>) -> Box<dyn LineReader + 'a> {
-    Box::new(Nothing)
-}
-pub fn indexed_texts(_connection: &Connection, _part: Part, _each: IndexedText<'_>) -> Result<()> {
+
+pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
+    let mut select = connection.prepare_cached(
+        "SELECT id, data FROM _patterns WHERE id IN (SELECT id FROM _patterns WHERE file = ? AND line >= ?) ORDER BY id",
+    )?;
+    let mut rows = select.query(params![part.file, part.from_line])?;
+    while let Some(row) = rows.next()? {
+        each(row.get(0)?, &pattern::search_text(row.get_ref(1)?.as_str()?))?;
+    }
     Ok(())
+}
+
+struct Reader<'a> {
+    source: &'a Source<'a>,
+    file_category: &'a str,
+    cap: ProblemCap,
+}
+
+impl LineReader for Reader<'_> {
+    fn line(&mut self, number: u32, bytes: &[u8], terminated: bool, batch: &mut Batch) {
+        let (mut problems, mut nth) = (Vec::new(), 0);
+        let damage = jsonl::read_line(number, bytes, terminated, |record| {
+            nth += 1;
+            self.store(&pattern::parse(record, self.file_category, number, &mut problems), number, nth, batch);
+            problems
+                .drain(..)
+                .filter_map(|problem| self.cap.admit(problem))
+                .for_each(|problem| batch.problem(&problem));
+        });
+        damage.into_iter().filter_map(|problem| self.cap.admit(problem)).for_each(|problem| batch.problem(&problem));
+    }
+
+    fn state(&self) -> Option<String> {
+        serde_json::to_string(&self.cap).ok()
+    }
+}
+
+impl Reader<'_> {
+    fn store(&self, pattern: &Pattern<'_>, line: u32, nth: u32, batch: &mut Batch) {
+        let data = jsonl::mend(pattern.data.raw());
+        let id = batch.document(Class::Pattern, &pattern::search_text(&data));
+        let [kind, skill] = match &*pattern.category {
+            "feedback" => pattern.data.pick(["type", "skillName"]).map(jsonl::Json::name),
+            _ => [None, None],
+        };
+        row!(
+            batch,
+            "INSERT INTO _patterns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            id,
+            self.source.file,
+            line,
+            &jsonl::reference(&self.source.entry.path, line, nth),
+            &*pattern.category,
+            &pattern.time.map(Time::text),
+            pattern.session_id.as_deref(),
+            pattern.intact,
+            kind.as_deref(),
+            &skill.and_then(|skill| skill_key(&skill)),
+            &*data,
+        );
+    }
 }

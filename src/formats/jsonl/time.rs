@@ -1,0 +1,50 @@
+//! The times in JSON records: ISO 8601 text, or a count since 1970.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::Json;
+
+/// Milliseconds since 1970, up to the year 9999.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Time(i64);
+
+impl Time {
+    pub fn read(value: Json<'_>) -> Option<Self> {
+        if let Some(number) = value.amount() {
+            // Ten digits are seconds, as `date +%s` prints them. As milliseconds they are January 1970.
+            let scale = if (1e9..1e10).contains(&number) { 1000.0 } else { 1.0 };
+            return Self::from_milliseconds((number * scale) as i64);
+        }
+        Self::parse(value.text()?.trim())
+    }
+
+    /// ISO 8601, which is taken for UTC when it names no offset.
+    pub fn parse(text: &str) -> Option<Self> {
+        let timestamp = text.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?));
+        Self::from_milliseconds(timestamp.ok()?.as_millisecond())
+    }
+
+    pub fn from_milliseconds(milliseconds: i64) -> Option<Self> {
+        (0..=Timestamp::MAX.as_millisecond()).contains(&milliseconds).then_some(Self(milliseconds))
+    }
+
+    pub fn milliseconds(self) -> i64 {
+        self.0
+    }
+
+    pub fn minutes_since(self, earlier: Self) -> f64 {
+        (self.0 - earlier.0) as f64 / 60_000.0
+    }
+
+    /// `YYYY-MM-DD HH:MM:SS` in UTC, as the tables have it.
+    pub fn text(self) -> String {
+        let timestamp = Timestamp::from_second(self.0 / 1000).unwrap_or_default();
+        let mut text = String::with_capacity(19);
+        let printer = jiff::fmt::temporal::DateTimePrinter::new().separator(b' ');
+        // Writing to a string cannot fail.
+        let _ = printer.print_datetime(&Offset::UTC.to_datetime(timestamp), &mut text);
+        text
+    }
+}
