@@ -1,0 +1,1 @@
+//! Validity and integrity, case by case.
