@@ -9,6 +9,7 @@ mod groups;
 mod measure;
 mod obs;
 mod peers;
+mod ranking;
 mod table;
 
 use std::path::PathBuf;
@@ -44,11 +45,16 @@ enum Group {
     Duplicates,
     /// 5,000 agent sessions
     Transcripts,
+    /// How often search puts the right record first
+    Ranking,
+    /// 200 kills in the middle of builds, syncs and writes
+    Soak,
     /// Only write the workspaces, and print where they are
     Generate,
 }
 
-const BY_DEFAULT: &[Group] = &[Group::Speed, Group::Reports, Group::Duplicates, Group::Transcripts];
+const BY_DEFAULT: &[Group] =
+    &[Group::Speed, Group::Reports, Group::Duplicates, Group::Transcripts, Group::Ranking, Group::Soak];
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -72,6 +78,8 @@ fn main() -> Result<()> {
             Group::Reports => groups::reports::run(&bench)?,
             Group::Duplicates => groups::duplicates::run(&bench)?,
             Group::Transcripts => groups::transcripts::run(&bench)?,
+            Group::Ranking => print!("\n{}", ranking::Ranking::measure(&bench.binary)?),
+            Group::Soak => groups::soak::run(&bench)?,
             Group::Generate => generate_all(&bench)?,
         }
     }

@@ -2,5 +2,6 @@
 
 pub mod duplicates;
 pub mod reports;
+pub mod soak;
 pub mod speed;
 pub mod transcripts;
