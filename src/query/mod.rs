@@ -1,1 +1,139 @@
-//! Not written yet.
+//! Read-only SQL and saved reports. Plain SQL is a report with one nameless section, so both take the
+//! same road: [`Report::parse`], then [`Query::prepare`], then the rows of each [`Part`].
+
+mod guard;
+mod mistake;
+mod parameters;
+mod period;
+mod regexp;
+mod report;
+pub mod reports;
+pub mod schema;
+mod tokens;
+
+use anyhow::{Result, ensure};
+use rusqlite::types::{Value, ValueRef};
+use rusqlite::{Connection, Statement};
+
+pub use guard::HeapLimit;
+pub use parameters::Parameters;
+pub use period::Period;
+pub use report::{Chart, ChartKind, Layout, MOST_SQL_BYTES, Report, Section};
+pub use tokens::is_complete;
+
+use crate::cache::Snapshot;
+
+/// How much of a result is held in memory, where it cannot be written as it comes.
+const MOST_HELD_BYTES: usize = 64 << 20;
+
+/// A report, checked and bound, ready to give its rows. While it lives, the connection only reads.
+pub struct Query<'a> {
+    pub report: &'a Report,
+    /// The value of each parameter that the SQL uses.
+    pub parameters: Vec<(String, Value)>,
+    pub parts: Vec<Part<'a>>,
+    _guard: guard::ReadOnly<'a>,
+}
+
+impl<'a> Query<'a> {
+    /// Prepares every section, or the one named, so that any mistake shows before the first row.
+    pub fn prepare(
+        snapshot: &'a Snapshot,
+        report: &'a Report,
+        parameters: &Parameters,
+        section: Option<&str>,
+    ) -> Result<Self> {
+        let sections = match section {
+            Some(name) => std::slice::from_ref(report.section(name)?),
+            None => &report.sections,
+        };
+        let mut query = Self::compile(&snapshot.connection, report, sections)?;
+        query.parameters = parameters.resolve(report)?;
+        for part in &mut query.parts {
+            parameters::bind(&mut part.statement, &query.parameters)?;
+        }
+        Ok(query)
+    }
+
+    /// Finds the mistakes in a report without running it, and so without needing its parameters.
+    pub fn check(snapshot: &'a Snapshot, report: &'a Report) -> Result<()> {
+        Self::compile(&snapshot.connection, report, &report.sections).map(drop)
+    }
+
+    fn compile(connection: &'a Connection, report: &'a Report, sections: &'a [Section]) -> Result<Self> {
+        regexp::register(connection)?;
+        let guard = guard::ReadOnly::new(connection);
+        let parts = sections.iter().map(|section| Part::compile(connection, report, section)).collect::<Result<_>>()?;
+        Ok(Self { report, parameters: Vec::new(), parts, _guard: guard })
+    }
+}
+
+/// One section of a [`Query`].
+pub struct Part<'a> {
+    pub section: &'a Section,
+    pub columns: Vec<String>,
+    report: &'a Report,
+    statement: Statement<'a>,
+}
+
+impl<'a> Part<'a> {
+    fn compile(connection: &'a Connection, report: &'a Report, section: &'a Section) -> Result<Self> {
+        let statement = connection.prepare(&section.sql).map_err(|error| mistake::explain(error, report, section))?;
+        // The authorizer is not asked about VACUUM until it runs.
+        ensure!(statement.readonly(), guard::REFUSAL);
+        let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+        ensure!(!columns.is_empty(), guard::REFUSAL);
+        section.check_columns(&columns)?;
+        Ok(Self { section, columns, report, statement })
+    }
+
+    /// Hands each row to `take` as SQLite finds it.
+    pub fn for_each(&mut self, mut take: impl FnMut(&[Value]) -> Result<()>) -> Result<()> {
+        let mut rows = self.statement.raw_query();
+        let mut values = Vec::new();
+        while let Some(row) = rows.next().map_err(|error| mistake::explain(error, self.report, self.section))? {
+            values.clear();
+            for index in 0..self.columns.len() {
+                values.push(owned(row.get_ref(index)?));
+            }
+            take(&values)?;
+        }
+        Ok(())
+    }
+
+    /// All the rows, provided that they are few enough to hold.
+    pub fn collect(&mut self) -> Result<Vec<Vec<Value>>> {
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        self.for_each(|row| {
+            bytes += row.iter().map(size).sum::<usize>();
+            ensure!(
+                bytes <= MOST_HELD_BYTES,
+                "the result is over {} MiB, too much for a page; add a LIMIT, or use --format json, jsonl, csv or tsv",
+                MOST_HELD_BYTES >> 20
+            );
+            rows.push(row.to_vec());
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+}
+
+/// SQL can make text that is not UTF-8, as `CAST(x'ff' AS TEXT)` does.
+fn owned(value: ValueRef) -> Value {
+    match value {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => Value::Integer(number),
+        ValueRef::Real(number) => Value::Real(number),
+        ValueRef::Text(bytes) => Value::Text(String::from_utf8_lossy(bytes).into_owned()),
+        ValueRef::Blob(bytes) => Value::Blob(bytes.to_vec()),
+    }
+}
+
+fn size(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::Text(text) => text.len(),
+            Value::Blob(bytes) => bytes.len(),
+            _ => 0,
+        }
+}

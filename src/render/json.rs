@@ -18,7 +18,7 @@ impl Array {
         Self { keys: unique(columns), started: false }
     }
 
-    fn close(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn close(&self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(if self.started { b"\n]" } else { b"[]" })
     }
 }
@@ -75,7 +75,7 @@ fn unique(columns: &[String]) -> Vec<String> {
     columns.iter().map(key).collect()
 }
 
-fn object<'a>(out: &mut dyn Write, members: impl Iterator<Item = (&'a String, &'a Value)>) -> io::Result<()> {
+pub fn object<'a>(out: &mut dyn Write, members: impl Iterator<Item = (&'a String, &'a Value)>) -> io::Result<()> {
     out.write_all(b"{")?;
     for (index, (key, value)) in members.enumerate() {
         if index > 0 {
@@ -93,7 +93,7 @@ fn object<'a>(out: &mut dyn Write, members: impl Iterator<Item = (&'a String, &'
     out.write_all(b"}")
 }
 
-fn scalar(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+pub fn scalar(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, EscapeControls))?)
 }
 

@@ -2,7 +2,43 @@
 
 use std::io::{self, Write};
 
+use super::page::{self, Block, Page};
 use super::{RowWriter, Value, text};
+use crate::query::Layout;
+
+pub fn page(out: &mut dyn Write, page: &Page) -> io::Result<()> {
+    writeln!(out, "## {}", escaped(page.title))?;
+    let blocks = page.text_blocks();
+    if blocks.is_empty() {
+        return writeln!(out, "\n{}", page::NOTHING);
+    }
+    blocks.into_iter().try_for_each(|block| write_block(out, block))
+}
+
+fn write_block(out: &mut dyn Write, block: &Block) -> io::Result<()> {
+    let title = escaped(&block.section.title);
+    writeln!(out)?;
+    if let Layout::Inline(_) = block.section.layout {
+        let label = if title.is_empty() { "Rows" } else { &title };
+        return writeln!(out, "**{label}:** {}", escaped(&block.phrases().join(page::SEPARATOR)));
+    }
+    if !title.is_empty() {
+        writeln!(out, "### {title}\n")?;
+    }
+    if block.section.layout == Layout::Table {
+        let visible = page::visible(block.section, &block.columns);
+        let mut table = Table::new(block.header());
+        block.rows[..block.shown()].iter().try_for_each(|row| table.row(out, &page::pick(row, &visible)))?;
+    } else {
+        for cells in block.cells().take(block.shown()) {
+            // Starting in bold also keeps a leading `#` or `1.` from being read as structure.
+            let mut texts = cells.iter().map(|cell| escaped(cell.text.trim())).filter(|text| !text.is_empty());
+            let Some(first) = texts.next() else { continue };
+            writeln!(out, "- **{first}** {}", texts.collect::<Vec<_>>().join(page::SEPARATOR))?;
+        }
+    }
+    block.more().map_or(Ok(()), |more| writeln!(out, "\n…{more}"))
+}
 
 pub struct Table {
     /// Until they have been written.

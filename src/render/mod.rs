@@ -2,14 +2,21 @@
 //! by a terminal, a Markdown viewer, a browser or a spreadsheet.
 
 mod delimited;
+mod html;
 mod json;
 mod markdown;
+mod page;
+mod report;
+mod schema;
 mod table;
+mod terminal;
 mod text;
 
 use std::io::{self, Write};
 
+pub use report::report;
 pub use rusqlite::types::Value;
+pub use schema::schema;
 pub use text::{one_line, plain};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -44,15 +51,16 @@ pub fn rows(out: &mut dyn Write, style: Style, columns: &[&str], rows: &[Vec<Val
 
 /// Writes rows as they come. Nothing is written before the first row, so that a query that fails
 /// early leaves no half of a result. Memory is bounded in every format but HTML.
-pub trait RowWriter {
+trait RowWriter {
     fn row(&mut self, out: &mut dyn Write, row: &[Value]) -> io::Result<()>;
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()>;
 }
 
 /// The writer for a style.
-pub fn row_writer(style: Style, columns: Vec<String>) -> Box<dyn RowWriter> {
+fn row_writer(style: Style, columns: Vec<String>) -> Box<dyn RowWriter> {
     match style.format {
-        Format::Table | Format::Html => Box::new(table::Table::new(style, columns)),
+        Format::Html => Box::new(html::Table::new(columns)),
+        Format::Table => Box::new(table::Table::new(style, columns)),
         Format::Json => Box::new(json::Array::new(&columns)),
         Format::Jsonl => Box::new(json::Lines::new(&columns)),
         Format::Csv | Format::Tsv => Box::new(delimited::Delimited::new(style, columns)),

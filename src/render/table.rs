@@ -30,6 +30,13 @@ impl Table {
         Self { style, header, batch: Vec::new(), bytes: 0, started: false }
     }
 
+    pub fn push(&mut self, out: &mut dyn Write, cells: Vec<Cell>) -> io::Result<()> {
+        self.bytes +=
+            size_of::<Vec<Cell>>() + cells.iter().map(|cell| size_of::<Cell>() + cell.text.len()).sum::<usize>();
+        self.batch.push(cells);
+        if self.bytes > BATCH_BYTES { self.write_batch(out) } else { Ok(()) }
+    }
+
     fn write_batch(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let rows = std::mem::take(&mut self.batch);
         let grid = Grid::fit(&self.header, &rows, self.style.width);
@@ -63,10 +70,7 @@ impl Table {
 
 impl RowWriter for Table {
     fn row(&mut self, out: &mut dyn Write, row: &[Value]) -> io::Result<()> {
-        let cells: Vec<Cell> = row.iter().map(Cell::new).collect();
-        self.bytes += cells.iter().map(|cell| size_of::<Cell>() + cell.text.len()).sum::<usize>();
-        self.batch.push(cells);
-        if self.bytes > BATCH_BYTES { self.write_batch(out) } else { Ok(()) }
+        self.push(out, row.iter().map(Cell::new).collect())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
@@ -88,16 +92,21 @@ pub fn padded(line: &str, width: usize) -> String {
 }
 
 /// A value on one harmless line.
+#[derive(Default, serde::Serialize)]
 pub struct Cell {
-    text: String,
+    pub text: String,
     width: usize,
-    is_number: bool,
+    pub is_number: bool,
 }
 
 impl Cell {
     pub fn new(value: &Value) -> Self {
-        let text = text::one_line(&text::of(value), usize::MAX);
-        Self { width: text.width(), text, is_number: text::is_number(value) }
+        Self::from_text(&text::of(value), text::is_number(value))
+    }
+
+    pub fn from_text(text: &str, is_number: bool) -> Self {
+        let text = text::one_line(text, usize::MAX);
+        Self { width: text.width(), text, is_number }
     }
 }
 

@@ -1,0 +1,23 @@
+-- The table-valued functions, for `obs schema`. This file is never run.
+
+-- `search(text)`: the records that `obs search` finds, for joins. Inside `obs` only.
+CREATE TABLE search (
+  ref, -- The record.
+  kind, -- `observation`, `pattern`, `skill`, `trace` or `transcript`.
+  path, -- Its file.
+  line, -- The line that matched.
+  project, -- Its project.
+  title, -- Its title.
+  time, -- When it was made; for an observation, its date.
+  snippet, -- The passage that matched.
+  score, -- Higher is better.
+  session_id, -- For a transcript, the session.
+  role, -- For a transcript, who spoke the best passage.
+  hits -- For a transcript, how many of its passages matched.
+);
+
+-- `similar(ref)` or `similar(ref, least_score)`: the observations that resemble one. Inside `obs` only.
+CREATE TABLE similar (
+  ref, -- The other observation.
+  score -- TF-IDF cosine, from 0 to 1. From about 0.3, one often restates the other.
+);

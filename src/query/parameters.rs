@@ -1,0 +1,96 @@
+//! The values of `:name` parameters. They are bound, and never become part of the SQL.
+
+use anyhow::{Context, Result, bail};
+use rusqlite::Statement;
+use rusqlite::types::Value;
+
+use super::mistake::did_you_mean;
+use super::{Period, Report, period};
+
+/// What the user gave.
+#[derive(Clone, Debug, Default)]
+pub struct Parameters {
+    pub period: Period,
+    /// By name, without the colon. The last of a name wins.
+    pub values: Vec<(String, Value)>,
+}
+
+impl Parameters {
+    /// Reads `name=value` pairs.
+    pub fn parse(pairs: &[String], period: Period) -> Result<Self> {
+        let parse = |pair: &String| {
+            let (name, value) = pair.split_once('=').with_context(|| format!("-p takes NAME=VALUE, not `{pair}`"))?;
+            Ok((name.trim_start_matches([':', '@', '$', '?']).to_owned(), typed(value)))
+        };
+        Ok(Self { period, values: pairs.iter().map(parse).collect::<Result<_>>()? })
+    }
+
+    /// A value for each parameter that a report uses. One that is missing, or not used, is an error.
+    pub(super) fn resolve(&self, report: &Report) -> Result<Vec<(String, Value)>> {
+        let used = || report.parameters.iter().map(|parameter| parameter.name.as_str());
+        if let Some((name, _)) = self.values.iter().find(|(name, _)| !used().any(|used| used == name)) {
+            let known = used().collect::<Vec<_>>().join(", ");
+            let known = if known.is_empty() { "none" } else { &known };
+            bail!("unknown parameter `{name}`{} (the query takes {known})", did_you_mean(name, used()));
+        }
+        let (mut values, mut missing) = (Vec::new(), Vec::new());
+        for parameter in &report.parameters {
+            match self.value(&parameter.name, parameter.default.as_ref()) {
+                Some(value) => values.push((parameter.name.clone(), value)),
+                None => missing.push(format!("missing parameter `{0}`: give it with -p {0}=VALUE", parameter.name)),
+            }
+        }
+        if missing.is_empty() { Ok(values) } else { bail!(missing.join("\n")) }
+    }
+
+    fn value(&self, name: &str, default: Option<&Value>) -> Option<Value> {
+        if let Some((_, value)) = self.values.iter().rfind(|(given, _)| given == name) {
+            return Some(value.clone());
+        }
+        let bound = match name {
+            "since" => self.period.since.clone(),
+            "until" => self.period.until.clone(),
+            "since_time" => self.period.since_time.clone(),
+            "until_time" => self.period.until_time.clone(),
+            "today" => Some(period::today()),
+            _ => return default.cloned(),
+        };
+        Some(bound.map(Value::Text).or_else(|| default.cloned()).unwrap_or(Value::Null))
+    }
+}
+
+/// A number if the number would be written exactly so, else text. So `7` works in `LIMIT :n` and
+/// `count(*) > :n`, while the id `0007`, the version `1.10` and the hash `12e3` lose nothing.
+pub(super) fn typed(text: &str) -> Value {
+    match (text.parse::<i64>(), text.parse::<f64>()) {
+        (Ok(number), _) if number.to_string() == text => Value::Integer(number),
+        (_, Ok(number)) if text.contains('.') && format!("{number:?}") == text => Value::Real(number),
+        _ => Value::Text(text.into()),
+    }
+}
+
+pub(super) fn bind(statement: &mut Statement, values: &[(String, Value)]) -> Result<()> {
+    for index in 1..=statement.parameter_count() {
+        // `?2` alone leaves the first place nameless and unused.
+        let Some(name) = statement.parameter_name(index).and_then(|name| name.get(1..)) else { continue };
+        let (_, value) = values
+            .iter()
+            .find(|(known, _)| known == name)
+            .with_context(|| format!("`{name}` cannot name a parameter"))?;
+        statement.raw_bind_parameter(index, value)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_only_what_reads_back_the_same() {
+        assert_eq!(["7", "-7", "0.5", "2.0"].map(typed), [7.into(), (-7).into(), 0.5.into(), 2.0.into()]);
+        for text in ["0007", "1.10", "12e3", "+7", "-0", " 7", "inf", "NaN", "", "99999999999999999999"] {
+            assert_eq!(typed(text), Value::Text(text.into()));
+        }
+    }
+}

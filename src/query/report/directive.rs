@@ -1,0 +1,97 @@
+//! The comment lines that start with `@`.
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::types::Value;
+
+use super::{Chart, ChartKind, Layout, Parameter};
+use crate::query::parameters::typed;
+use crate::text::nearest;
+
+const NAMES: [&str; 9] = ["title", "param", "common", "section", "list", "inline", "show", "hide", "chart"];
+
+pub enum Directive {
+    Title(String),
+    Parameter(Parameter),
+    Common,
+    Section { name: String, title: String },
+    Layout(Layout),
+    Show(usize),
+    Hide(Vec<String>),
+    Chart(Chart),
+}
+
+impl Directive {
+    /// Reads what follows the `@`. `None` is somebody's own tag, such as `@author`.
+    pub fn parse(line: &str) -> Result<Option<Self>> {
+        let (name, rest) = first_word(line);
+        Ok(Some(match name {
+            "title" => Self::Title(rest.into()),
+            "param" => Self::Parameter(parameter(rest)?),
+            "common" => Self::Common,
+            "section" => {
+                let (name, title) = first_word(rest);
+                ensure!(!name.is_empty(), "@section takes a name, and then a title");
+                Self::Section { name: name.into(), title: if title.is_empty() { name } else { title }.into() }
+            }
+            "list" => Self::Layout(Layout::List(templates(rest)?)),
+            "inline" => Self::Layout(Layout::Inline(templates(rest)?)),
+            "show" => Self::Show(rest.parse().ok().context("@show takes a number of rows")?),
+            "hide" => Self::Hide(columns(rest)),
+            "chart" => Self::Chart(chart(rest)?),
+            _ => match nearest(name, NAMES) {
+                Some(meant) => bail!("unknown directive @{name}; did you mean @{meant}?"),
+                None => return Ok(None),
+            },
+        }))
+    }
+}
+
+/// `name`, or `name = default`, and then perhaps `-- a remark`.
+fn parameter(text: &str) -> Result<Parameter> {
+    let (name, default) = match text.split_once('=') {
+        Some((name, default)) if !name.contains("--") => (name, Some(default_value(default.trim())?)),
+        _ => (without_remark(text), None),
+    };
+    let name = name.trim().trim_start_matches(':');
+    let is_name = !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_');
+    ensure!(is_name, "@param takes `name` or `name = default`");
+    Ok(Parameter { name: name.into(), default })
+}
+
+fn default_value(text: &str) -> Result<Value> {
+    if let Some(quoted) = text.strip_prefix('\'') {
+        let closes = |&at: &usize| without_remark(&quoted[at + 1..]).is_empty();
+        let end =
+            quoted.match_indices('\'').map(|(at, _)| at).find(closes).context("the default's quote is not closed")?;
+        return Ok(Value::Text(quoted[..end].replace("''", "'")));
+    }
+    let text = without_remark(text);
+    Ok(if text.eq_ignore_ascii_case("null") { Value::Null } else { typed(text) })
+}
+
+fn without_remark(text: &str) -> &str {
+    text.split_once(" --").map_or(text, |(before, _)| before).trim()
+}
+
+fn templates(text: &str) -> Result<Vec<String>> {
+    ensure!(text.contains('{'), "@list and @inline take cells such as `{{id}} | {{title}}`");
+    Ok(text.split('|').map(|template| template.trim().to_owned()).collect())
+}
+
+fn chart(text: &str) -> Result<Chart> {
+    let (kind, rest) = first_word(text);
+    let kind = match kind {
+        "bar" => ChartKind::Bar,
+        "line" => ChartKind::Line,
+        _ => bail!("@chart takes `bar` or `line`, and then perhaps the columns to draw"),
+    };
+    Ok(Chart { kind, columns: columns(rest) })
+}
+
+fn columns(text: &str) -> Vec<String> {
+    text.split([',', ' ', '\t']).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}

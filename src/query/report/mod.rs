@@ -1,0 +1,142 @@
+//! A report: SQL whose comments say how to run it and how to show it. `docs/reports.md` has the format.
+
+mod directive;
+mod parse;
+
+use anyhow::{Result, bail, ensure};
+use rusqlite::types::Value;
+
+use super::mistake::did_you_mean;
+
+/// The most SQL in one query or report.
+pub const MOST_SQL_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// `None` for SQL that was not saved.
+    pub name: Option<String>,
+    pub title: Option<String>,
+    /// The comment that it opens with, up to the first blank line.
+    pub description: Option<String>,
+    /// Those that it declares or uses, in order of appearance.
+    pub parameters: Vec<Parameter>,
+    /// One at least. A report that declares none has one, with an empty name.
+    pub sections: Vec<Section>,
+    /// The text as written, which messages quote.
+    pub(super) source: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub default: Option<Value>,
+}
+
+/// One statement, and how pages show its rows. JSON, CSV and TSV always have every row and column.
+#[derive(Clone, Debug, Default)]
+pub struct Section {
+    pub name: String,
+    pub title: String,
+    pub layout: Layout,
+    /// How many rows a page shows before "and N more".
+    pub shown: Option<usize>,
+    /// Columns that pages leave out.
+    pub hidden: Vec<String>,
+    pub chart: Option<Chart>,
+    /// The report's source with all else blanked out, so that SQLite's offsets hold for the source.
+    pub(super) sql: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    #[default]
+    Table,
+    /// A line for each row, with no header. Each cell has a template such as `{days} day(s)`.
+    List(Vec<String>),
+    /// All rows on one line, each the cells of these templates.
+    Inline(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chart {
+    pub kind: ChartKind,
+    /// The column of labels, then those of values. If none are named: the first, then all numeric ones.
+    pub columns: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChartKind {
+    Bar,
+    Line,
+}
+
+impl Report {
+    /// Reads a saved report, or plain SQL.
+    pub fn parse(name: Option<&str>, source: &str) -> Result<Self> {
+        ensure!(source.len() <= MOST_SQL_BYTES, "the SQL is longer than the limit of {} MiB", MOST_SQL_BYTES >> 20);
+        // SQLite would stop there, and run only a part.
+        ensure!(!source.contains('\0'), "the SQL holds a NUL byte");
+        parse::report(name, source.trim_start_matches('\u{feff}'))
+    }
+
+    pub fn declares_sections(&self) -> bool {
+        self.sections.iter().any(|section| !section.name.is_empty())
+    }
+
+    /// The names of its parameters, other than the dates that every query has.
+    pub fn own_parameters(&self) -> Vec<&str> {
+        let is_own = |name: &&str| !["since", "until", "since_time", "until_time", "today"].contains(name);
+        self.parameters.iter().map(|parameter| parameter.name.as_str()).filter(is_own).collect()
+    }
+
+    /// The names of the sections, for a message.
+    pub fn section_names(&self) -> String {
+        self.sections.iter().map(|section| section.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    pub(super) fn section(&self, name: &str) -> Result<&Section> {
+        ensure!(self.declares_sections(), "there is no section `{name}`: this query has no sections");
+        let Some(section) = self.sections.iter().find(|section| section.name == name) else {
+            let guess = did_you_mean(name, self.sections.iter().map(|section| section.name.as_str()));
+            bail!("there is no section `{name}`{guess} (the sections are {})", self.section_names());
+        };
+        Ok(section)
+    }
+}
+
+impl Section {
+    /// Fails if the chart or a template names a column that the statement does not give.
+    pub(super) fn check_columns(&self, columns: &[String]) -> Result<()> {
+        let in_chart = self.chart.iter().flat_map(|chart| &chart.columns).map(String::as_str);
+        let in_templates = self
+            .layout
+            .templates()
+            .iter()
+            .flat_map(|template| Layout::pieces(template))
+            .filter_map(|(_, column)| column);
+        if let Some(name) = in_chart.chain(in_templates).find(|name| !columns.iter().any(|column| column == name)) {
+            let guess = did_you_mean(name, columns.iter().map(String::as_str));
+            bail!("the report shows a column `{name}` that its SQL does not give{guess}");
+        }
+        Ok(())
+    }
+}
+
+impl Layout {
+    pub fn templates(&self) -> &[String] {
+        match self {
+            Self::Table => &[],
+            Self::List(templates) | Self::Inline(templates) => templates,
+        }
+    }
+
+    /// A template as runs of literal text, each with the `{column}` that follows it, if one does.
+    pub fn pieces(template: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+        template.split_inclusive('}').map(|piece| {
+            match piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{')) {
+                Some((literal, column)) => (literal, Some(column)),
+                None => (piece, None),
+            }
+        })
+    }
+}

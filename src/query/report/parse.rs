@@ -1,0 +1,205 @@
+//! Splitting a report's text into its description, parameters and sections.
+
+use std::ops::Range;
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use super::directive::Directive;
+use super::{Parameter, Report, Section};
+use crate::query::mistake::point_at;
+use crate::query::tokens::{Kind, Token, tokens};
+
+/// Each section has a copy of the source, and each parameter is looked for among the others.
+const MOST_SECTIONS: usize = 64;
+const MOST_PARAMETERS: usize = 1000;
+
+pub fn report(name: Option<&str>, source: &str) -> Result<Report> {
+    let report = Report {
+        name: name.map(str::to_owned),
+        description: description(source),
+        source: source.into(),
+        ..Report::default()
+    };
+    let mut parser = Parser { report, ..Parser::default() };
+    for token in tokens(source) {
+        parser.take(token).map_err(|error| anyhow!("{error}\n{}", point_at(&parser.report, token.start)))?;
+    }
+    parser.finish()
+}
+
+fn description(source: &str) -> Option<String> {
+    let comments = source.trim_start().lines().map_while(|line| line.trim().strip_prefix("--")).map(str::trim);
+    let prose =
+        comments.skip_while(|line| line.starts_with('@')).take_while(|line| !line.is_empty() && !line.starts_with('@'));
+    Some(prose.collect::<Vec<_>>().join(" ")).filter(|description| !description.is_empty())
+}
+
+#[derive(Default)]
+struct Parser {
+    report: Report,
+    /// What is said before any `@section`. Declared sections start from its settings.
+    head: Block,
+    /// The `WITH` clause that every section starts with.
+    common: Option<Block>,
+    sections: Vec<Block>,
+}
+
+/// A statement in the making.
+#[derive(Default)]
+struct Block {
+    section: Section,
+    /// From its first token to its last, without the `;`.
+    code: Option<Range<usize>>,
+    ended: bool,
+}
+
+impl Parser {
+    fn take(&mut self, token: Token) -> Result<()> {
+        if token.is_code() {
+            return self.take_code(token);
+        }
+        let Some(line) = token.text.strip_prefix("--").and_then(|comment| comment.trim().strip_prefix('@')) else {
+            return Ok(());
+        };
+        Directive::parse(line)?.map_or(Ok(()), |directive| self.obey(directive))
+    }
+
+    fn take_code(&mut self, token: Token) -> Result<()> {
+        if token.kind == Kind::Parameter {
+            ensure!(token.text != "?", "a parameter needs a name, such as :id");
+            self.parameter(&token.text[1..])?;
+        }
+        let block = self.current();
+        if token.is(";") {
+            block.ended = block.code.is_some();
+        } else {
+            ensure!(!block.ended, "one statement at a time; for several, put `-- @section NAME` above each");
+            block.code.get_or_insert(token.start..token.start).end = token.end();
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, directive: Directive) -> Result<()> {
+        match directive {
+            Directive::Title(title) => self.report.title = Some(title),
+            Directive::Parameter(Parameter { name, default }) => self.parameter(&name)?.default = default,
+            Directive::Common => {
+                ensure!(self.common.is_none() && self.sections.is_empty(), "@common comes once, before the sections");
+                self.common = Some(Block::default());
+            }
+            Directive::Section { name, title } => {
+                ensure!(self.head.code.is_none(), "the SQL above belongs to no section");
+                ensure!(
+                    self.sections.iter().all(|block| block.section.name != name),
+                    "there is a section `{name}` already"
+                );
+                ensure!(self.sections.len() < MOST_SECTIONS, "a report has at most {MOST_SECTIONS} sections");
+                self.sections
+                    .push(Block { section: Section { name, title, ..self.head.section.clone() }, ..Block::default() });
+            }
+            Directive::Layout(layout) => self.current().section.layout = layout,
+            Directive::Show(rows) => self.current().section.shown = Some(rows),
+            Directive::Hide(columns) => self.current().section.hidden.extend(columns),
+            Directive::Chart(chart) => self.current().section.chart = Some(chart),
+        }
+        Ok(())
+    }
+
+    fn current(&mut self) -> &mut Block {
+        self.sections.last_mut().or(self.common.as_mut()).unwrap_or(&mut self.head)
+    }
+
+    fn parameter(&mut self, name: &str) -> Result<&mut Parameter> {
+        let parameters = &mut self.report.parameters;
+        let index = parameters.iter().position(|parameter| parameter.name == name).unwrap_or(parameters.len());
+        if index == parameters.len() {
+            ensure!(index < MOST_PARAMETERS, "a query has at most {MOST_PARAMETERS} parameters");
+            parameters.push(Parameter { name: name.into(), default: None });
+        }
+        Ok(&mut parameters[index])
+    }
+
+    fn finish(self) -> Result<Report> {
+        let Self { mut report, head, common, sections } = self;
+        ensure!(common.is_none() || !sections.is_empty(), "@common needs sections that share it");
+        let common = common.and_then(|common| common.code);
+        for Block { section, code, .. } in if sections.is_empty() { vec![head] } else { sections } {
+            let Some(code) = code else {
+                ensure!(section.name.is_empty(), "section `{}` has no SQL", section.name);
+                bail!("there is no SQL to run; try `obs query weekly` or `obs query --help`");
+            };
+            report.sections.push(Section { sql: statement(&report.source, common.clone(), code), ..section });
+        }
+        Ok(report)
+    }
+}
+
+/// The common clause and a section's code, each at the offset that it has in the source.
+fn statement(source: &str, common: Option<Range<usize>>, mut code: Range<usize>) -> String {
+    let mut sql = String::with_capacity(code.end);
+    let append = |sql: &mut String, range: Range<usize>| {
+        sql.extend(std::iter::repeat_n(' ', range.start.saturating_sub(sql.len())));
+        sql.push_str(&source[range]);
+    };
+    if let Some(common) = common {
+        append(&mut sql, common);
+        // A section's own WITH continues the common one. SQLite never needs the word RECURSIVE.
+        let opening = tokens(&source[code.clone()])
+            .filter(Token::is_code)
+            .take_while(|token| token.is("with") || token.is("recursive"));
+        if let Some(last) = opening.last() {
+            code.start += last.end();
+            sql.push(',');
+        }
+    }
+    append(&mut sql, code);
+    sql
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::types::Value;
+
+    use super::*;
+
+    #[test]
+    fn comments_describe_a_report() {
+        let source = "-- What is\r\n-- late.\n--\n-- A remark.\n-- @author me\n-- @param days = 30 -- How late.\n\
+            -- @param area = 'it''s -- so' -- A remark's end.\n-- @common\nWITH a AS (SELECT :days);\n\
+            -- @section one The first\nSELECT '\n-- @section no' FROM a;;\n-- @section two\nWITH b AS (SELECT :id) SELECT 2";
+        let report = report(None, source).unwrap();
+        assert_eq!(report.description.as_deref(), Some("What is late."));
+        let defaults: Vec<_> = report.parameters.iter().map(|it| (it.name.as_str(), it.default.clone())).collect();
+        assert_eq!(
+            defaults,
+            [("days", Some(30.into())), ("area", Some(Value::Text("it's -- so".into()))), ("id", None)]
+        );
+        let show = |it: &Section| format!("{}: {}", it.title, it.sql.split_whitespace().collect::<Vec<_>>().join(" "));
+        assert_eq!(
+            report.sections.iter().map(show).collect::<Vec<_>>(),
+            [
+                "The first: WITH a AS (SELECT :days) SELECT ' -- @section no' FROM a",
+                "two: WITH a AS (SELECT :days), b AS (SELECT :id) SELECT 2"
+            ]
+        );
+        assert_eq!(report.sections[1].sql.find(":id"), source.find(":id"));
+    }
+
+    #[test]
+    fn a_malformed_report_says_what_is_wrong() {
+        for (source, expected) in [
+            ("-- nothing", "no SQL to run"),
+            ("select 1; select 2", "one statement at a time"),
+            ("select ?", "needs a name"),
+            ("-- @sectoin a\nselect 1", "did you mean @section"),
+            ("select 1;\n-- @section a\nselect 2", "belongs to no section"),
+            ("-- @section a\nselect 1;\n-- @section a\nselect 2", "`a` already"),
+            ("-- @section a\n-- @section b\nselect 2", "`a` has no SQL"),
+            ("-- @chart pie\nselect 1", "`bar` or `line`"),
+            ("-- @param a = 'b\nselect 1", "not closed"),
+        ] {
+            let message = report(None, source).unwrap_err().to_string();
+            assert!(message.contains(expected), "{source}: {message}");
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! One self-contained page: no script, no font and no request, so it works offline and in mail.
+
+mod chart;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use minijinja::{Environment, context};
+use serde::Serialize;
+
+use super::page::{self, Block, Page};
+use super::table::Cell;
+use super::{RowWriter, Value, plain};
+use crate::query::{Layout, Section};
+
+pub fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
+    let mut environment = Environment::new();
+    // A template whose name ends in `.html` escapes every value that it prints.
+    environment.add_template("page.html", include_str!("page.html"))?;
+    environment.add_template("chart.html", include_str!("chart.html"))?;
+    environment.add_template("style.css", include_str!("style.css"))?;
+    let sections: Vec<View> =
+        page.blocks.iter().map(View::new).filter(|view| view.shown > 0 || view.chart.is_some()).collect();
+    let html = environment.get_template("page.html")?.render(context! {
+        title => plain(page.title),
+        description => page.description.map(plain),
+        sections => for_template(serde_json::to_value(sections)?),
+        nothing => page::NOTHING,
+    })?;
+    Ok(writeln!(out, "{html}")?)
+}
+
+/// minijinja is built without its own bridge to serde.
+fn for_template(value: serde_json::Value) -> minijinja::Value {
+    use serde_json::Value as Json;
+    match value {
+        Json::Null => ().into(),
+        Json::Bool(truth) => truth.into(),
+        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Into::into),
+        Json::String(text) => text.into(),
+        Json::Array(items) => items.into_iter().map(for_template).collect::<Vec<_>>().into(),
+        Json::Object(members) => {
+            members.into_iter().map(|(key, value)| (key, for_template(value))).collect::<BTreeMap<_, _>>().into()
+        }
+    }
+}
+
+/// A section as the template sees it.
+#[derive(Serialize)]
+struct View {
+    title: String,
+    layout: &'static str,
+    header: Vec<Cell>,
+    rows: Vec<Vec<Cell>>,
+    shown: usize,
+    more: Option<String>,
+    chart: Option<chart::Drawing>,
+}
+
+impl View {
+    fn new(block: &Block) -> Self {
+        let rows: Vec<Vec<Cell>> = block.cells().collect();
+        let is_numeric = |index: usize| rows.iter().any(|row| row[index].is_number);
+        Self {
+            title: plain(&block.section.title).into_owned(),
+            layout: match block.section.layout {
+                Layout::Table => "table",
+                Layout::List(_) => "list",
+                Layout::Inline(_) => "inline",
+            },
+            header: block
+                .header()
+                .iter()
+                .enumerate()
+                .map(|(index, name)| Cell::from_text(name, is_numeric(index)))
+                .collect(),
+            shown: block.shown(),
+            more: block.more(),
+            chart: chart::draw(block),
+            rows,
+        }
+    }
+}
+
+/// Bare rows, as a page with one table.
+pub struct Table {
+    columns: Vec<String>,
+    rows: Vec<Vec<Value>>,
+}
+
+impl Table {
+    pub fn new(columns: Vec<String>) -> Self {
+        Self { columns, rows: Vec::new() }
+    }
+}
+
+impl RowWriter for Table {
+    fn row(&mut self, _: &mut dyn Write, row: &[Value]) -> io::Result<()> {
+        self.rows.push(row.to_vec());
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let block =
+            Block { section: &Section::default(), columns: self.columns.clone(), rows: std::mem::take(&mut self.rows) };
+        let written = page(out, &Page { title: "obs", description: None, blocks: vec![block] });
+        written.map_err(|error| error.downcast().unwrap_or_else(io::Error::other))
+    }
+}

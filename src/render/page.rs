@@ -1,0 +1,111 @@
+//! A report as people read it, whether in a terminal, in Markdown or in a browser: without empty
+//! sections or hidden columns, and with its templates filled in.
+
+use anyhow::Result;
+
+use super::table::Cell;
+use super::{Value, text};
+use crate::query::{Layout, Query, Section};
+
+pub const NOTHING: &str = "Nothing to report.";
+/// Between the rows of an inline section.
+pub const SEPARATOR: &str = " · ";
+
+pub struct Page<'a> {
+    pub title: &'a str,
+    pub description: Option<&'a str>,
+    pub blocks: Vec<Block<'a>>,
+}
+
+/// A section that has rows.
+pub struct Block<'a> {
+    pub section: &'a Section,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+}
+
+impl<'a> Page<'a> {
+    pub fn read(query: &mut Query<'a>) -> Result<Self> {
+        let mut blocks = Vec::new();
+        for part in &mut query.parts {
+            blocks.push(Block { section: part.section, columns: part.columns.clone(), rows: part.collect()? });
+        }
+        blocks.retain(|block| !block.rows.is_empty());
+        let report = query.report;
+        let title = report.title.as_deref().or(report.name.as_deref()).unwrap_or("Query");
+        Ok(Self { title, description: report.description.as_deref(), blocks })
+    }
+
+    /// The blocks for a page that cannot draw: `@show 0` marks one that is there for its chart.
+    pub fn text_blocks(&self) -> Vec<&Block<'a>> {
+        self.blocks.iter().filter(|block| block.shown() > 0).collect()
+    }
+}
+
+impl Block<'_> {
+    /// How many rows are shown. "And 1 more" would take the very line that it saves.
+    pub fn shown(&self) -> usize {
+        match self.section.shown {
+            Some(shown) if shown == 0 || shown.saturating_add(1) < self.rows.len() => shown,
+            _ => self.rows.len(),
+        }
+    }
+
+    pub fn more(&self) -> Option<String> {
+        let left_out = self.rows.len() - self.shown();
+        (left_out > 0).then(|| format!("and {left_out} more"))
+    }
+
+    /// Only a table has one.
+    pub fn header(&self) -> Vec<String> {
+        match self.section.layout {
+            Layout::Table => pick(&self.columns, &visible(self.section, &self.columns)),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every row as it is shown.
+    pub fn cells(&self) -> impl Iterator<Item = Vec<Cell>> {
+        let visible = visible(self.section, &self.columns);
+        self.rows.iter().map(move |row| match &self.section.layout {
+            Layout::Table => visible.iter().map(|&index| Cell::new(&row[index])).collect(),
+            layout => layout.templates().iter().map(|template| self.fill(template, row).unwrap_or_default()).collect(),
+        })
+    }
+
+    /// The shown rows of an inline section, each as one phrase, and then how many more there are.
+    pub fn phrases(&self) -> Vec<String> {
+        self.cells().take(self.shown()).map(|cells| joined(&cells, " ")).chain(self.more()).collect()
+    }
+
+    /// `None` if a value is NULL: "{days} days" says nothing without its number.
+    fn fill(&self, template: &str, row: &[Value]) -> Option<Cell> {
+        let (mut filled, mut is_one, mut starts_with_number) = (String::new(), false, false);
+        for (literal, column) in Layout::pieces(template) {
+            filled.push_str(&literal.replace("(s)", if is_one { "" } else { "s" }));
+            let Some(column) = column else { continue };
+            let value = &row[self.columns.iter().position(|name| name == column)?];
+            if *value == Value::Null {
+                return None;
+            }
+            starts_with_number |= filled.is_empty() && text::is_number(value);
+            is_one = *value == Value::Integer(1);
+            filled.push_str(&text::of(value));
+        }
+        Some(Cell::from_text(&filled, starts_with_number))
+    }
+}
+
+/// The cells that are not empty, as one text.
+pub fn joined(cells: &[Cell], separator: &str) -> String {
+    cells.iter().map(|cell| cell.text.as_str()).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(separator)
+}
+
+/// The places of the columns that a section does not hide.
+pub fn visible(section: &Section, columns: &[String]) -> Vec<usize> {
+    (0..columns.len()).filter(|&index| !section.hidden.contains(&columns[index])).collect()
+}
+
+pub fn pick<T: Clone>(row: &[T], places: &[usize]) -> Vec<T> {
+    places.iter().map(|&index| row[index].clone()).collect()
+}

@@ -1,0 +1,88 @@
+//! A page for a terminal. Short titles of lists stand in a gutter to their left, which saves a line
+//! for each section and leaves one edge for the eye to run down.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::page::{self, Block, Page};
+use super::table::{self, GAP, Grid, Ink, Table};
+use super::{RowWriter, Style, one_line, text};
+use crate::query::Layout;
+
+const WIDEST_GUTTER: usize = 14;
+/// Below this, a gutter leaves the lists too little room.
+const NARROWEST_WITH_GUTTER: usize = 72;
+
+pub fn page(out: &mut dyn Write, style: Style, page: &Page) -> io::Result<()> {
+    let width = style.width.unwrap_or(usize::MAX);
+    writeln!(out, "{}", Ink::Bold.on(&one_line(page.title, width), style))?;
+    let blocks = page.text_blocks();
+    if blocks.is_empty() {
+        return writeln!(out, "{}", page::NOTHING);
+    }
+    let title = |block: &Block| one_line(&block.section.title, width);
+    let fits_gutter = |block: &Block| {
+        block.section.layout != Layout::Table
+            && width >= NARROWEST_WITH_GUTTER
+            && (1..=WIDEST_GUTTER).contains(&title(block).width())
+    };
+    let gutter = blocks.iter().filter(|block| fits_gutter(block)).map(|block| title(block).width()).max().unwrap_or(0);
+    let mut follows_a_line = true;
+    for block in blocks {
+        // One-line sections stand together.
+        let is_a_line = fits_gutter(block) && matches!(block.section.layout, Layout::Inline(_));
+        if !(is_a_line && follows_a_line) {
+            writeln!(out)?;
+        }
+        follows_a_line = is_a_line;
+        if fits_gutter(block) {
+            let lines = lines(block, Style { width: style.width.map(|width| width - gutter - GAP), ..style });
+            table::beside(out, &Ink::Bold.on(&table::padded(&title(block), gutter), style), gutter, &lines)?;
+        } else {
+            below_title(out, style, block, &title(block))?;
+        }
+    }
+    Ok(())
+}
+
+fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) -> io::Result<()> {
+    if !title.is_empty() {
+        writeln!(out, "{}", Ink::Bold.on(title, style))?;
+    }
+    if block.section.layout != Layout::Table {
+        return lines(block, style).iter().try_for_each(|line| writeln!(out, "{line}"));
+    }
+    let mut table = Table::new(style, block.header());
+    block.cells().take(block.shown()).try_for_each(|cells| table.push(out, cells))?;
+    table.finish(out)?;
+    block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
+}
+
+/// A list or an inline section.
+fn lines(block: &Block, style: Style) -> Vec<String> {
+    let width = style.width.unwrap_or(usize::MAX);
+    if matches!(block.section.layout, Layout::Inline(_)) {
+        return flow(&block.phrases(), width);
+    }
+    let rows: Vec<_> = block.cells().take(block.shown()).collect();
+    let grid = Grid::fit(&[], &rows, style.width);
+    let lines = rows.iter().map(|row| text::cut(&grid.line(row), width).into_owned());
+    lines.chain(block.more().map(|more| Ink::Faint.on(&more, style))).collect()
+}
+
+/// Phrases side by side, on as few lines as hold them.
+fn flow(phrases: &[String], width: usize) -> Vec<String> {
+    let (mut lines, mut used) = (Vec::<String>::new(), 0);
+    for phrase in phrases {
+        used += page::SEPARATOR.width() + phrase.width();
+        match lines.last_mut() {
+            Some(line) if used <= width => line.extend([page::SEPARATOR, phrase]),
+            _ => {
+                lines.extend(text::wrap(phrase, width).into_iter().map(str::to_owned));
+                used = lines.last().map_or(0, |line| line.width());
+            }
+        }
+    }
+    lines
+}
