@@ -1,42 +1,140 @@
 //! The workspace: its root, its configuration, and finding its files.
 
+pub mod config;
 mod entry;
+mod folders;
+mod ignores;
+mod layout;
+mod links;
+mod listing;
+mod walk;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
 
 pub use entry::{Admission, Entry, Folder, Kind, Role};
+pub use folders::{Agent, cache_folder, config_folder, expand_home};
+pub use layout::LOOKS_FOR;
+pub use listing::Listing;
 
+/// The folder whose files `obs` mirrors. Its configuration is read anew for each listing.
 #[derive(Clone, Debug)]
 pub struct Workspace {
     root: PathBuf,
 }
 
 impl Workspace {
+    /// The workspace whose root is exactly this folder.
+    pub fn at(root: &Path) -> Result<Self> {
+        let root = resolve(root).with_context(|| format!("cannot open the workspace {}", root.display()))?;
+        ensure!(root.is_dir(), "the workspace {} is not a folder", root.display());
+        Ok(Self { root })
+    }
+
+    /// The nearest folder from `start` upward with `.obs/` or `.git`, else `start` itself.
+    pub fn around(start: &Path) -> Result<Self> {
+        let start = Self::at(start)?;
+        let marked = |folder: &&Path| folder.join(".git").exists() || folder.join(".obs").is_dir();
+        let root = start.root.ancestors().find(marked).map(Path::to_owned);
+        Ok(root.map_or(start, |root| Self { root }))
+    }
+
     /// The root, with every link resolved.
     pub fn root(&self) -> &Path {
         &self.root
     }
+
+    /// A name for this workspace's files among those of others: readable, and unique to its root.
+    pub fn key(&self) -> String {
+        let name = folder_name(&self.root).replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let hash = xxhash_rust::xxh3::xxh3_64(self.root.as_os_str().as_encoded_bytes());
+        format!("{:.32}-{hash:016x}", name.trim_matches('-'))
+    }
+
     /// Every file that may hold records, in no order. It touches no cache.
-    pub fn list(&self) -> anyhow::Result<Vec<Entry>> {
-        unimplemented!()
+    pub fn list(&self) -> Result<Vec<Entry>> {
+        Ok(Listing::of(self)?.entries)
     }
+
     /// A path as tables show it: relative to the workspace, with `/`, or absolute outside it.
-    pub fn display(&self, _location: &Path) -> String {
-        unimplemented!()
+    pub fn display(&self, location: &Path) -> String {
+        let shown = spell(location.strip_prefix(&self.root).unwrap_or(location).as_os_str());
+        match shown.as_ref() {
+            "" => ".".to_owned(),
+            _ if cfg!(windows) => shown.replace('\\', "/"),
+            _ => shown.into_owned(),
+        }
     }
+
     /// What a path that the user typed means, as tables show it: from the current folder if
     /// something is there, else from the root.
-    pub fn typed_path(&self, _typed: &str) -> String {
-        unimplemented!()
+    pub fn typed_path(&self, typed: &str) -> String {
+        let here = env::current_dir().map(|folder| folder.join(typed)).ok().filter(|path| path.exists());
+        let rooted = self.root.join(typed);
+        // With `-C`, a namesake beside the caller must not hide the workspace's own file.
+        let outside = |path: &PathBuf| !settle(path).starts_with(&self.root);
+        let location = here.filter(|path| !(outside(path) && rooted.exists() && typed != ".")).unwrap_or(rooted);
+        // A record that is reached through a link of the workspace is known by the link's path.
+        match (location.parent(), location.file_name()) {
+            (Some(folder), Some(name)) if settle(folder).starts_with(&self.root) => {
+                self.display(&settle(folder).join(name))
+            }
+            _ => self.display(&settle(&location)),
+        }
     }
+
     /// Where a path of the tables is on disk, with links resolved. It need not exist yet. Fails if it
     /// leads out of the workspace and of the sources that the user added.
-    pub fn confine(&self, _path: &str) -> anyhow::Result<PathBuf> {
-        unimplemented!()
+    pub fn confine(&self, path: &str) -> Result<PathBuf> {
+        let location = settle(&self.root.join(path));
+        let dangling = location.ancestors().any(Path::is_symlink);
+        ensure!(!dangling, "{path} is behind a symbolic link that leads nowhere");
+        let added = |source: &config::Source| location.starts_with(settle(&source.path));
+        let allowed = location.starts_with(&self.root) || config::user_sources(self)?.iter().any(added);
+        ensure!(allowed, "{path} leads outside the workspace");
+        Ok(location)
     }
 }
 
-/// The user's own folder for `obs`, under `XDG_CONFIG_HOME`.
-pub fn config_folder() -> Option<PathBuf> {
-    unimplemented!()
+/// The absolute path of something that exists, with every link resolved.
+pub fn resolve(path: &Path) -> std::io::Result<PathBuf> {
+    let resolved = fs::canonicalize(path)?;
+    // Windows answers `\\?\C:\x`, which no transcript's folder and no typed path starts with.
+    let plain = resolved.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| !rest.starts_with("UNC"));
+    Ok(plain.map(PathBuf::from).unwrap_or(resolved))
+}
+
+/// An absolute path with links and `..` resolved as far as it exists, and by its spelling from there.
+pub fn settle(path: &Path) -> PathBuf {
+    if let Ok(resolved) = resolve(path) {
+        return resolved;
+    }
+    let mut settled = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = settled.pop(),
+            Component::Normal(name) => {
+                settled.push(name);
+                settled = resolve(&settled).unwrap_or(settled);
+            }
+            Component::CurDir => {}
+            start => settled.push(start),
+        }
+    }
+    settled
+}
+
+/// A name as text. Bytes that are not UTF-8 become `\xNN`, so that two such names stay apart.
+fn spell(name: &std::ffi::OsStr) -> std::borrow::Cow<'_, str> {
+    if let Some(text) = name.to_str() {
+        return text.into();
+    }
+    let chunks = name.as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect::<String>().into()
+}
+
+fn folder_name(folder: &Path) -> String {
+    spell(folder.file_name().unwrap_or(folder.as_os_str())).into_owned()
 }

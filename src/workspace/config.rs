@@ -1,0 +1,107 @@
+//! The two places that add sources: the workspace's `.obs/config.toml`, which is not trusted, and
+//! the user's own file for the workspace, which is.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::{Kind, Workspace, config_folder};
+use crate::formats::decode::decode;
+
+pub const PATH: &str = ".obs/config.toml";
+const MOST_BYTES: u64 = 1 << 20;
+
+/// A folder or file that holds records of one kind.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub kind: Kind,
+    pub path: PathBuf,
+    /// Take only the sessions that ran inside the workspace.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_this_workspace: bool,
+    /// It is no problem if the path does not exist.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
+}
+
+/// `.obs/config.toml`.
+#[derive(Debug, Default)]
+pub struct Config {
+    /// Each with the line at which it stands.
+    pub sources: Vec<(Source, u32)>,
+    pub exclude: Vec<String>,
+}
+
+impl Config {
+    pub fn of(workspace: &Workspace) -> Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct File {
+            #[serde(default)]
+            source: Vec<Spanned<Source>>,
+            #[serde(default)]
+            exclude: Vec<String>,
+        }
+        if !workspace.root().join(PATH).exists() {
+            return Ok(Self::default());
+        }
+        let Some(text) = read(&workspace.confine(PATH)?, PATH)? else { return Ok(Self::default()) };
+        let File { source, exclude } = parse(&text, PATH)?;
+        let sources = source.iter().map(|source| (source.get_ref().clone(), line_at(&text, source.span().start)));
+        Ok(Self { sources: sources.collect(), exclude })
+    }
+}
+
+/// The user's file for one workspace.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UserFile {
+    /// For whoever reads the file: its name already says which workspace it is for.
+    #[serde(default)]
+    pub workspace: String,
+    #[serde(default)]
+    pub source: Vec<Source>,
+}
+
+/// Where `obs source add` records this workspace's sources.
+pub fn user_file(workspace: &Workspace) -> Option<PathBuf> {
+    Some(config_folder()?.join("workspaces").join(format!("{}.toml", workspace.key())))
+}
+
+pub fn user_sources(workspace: &Workspace) -> Result<Vec<Source>> {
+    let Some(location) = user_file(workspace) else { return Ok(Vec::new()) };
+    let name = location.to_string_lossy();
+    match read(&location, &name)? {
+        Some(text) => Ok(parse::<UserFile>(&text, &name)?.source),
+        None => Ok(Vec::new()),
+    }
+}
+
+fn read(location: &Path, name: &str) -> Result<Option<String>> {
+    let metadata = match fs::metadata(location) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        // An account that cannot enter the home folder that it was given has no settings there.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => return Ok(None),
+        other => other.with_context(|| format!("cannot read {name}"))?,
+    };
+    ensure!(metadata.is_file() && metadata.len() <= MOST_BYTES, "{name} is not a regular file of at most 1 MiB");
+    let bytes = fs::read(location).with_context(|| format!("cannot read {name}"))?;
+    Ok(Some(decode(&bytes).text.into_owned()))
+}
+
+fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        anyhow!("{name}:{line}: {}", error.message())
+    })
+}
+
+fn line_at(text: &str, offset: usize) -> u32 {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32 + 1
+}

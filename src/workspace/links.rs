@@ -1,0 +1,81 @@
+//! Symbolic links. Each file is read once, however many links show it, and a link in a cloned
+//! repository reaches nothing outside the workspace.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+
+use super::walk::{Found, Link, Walk};
+use super::{Entry, Role, layout, resolve};
+use crate::formats::Problem;
+
+/// Adds what the links of a walk lead to. With `boundary`, they have to stay inside it.
+pub fn follow(walk: &Walk<'_>, found: &mut Found, boundary: Option<&Path>) {
+    if found.links.is_empty() {
+        return;
+    }
+    let mut known: HashMap<PathBuf, usize> = found.entries.iter().map(Entry::location).zip(0..).collect();
+    let mut entered = HashSet::default();
+    let mut queue = in_order(std::mem::take(&mut found.links));
+    while let Some(link) = queue.pop_front() {
+        let location = link.folder.location.join(&link.name);
+        let (target, metadata) = match resolve(&location).and_then(|target| Ok((fs::metadata(&target)?, target))) {
+            Ok((metadata, target)) => (target, metadata),
+            Err(error) => {
+                found.entries.extend(refuse(&link, &format!("leads nowhere: {error}")));
+                continue;
+            }
+        };
+        if boundary.is_some_and(|boundary| !target.starts_with(boundary)) {
+            found.entries.extend(refuse(&link, "leads outside the workspace"));
+        } else if !metadata.is_dir() {
+            let Link { path, name, role, folder, .. } = link;
+            if let Some(role) = role {
+                add(found, &mut known, target, Entry::new(path, name, role, folder, &metadata));
+            }
+        } else if let Some(visit) = link.visit {
+            let loops = resolve(&link.folder.location).is_ok_and(|folder| folder.starts_with(&target));
+            if loops || !entered.insert(target.clone()) {
+                continue;
+            }
+            let behind = walk.run(visit);
+            for entry in behind.entries {
+                let real = entry.location().strip_prefix(&location).map(|rest| target.join(rest));
+                add(found, &mut known, real.unwrap_or_else(|_| entry.location()), entry);
+            }
+            found.folders.extend(behind.folders);
+            queue.extend(in_order(behind.links));
+        }
+    }
+}
+
+/// Which of two links shows a file must not depend on the order of the walk.
+fn in_order(mut links: Vec<Link>) -> VecDeque<Link> {
+    links.sort_by(|a, b| a.path.cmp(&b.path));
+    links.into()
+}
+
+fn add(found: &mut Found, known: &mut HashMap<PathBuf, usize>, real: PathBuf, entry: Entry) {
+    match known.get(&real).map(|&index| &mut found.entries[index]) {
+        // The link's name can say what the real folder's does not: `observation-log -> notes`.
+        Some(first) if first.role.certainty() < entry.role.certainty() => *first = entry,
+        Some(first) => first.add_alias(entry.path),
+        None => {
+            known.insert(real, found.entries.len());
+            found.entries.push(entry);
+        }
+    }
+}
+
+/// A warning, if the link's name promises records.
+fn refuse(link: &Link, reason: &str) -> Option<Entry> {
+    let record = link.role.as_ref().is_some_and(Role::is_certain);
+    let mut names = link.path.rsplit('/');
+    let folder =
+        names.next().is_some_and(|name| layout::is_always_entered(name) || matches!(name, "skills" | "patterns"));
+    let problem = Problem::warning(1, "link-not-followed", format!("this symbolic link {reason}"))
+        .hint("to read a folder outside the workspace, run `obs source add KIND PATH`");
+    (record || folder || names.next() == Some("skills")).then(|| Entry::fault(&link.path, &link.folder, problem))
+}
