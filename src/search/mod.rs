@@ -1,1 +1,48 @@
-//! Not written yet.
+//! Ranked search over every kind of record, and finding observations that restate each other.
+//!
+//! FTS5 gives each term's postings, and the rest happens here: a session matches when its words lie in
+//! different passages, and a whole identifier outranks its pieces, neither of which FTS5 can say.
+
+mod advice;
+mod filter;
+mod functions;
+mod hit;
+mod postings;
+mod query;
+mod rank;
+mod sessions;
+pub mod similar;
+mod snippet;
+mod vectors;
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use crate::cache::Snapshot;
+use crate::workspace::Kind;
+pub use advice::advice;
+pub use filter::{Filter, Speaker};
+pub use functions::register;
+use hit::Candidate;
+pub use hit::{COLUMNS, Hit};
+use query::Query;
+use rank::Matches;
+
+/// The best hits for a text, best first. Ties are in order of ref.
+pub fn search(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    let connection = &snapshot.connection;
+    let query = Query::parse(text)?;
+    let candidates = best(connection, &Matches::find(connection, &query, snapshot.documents)?, filter, limit)?;
+    candidates.iter().map(|candidate| Hit::of(connection, candidate, Some(&query))).collect()
+}
+
+fn best(connection: &Connection, matches: &Matches, filter: &Filter, limit: usize) -> Result<Vec<Candidate>> {
+    let filter = filter.compile(connection)?;
+    let mut best = rank::best_records(connection, matches, &filter, limit)?;
+    if filter.wants(Kind::Transcript) {
+        best.extend(sessions::best(connection, matches, &filter, limit)?);
+    }
+    best.sort_by(Candidate::order);
+    best.truncate(limit);
+    Ok(best)
+}

@@ -1,0 +1,195 @@
+//! `search(text)` and `similar(ref)` as table-valued functions.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, c_int};
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::types::{Value, ValueRef};
+use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
+use rusqlite::{Connection, Error, Result, ffi};
+
+use super::hit::{COLUMNS, Hit};
+use super::query::Query;
+use super::rank::Matches;
+use super::similar::Model;
+use super::{Filter, best, postings};
+use crate::cache::Snapshot;
+
+/// Makes searching possible on a snapshot, in Rust and in SQL.
+pub fn register(snapshot: &Snapshot) -> Result<()> {
+    const MODULE: Module<Table> = Module::eponymous_only_module();
+    let connection = &snapshot.connection;
+    postings::register(connection)?;
+    for (name, function) in
+        [(c"search", Function::Search { documents: snapshot.documents }), (c"similar", Function::Similar)]
+    {
+        // SAFETY: the connection owns the module, and so outlives this borrowed handle.
+        let handle = unsafe { connection.handle() } as usize;
+        connection.create_module(name, &MODULE, Some((function, handle)))?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Function {
+    Search { documents: i64 },
+    Similar,
+}
+
+impl Function {
+    /// The columns of its rows, then those that stand for its arguments. The first argument is required.
+    fn columns(self) -> (&'static [&'static str], &'static [&'static str]) {
+        match self {
+            Self::Search { .. } => (&COLUMNS, &["_text"]),
+            Self::Similar => (&["ref", "score"], &["_ref", "_least"]),
+        }
+    }
+}
+
+#[repr(C)]
+struct Table {
+    /// SQLite wants this first.
+    base: ffi::sqlite3_vtab,
+    function: Function,
+    connection: Connection,
+    /// Loaded by the first call. The connection stays in one snapshot, so it cannot go stale.
+    model: Mutex<Option<Model>>,
+}
+
+// SAFETY: `base` is only touched by SQLite, on the thread that has the connection.
+unsafe impl Send for Table {}
+
+// SAFETY: `Table` is `repr(C)` with `sqlite3_vtab` first.
+unsafe impl VTab for Table {
+    type Aux = (Function, usize);
+    type Cursor<'a> = Cursor<'a>;
+
+    fn connect(
+        _: &mut VTabConnection,
+        aux: Option<&Self::Aux>,
+        _: &str,
+        _: &str,
+        _: &str,
+        _: &[&str],
+    ) -> Result<(Cow<'static, CStr>, Self)> {
+        let &(function, handle) = aux.ok_or(Error::InvalidQuery)?;
+        let (columns, arguments) = function.columns();
+        let declaration = format!("CREATE TABLE x ({}, {} HIDDEN)", columns.join(", "), arguments.join(" HIDDEN, "));
+        // SAFETY: see `register`. Such a connection does not close the handle.
+        let connection = unsafe { Connection::from_handle(handle as *mut ffi::sqlite3) }?;
+        let table = Self { base: ffi::sqlite3_vtab::default(), function, connection, model: Mutex::default() };
+        Ok((CString::new(declaration)?.into(), table))
+    }
+
+    fn best_index(&self, info: &mut IndexInfo) -> Result<bool> {
+        let (columns, arguments) = self.function.columns();
+        for argument in 0..arguments.len() {
+            let gives = |constraint: rusqlite::vtab::IndexConstraint<'_>| {
+                let equal = constraint.operator() == IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ;
+                (equal && constraint.column() as usize == columns.len() + argument).then(|| constraint.is_usable())
+            };
+            match info
+                .constraints()
+                .enumerate()
+                .filter_map(|(index, constraint)| Some((gives(constraint)?, index)))
+                .max()
+            {
+                Some((true, index)) => {
+                    info.constraint_usage(index).set_argv_index(argument as c_int + 1);
+                    info.constraint_usage(index).set_omit(true);
+                }
+                // The argument comes from another table, which has to be scanned first.
+                Some((false, _)) => return Ok(false),
+                None if argument == 0 => {
+                    return Err(Error::ModuleError("search() needs a text, and similar() a ref".into()));
+                }
+                None => break,
+            }
+        }
+        // `line` and `snippet` mean reading each record's text, so a join that uses neither skips it.
+        let reads_text = ["line", "snippet"].iter().any(|name| {
+            columns.iter().position(|column| column == name).is_some_and(|at| info.col_used() >> at & 1 == 1)
+        });
+        info.set_idx_num(reads_text.into());
+        // Dear enough that the planner calls it once for each argument, not for each row of a join.
+        info.set_estimated_cost(if matches!(self.function, Function::Similar) { 1e3 } else { 1e7 });
+        info.set_estimated_rows(10);
+        Ok(true)
+    }
+
+    fn open(&self) -> Result<Cursor<'_>> {
+        Ok(Cursor { base: ffi::sqlite3_vtab_cursor::default(), table: self, arguments: None, rows: Vec::new(), row: 0 })
+    }
+}
+
+impl Table {
+    fn rows(&self, text: &str, least: f64, reads_text: bool) -> anyhow::Result<Vec<Vec<Value>>> {
+        let connection = &self.connection;
+        if let Function::Search { documents } = self.function {
+            let query = Query::parse(text)?;
+            let candidates =
+                best(connection, &Matches::find(connection, &query, documents)?, &Filter::default(), usize::MAX)?;
+            let row = |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query))?.values());
+            return candidates.iter().map(row).collect();
+        }
+        let mut model = self.model.lock().unwrap_or_else(PoisonError::into_inner);
+        let model = match &mut *model {
+            Some(model) => model,
+            empty => empty.insert(Model::load(connection)?),
+        };
+        Ok(model.near(text, least).into_iter().map(|near| vec![near.reference.into(), near.score.into()]).collect())
+    }
+}
+
+#[repr(C)]
+struct Cursor<'a> {
+    /// SQLite wants this first.
+    base: ffi::sqlite3_vtab_cursor,
+    table: &'a Table,
+    /// Those that gave `rows`. In the inner loop of a join they are often the same again.
+    arguments: Option<(String, f64)>,
+    rows: Vec<Vec<Value>>,
+    row: usize,
+}
+
+// SAFETY: `Cursor` is `repr(C)` with `sqlite3_vtab_cursor` first.
+unsafe impl VTabCursor for Cursor<'_> {
+    fn filter(&mut self, reads_text: c_int, _: Option<&CStr>, arguments: &Filters<'_>) -> Result<()> {
+        let mut texts = arguments.iter().map(|value| match value {
+            ValueRef::Null => String::new(),
+            ValueRef::Integer(number) => number.to_string(),
+            ValueRef::Real(number) => number.to_string(),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+        });
+        let text = texts.next().unwrap_or_default();
+        let least = texts.next().filter(|least| !least.is_empty()).map_or(Ok(0.0), |least| least.parse());
+        let least = least.map_err(|_| Error::ModuleError("the least score of similar() has to be a number".into()))?;
+        if self.arguments.as_ref().is_none_or(|last| (&last.0, last.1) != (&text, least)) {
+            let rows = self.table.rows(&text, least, reads_text != 0);
+            // A statement that stayed prepared would keep the connection from closing.
+            self.table.connection.flush_prepared_statement_cache();
+            self.rows =
+                rows.map_err(|error| error.downcast().unwrap_or_else(|error| Error::ModuleError(error.to_string())))?;
+            self.arguments = Some((text, least));
+        }
+        self.row = 0;
+        Ok(())
+    }
+
+    fn next(&mut self) -> Result<()> {
+        self.row += 1;
+        Ok(())
+    }
+
+    fn eof(&self) -> bool {
+        self.row >= self.rows.len()
+    }
+
+    fn column(&self, context: &mut Context, column: c_int) -> Result<()> {
+        context.set_result(self.rows.get(self.row).and_then(|row| row.get(column as usize)))
+    }
+
+    fn rowid(&self) -> Result<i64> {
+        Ok(self.row as i64)
+    }
+}

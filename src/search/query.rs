@@ -1,0 +1,151 @@
+//! What a search asks for. Words are ANDed; `"a phrase"`, `prefix*`, `OR` and `NOT` are the only
+//! syntax, and where one of them makes no sense it is text.
+
+use anyhow::{Result, ensure};
+
+use crate::text::{self, Stream};
+
+/// Room for a pasted stack trace. Each word costs a pass over its postings.
+const MOST_WORDS: usize = 500;
+
+#[derive(Debug, Default)]
+pub struct Query {
+    /// Every clause has to match, by any one of its terms.
+    pub clauses: Vec<Vec<Term>>,
+    pub excluded: Vec<Term>,
+    /// All the words in the order typed, when they are several plain terms: perhaps a pasted line.
+    pub whole: Option<Term>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Term {
+    pub typed: String,
+    /// The tokens that have to follow each other.
+    pub words: Vec<String>,
+    /// The last word is only the start of one.
+    pub prefix: bool,
+    /// What a record has if it holds this very identifier.
+    pub joints: Vec<String>,
+    /// For a single word: its other forms, and the parts of its camel case.
+    pub forms: Vec<String>,
+    pub parts: Vec<String>,
+}
+
+impl Query {
+    pub fn parse(text: &str) -> Result<Self> {
+        ensure!(text.len() <= MOST_WORDS * 100, "the search is longer than the limit of {} kB", MOST_WORDS / 10);
+        let pieces: Vec<Term> = split(text).into_iter().filter_map(Term::new).collect();
+        let words: Vec<String> = pieces.iter().flat_map(|term| term.words.clone()).collect();
+        ensure!(words.len() <= MOST_WORDS, "the search has {} words, and the limit is {MOST_WORDS}", words.len());
+        let mut query = Self::default();
+        let mut plain = pieces.len() > 1 && pieces.iter().all(|term| !term.prefix);
+        let mut pieces = pieces.into_iter().peekable();
+        while let Some(term) = pieces.next() {
+            // An operator stands between two terms, so `NOT NULL constraint failed` is just a message.
+            let operator = matches!(term.typed.as_str(), "OR" | "NOT") && pieces.peek().is_some();
+            match query.clauses.last_mut().filter(|_| operator) {
+                Some(_) if term.typed == "NOT" => query.excluded.extend(pieces.next()),
+                Some(clause) => clause.extend(pieces.next_if(|next| next.typed != "NOT")),
+                None => {
+                    query.clauses.push(vec![term]);
+                    continue;
+                }
+            }
+            plain = false;
+        }
+        query.whole = plain.then(|| Term { words, ..Term::default() });
+        Ok(query)
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.clauses.iter().flatten()
+    }
+}
+
+impl Term {
+    /// `None` for mere punctuation.
+    fn new(typed: &str) -> Option<Self> {
+        let tokens = text::tokens(typed);
+        let stream = |stream| tokens.iter().filter(move |token| token.stream == stream).map(|token| token.text.clone());
+        let mut term = Self {
+            typed: typed.to_owned(),
+            words: stream(Stream::Word).collect(),
+            prefix: typed.strip_suffix('*').is_some_and(|rest| rest.ends_with(|c: char| c != '*')),
+            joints: stream(Stream::Joint).collect(),
+            ..Self::default()
+        };
+        match (term.words.as_slice(), term.joints.as_slice()) {
+            ([], _) => return None,
+            // Nobody who types `C++` wants every `c`.
+            ([_], [joint]) if joint.ends_with(['+', '#']) => term.words = std::mem::take(&mut term.joints),
+            ([word], _) if !term.prefix && !typed.starts_with(QUOTES) => {
+                term.forms = text::forms(word);
+                term.parts =
+                    Some(stream(Stream::Part).collect::<Vec<_>>()).filter(|parts| parts.len() > 1).unwrap_or_default();
+            }
+            ([.., last], [.., joint]) if term.prefix && joint.ends_with(last.as_str()) => _ = term.joints.pop(),
+            _ => {}
+        }
+        Some(term)
+    }
+
+    /// Whether a record can match it by its pieces alone.
+    pub fn has_pieces(&self) -> bool {
+        !self.joints.is_empty() || !self.parts.is_empty()
+    }
+}
+
+const QUOTES: [char; 3] = ['"', '“', '”'];
+
+/// Splits at white space outside quotes. A quote opens a phrase only at the start of a word, and only if
+/// another closes it.
+fn split(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    loop {
+        text = text.trim_start();
+        let phrase = text.strip_prefix(QUOTES).and_then(|inside| inside.split_once(QUOTES));
+        let end = match phrase {
+            Some((_, after)) => text.len() - after.strip_prefix('*').unwrap_or(after).len(),
+            None => text.find(char::is_whitespace).unwrap_or(text.len()),
+        };
+        if end == 0 {
+            return pieces;
+        }
+        let (piece, rest) = text.split_at(end);
+        pieces.push(piece);
+        text = rest;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> String {
+        let query = Query::parse(text).unwrap();
+        let term = |term: &Term| term.words.join(" ") + if term.prefix { "*" } else { "" };
+        let clauses = query.clauses.iter().map(|clause| clause.iter().map(term).collect::<Vec<_>>().join(" | "));
+        clauses
+            .chain(query.excluded.iter().map(|excluded| format!("!{}", term(excluded))))
+            .collect::<Vec<_>>()
+            .join(" & ")
+    }
+
+    #[test]
+    fn only_four_things_are_syntax() {
+        for (text, expected) in [
+            ("red fox", "red & fox"),
+            ("\"red fox\" den*", "red fox & den*"),
+            ("red fox OR wolf NOT grey", "red & fox | wolf & !grey"),
+            ("fox or wolf", "fox & or & wolf"),
+            ("NOT NULL failed OR", "not & null & failed & or"),
+            ("fox \"OR\" wolf", "fox & or & wolf"),
+            ("\"red fox", "red & fox"),
+            ("-fox title:den (a*b) ^c", "fox & title den & a b & c"),
+            ("**bold** C++", "bold & c++"),
+            ("* ?? \"\"", ""),
+        ] {
+            assert_eq!(read(text), expected, "{text}");
+        }
+    }
+}
