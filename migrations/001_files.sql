@@ -22,9 +22,7 @@ CREATE TABLE _files (
   size INTEGER NOT NULL,
   modified INTEGER NOT NULL,
   hash INTEGER,               -- Of the file's place and of the bytes consumed.
-  consumed INTEGER,           -- JSONL: the bytes of its whole lines, how many those are,
-  lines INTEGER,
-  state TEXT                  -- and what its reader knew after them.
+  resume TEXT                 -- JSONL: where to go on when it grows, as JSON.
 );
 -- Finding a changed file, and filtering any view by path.
 CREATE UNIQUE INDEX _files_path ON _files (path);
@@ -36,7 +34,7 @@ CREATE TABLE _problems (
   code TEXT NOT NULL,
   message TEXT NOT NULL,
   hint TEXT,
-  rule TEXT                   -- The rule across files that found it. NULL if reading the file did.
+  rule TEXT                   -- The rule across files that found it, `unread`, or NULL if a parser did.
 );
 -- Forgetting a file.
 CREATE INDEX _problems_file ON _problems (file, line);

@@ -7,6 +7,7 @@ mod cache;
 #[doc(hidden)]
 pub mod cli;
 mod formats;
+mod index;
 mod inspect;
 mod mcp;
 mod query;

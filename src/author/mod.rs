@@ -3,4 +3,5 @@
 pub mod files;
 pub mod observation;
 pub mod record;
+pub mod sources;
 pub mod trace;

@@ -9,9 +9,15 @@ use rusqlite::types::ValueRef;
 
 use super::document::{Class, DocumentId, Tokens};
 use crate::formats::Problem;
+use crate::text::TermCounts;
 
 /// The key of `_files`.
 pub type FileId = i64;
+
+/// A binary file under a record's name would otherwise fill the cache with complaints.
+const MOST_PROBLEMS: u32 = 10_000;
+
+pub(super) const INSERT_PROBLEM: &str = "INSERT INTO _problems VALUES (?, ?, ?, ?, ?, ?, ?)";
 
 /// Adds a row to a batch: `row!(batch, INSERT_SKILL, id, file, &skill.name)`.
 macro_rules! row {
@@ -67,6 +73,8 @@ pub struct Batch {
     pub(super) tokens: Tokens,
     /// The file that is being read.
     pub(super) file: FileId,
+    /// How many problems it has had.
+    pub(super) problems: u32,
 }
 
 enum Stored {
@@ -124,7 +132,7 @@ impl Batch {
         );
         row!(self, "INSERT INTO _article_texts VALUES (?, ?, ?, ?, ?)", id, names, head, body_line, body);
         if class == Class::Observation {
-            let terms = crate::text::term_counts(title.unwrap_or_default(), body);
+            let terms = TermCounts::of(title.unwrap_or_default(), body).to_bytes();
             row!(self, "INSERT INTO _article_terms VALUES (?, ?)", id, Cell::Blob(&terms));
         }
         id
@@ -132,18 +140,23 @@ impl Batch {
 
     /// Records a problem with the file that is being read.
     pub fn problem(&mut self, problem: &Problem) {
+        self.problems = self.problems.saturating_add(1);
+        if self.problems <= MOST_PROBLEMS {
+            self.problem_row(problem, None);
+        } else if self.problems == MOST_PROBLEMS + 1 {
+            let message = format!("this file has more than {MOST_PROBLEMS} problems; the rest are not listed");
+            self.problem_row(&Problem::error(problem.line, "too-many-problems", message), None);
+        }
+    }
+
+    /// Records that records may be missing because something could not be read. Every command says so.
+    pub(super) fn unread(&mut self, problem: &Problem) {
+        self.problem_row(problem, Some("unread"));
+    }
+
+    fn problem_row(&mut self, problem: &Problem, rule: Option<&str>) {
         let Problem { line, severity, code, message, hint } = problem;
-        let file = self.file;
-        row!(
-            self,
-            "INSERT INTO _problems VALUES (?, ?, ?, ?, ?, ?, NULL)",
-            file,
-            *line,
-            severity.name(),
-            *code,
-            message,
-            hint
-        );
+        row!(self, INSERT_PROBLEM, self.file, *line, severity.name(), *code, message, hint, rule);
     }
 
     /// Roughly the memory that the batch holds.

@@ -47,14 +47,12 @@ pub struct DocumentId(pub i64);
 
 impl DocumentId {
     const SHIFT: u32 = 7;
-    /// Lengths are kept in steps of this factor, from `SHORTEST` words to about 7,000.
-    const STEP: f64 = 1.65;
-    const SHORTEST: f64 = 4.0;
-    pub const LENGTHS: usize = 16;
+    /// The lengths, in words, that an id can tell apart.
+    const LENGTHS: [u16; 16] = [4, 7, 11, 18, 30, 50, 80, 130, 220, 360, 600, 1000, 1600, 2700, 4400, 7300];
 
     fn new(sequence: usize, class: Class, words: usize) -> Self {
-        let step = (words as f64 / Self::SHORTEST).max(1.0).log(Self::STEP).round() as i64;
-        Self((sequence as i64) << Self::SHIFT | (class as i64) << 4 | step.min(Self::LENGTHS as i64 - 1))
+        let step = Self::LENGTHS[..15].partition_point(|&length| usize::from(length) * 13 / 10 < words);
+        Self((sequence as i64) << Self::SHIFT | (class as i64) << 4 | step as i64)
     }
 
     /// This id, in a batch whose first document has the sequence number `first`.
@@ -67,8 +65,8 @@ impl DocumentId {
     }
 
     /// About how many words the record has.
-    pub fn words(self) -> f64 {
-        Self::SHORTEST * Self::STEP.powi((self.0 & 15) as i32)
+    pub fn words(self) -> f32 {
+        Self::LENGTHS[(self.0 & 15) as usize].into()
     }
 }
 

@@ -1,37 +1,135 @@
-//! What every command shares.
-use crate::{cache::Snapshot, render::Style, workspace::Workspace};
-use anyhow::Result;
+//! What every command shares: the global flags, and reading the cache on their terms.
 
-pub struct Context;
-/// Buffered standard output.
-pub type Output = std::io::BufWriter<std::io::Stdout>;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fmt};
+
+use anyhow::{Context as _, Result, ensure};
+
+use super::messages::{self, Messages};
+pub use super::output::Output;
+use crate::cache::{self, Freshness, Snapshot};
+use crate::index::Index;
+use crate::inspect::status;
+use crate::render::{Format, Style};
+use crate::workspace::Workspace;
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Global options")]
+pub struct Context {
+    /// Use this folder as the workspace [default: the nearest with .obs/ or .git]
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    directory: Option<PathBuf>,
+
+    /// Keep the cache in this file [env: OBS_CACHE]
+    #[arg(long, value_name = "FILE", global = true)]
+    cache: Option<PathBuf>,
+
+    /// Answer from the cache as it is, without looking for changed files
+    #[arg(long, global = true)]
+    no_sync: bool,
+
+    /// How to print results: table, json, jsonl, csv, tsv, markdown, or html for reports
+    #[arg(long, value_name = "FORMAT", global = true, hide_possible_values = true, ignore_case = true)]
+    format: Option<Format>,
+
+    /// In CSV and TSV, leave cells that a spreadsheet would run as formulas as they are
+    #[arg(long, global = true)]
+    raw_cells: bool,
+}
 
 impl Context {
     pub fn workspace(&self) -> Result<Workspace> {
-        unimplemented!()
+        match &self.directory {
+            Some(directory) => Workspace::at(directory),
+            None => Workspace::around(&env::current_dir().context("cannot find the current folder")?),
+        }
     }
+
+    pub fn index(&self) -> Result<Index> {
+        Index::locate(self.workspace()?, self.named_cache().as_deref(), &Messages::default())
+    }
+
+    pub fn freshness(&self) -> Freshness {
+        if self.no_sync { Freshness::Stale } else { Freshness::Synced }
+    }
+
     pub fn style(&self) -> Style {
-        unimplemented!()
+        let terminal = io::stdout().is_terminal();
+        let set = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        let measured = || Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into());
+        let plain = set("NO_COLOR").is_some() || set("TERM").is_some_and(|name| name == "dumb");
+        Style {
+            format: self.format.unwrap_or_default(),
+            width: set("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(measured).filter(|&width| width > 0),
+            colour: !plain && (terminal || set("CLICOLOR_FORCE").is_some_and(|value| value != "0")),
+            raw_cells: self.raw_cells,
+        }
     }
+
     /// Syncs (unless `--no-sync`), runs `answer` on one snapshot and flushes the output. If the cache
     /// proves damaged it is rebuilt, and `answer` runs again provided that nothing has been printed.
-    pub fn read<T>(&self, _answer: impl FnMut(&Snapshot, &mut Output) -> Result<T>) -> Result<T> {
-        unimplemented!()
+    pub fn read<T>(&self, answer: impl FnMut(&Snapshot, &mut Output) -> Result<T>) -> Result<T> {
+        self.read_from(&self.index()?, self.freshness(), answer)
     }
+
+    pub fn read_from<T>(
+        &self,
+        index: &Index,
+        freshness: Freshness,
+        mut answer: impl FnMut(&Snapshot, &mut Output) -> Result<T>,
+    ) -> Result<T> {
+        let messages = Messages::default();
+        let mut output = Output::default();
+        let result = index.read(freshness, &messages, |snapshot| {
+            messages.clear_progress();
+            ensure!(
+                output.take_back(),
+                "the output is incomplete: the cache was damaged. It is rebuilt; run the command again"
+            );
+            status::caveats(snapshot)?.iter().for_each(|caveat| self.note(format_args!("obs: {caveat}")));
+            let answered = answer(snapshot, &mut output)?;
+            output.flush()?;
+            Ok(answered)
+        });
+        // Rows that came before a failure of the query itself are still results.
+        if result.as_ref().is_err_and(|error| !cache::is_damage(error)) {
+            let _ = output.flush();
+        }
+        result
+    }
+
     /// The cache as it is, if there is one and no sync is writing it. Never waits, never writes.
     pub fn peek(&self) -> Option<Snapshot> {
-        unimplemented!()
+        Index::locate(self.workspace().ok()?, self.named_cache().as_deref(), &()).ok()?.peek()
     }
+
     /// Prints a result that needs no cache.
-    pub fn print<T>(&self, _answer: impl FnOnce(&mut Output) -> Result<T>) -> Result<T> {
-        unimplemented!()
+    pub fn print<T>(&self, answer: impl FnOnce(&mut Output) -> Result<T>) -> Result<T> {
+        let mut output = Output::default();
+        let answered = answer(&mut output);
+        output.flush()?;
+        answered
     }
+
     /// One line on standard error, made safe for a terminal.
-    pub fn note(&self, _message: impl std::fmt::Display) {
-        unimplemented!()
+    pub fn note(&self, message: impl fmt::Display) {
+        messages::note(message);
     }
+
     /// This program with this run's `-C`, `--cache` and `--no-sync`, for SQL that has to be killable.
-    pub fn child(&self) -> Result<std::process::Command> {
-        unimplemented!()
+    pub fn child(&self) -> Result<Command> {
+        // On Linux this name outlives an upgrade that replaces the program.
+        let own = Some(PathBuf::from(format!("/proc/{}/exe", std::process::id()))).filter(|path| path.exists());
+        let mut child = Command::new(own.map_or_else(env::current_exe, Ok).context("cannot find the obs program")?);
+        child.arg("-C").arg(self.workspace()?.root());
+        child.args(self.cache.iter().flat_map(|cache| ["--cache".as_ref(), cache.as_os_str()]));
+        child.args(self.no_sync.then_some("--no-sync"));
+        Ok(child)
+    }
+
+    fn named_cache(&self) -> Option<PathBuf> {
+        self.cache.clone().or_else(|| env::var_os("OBS_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from))
     }
 }

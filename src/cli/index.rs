@@ -1,7 +1,38 @@
-//! Not written yet.
+//! `obs index`.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::status::counted;
 use super::{Context, Outcome};
+use crate::cache::{Changes, Freshness};
+use crate::render::{self, Format, Value};
+
 #[derive(clap::Args)]
-pub struct Args {}
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<Outcome> {
-    unimplemented!()
+#[command(
+    after_help = "Every command that reads syncs first, so this is seldom needed.\n\nExample:\n  obs index --rebuild"
+)]
+pub struct Args {
+    /// Build the cache from nothing, leaving no trace of text that has left the files
+    #[arg(long)]
+    rebuild: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Outcome> {
+    let freshness = if args.rebuild { Freshness::Rebuilt } else { Freshness::Synced };
+    let style = context.style();
+    context.read_from(&context.index()?, freshness, |snapshot, out| {
+        let files: i64 = snapshot.connection.query_row("SELECT count(*) FROM files", [], |row| row.get(0))?;
+        let Changes { added, changed, removed } = snapshot.changes;
+        if style.format != Format::Table {
+            let row = [added as i64, changed as i64, removed as i64, files].map(Value::Integer);
+            render::rows(out, style, &["added", "changed", "removed", "files"], &[row.into()])?;
+        } else if snapshot.changes == Changes::default() {
+            writeln!(out, "Up to date: {}.", counted(files, "file"))?;
+        } else {
+            writeln!(out, "{added} added, {changed} changed, {removed} removed: {}.", counted(files, "file"))?;
+        }
+        Ok(Outcome::Success)
+    })
 }

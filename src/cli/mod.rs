@@ -1,11 +1,15 @@
-//! The command line.
+//! The command line: one file for each command, with arguments in, a library call, and a rendered
+//! result out. Nothing else in the crate prints.
+
 mod check;
 mod completions;
 mod context;
 mod index;
 mod mcp;
+mod messages;
 mod new_observation;
 mod new_trace;
+mod output;
 mod query;
 mod record;
 mod schema;
@@ -17,13 +21,137 @@ mod skills;
 mod source;
 mod status;
 mod watch;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
 use context::Context;
+
+/// Runs `obs` with the process's arguments.
+pub fn main() -> ExitCode {
+    let Arguments { command, context } = Arguments::parse_from(search::protect_text(std::env::args_os().collect()));
+    match run(command, &context) {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Negative) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            context.note(format_args!("obs: {}", crate::index::describe(&error)));
+            ExitCode::from(2)
+        }
+    }
+}
+
 /// How a command that did not fail ended.
-pub(crate) enum Outcome {
+enum Outcome {
     Success,
     /// Nothing was found, or a check found errors: exit code 1.
     Negative,
 }
-pub fn main() -> std::process::ExitCode {
-    unimplemented!()
+
+/// SQL, reports and ranked search over the files that coding agents leave behind
+#[derive(Parser)]
+#[command(name = "obs", bin_name = "obs", version, max_term_width = 110, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  obs query weekly
+  obs search 'database is locked'
+  obs query \"select id, title from observations where status = 'open'\"
+
+Exit codes: 0 on success, 1 when nothing is found or a check finds errors, 2 on failure.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run read-only SQL or a saved report
+    Query(query::Args),
+    /// Search every record, best match first
+    Search(search::Args),
+    /// Print a record and what is linked to it
+    Show(show::Args),
+    /// List what is wrong with the files
+    Check(check::Args),
+    /// List skills, or select them by their triggers
+    Skills(skills::Args),
+    /// Show what is indexed, from where, and the cache
+    Status(status::Args),
+    /// Describe the tables and their columns
+    Schema(schema::Args),
+    /// Sync the cache now, and say what changed
+    Index(index::Args),
+    /// Keep syncing, and rerun a query or report on each change
+    Watch(watch::Args),
+    /// Write a new observation, finding or discovery
+    #[command(subcommand, after_help = NEW_EXAMPLE)]
+    New(New),
+    /// Change the status of observations, or record a review
+    Set(set::Args),
+    /// Append a line to a pattern log
+    Record(record::Args),
+    /// Write or renew the digests of traces
+    Seal(seal::Args),
+    /// Add, list or remove folders outside the workspace
+    Source(source::Args),
+    /// Serve agents over the Model Context Protocol, on stdio
+    Mcp(mcp::Args),
+    /// Print shell completions, or write man pages
+    Completions(completions::Args),
+}
+
+const NEW_EXAMPLE: &str = "\
+Example:
+  obs new observation --title 'Review skips the tests' --target README.md --area gates";
+
+#[derive(Subcommand)]
+enum New {
+    /// Note friction with a skill or an instruction
+    Observation(new_observation::Args),
+    /// Write a sealed Tiinex finding
+    Finding(new_trace::FindingArgs),
+    /// Write a sealed Tiinex discovery
+    Discovery(new_trace::DiscoveryArgs),
+}
+
+fn run(command: Command, context: &Context) -> Result<Outcome> {
+    match command {
+        Command::Query(args) => query::run(args, context),
+        Command::Search(args) => search::run(args, context),
+        Command::Show(args) => show::run(args, context),
+        Command::Check(args) => check::run(args, context),
+        Command::Skills(args) => skills::run(args, context),
+        Command::Status(args) => status::run(args, context),
+        Command::Schema(args) => schema::run(args, context),
+        Command::Index(args) => index::run(args, context),
+        Command::Watch(args) => watch::run(args, context),
+        Command::New(New::Observation(args)) => new_observation::run(args, context),
+        Command::New(New::Finding(args)) => new_trace::finding(args, context),
+        Command::New(New::Discovery(args)) => new_trace::discovery(args, context),
+        Command::Set(args) => set::run(args, context),
+        Command::Record(args) => record::run(args, context),
+        Command::Seal(args) => seal::run(args, context),
+        Command::Source(args) => source::run(args, context),
+        Command::Mcp(args) => mcp::run(args, context),
+        Command::Completions(args) => completions::run(args, context),
+    }
+}
+
+/// The whole command line, for completions and man pages.
+fn command() -> clap::Command {
+    Arguments::command()
+}
+
+/// Whoever read the output has all that they want.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let json = cause.downcast_ref::<serde_json::Error>().and_then(serde_json::Error::io_error_kind);
+        json.or(cause.downcast_ref::<io::Error>().map(io::Error::kind)) == Some(io::ErrorKind::BrokenPipe)
+    })
 }

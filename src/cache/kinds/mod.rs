@@ -4,6 +4,7 @@
 //! those. What spans files is [`Derived`] from the stored facts alone. That is why a synced cache
 //! equals a rebuilt one.
 
+mod article;
 pub mod observation;
 pub mod pattern;
 pub mod sessions;
@@ -14,7 +15,7 @@ pub mod transcript;
 use anyhow::Result;
 use rusqlite::{Connection, params};
 
-use super::batch::{Batch, FileId};
+use super::batch::{Batch, FileId, INSERT_PROBLEM};
 use crate::formats::Problem;
 use crate::workspace::{Entry, Kind};
 
@@ -96,15 +97,27 @@ pub(super) fn reader(kind: Kind) -> Reader {
 }
 
 /// The statements that delete a [`Part`]'s rows: `?1` is its file and `?2`, if used, its line.
-pub(super) fn forget(kind: Kind) -> &'static [&'static str] {
+pub(super) fn forget(kind: Kind) -> Vec<&'static str> {
     match kind {
-        Kind::Observation => observation::FORGET,
-        Kind::Skill => skill::FORGET,
-        Kind::Trace => trace::FORGET,
-        Kind::Pattern => pattern::FORGET,
-        Kind::Transcript => transcript::FORGET,
+        Kind::Observation => [observation::FORGET, article::FORGET].concat(),
+        Kind::Skill => [skill::FORGET, article::FORGET].concat(),
+        Kind::Trace => [trace::FORGET, article::FORGET].concat(),
+        Kind::Pattern => pattern::FORGET.into(),
+        Kind::Transcript => transcript::FORGET.into(),
     }
 }
+
+/// Gives the text of a part's documents as it was indexed.
+pub(super) fn indexed_texts(connection: &Connection, part: Part, each: IndexedParts<'_>) -> Result<()> {
+    match part.kind {
+        Kind::Observation | Kind::Skill | Kind::Trace => article::indexed_texts(connection, part, each),
+        Kind::Pattern => pattern::indexed_texts(connection, part, &mut |id, text| each(id, &[], &[text])),
+        Kind::Transcript => transcript::indexed_texts(connection, part, &mut |id, text| each(id, &[], &[text])),
+    }
+}
+
+/// Receives a document's id, and the parts of its title and of its body.
+type IndexedParts<'a> = &'a mut dyn FnMut(i64, &[&str], &[&str]) -> Result<()>;
 
 /// Receives a document's id and the text that was given to [`Batch::document`], in order of id.
 pub type IndexedText<'a> = &'a mut dyn FnMut(i64, &str) -> Result<()>;
@@ -112,7 +125,7 @@ pub type IndexedText<'a> = &'a mut dyn FnMut(i64, &str) -> Result<()>;
 /// Stores a problem that a rule across files found. The rule deletes its own rows when it runs again.
 pub fn add_problem(connection: &Connection, rule: &str, file: FileId, problem: &Problem) -> Result<()> {
     let Problem { line, severity, code, message, hint } = problem;
-    let mut insert = connection.prepare_cached("INSERT INTO _problems VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+    let mut insert = connection.prepare_cached(INSERT_PROBLEM)?;
     insert.execute(params![file, line, severity.name(), code, message, hint, rule])?;
     Ok(())
 }

@@ -1,0 +1,188 @@
+//! Streaming a JSONL file to its reader, from where the last sync stopped if it can.
+//!
+//! These files are not reliably append-only: a line in the middle can be edited in place. So a sync
+//! goes on at an offset only if the bytes before it still have the same hash.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::kinds::{LineReader, Verdict};
+use super::plan::Task;
+use super::read::{Outbox, Reading, Summary};
+use crate::formats::decode::{decode, sniff_utf16};
+
+const MOST_LINE_BYTES: u64 = 64 << 20;
+const MOST_DECOMPRESSED_BYTES: u64 = 1 << 30;
+/// UTF-16 is decoded in memory.
+const MOST_UTF16_BYTES: u64 = 128 << 20;
+const BUFFER: usize = 128 << 10;
+
+/// How far the whole lines of a file go.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Resume {
+    bytes: u64,
+    lines: u32,
+    problems: u32,
+    /// An unterminated line followed.
+    tail: bool,
+    /// The reader wanted no more of this file.
+    declined: bool,
+    state: Option<String>,
+}
+
+pub fn read<'a, 'r>(
+    task: &'a Task<'a>,
+    file: File,
+    new_reader: impl FnOnce(Option<&str>) -> Box<dyn LineReader + 'r>,
+    outbox: &mut Outbox<'a, '_>,
+) -> io::Result<Reading> {
+    let mut input = BufReader::with_capacity(BUFFER.min(task.entry.size as usize + 1), file);
+    let mut hasher = Xxh3::with_seed(task.entry.place);
+    let compressed = task.entry.path.ends_with(".zst");
+    if compressed || sniff_utf16(input.fill_buf()?).is_some() {
+        outbox.delivery.bytes += task.entry.size;
+        let (unpacked, most) = if compressed {
+            (decompress(input)?, MOST_DECOMPRESSED_BYTES)
+        } else {
+            (transcode(input)?, MOST_UTF16_BYTES)
+        };
+        outbox.replace(task, 0);
+        let Some(unpacked) = unpacked else {
+            outbox.refuse(1, "this file's text", most);
+            return Ok(Reading::Read(Summary::of(Verdict::Records)));
+        };
+        let stream = Stream { reader: new_reader(None), resume: Resume::default(), hasher, counted: false };
+        return Ok(Reading::Read(Summary { hash: None, resume: None, ..stream.run(unpacked, outbox) }));
+    }
+    let resume = resume(task, &mut input, &mut hasher)?;
+    outbox.delivery.bytes += resume.bytes;
+    if resume.declined || (resume.bytes > 0 && !resume.tail && input.fill_buf()?.is_empty()) {
+        return Ok(Reading::Unchanged);
+    }
+    let from_line = if resume.lines == 0 { 0 } else { resume.lines.saturating_add(1) };
+    outbox.delivery.batch.problems = resume.problems;
+    outbox.replace(task, from_line);
+    let stream = Stream { reader: new_reader(resume.state.as_deref()), resume, hasher, counted: true };
+    Ok(Reading::Read(Summary { from_line, ..stream.run(input, outbox) }))
+}
+
+/// Leaves `input` and `hasher` after the lines that need no reading again.
+fn resume(task: &Task<'_>, input: &mut BufReader<File>, hasher: &mut Xxh3) -> io::Result<Resume> {
+    let known = task.known.as_ref();
+    let resume = known.and_then(|known| serde_json::from_str::<Resume>(known.resume.as_ref()?).ok());
+    let Some(resume) = resume.filter(|resume| resume.lines > 0 && resume.bytes <= task.entry.size) else {
+        return Ok(Resume::default());
+    };
+    let mut prefix = input.by_ref().take(resume.bytes);
+    while let chunk @ [_, ..] = prefix.fill_buf()? {
+        hasher.update(chunk);
+        let length = chunk.len();
+        prefix.consume(length);
+    }
+    if known.and_then(|known| known.hash) == Some(hasher.digest() as i64) {
+        return Ok(resume);
+    }
+    hasher.reset();
+    input.rewind()?;
+    Ok(Resume::default())
+}
+
+/// `None` past the limit. Measuring first is quick, and spares parsing a gigabyte to refuse it.
+fn decompress(mut input: BufReader<File>) -> io::Result<Option<Box<dyn BufRead>>> {
+    let mut measured = zstd::Decoder::with_buffer(&mut input)?.take(MOST_DECOMPRESSED_BYTES + 1);
+    // Damage is reported by the real pass, at its line.
+    if io::copy(&mut measured, &mut io::sink()).is_ok_and(|size| size > MOST_DECOMPRESSED_BYTES) {
+        return Ok(None);
+    }
+    input.rewind()?;
+    let text = zstd::Decoder::with_buffer(input)?.take(MOST_DECOMPRESSED_BYTES);
+    Ok(Some(Box::new(BufReader::with_capacity(BUFFER, text))))
+}
+
+/// `None` past the limit.
+fn transcode(input: BufReader<File>) -> io::Result<Option<Box<dyn BufRead>>> {
+    let mut bytes = Vec::new();
+    if input.take(MOST_UTF16_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_UTF16_BYTES {
+        return Ok(None);
+    }
+    Ok(Some(Box::new(io::Cursor::new(decode(&bytes).text.into_owned()))))
+}
+
+struct Stream<'r> {
+    reader: Box<dyn LineReader + 'r>,
+    resume: Resume,
+    /// Of the bytes before `resume`.
+    hasher: Xxh3,
+    /// The bytes that it reads are the file's own, and so count as progress.
+    counted: bool,
+}
+
+impl Stream<'_> {
+    fn run(mut self, mut input: impl BufRead, outbox: &mut Outbox<'_, '_>) -> Summary {
+        let mut line = Vec::new();
+        while !outbox.closed && !self.resume.declined {
+            let number = self.resume.lines.saturating_add(1);
+            let (length, too_long) = match self.next_line(&mut input, &mut line) {
+                Ok(read) => read,
+                Err(error) => return outbox.fail(number, &error),
+            };
+            outbox.delivery.bytes += if self.counted { length } else { 0 };
+            let terminated = line.pop_if(|byte| *byte == b'\n').is_some();
+            // The state has to be the one before an unterminated line, which is read again.
+            let summary = (!terminated).then(|| self.summary(length > 0, outbox));
+            if too_long {
+                outbox.refuse(number, "this line", MOST_LINE_BYTES);
+            } else if length > 0 {
+                self.reader.line(number, &line, terminated, &mut outbox.delivery.batch);
+            }
+            if let Some(summary) = summary {
+                return Summary { verdict: self.reader.verdict(), ..summary };
+            }
+            self.resume.bytes += length;
+            self.resume.lines = number;
+            self.resume.declined = self.reader.verdict() == Verdict::Other;
+            outbox.send_if_full();
+        }
+        self.summary(false, outbox)
+    }
+
+    /// Reads a line with its LF, and hashes it if it has one. Gives its length, and whether it is too
+    /// long, in which case `line` holds only its end.
+    fn next_line(&mut self, input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<(u64, bool)> {
+        let mut read = |line: &mut Vec<u8>, most: u64| {
+            line.clear();
+            input.by_ref().take(most).read_until(b'\n', line).map(|length| length as u64)
+        };
+        let mut length = read(line, MOST_LINE_BYTES + 1)?;
+        if line.ends_with(b"\n") {
+            self.hasher.update(line);
+            return Ok((length, false));
+        }
+        if length <= MOST_LINE_BYTES {
+            return Ok((length, false));
+        }
+        let mut hasher = self.hasher.clone();
+        while !line.is_empty() {
+            hasher.update(line);
+            if line.ends_with(b"\n") {
+                self.hasher = hasher;
+                break;
+            }
+            length += read(line, BUFFER as u64)?;
+        }
+        Ok((length, true))
+    }
+
+    fn summary(&mut self, tail: bool, outbox: &Outbox<'_, '_>) -> Summary {
+        let problems = if self.resume.lines == 0 { 0 } else { outbox.delivery.batch.problems };
+        let resume = Resume { tail, problems, state: self.reader.state(), ..self.resume };
+        Summary {
+            hash: Some(self.hasher.digest() as i64),
+            resume: serde_json::to_string(&resume).ok(),
+            ..Summary::of(self.reader.verdict())
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Where the cache file lies, and whether it is ours to replace.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::Connection;
+
+use super::Observer;
+use super::schema::{APPLICATION_ID, VERSION};
+use crate::workspace::{Workspace, cache_folder, settle};
+
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub path: PathBuf,
+    /// The user chose the file, so it may be one of theirs.
+    named: bool,
+}
+
+impl Location {
+    pub fn named(path: &Path) -> Result<Self> {
+        let absolute =
+            std::path::absolute(path).with_context(|| format!("cannot use {} as the cache", path.display()))?;
+        let location = Self { path: settle(&absolute), named: true };
+        let regular = fs::metadata(&location.path).map_or(true, |metadata| metadata.is_file());
+        ensure!(regular, "cannot use {} as the cache: it is not a regular file", path.display());
+        // Leave no lock file beside somebody's thesis. Where there is one, `claim` asks SQLite instead:
+        // closing the file here would drop the locks of this process's other connections to it.
+        if !location.beside(".lock").exists() {
+            location.ensure_ours_by_header()?;
+        }
+        Ok(location)
+    }
+
+    pub fn usual(workspace: &Workspace, observer: &dyn Observer) -> Result<Self> {
+        let name = format!("{}-v{VERSION}.db", workspace.key());
+        let reason = match cache_folder() {
+            Some(folder) => {
+                let location = Self { path: folder.join(&name), named: false };
+                match create_folder(&folder).and_then(|()| location.check_writable(&folder)) {
+                    Ok(()) => return Ok(location),
+                    Err(error) => format!("cannot write {}: {error}", folder.display()),
+                }
+            }
+            None => "there is no home folder".to_owned(),
+        };
+        let folder =
+            temporary_folder().with_context(|| format!("{reason}, nor a temporary cache; try --cache FILE"))?;
+        observer.note(&format!("{reason}; using a temporary cache in {}", folder.display()));
+        Ok(Self { path: folder.join(name), named: false })
+    }
+
+    pub fn beside(&self, suffix: &str) -> PathBuf {
+        let mut name = self.path.clone().into_os_string();
+        name.push(suffix);
+        name.into()
+    }
+
+    /// Makes the file if it is missing, so that SQLite does not with a wider mode. Its side files take
+    /// their mode from it.
+    pub fn create(&self) -> io::Result<()> {
+        if !self.path.exists() {
+            self.remove_side_files()?;
+            private().create_new(true).open(&self.path)?;
+        }
+        Ok(())
+    }
+
+    /// Makes sure that a sound database may be emptied, and that only its owner can read it.
+    pub fn claim(&self, connection: &Connection) -> Result<()> {
+        if self.named {
+            let id: u32 = connection.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? as u32;
+            // A rebuild that was killed can leave a database with neither an id nor tables.
+            if id != APPLICATION_ID && (id != 0 || connection.prepare("SELECT 1 FROM sqlite_schema")?.exists([])?) {
+                return self.refuse();
+            }
+        }
+        #[cfg(unix)]
+        fs::set_permissions(&self.path, std::os::unix::fs::PermissionsExt::from_mode(0o600))
+            .with_context(|| format!("cannot make {} private", self.path.display()))?;
+        Ok(())
+    }
+
+    /// Removes a damaged cache. Readers that still have it open keep their copy, and SQLite sees that
+    /// it has moved and leaves the new side files alone.
+    pub fn discard(&self) -> Result<()> {
+        self.ensure_ours_by_header()?;
+        let removed = remove(&self.path).and_then(|()| self.remove_side_files());
+        removed.with_context(|| format!("cannot remove the damaged cache {}", self.path.display()))
+    }
+
+    fn remove_side_files(&self) -> io::Result<()> {
+        ["-wal", "-shm", "-journal"].iter().try_for_each(|suffix| remove(&self.beside(suffix)))
+    }
+
+    /// Works on a file that SQLite cannot open, too.
+    fn ensure_ours_by_header(&self) -> Result<()> {
+        let mut header = Vec::new();
+        match File::open(&self.path).and_then(|file| file.take(72).read_to_end(&mut header)) {
+            _ if !self.named => Ok(()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(error).with_context(|| format!("cannot read the cache {}", self.path.display())),
+            Ok(_) if header.is_empty() || header.get(68..) == Some(&APPLICATION_ID.to_be_bytes()) => Ok(()),
+            Ok(_) => self.refuse(),
+        }
+    }
+
+    fn refuse(&self) -> Result<()> {
+        bail!("{} is not an obs cache, and was left as it is; name another file, or delete it", self.path.display())
+    }
+
+    #[cfg(unix)]
+    fn check_writable(&self, folder: &Path) -> io::Result<()> {
+        use rustix::fs::{Access, access};
+        access(folder, Access::WRITE_OK | Access::EXEC_OK)?;
+        for file in [&self.path, &self.beside(".lock")] {
+            match access(file, Access::READ_OK | Access::WRITE_OK) {
+                Err(error) if error != rustix::io::Errno::NOENT => return Err(error.into()),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    #[cfg(not(unix))]
+    fn check_writable(&self, folder: &Path) -> io::Result<()> {
+        tempfile::tempfile_in(folder).map(drop)
+    }
+}
+
+/// Options that create a file for its owner alone.
+pub fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// The same folder on every run: an agent's sandbox often has a read-only home, and should not pay
+/// for a build each time.
+#[cfg(unix)]
+fn temporary_folder() -> Result<PathBuf> {
+    use std::os::unix::fs::MetadataExt;
+    let user = rustix::process::geteuid().as_raw();
+    let folder = std::env::temp_dir().join(format!("obs-{user}"));
+    create_folder(&folder)?;
+    let metadata = fs::symlink_metadata(&folder)?;
+    let private = metadata.is_dir() && metadata.uid() == user && metadata.mode() & 0o077 == 0;
+    ensure!(private, "{} is not a private folder of yours", folder.display());
+    Ok(folder)
+}
+
+/// On Windows the temporary folder is the user's own already.
+#[cfg(not(unix))]
+fn temporary_folder() -> Result<PathBuf> {
+    let folder = std::env::temp_dir().join("obs");
+    create_folder(&folder)?;
+    Ok(folder)
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
+}

@@ -1,0 +1,70 @@
+//! The lock file beside the cache. The system releases it when its holder dies, however that happens.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::Observer;
+use super::location::{Location, create_folder, private};
+
+/// A shorter wait is not worth a word.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// Dropping it releases the lock.
+pub struct Lock {
+    file: File,
+    said: AtomicBool,
+}
+
+impl Lock {
+    pub fn open(location: &Location) -> Result<Self> {
+        let path = location.beside(".lock");
+        let open = || private().create(true).truncate(false).open(&path);
+        let file = open().or_else(|error| create_folder(path.parent().ok_or(error)?).and_then(|()| open()));
+        let file = file.with_context(|| format!("cannot write the cache {}", location.path.display()))?;
+        Ok(Self { file, said: AtomicBool::new(false) })
+    }
+
+    /// A shared lock, if the lock file exists and nobody is writing.
+    pub fn share_at_once(location: &Location) -> Option<File> {
+        File::open(location.beside(".lock")).ok().filter(|file| file.try_lock_shared().is_ok())
+    }
+
+    /// Takes the lock along with other readers, and says whether that meant waiting.
+    pub fn share(&self, observer: &dyn Observer) -> Result<bool> {
+        self.acquire(File::try_lock_shared, File::lock_shared, observer)
+    }
+
+    /// Takes the lock alone, and says whether that meant waiting.
+    pub fn take(&self, observer: &dyn Observer) -> Result<bool> {
+        // Two readers that each kept their share while asking for it all would wait for ever.
+        let _ = self.file.unlock();
+        self.acquire(File::try_lock, File::lock, observer)
+    }
+
+    fn acquire(
+        &self,
+        at_once: fn(&File) -> Result<(), TryLockError>,
+        blocking: fn(&File) -> io::Result<()>,
+        observer: &dyn Observer,
+    ) -> Result<bool> {
+        let start = Instant::now();
+        let mut waited = false;
+        while start.elapsed() < PATIENCE {
+            match at_once(&self.file) {
+                Ok(()) => return Ok(waited),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+                Err(TryLockError::Error(error)) => return Err(error).context("cannot lock the cache"),
+            }
+            waited = true;
+        }
+        if !self.said.swap(true, Relaxed) {
+            observer.note("waiting for another obs to finish updating the cache");
+        }
+        blocking(&self.file).context("cannot lock the cache")?;
+        Ok(true)
+    }
+}
