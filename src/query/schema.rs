@@ -4,16 +4,7 @@
 use anyhow::{Result, bail};
 
 use super::mistake::did_you_mean;
-
-const MIGRATIONS: &[&str] = &[
-    include_str!("../../migrations/001_files.sql"),
-    include_str!("../../migrations/002_observations.sql"),
-    include_str!("../../migrations/003_skills.sql"),
-    include_str!("../../migrations/004_traces.sql"),
-    include_str!("../../migrations/005_patterns.sql"),
-    include_str!("../../migrations/006_transcripts.sql"),
-    include_str!("../../migrations/007_sessions.sql"),
-];
+use crate::cache::MIGRATIONS;
 
 /// The table-valued functions, described as the migrations describe tables.
 const FUNCTIONS: &str = include_str!("functions.sql");

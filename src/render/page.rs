@@ -81,16 +81,16 @@ impl Block<'_> {
     /// `None` if a value is NULL: "{days} days" says nothing without its number.
     fn fill(&self, template: &str, row: &[Value]) -> Option<Cell> {
         let (mut filled, mut is_one, mut starts_with_number) = (String::new(), false, false);
-        for (literal, column) in Layout::pieces(template) {
+        for (literal, slot) in Layout::pieces(template) {
             filled.push_str(&literal.replace("(s)", if is_one { "" } else { "s" }));
-            let Some(column) = column else { continue };
-            let value = &row[self.columns.iter().position(|name| name == column)?];
+            let Some(slot) = slot else { continue };
+            let value = &row[self.columns.iter().position(|name| name == slot.column)?];
             if *value == Value::Null {
                 return None;
             }
             starts_with_number |= filled.is_empty() && text::is_number(value);
             is_one = *value == Value::Integer(1);
-            filled.push_str(&text::of(value));
+            filled.push_str(&text::one_line(&text::of(value), slot.width));
         }
         Some(Cell::from_text(&filled, starts_with_number))
     }

@@ -57,6 +57,13 @@ pub enum Layout {
     Inline(Vec<String>),
 }
 
+/// `{column}` in a template, or `{column:30}` to show at most so many characters of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot<'a> {
+    pub column: &'a str,
+    pub width: usize,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chart {
     pub kind: ChartKind,
@@ -113,7 +120,7 @@ impl Section {
             .templates()
             .iter()
             .flat_map(|template| Layout::pieces(template))
-            .filter_map(|(_, column)| column);
+            .filter_map(|(_, slot)| Some(slot?.column));
         if let Some(name) = in_chart.chain(in_templates).find(|name| !columns.iter().any(|column| column == name)) {
             let guess = did_you_mean(name, columns.iter().map(String::as_str));
             bail!("the report shows a column `{name}` that its SQL does not give{guess}");
@@ -130,13 +137,15 @@ impl Layout {
         }
     }
 
-    /// A template as runs of literal text, each with the `{column}` that follows it, if one does.
-    pub fn pieces(template: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    /// A template as runs of literal text, each with the slot that follows it, if one does.
+    pub fn pieces(template: &str) -> impl Iterator<Item = (&str, Option<Slot<'_>>)> {
         template.split_inclusive('}').map(|piece| {
-            match piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{')) {
-                Some((literal, column)) => (literal, Some(column)),
-                None => (piece, None),
-            }
+            let Some((literal, slot)) = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{')) else {
+                return (piece, None);
+            };
+            let narrowed = slot.rsplit_once(':').and_then(|(column, width)| Some((column, width.parse().ok()?)));
+            let (column, width) = narrowed.unwrap_or((slot, usize::MAX));
+            (literal, Some(Slot { column, width }))
         })
     }
 }

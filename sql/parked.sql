@@ -1,0 +1,15 @@
+-- Everything parked, and what it waits for.
+--
+-- Equal conditions stand together, since one event can release many entries.
+-- @title Parked
+-- @hide ref, project
+SELECT id, title, parked_until, date,
+  CASE
+    WHEN parked_until IS NULL THEN 'no condition'
+    WHEN date(substr(parked_until, 1, 10), '+0 days') = substr(parked_until, 1, 10) AND substr(parked_until, 1, 10) <= :today
+      THEN 'the day has come'
+  END AS remark,
+  project, ref
+FROM observations
+WHERE status = 'parked'
+ORDER BY parked_until, number, ref;

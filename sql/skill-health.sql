@@ -1,0 +1,35 @@
+-- Each skill's use, set against the friction and the corrections that it causes.
+--
+-- Dates narrow sessions, corrections and `observations`; `open` is today's queue.
+-- @title Skill health
+-- @chart bar skill sessions open corrections
+WITH counts(skill, installed, sessions, observations, open, corrections) AS (
+  SELECT skill_key, max(installed), 0, 0, 0, 0 FROM skills GROUP BY skill_key
+  UNION ALL
+  SELECT skill_key, 0, count(DISTINCT session_id), 0, 0, 0
+  FROM session_skills
+  WHERE coalesce(:since_time, :until_time) IS NULL OR session_id IN (
+    SELECT session_id FROM sessions WHERE started_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
+  )
+  GROUP BY skill_key
+  UNION ALL
+  SELECT t.skill_key, 0, 0,
+    count(DISTINCT o.ref) FILTER (WHERE (:since IS NULL OR o.date >= :since) AND (:until IS NULL OR o.date <= :until)),
+    count(DISTINCT o.ref) FILTER (WHERE o.status = 'open'),
+    0
+  FROM observation_targets t CROSS JOIN observations o ON o.ref = t.ref
+  WHERE t.skill_key IS NOT NULL
+  GROUP BY t.skill_key
+  UNION ALL
+  SELECT skill_key, 0, 0, 0, 0, count(*)
+  FROM feedback
+  WHERE type = 'correction' AND (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
+  GROUP BY skill_key
+)
+SELECT skill, sum(sessions) AS sessions, sum(observations) AS observations, sum(open) AS open, sum(corrections) AS corrections,
+  round(1.0 * sum(observations + corrections) / sum(sessions), 2) AS friction_per_session,
+  max(installed) AS installed
+FROM counts
+WHERE skill IS NOT NULL
+GROUP BY skill
+ORDER BY sum(open + corrections) DESC, sum(sessions) DESC, skill;

@@ -1,0 +1,258 @@
+-- What opened and closed, what is waiting, and what the agents did.
+--
+-- Dates choose what is new, what closed and the activity. The queue is always today's.
+-- @title Weekly review
+-- @param internal = 1 -- 0 leaves out the entries of type `internal`, for sharing.
+
+-- @common
+WITH notes AS NOT MATERIALIZED (
+  -- `label` is what `obs show` takes.
+  SELECT *, coalesce(iif((SELECT count(DISTINCT project) FROM stores) > 1, project || '#' || id, id), ref) AS label
+  FROM observations
+  WHERE :internal IN (1, 'yes', 'true') OR lower(type) IS NOT 'internal'
+),
+-- A path names a file of its own project; a skill is the same everywhere, however it is spelt.
+aims AS NOT MATERIALIZED (
+  SELECT o.ref, o.label, o.number, o.status, o.date, o.closed_on, t.target, t.skill_key,
+    coalesce(t.skill_key, o.project || '/' || t.target) AS aim
+  FROM notes o CROSS JOIN observation_targets t ON t.ref = o.ref
+),
+usual AS (
+  SELECT coalesce(:since, date(until, '-6 days')) AS since, until
+  FROM (SELECT coalesce(:until, max(:today, coalesce(:since, ''))) AS until)
+),
+-- With no dates given, each store's period starts on the day of its last review.
+periods AS MATERIALIZED (
+  SELECT store, last_review, review_unfinished, since, until,
+    date(since, format('-%d days', julianday(until) - julianday(since) + 1)) AS before
+  FROM (
+    SELECT store, last_review, review_unfinished, until,
+      iif(coalesce(:since, :until) IS NULL AND last_review <= :today, last_review, since) AS since
+    FROM stores, usual
+  )
+),
+-- What belongs to no store is counted over the longest of those periods.
+span AS MATERIALIZED (
+  SELECT since, until,
+    coalesce(:since_time, datetime(since, 'utc')) AS since_time,
+    coalesce(:until_time, datetime(until, '+1 day', 'utc')) AS until_time
+  FROM (SELECT coalesce((SELECT min(since) FROM periods), since) AS since, until FROM usual)
+),
+recent_sessions AS NOT MATERIALIZED (
+  SELECT s.* FROM span CROSS JOIN sessions s ON s.started_at >= since_time AND s.started_at < until_time
+);
+
+-- @section period Period
+-- @inline {since} to {until} | ({only})
+-- @show 4
+SELECT since, until, iif((SELECT count(DISTINCT since) FROM periods) > 1, group_concat(store, ', ' ORDER BY store), NULL) AS only
+FROM (SELECT store, since, until FROM periods UNION ALL SELECT NULL, since, until FROM span)
+GROUP BY since
+ORDER BY since;
+
+-- @section stores Stores
+-- @hide since, until, new_before, closed_before, undated, last_review, review_due
+WITH counts AS (
+  SELECT o.store,
+    sum(status = 'open') AS open,
+    sum(status = 'parked') AS parked,
+    count(*) FILTER (WHERE date BETWEEN since AND until) AS new,
+    count(*) FILTER (WHERE closed_on BETWEEN since AND until) AS closed,
+    count(*) FILTER (WHERE date >= before AND date < since) AS new_before,
+    count(*) FILTER (WHERE closed_on >= before AND closed_on < since) AS closed_before,
+    sum(status NOT IN ('open', 'parked') AND closed_on IS NULL) AS undated
+  FROM periods p JOIN notes o ON o.store = p.store
+  GROUP BY o.store
+),
+totals AS (
+  SELECT p.*,
+    coalesce(open, 0) AS open, coalesce(parked, 0) AS parked, coalesce(new, 0) AS new, coalesce(closed, 0) AS closed,
+    coalesce(new_before, 0) AS new_before, coalesce(closed_before, 0) AS closed_before, coalesce(undated, 0) AS undated,
+    coalesce(open, 0) > 0 AND coalesce(last_review <= date(:today, '-7 days'), 1) AS review_due
+  FROM periods p LEFT JOIN counts USING (store)
+)
+SELECT store, open, parked, new, closed,
+  format('%+d new, %+d closed', new - new_before, closed - closed_before) AS change,
+  CASE WHEN review_unfinished THEN 'unfinished' WHEN review_due THEN 'due' ELSE 'not due' END AS review,
+  since, until, new_before, closed_before, undated, last_review, review_due
+FROM totals
+ORDER BY store;
+
+-- @section queue Open queue, by week
+-- @chart line
+-- @show 0
+WITH weeks(ago) AS (SELECT 0 UNION ALL SELECT ago + 7 FROM weeks WHERE ago < 77),
+days AS MATERIALIZED (SELECT date(until, format('-%d days', ago)) AS day FROM weeks, span),
+stays AS MATERIALIZED (
+  SELECT coalesce(date, '') AS start, coalesce(closed_on, '9999') AS finish
+  FROM notes WHERE status = 'open' OR closed_on > (SELECT min(day) FROM days)
+)
+SELECT day, (SELECT count(*) FROM stays WHERE start <= day AND finish > day) AS open
+FROM days
+WHERE EXISTS (SELECT 1 FROM stays)
+ORDER BY day;
+
+-- @section opened Opened
+-- @list {label} | {title} | {since_then}
+-- @show 5
+SELECT id, title, date, status, area, o.store, ref, label, nullif(status, 'open') AS since_then
+FROM notes o CROSS JOIN periods p ON p.store = o.store
+WHERE date >= (SELECT since FROM span) AND date BETWEEN p.since AND p.until
+ORDER BY date DESC, number DESC, ref;
+
+-- @section closed Closed
+-- @list {label} | {title} | {status}
+-- @show 4
+SELECT id, title, status, closed_on, closed_on_source, resolution, o.store, ref, label
+FROM notes o CROSS JOIN periods p ON p.store = o.store
+WHERE closed_on >= (SELECT since FROM span) AND closed_on BETWEEN p.since AND p.until
+ORDER BY closed_on DESC, number DESC, ref;
+
+-- @section targets Top targets
+-- @list {open} open | {target} | {ids:30}
+-- @chart bar target open
+SELECT iif(min(target) = max(target), min(target), aim) AS target, count(*) AS open, min(date) AS oldest,
+  group_concat(label, ' ' ORDER BY number, ref) AS ids
+FROM (SELECT aim, ref, label, number, date, min(target) AS target FROM aims WHERE status = 'open' GROUP BY aim, ref)
+GROUP BY aim
+ORDER BY open DESC, oldest NULLS LAST, aim
+LIMIT 5;
+
+-- @section oldest Oldest open
+-- @list {label} | {title} | {days} day(s)
+SELECT id, title, date, CAST(julianday(:today) - julianday(date) AS INTEGER) AS days, store, ref, label
+FROM notes
+WHERE status = 'open'
+ORDER BY date NULLS LAST, number, ref
+LIMIT 5;
+
+-- @section parked Parked
+-- @list {label} | {title} | {condition}
+SELECT id, title, parked_until, date, store, ref, label, coalesce('until ' || parked_until, 'no condition') AS condition
+FROM notes
+WHERE status = 'parked'
+ORDER BY parked_until, number, ref;
+
+-- @section repeats Seen before
+-- @list {label} | {title} | like {earlier_label}, {earlier_status}
+-- @show 2
+SELECT id, title, earlier_id, earlier_status, earlier_title, score, ref, earlier_ref, label, earlier_label
+FROM (
+  SELECT o.id, o.title, o.ref, o.label, round(s.score, 2) AS score,
+    c.id AS earlier_id, c.status AS earlier_status, c.title AS earlier_title, c.ref AS earlier_ref, c.label AS earlier_label,
+    row_number() OVER (PARTITION BY o.ref ORDER BY s.score DESC, c.ref) AS place
+  FROM notes o CROSS JOIN similar(o.ref, 0.3) s CROSS JOIN notes c ON c.ref = s.ref
+  WHERE o.status = 'open' AND +c.status IN ('actioned', 'declined')
+    AND EXISTS (SELECT 1 FROM observations WHERE status IN ('actioned', 'declined'))
+)
+WHERE place = 1
+ORDER BY score DESC, ref;
+
+-- @section findings Findings
+-- @list {id} | {title} | {triage:60}
+-- @show 2
+SELECT coalesce(t.lineage, f.ref) AS id, f.title, f.triage, f.created_at, f.ref
+FROM span
+CROSS JOIN findings f ON f.created_at >= since_time AND f.created_at < until_time
+CROSS JOIN traces t ON t.path = f.path
+ORDER BY f.created_at DESC, f.ref;
+
+-- @section errors Tool errors
+-- @list {times} times | {error} | in {sessions} session(s)
+-- @show 2
+SELECT signature AS error, count(*) AS times, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, min(ref) AS ref
+FROM span CROSS JOIN tool_errors ON time >= since_time AND time < until_time
+WHERE signature IS NOT NULL
+GROUP BY signature
+HAVING times > 1
+ORDER BY times DESC, signature;
+
+-- @section areas Open by area
+-- @inline {area} | {open}
+-- @show 6
+SELECT coalesce(area, '(none)') AS area, count(*) AS open
+FROM notes
+WHERE status = 'open' AND dialect = 'schema'
+GROUP BY 1
+ORDER BY open DESC, 1;
+
+-- @section relapses After a fix
+-- @inline {target} | ({ids:15})
+-- @show 3
+WITH fixes AS MATERIALIZED (
+  SELECT aim, min(coalesce(closed_on, date)) AS fixed_on FROM aims WHERE status = 'actioned' GROUP BY aim
+)
+SELECT iif(min(target) = max(target), min(target), aim) AS target, fixed_on, count(*) AS open,
+  group_concat(label, ' ' ORDER BY number, ref) AS ids
+FROM (
+  SELECT aim, ref, label, number, date, fixed_on, min(target) AS target
+  FROM aims CROSS JOIN fixes USING (aim)
+  WHERE status = 'open' AND date > fixed_on
+  GROUP BY aim, ref
+)
+GROUP BY aim
+ORDER BY max(date) DESC, aim;
+
+-- @section proposals Proposed
+-- @inline {skill} | ({ids:15})
+-- @show 3
+SELECT min(skill) AS skill, count(*) AS proposals, group_concat(label, ' ' ORDER BY number, ref) AS ids
+FROM (
+  SELECT coalesce(p.skill_key, p.skill) AS key, min(p.skill) AS skill, o.ref, label, number
+  FROM observation_proposals p CROSS JOIN notes o ON o.ref = p.ref
+  WHERE +status IN ('open', 'parked')
+  GROUP BY key, o.ref
+)
+GROUP BY key
+HAVING proposals > 1
+ORDER BY proposals DESC, key;
+
+-- @section activity Activity
+-- @inline {sessions} session(s) | ({hours} hours)
+SELECT count(*) AS sessions, round(sum(duration_minutes + 0.0) / 60, 1) AS hours
+FROM recent_sessions
+HAVING sessions > 0;
+
+-- @section days Sessions, by day
+-- @chart line
+-- @show 0
+WITH days(day) AS (
+  SELECT max(since, date(until, '-90 days')) FROM span
+  UNION ALL SELECT date(day, '+1 day') FROM days, span WHERE day < until
+)
+SELECT day,
+  (SELECT count(*) FROM sessions WHERE started_at >= datetime(day, 'utc') AND started_at < datetime(day, '+1 day', 'utc')) AS sessions
+FROM days
+WHERE EXISTS (SELECT 1 FROM recent_sessions)
+ORDER BY day;
+
+-- @section skills Skills used
+-- @inline {skill} | {sessions}
+SELECT k.skill_key AS skill, count(DISTINCT k.session_id) AS sessions
+FROM recent_sessions s CROSS JOIN session_skills k ON k.session_id = s.session_id
+WHERE k.skill_key IS NOT NULL
+GROUP BY k.skill_key
+ORDER BY sessions DESC, skill
+LIMIT 5;
+
+-- @section corrections Corrections
+-- @inline {skill} | {corrections}
+-- @show 5
+SELECT coalesce(skill_key, '(no skill)') AS skill, count(*) AS corrections
+FROM span CROSS JOIN feedback ON time >= since_time AND time < until_time
+WHERE type = 'correction'
+GROUP BY skill_key
+ORDER BY corrections DESC, skill;
+
+-- @section undated Undated
+-- @inline {closures} closure(s) without a date, counted in no period
+SELECT count(*) AS closures
+FROM notes
+WHERE status IN ('actioned', 'declined', 'superseded') AND closed_on IS NULL
+HAVING closures > 0;
+
+-- @section problems Problems
+-- @inline {errors} error(s) and {warnings} warning(s) in {files} file(s); run obs check
+SELECT sum(severity = 'error') AS errors, sum(severity = 'warning') AS warnings, count(DISTINCT path) AS files
+FROM problems
+HAVING files > 0;
