@@ -1,0 +1,128 @@
+//! Finds a header's lines, also where its two `---` are not where they belong.
+
+use std::ops::Range;
+
+use super::Vocabulary;
+use super::entries::{fits_header, key_and_rest};
+use super::loose::is_blank_or_comment;
+use crate::formats::Problem;
+use crate::formats::markdown::Line;
+
+/// How many lines of title or comment may stand above a header.
+const MOST_ABOVE: usize = 10;
+const MOST_STACKED: usize = 4;
+
+#[derive(Default)]
+pub struct Place {
+    /// The indexes of the lines inside each of the stacked headers. Usually there is one.
+    pub blocks: Vec<Range<usize>>,
+    /// The index of the first line below them.
+    pub end: usize,
+    pub problems: Vec<Problem>,
+}
+
+pub fn locate(lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<Place> {
+    let mut place = Place::default();
+    let top = next_text(lines, 0)?;
+    let inside = if is_fence(lines[top].text) {
+        top + 1
+    } else if starts_with_fields(&lines[top..], vocabulary) {
+        let problem = Problem::warning(lines[top].number, "unclosed-header", "the header has no opening `---`");
+        place.problems.push(problem.hint("put a `---` line above the first field"));
+        top
+    } else {
+        let mut above = (top..lines.len()).filter(|&index| !is_blank(&lines[index])).take(MOST_ABOVE + 1);
+        let fence = above.find(|&index| is_fence(lines[index].text))?;
+        let inside = &lines[fence + 1..];
+        // An example in a code fence is no header, unless that fence wraps the whole file.
+        let is_example = lines[fence].fenced && !lines[top].fenced;
+        (!is_example && has_known_key(&inside[..extent(inside, vocabulary).0], vocabulary)).then_some(fence + 1)?
+    };
+    if inside > 1 && inside != top {
+        let problem = Problem::warning(lines[inside - 1].number, "header-position", "the header does not start on line 1");
+        place.problems.push(problem.hint("other tools will not see it; move what stands above it to below it"));
+    }
+    place.add_block(lines, inside, vocabulary);
+    while let Some(inside) = place.stacked(lines, vocabulary) {
+        let message = "a second header follows the first; they were merged, and the first wins";
+        place.problems.push(Problem::warning(lines[inside - 1].number, "stacked-headers", message).hint("merge them"));
+        place.add_block(lines, inside, vocabulary);
+    }
+    Some(place)
+}
+
+impl Place {
+    fn add_block(&mut self, lines: &[Line<'_>], inside: usize, vocabulary: &Vocabulary) {
+        let (length, closed) = extent(&lines[inside..], vocabulary);
+        self.blocks.push(inside..inside + length);
+        self.end = inside + length + usize::from(closed);
+        if !closed {
+            let problem = Problem::warning(inside.max(1) as u32, "unclosed-header", "the header has no closing `---`");
+            self.problems.push(problem.hint(format!("add a `---` line below line {}", self.end)));
+        }
+    }
+
+    /// Where the inside of a further header starts.
+    fn stacked(&self, lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<usize> {
+        let fence = next_text(lines, self.end).filter(|&index| is_fence(lines[index].text))?;
+        let inside = &lines[fence + 1..];
+        let (length, closed) = extent(inside, vocabulary);
+        let inside = &inside[..length];
+        let only_fields = inside.iter().all(|line| is_blank_or_comment(line.text) || fits_header(line.text));
+        (closed && only_fields && has_known_key(inside, vocabulary) && self.blocks.len() < MOST_STACKED).then_some(fence + 1)
+    }
+}
+
+/// How many lines the header has, and whether a `---` closes it. A `---` further down, with prose
+/// between it and the last known field, is a rule in the body of a file whose header is unclosed.
+fn extent(lines: &[Line<'_>], vocabulary: &Vocabulary) -> (usize, bool) {
+    let fence = lines.iter().position(|line| is_fence(line.text) || line.text.trim_end() == "...");
+    let is_prose = |line: &Line<'_>| !is_blank_or_comment(line.text) && !fits_header(line.text);
+    let end = match fence {
+        Some(fence) => {
+            let last_known = lines[..fence].iter().rposition(|line| is_known(line, vocabulary)).unwrap_or(0);
+            let prose = (last_known + 1..fence).find(|&index| is_blank(&lines[index - 1]) && is_prose(&lines[index]));
+            let Some(prose) = prose else { return (fence, true) };
+            prose
+        }
+        None => {
+            let opens_body = |index: usize| {
+                let (line, after_gap) = (&lines[index], index > 0 && is_blank(&lines[index - 1]));
+                let continues = is_blank(line) || line.text.starts_with(' ') || is_known(line, vocabulary);
+                is_prose(line) || (after_gap && !continues)
+            };
+            (0..lines.len()).find(|&index| opens_body(index)).unwrap_or(lines.len())
+        }
+    };
+    (lines[..end].iter().rposition(|line| !is_blank_or_comment(line.text)).map_or(0, |last| last + 1), false)
+}
+
+/// Whether the text opens with fields and a `---` follows them, as when the first `---` is lost.
+fn starts_with_fields(lines: &[Line<'_>], vocabulary: &Vocabulary) -> bool {
+    let length = lines.iter().take_while(|line| fits_header(line.text)).count();
+    let known = lines[..length].iter().filter(|line| is_known(line, vocabulary)).count();
+    known >= 2 && lines.get(length).is_some_and(|line| is_fence(line.text))
+}
+
+fn has_known_key(lines: &[Line<'_>], vocabulary: &Vocabulary) -> bool {
+    lines.iter().any(|line| is_known(line, vocabulary))
+}
+
+fn is_known(line: &Line<'_>, vocabulary: &Vocabulary) -> bool {
+    key_and_rest(line.text).is_some_and(|(key, _)| vocabulary.name(key).is_some())
+}
+
+/// Three hyphens or more, or the dash that a word processor makes of them. A file pasted below
+/// another brings its byte-order mark along.
+fn is_fence(line: &str) -> bool {
+    let line = line.trim_start_matches('\u{feff}').trim_end();
+    (line.len() >= 3 && line.bytes().all(|byte| byte == b'-')) || matches!(line, "—" | "—-" | "–-")
+}
+
+fn is_blank(line: &Line<'_>) -> bool {
+    line.text.trim().is_empty()
+}
+
+fn next_text(lines: &[Line<'_>], from: usize) -> Option<usize> {
+    (from..lines.len()).find(|&index| !is_blank(&lines[index]))
+}

@@ -1,0 +1,146 @@
+//! The legacy `log.md` and its archives: many entries, each under `### Observation 12: Title`.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+
+use super::status::{self, Marker};
+use super::{Dialect, Observation, labels, targets};
+use crate::formats::decode::decode;
+use crate::formats::header::{Body, MOST_LINES, first_lines};
+use crate::formats::markdown::Line;
+use crate::formats::{Problem, date};
+
+/// An entry costs a kilobyte to hold however short it is. The largest real log has about a hundred.
+const MOST_ENTRIES: usize = 50_000;
+
+#[derive(Debug, Default)]
+pub struct Log {
+    pub entries: Vec<Entry>,
+    /// Those that belong to no entry.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub observation: Observation,
+    /// From the heading to the end of the last line of text, in the decoded file.
+    pub bytes: Range<usize>,
+}
+
+pub fn parse(bytes: &[u8]) -> Log {
+    let decoded = decode(bytes);
+    let (text, lines) = (&*decoded.text, first_lines(&decoded.text));
+    let mut log = Log { entries: Vec::new(), problems: decoded.problem.iter().cloned().collect() };
+    let starts: Vec<usize> = (0..lines.len()).filter(|&index| entry_heading(&lines[index]).is_some()).collect();
+    for (position, &start) in starts.iter().enumerate().take(MOST_ENTRIES) {
+        let end = starts.get(position + 1).copied().unwrap_or(lines.len());
+        log.entries.extend(entry(&lines[start..end], text));
+    }
+    let cut_short = lines.last().filter(|last| last.end < text.len());
+    if let Some(line) = starts.get(MOST_ENTRIES).map(|&start| &lines[start]).or(cut_short) {
+        let message = format!("the log has more than {MOST_ENTRIES} entries or {MOST_LINES} lines; the rest was not read");
+        log.problems.push(Problem::error(line.number, "log-limit", message).hint("archive the resolved entries"));
+    }
+    log.problems.extend(unread_entries(&lines, starts.first().copied().unwrap_or(lines.len())));
+    log
+}
+
+/// The day in an archive's name, `log-2026-07-20.md`.
+pub fn archived_on(name: &str) -> Option<Date> {
+    date::day(name.get("log-".len().."log-YYYY-MM-DD".len())?).ok()
+}
+
+/// The number and title in `Observation 12: Title`, `Observation #12 — Title` and the like.
+pub(super) fn numbered_heading(heading: &str) -> Option<(u32, &str)> {
+    let rest = after_word(heading)?.trim_start().trim_start_matches('#');
+    let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    let rest = rest.strip_prefix("**").unwrap_or(rest).trim_start();
+    let title = rest.strip_prefix([':', '：', '.', '—', '–']).or_else(|| rest.strip_prefix("- ").or(rest.strip_prefix("-- ")));
+    let title = title.unwrap_or(rest);
+    let title = if heading.starts_with("**") { title.trim_matches('*') } else { title };
+    Some((digits.parse().ok()?, title.trim()))
+}
+
+fn after_word(heading: &str) -> Option<&str> {
+    let (word, rest) = heading.trim_start_matches('*').split_at_checked("observation".len())?;
+    word.eq_ignore_ascii_case("observation").then_some(rest)
+}
+
+/// At another level than the third, only the exact form counts: `#### Observation 7 again` is a
+/// part of an entry.
+fn entry_heading<'a>(line: &Line<'a>) -> Option<(u32, &'a str)> {
+    let (level, text) = line.heading()?;
+    let (number, title) = numbered_heading(text)?;
+    let is_separated = || !text.strip_suffix(title).unwrap_or_default().trim_end().ends_with(|c: char| c.is_ascii_digit());
+    (level == 3 || is_separated()).then_some((number, title))
+}
+
+fn entry(lines: &[Line<'_>], text: &str) -> Option<Entry> {
+    let (number, title) = entry_heading(lines.first()?)?;
+    let is_filler = |line: &Line<'_>| {
+        line.text.trim().is_empty() || labels::is_rule(line) || line.heading().is_some_and(|(level, _)| level <= 2)
+    };
+    let lines = &lines[..=lines.iter().rposition(|line| !is_filler(line)).unwrap_or(0)];
+    let bytes = lines[0].start..lines[lines.len() - 1].span().bytes.end;
+    let mut problems = Vec::new();
+    let (fields, leading) = labels::fields(&lines[1..], &mut problems);
+    let (body, above) = Body::below(1 + leading, lines, &text[..lines[lines.len() - 1].end]);
+    let mut observation = Observation {
+        line: lines[0].number,
+        dialect: Some(Dialect::Log),
+        number: Some(number),
+        title: Some(title.to_owned()).filter(|title| !title.is_empty()),
+        head: format!("{title}\n{}", fields.searchable(&above[1..])),
+        fields,
+        body,
+        problems,
+        ..Observation::default()
+    };
+    observation.date = observation.read_date("date");
+    observation.resolved = observation.read_date("resolved");
+    observation.resolution = observation.text("resolution").map(String::from);
+    read_marker(&mut observation);
+    targets::read(&mut observation);
+    Some(Entry { observation, bytes })
+}
+
+/// Takes the status, and a resolved entry's date and reason, from `ACTIONED (date) — reason`. A
+/// date after the dash often means something else, and is left alone.
+pub(super) fn read_marker(observation: &mut Observation) {
+    let Some(text) = observation.text("status").map(String::from) else { return };
+    let Some(Marker { status, aside, note }) = Marker::of(&text) else {
+        return observation.problems.push(status::unknown(observation.line_of("status"), &text));
+    };
+    observation.status = status;
+    if !status.is_resolved() {
+        return;
+    }
+    let dated = aside.trim_start_matches("on ");
+    let is_date = !dated.is_empty() && date::day(dated) != Err(date::Unreadable::Unknown);
+    if is_date {
+        observation.resolved = observation.date_in("status", dated).or(observation.resolved);
+    } else {
+        let mut words = aside.split(|c: char| !c.is_ascii_digit() && c != '-');
+        observation.remarked = words.find(|word| date::is_iso(word)).and_then(|word| date::day(word).ok());
+    }
+    let reason = if note.is_empty() && !is_date { aside } else { note };
+    if reason.contains(char::is_alphanumeric) {
+        observation.resolution = Some(reason.into());
+    }
+}
+
+/// Warns of what looks like an entry and was not read as one.
+fn unread_entries<'a>(lines: &'a [Line<'_>], first_entry: usize) -> impl Iterator<Item = Problem> + 'a {
+    let lacks_number = |line: &&Line<'_>| {
+        let rest = line.heading().filter(|(level, _)| *level == 3).and_then(|(_, text)| after_word(text));
+        rest.is_some_and(|rest| rest.contains(':') && !rest.starts_with('s')) && entry_heading(line).is_none()
+    };
+    let mut unnumbered = lines.iter().filter(lacks_number).peekable();
+    let preamble = &lines[..unnumbered.peek().map_or(first_entry, |line| first_entry.min(line.number as usize))];
+    let headless = preamble.iter().find(|line| labels::marks_an_entry(line));
+    headless.into_iter().chain(unnumbered).map(|line| {
+        Problem::warning(line.number, "unread-entry", "this looks like an entry, but has no numbered heading and was not read as one")
+            .hint("head it `### Observation 12: Title`")
+    })
+}
