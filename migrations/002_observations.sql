@@ -88,18 +88,17 @@ CREATE INDEX _observation_proposals_ref ON _observation_proposals (ref);
 CREATE TABLE _notes (
   file INTEGER PRIMARY KEY,
   store TEXT,
-  project TEXT,
   standing INTEGER NOT NULL
 );
 
 -- `_notes` counted, so that no sync has to scan a store to learn its dialect.
 CREATE TABLE _note_counts (
   store TEXT,
-  project TEXT,
   standing INTEGER NOT NULL,
+  project TEXT,
   notes INTEGER NOT NULL,
-  PRIMARY KEY (store, standing)
-) WITHOUT ROWID;
+  UNIQUE (store, standing)
+);
 
 -- A store's logs and side files, with the one value that a side file holds.
 CREATE TABLE _store_files (

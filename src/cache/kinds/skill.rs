@@ -1,6 +1,86 @@
-//! Not written yet.
-use super::*;
-pub const FORGET: &[&str] = &[];
-pub fn read(_source: &Source<'_>, _bytes: &[u8], _batch: &mut Batch) -> Verdict {
+//! A `SKILL.md` as rows.
+
+use super::{Source, Verdict};
+use crate::cache::batch::{Article, Batch, row};
+use crate::cache::document::Class;
+use crate::formats::skill;
+use crate::workspace::Entry;
+
+pub const FORGET: &[&str] = &[
+    "DELETE FROM _skill_details WHERE id IN (SELECT id FROM _skills WHERE file = ?1)",
+    "DELETE FROM _skills WHERE file = ?1",
+    "DELETE FROM _skill_triggers WHERE file = ?1",
+];
+
+pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
+    let (file, entry) = (source.file, source.entry);
+    let folder = entry.folder.location.file_name().unwrap_or_default().to_string_lossy();
+    let is_repository = entry.folder.location == entry.folder.project_root && !is_installed(entry);
+    let skill = skill::parse(&folder, is_repository, bytes);
+    let extension = &skill.extension;
+    let id = batch.article(&Article {
+        class: Class::Skill,
+        reference: &entry.path,
+        line: 1,
+        title: Some(&skill.name),
+        names: if skill.name == folder { "" } else { &folder },
+        time: None,
+        status: None,
+        head: &skill.head,
+        body: &skill.body.text,
+        body_line: skill.body.line,
+    });
+    row!(
+        batch,
+        "INSERT INTO _skills VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        id,
+        file,
+        &entry.path,
+        &*entry.folder.project,
+        &skill.name,
+        &skill.key,
+        extension.enabled,
+        is_installed(entry),
+        skill.user_invocable,
+        skill.fields.text("model").as_deref(),
+        extension.application_count,
+        extension.threshold,
+        extension.feedback_score,
+        extension.corrections,
+        &extension.last_refined,
+        &format!("{:016x}", skill.hash),
+    );
+    let tools = (!skill.allowed_tools.is_empty()).then(|| serde_json::json!(skill.allowed_tools).to_string());
+    let description = skill.fields.text("description");
+    row!(
+        batch,
+        "INSERT INTO _skill_details VALUES (?, ?, ?, ?)",
+        id,
+        &tools,
+        description.as_deref(),
+        &skill.fields.json()
+    );
+    for trigger in &extension.triggers {
+        row!(batch, "INSERT INTO _skill_triggers VALUES (?, ?, ?)", file, trigger.kind.name(), &trigger.value);
+    }
+    skill.problems.iter().for_each(|problem| batch.problem(problem));
     Verdict::Records
+}
+
+/// The location counts too, since the workspace may itself be `~/.claude`.
+fn is_installed(entry: &Entry) -> bool {
+    is_loaded_from(&entry.path)
+        || entry.alias.as_deref().is_some_and(is_loaded_from)
+        || is_loaded_from(&entry.location().to_string_lossy())
+}
+
+fn is_loaded_from(path: &str) -> bool {
+    const ONE_LEVEL: [&str; 7] = [".claude", ".github", ".copilot", ".cursor", ".gemini", ".opencode", ".windsurf"];
+    let segments: Vec<&str> = path.split(['/', '\\']).collect();
+    // Codex looks at any depth, and Claude Code runs plugins from its cache of them.
+    let at_any_depth = |(at, pair): (usize, &[&str])| {
+        matches!(pair, [".agents" | ".codex", "skills"]) || segments[at..].starts_with(&[".claude", "plugins", "cache"])
+    };
+    matches!(segments.as_slice(), [.., agent, "skills", _, _] if ONE_LEVEL.contains(agent))
+        || segments.windows(2).enumerate().any(at_any_depth)
 }

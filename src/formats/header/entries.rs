@@ -23,7 +23,9 @@ pub fn split<'a>(lines: &'a [Line<'a>]) -> Vec<Entry<'a>> {
         let indent = line.text.len() - line.text.trim_start().len();
         let last = entries.last_mut();
         let in_block_text = last.as_ref().is_some_and(|last| last.rest.trim_start().starts_with(['|', '>']));
-        if is_blank_or_comment(line.text) && !(in_block_text && line.text.trim_start().starts_with('#') && Some(indent) > margin) {
+        if is_blank_or_comment(line.text)
+            && !(in_block_text && line.text.trim_start().starts_with('#') && Some(indent) > margin)
+        {
             continue;
         }
         let pair = key_and_rest(line.text);

@@ -37,7 +37,12 @@ pub fn read(text: &str, lines: &[Line<'_>], vocabulary: &Vocabulary, problems: &
     fields
 }
 
-fn read_entry(text: &str, entry: &Entry<'_>, vocabulary: &Vocabulary, allowance: &mut usize) -> (Field, Option<Failure>) {
+fn read_entry(
+    text: &str,
+    entry: &Entry<'_>,
+    vocabulary: &Vocabulary,
+    allowance: &mut usize,
+) -> (Field, Option<Failure>) {
     let (span, line) = (span_of(entry.lines), &entry.lines[0]);
     let after_colon = line.start + line.text.len() - entry.rest.len();
     let mut field = Field::new(entry.key, vocabulary.name(entry.key), span.clone(), after_colon);
@@ -88,7 +93,12 @@ fn adopt(field: &mut Field, value: Value, is_block_text: bool) {
 }
 
 /// Gives each pair of the whole header the place of the entry that has its key.
-fn place_pairs(pairs: Vec<(String, Value)>, mut entries: Vec<Field>, lines: &[Line<'_>], vocabulary: &Vocabulary) -> Vec<Field> {
+fn place_pairs(
+    pairs: Vec<(String, Value)>,
+    mut entries: Vec<Field>,
+    lines: &[Line<'_>],
+    vocabulary: &Vocabulary,
+) -> Vec<Field> {
     let whole = span_of(lines);
     let place = |(key, value): (String, Value)| {
         let mut field = match entries.iter().position(|entry| entry.key == key) {
@@ -111,16 +121,19 @@ fn span_of(lines: &[Line<'_>]) -> Span {
 fn describe(field: &Field, failure: Failure) -> Problem {
     let (line, key) = (field.span.line, quote(&field.key));
     match failure {
-        Failure::Limit(excess) => {
-            Problem::error(line, "header-limit", format!("at {key} the header has {excess}, so it was not read as YAML"))
-        }
+        Failure::Limit(excess) => Problem::error(
+            line,
+            "header-limit",
+            format!("at {key} the header has {excess}, so it was not read as YAML"),
+        ),
         Failure::Syntax(_) if field.key.is_empty() => {
             Problem::warning(line, "invalid-yaml", "this line of the header is not a field").hint("write `key: value`")
         }
         Failure::Syntax(cause) => {
             let message = format!("{key} is not valid YAML ({cause}), so it was read line by line");
             let problem = Problem::warning(line, "invalid-yaml", message);
-            let quotes_help = matches!(field.value, Value::Text(_)) && !cause.contains("indented") && !cause.contains("colon");
+            let quotes_help =
+                matches!(field.value, Value::Text(_)) && !cause.contains("indented") && !cause.contains("colon");
             if quotes_help { problem.hint("put the value in quotes") } else { problem }
         }
     }

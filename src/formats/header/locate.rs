@@ -39,7 +39,8 @@ pub fn locate(lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<Place> {
         (!is_example && has_known_key(&inside[..extent(inside, vocabulary).0], vocabulary)).then_some(fence + 1)?
     };
     if inside > 1 && inside != top {
-        let problem = Problem::warning(lines[inside - 1].number, "header-position", "the header does not start on line 1");
+        let problem =
+            Problem::warning(lines[inside - 1].number, "header-position", "the header does not start on line 1");
         place.problems.push(problem.hint("other tools will not see it; move what stands above it to below it"));
     }
     place.add_block(lines, inside, vocabulary);
@@ -69,7 +70,8 @@ impl Place {
         let (length, closed) = extent(inside, vocabulary);
         let inside = &inside[..length];
         let only_fields = inside.iter().all(|line| is_blank_or_comment(line.text) || fits_header(line.text));
-        (closed && only_fields && has_known_key(inside, vocabulary) && self.blocks.len() < MOST_STACKED).then_some(fence + 1)
+        (closed && only_fields && has_known_key(inside, vocabulary) && self.blocks.len() < MOST_STACKED)
+            .then_some(fence + 1)
     }
 }
 

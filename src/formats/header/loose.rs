@@ -140,7 +140,8 @@ fn closing_quote(text: &str) -> Option<usize> {
 }
 
 fn unquoted(text: &str, prose: bool) -> Reading {
-    let mut hashes = text.match_indices('#').map(|(at, _)| at).filter(|&at| at == 0 || text[..at].ends_with([' ', '\t']));
+    let mut hashes =
+        text.match_indices('#').map(|(at, _)| at).filter(|&at| at == 0 || text[..at].ends_with([' ', '\t']));
     let before = |hash: Option<usize>| text[..hash.unwrap_or(text.len())].trim_ascii_end();
     let for_yaml = before(hashes.clone().next());
     // In prose, `#12` is text. A comment has a space after its mark, and stands alone or well apart.
@@ -164,5 +165,7 @@ fn is_yaml_comment(text: &str) -> bool {
 
 /// Free of what YAML forbids or takes for a line break.
 pub fn is_printable(text: &str) -> bool {
-    !text.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'))
+    !text.contains(|c: char| {
+        c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    })
 }

@@ -135,7 +135,8 @@ pub fn read(text: &str, lines: &[Line<'_>], vocabulary: &Vocabulary, problems: &
 
 /// Keeps the last of each key, as the YAML readers that allow repeats do.
 fn without_repeats(mut fields: Vec<Field>, problems: &mut Vec<Problem>) -> Vec<Field> {
-    let last: HashMap<&str, usize> = fields.iter().enumerate().map(|(index, field)| (field.proper_key(), index)).collect();
+    let last: HashMap<&str, usize> =
+        fields.iter().enumerate().map(|(index, field)| (field.proper_key(), index)).collect();
     if last.len() == fields.len() {
         return fields;
     }
@@ -144,7 +145,8 @@ fn without_repeats(mut fields: Vec<Field>, problems: &mut Vec<Problem>) -> Vec<F
         let winner = last[field.proper_key()];
         kept.push(winner == index);
         if winner != index {
-            let message = format!("{} is given again on line {}, which wins", quote(&field.key), fields[winner].span.line);
+            let message =
+                format!("{} is given again on line {}, which wins", quote(&field.key), fields[winner].span.line);
             problems.push(Problem::warning(field.span.line, "duplicate-key", message).hint("remove one of them"));
         }
     }

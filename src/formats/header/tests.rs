@@ -79,7 +79,8 @@ fn a_field_past_a_limit_leaves_the_others_whole() {
 fn a_value_s_bytes_leave_out_its_comment() {
     let text = "---\nstatus:  'open'  # five values\nid: # none\ntarget:\n  - a\n# end\n---\n";
     let header = read(text, &lines(text), &VOCABULARY, &mut Vec::new()).unwrap();
-    let places: Vec<_> = header.fields.0.iter().map(|field| (field.span.line, &text[field.value_bytes.clone()])).collect();
+    let places: Vec<_> =
+        header.fields.0.iter().map(|field| (field.span.line, &text[field.value_bytes.clone()])).collect();
     assert_eq!(places, [(2, "  'open'"), (3, ""), (4, "\n  - a")]);
 }
 

@@ -50,7 +50,8 @@ impl<'a> Label<'a> {
             let label = label.strip_prefix(mark)?;
             match label.trim_end().strip_suffix(mark) {
                 Some(label) => Some((label, rest)),
-                None => Some((label, rest.trim_start().strip_prefix(mark).unwrap_or(rest))).filter(|_| !label.contains(mark)),
+                None => Some((label, rest.trim_start().strip_prefix(mark).unwrap_or(rest)))
+                    .filter(|_| !label.contains(mark)),
             }
         });
         let (text, rest) = bold.unwrap_or((label, rest));
@@ -82,7 +83,8 @@ impl<'a> Label<'a> {
 pub fn fields(lines: &[Line<'_>], problems: &mut Vec<Problem>) -> (Fields, usize) {
     let (mut fields, mut leading, mut index) = (Fields::default(), None, 0);
     while let Some(line) = lines.get(index) {
-        let label = Label::of(line).filter(|label| leading.is_none() || (label.bold && !label.bulleted) || fields.0.is_empty());
+        let label =
+            Label::of(line).filter(|label| leading.is_none() || (label.bold && !label.bulleted) || fields.0.is_empty());
         let Some((name, label)) = label.and_then(|label| Some((label.field_name()?, label))) else {
             leading = leading.or((!line.text.trim().is_empty()).then_some(index));
             index += 1;
@@ -92,7 +94,11 @@ pub fn fields(lines: &[Line<'_>], problems: &mut Vec<Problem>) -> (Fields, usize
         match fields.get(name) {
             None => fields.0.push(field(name, &label, &lines[index..=index + wrapped])),
             Some(first) if name == "status" => {
-                let message = format!("a second `status`, {}, is ignored; line {} wins", quote(label.rest.trim()), first.span.line);
+                let message = format!(
+                    "a second `status`, {}, is ignored; line {} wins",
+                    quote(label.rest.trim()),
+                    first.span.line
+                );
                 problems.push(Problem::warning(line.number, "duplicate-key", message).hint("remove one of them"));
             }
             Some(_) => {}
@@ -161,7 +167,10 @@ pub fn parts(body: &str) -> [Option<Range<usize>>; 3] {
                 (current, heading_level) = (Some(part), heading.map(|(level, _)| level));
             }
             _ if ends => current = None,
-            _ => current.and_then(|part| parts[part as usize].as_mut()).into_iter().for_each(|range| range.end = line.end),
+            _ => current
+                .and_then(|part| parts[part as usize].as_mut())
+                .into_iter()
+                .for_each(|range| range.end = line.end),
         }
     }
     parts.map(|range| trimmed(body, range?))

@@ -39,7 +39,8 @@ pub fn parse(bytes: &[u8]) -> Log {
     }
     let cut_short = lines.last().filter(|last| last.end < text.len());
     if let Some(line) = starts.get(MOST_ENTRIES).map(|&start| &lines[start]).or(cut_short) {
-        let message = format!("the log has more than {MOST_ENTRIES} entries or {MOST_LINES} lines; the rest was not read");
+        let message =
+            format!("the log has more than {MOST_ENTRIES} entries or {MOST_LINES} lines; the rest was not read");
         log.problems.push(Problem::error(line.number, "log-limit", message).hint("archive the resolved entries"));
     }
     log.problems.extend(unread_entries(&lines, starts.first().copied().unwrap_or(lines.len())));
@@ -56,7 +57,8 @@ pub(super) fn numbered_heading(heading: &str) -> Option<(u32, &str)> {
     let rest = after_word(heading)?.trim_start().trim_start_matches('#');
     let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
     let rest = rest.strip_prefix("**").unwrap_or(rest).trim_start();
-    let title = rest.strip_prefix([':', '：', '.', '—', '–']).or_else(|| rest.strip_prefix("- ").or(rest.strip_prefix("-- ")));
+    let title =
+        rest.strip_prefix([':', '：', '.', '—', '–']).or_else(|| rest.strip_prefix("- ").or(rest.strip_prefix("-- ")));
     let title = title.unwrap_or(rest);
     let title = if heading.starts_with("**") { title.trim_matches('*') } else { title };
     Some((digits.parse().ok()?, title.trim()))
@@ -72,7 +74,8 @@ fn after_word(heading: &str) -> Option<&str> {
 fn entry_heading<'a>(line: &Line<'a>) -> Option<(u32, &'a str)> {
     let (level, text) = line.heading()?;
     let (number, title) = numbered_heading(text)?;
-    let is_separated = || !text.strip_suffix(title).unwrap_or_default().trim_end().ends_with(|c: char| c.is_ascii_digit());
+    let is_separated =
+        || !text.strip_suffix(title).unwrap_or_default().trim_end().ends_with(|c: char| c.is_ascii_digit());
     (level == 3 || is_separated()).then_some((number, title))
 }
 
@@ -140,7 +143,11 @@ fn unread_entries<'a>(lines: &'a [Line<'_>], first_entry: usize) -> impl Iterato
     let preamble = &lines[..unnumbered.peek().map_or(first_entry, |line| first_entry.min(line.number as usize))];
     let headless = preamble.iter().find(|line| labels::marks_an_entry(line));
     headless.into_iter().chain(unnumbered).map(|line| {
-        Problem::warning(line.number, "unread-entry", "this looks like an entry, but has no numbered heading and was not read as one")
-            .hint("head it `### Observation 12: Title`")
+        Problem::warning(
+            line.number,
+            "unread-entry",
+            "this looks like an entry, but has no numbered heading and was not read as one",
+        )
+        .hint("head it `### Observation 12: Title`")
     })
 }

@@ -86,6 +86,11 @@ impl Dialect {
         }
     }
 
+    /// The `ref` of a record in this dialect: a log holds many.
+    pub fn reference(self, path: &str, line: u32) -> String {
+        if self == Self::Log { format!("{path}:{line}") } else { path.into() }
+    }
+
     /// The dialect of a store with so many files of each, which its other files are taken to share.
     pub fn of_most(schema: usize, observer: usize) -> Self {
         if schema > observer { Self::Schema } else { Self::Observer }
@@ -148,6 +153,12 @@ impl Observation {
     /// A field's line, or the record's first if it is absent.
     pub fn line_of(&self, name: &str) -> u32 {
         self.field(name).map_or(self.line, |field| field.span.line)
+    }
+
+    /// Whether it marks its folder as a store: issue trackers and decision records share the rest
+    /// of an observation's shape.
+    pub fn vouches(&self) -> bool {
+        self.fields.get("siblings_checked").is_some()
     }
 
     /// `type` in the one spelling that reports compare with, since it decides what is shared.

@@ -11,7 +11,8 @@ use crate::formats::{Problem, numbered};
 pub fn parse(name: &str, bytes: &[u8]) -> Observation {
     let decoded = decode(bytes);
     let (text, lines) = (&*decoded.text, first_lines(&decoded.text));
-    let mut note = Observation { line: 1, problems: decoded.problem.iter().cloned().collect(), ..Observation::default() };
+    let mut note =
+        Observation { line: 1, problems: decoded.problem.iter().cloned().collect(), ..Observation::default() };
     let header = header::read(text, &lines, &VOCABULARY, &mut note.problems);
     let (body, above) = Body::below(header.as_ref().map_or(0, |header| header.lines), &lines, text);
     match header {
@@ -24,7 +25,12 @@ pub fn parse(name: &str, bytes: &[u8]) -> Observation {
     note.prefix = named.map(|(number, _)| number);
     note.number = note.text("id").and_then(|id| number_in(&id)).or(note.prefix);
     let slug = named.map(|(_, slug)| slug).filter(|slug| !slug.is_empty());
-    note.title = note.text("title").as_deref().or_else(|| first_heading(&lines[above.len()..], above)).or(slug).map(String::from);
+    note.title = note
+        .text("title")
+        .as_deref()
+        .or_else(|| first_heading(&lines[above.len()..], above))
+        .or(slug)
+        .map(String::from);
     note.dialect = match ["target", "skill", "target_file"].map(|name| note.fields.get(name).is_some()) {
         [true, ..] => Some(Dialect::Schema),
         [_, false, false] => None,

@@ -63,7 +63,9 @@ fn families(text: &str) -> Vec<Family> {
     let (mut families, mut listing, mut room) = (Vec::<Family>::new(), false, MOST_MEMBERS);
     for line in first_lines(text).iter().filter(|line| !line.fenced) {
         let text = line.text.trim_start_matches([' ', '-', '*']);
-        let labelled = text.split_at_checked("members".len()).filter(|(word, rest)| word.eq_ignore_ascii_case("members") && rest.starts_with([':', '*']));
+        let labelled = text
+            .split_at_checked("members".len())
+            .filter(|(word, rest)| word.eq_ignore_ascii_case("members") && rest.starts_with([':', '*']));
         let members = match (line.heading(), labelled) {
             (Some((2, name)), _) => {
                 families.push(Family { name: name.chars().take(LONGEST_NAME).collect(), members: Vec::new() });

@@ -60,7 +60,9 @@ impl<'a> Marker<'a> {
         let (aside, note) = match rest.strip_prefix(['(', '[']) {
             Some(opened) => closing_bracket(opened).map_or((opened, ""), |at| (&opened[..at], &opened[at + 1..])),
             None if rest.starts_with(['-', ':']) => ("", rest),
-            None => rest.split_at(["—", "–", " -- ", " - "].iter().filter_map(|dash| rest.find(dash)).min().unwrap_or(rest.len())),
+            None => rest.split_at(
+                ["—", "–", " -- ", " - "].iter().filter_map(|dash| rest.find(dash)).min().unwrap_or(rest.len()),
+            ),
         };
         let note = note.trim_start_matches(|c: char| c.is_whitespace() || "*:.,;".contains(c));
         Some(Self { status, aside: aside.trim(), note: note.trim_start_matches(['-', '–', '—']).trim() })
@@ -77,7 +79,8 @@ fn closing_bracket(text: &str) -> Option<usize> {
 }
 
 pub fn unknown(line: u32, text: &str) -> Problem {
-    let problem = Problem::warning(line, "unknown-status", format!("`status` {} is unknown, so it counts as open", quote(text)));
+    let problem =
+        Problem::warning(line, "unknown-status", format!("`status` {} is unknown, so it counts as open", quote(text)));
     match crate::text::nearest(text, Status::ALL.map(Status::name)) {
         Some(meant) => problem.hint(format!("did you mean `{meant}`?")),
         None => problem.hint("use open, parked, actioned, declined or superseded"),

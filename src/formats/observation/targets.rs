@@ -124,7 +124,9 @@ pub(super) fn pieces(text: &str) -> Vec<&str> {
         match byte {
             b'(' | b'[' => depth += 1,
             b')' | b']' => depth = depth.saturating_sub(1),
-            b';' | b',' | b'/' | b'+' if depth == 0 && pieces.len() < MOST_TARGETS && (b";,".contains(&byte) || spaced()) => {
+            b';' | b',' | b'/' | b'+'
+                if depth == 0 && pieces.len() < MOST_TARGETS && (b";,".contains(&byte) || spaced()) =>
+            {
                 pieces.push(&text[start..at]);
                 start = at + 1;
             }

@@ -24,7 +24,10 @@ fn only_a_date_before_the_dash_is_the_resolution_date() {
         ("declined -- settled on 2026-01-01", "declined|-|-|settled on 2026-01-01"),
         ("✅ **Superseded** 2026-03-05 - by 12", "superseded|2026-03-05|-|by 12"),
         ("ACTIONED [5 March 2026]", "actioned|2026-03-05|-|-"),
-        ("ACTIONED (abc1234; live 2026-03-06 — see notes)", "actioned|-|2026-03-06|abc1234; live 2026-03-06 — see notes"),
+        (
+            "ACTIONED (abc1234; live 2026-03-06 — see notes)",
+            "actioned|-|2026-03-06|abc1234; live 2026-03-06 — see notes",
+        ),
         ("ACTIONED (2026-03-05) — a reason that\nwraps", "actioned|2026-03-05|-|a reason that wraps"),
         ("PARTIALLY ACTIONED (2026-03-05) — half", "open|-|-|-"),
     ] {
@@ -53,7 +56,13 @@ fn a_skill_line_gives_targets_and_proposals() {
 
 #[test]
 fn a_path_in_a_skill_has_its_key() {
-    for path in [".claude/skills/lint/SKILL.md", "skills/lint/", "see ~/skills/lint/refs/a.md", "skills/shared/core/lint", ".claude/commands/lint.md"] {
+    for path in [
+        ".claude/skills/lint/SKILL.md",
+        "skills/lint/",
+        "see ~/skills/lint/refs/a.md",
+        "skills/shared/core/lint",
+        ".claude/commands/lint.md",
+    ] {
         assert_eq!(skill_of_path(path).as_deref(), Some("lint"), "{path}");
     }
     for path in ["README.md", "SKILL.md", "src/skills/index.ts", ".claude/skills/", "src/commands/run.rs"] {
@@ -94,7 +103,10 @@ fn a_note_falls_back_on_its_name_and_heading() {
         ("", "4|the-slug|open|-"),
     ] {
         let note = note::parse("OBS-004-the-slug.md", text.as_bytes());
-        assert_eq!([shown(note.number), shown(note.title), note.status.name().into(), shown(note.date)].join("|"), expected);
+        assert_eq!(
+            [shown(note.number), shown(note.title), note.status.name().into(), shown(note.date)].join("|"),
+            expected
+        );
     }
 }
 

@@ -64,10 +64,12 @@ impl Extension {
         let count = learning.get("applicationCount");
         self.application_count = reader.read("applicationCount", count, "a count", |text| text.parse().ok());
         let scores = list("feedbackScores").unwrap_or_default().iter();
-        let scores: Vec<f64> = scores.filter_map(|score| reader.number("feedbackScores", Some(score), 1.0..=5.0)).collect();
+        let scores: Vec<f64> =
+            scores.filter_map(|score| reader.number("feedbackScores", Some(score), 1.0..=5.0)).collect();
         self.feedback_score = (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64);
         self.corrections = list("corrections").map(<[Value]>::len);
-        self.last_refined = reader.read("lastRefined", learning.get("lastRefined"), "a time", |text| date::utc_time(text).ok());
+        self.last_refined =
+            reader.read("lastRefined", learning.get("lastRefined"), "a time", |text| date::utc_time(text).ok());
     }
 }
 
@@ -88,10 +90,18 @@ impl Reader<'_> {
 
     fn number(&mut self, name: &str, value: Option<&Value>, range: RangeInclusive<f64>) -> Option<f64> {
         let wanted = format!("a number from {} to {}", range.start(), range.end());
-        self.read(name, value, &wanted, |text| text.replace(',', ".").parse().ok().filter(|number| range.contains(number)))
+        self.read(name, value, &wanted, |text| {
+            text.replace(',', ".").parse().ok().filter(|number| range.contains(number))
+        })
     }
 
-    fn read<T>(&mut self, name: &str, value: Option<&Value>, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    fn read<T>(
+        &mut self,
+        name: &str,
+        value: Option<&Value>,
+        wanted: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Option<T> {
         let text = value?.text()?;
         let parsed = parse(text.trim());
         if parsed.is_none() {

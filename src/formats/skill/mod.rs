@@ -56,9 +56,10 @@ pub struct Skill {
     pub problems: Vec<Problem>,
 }
 
-/// Reads the skill in the folder with this name; `None` for a skill that is a whole repository,
-/// whose folder is named by whoever clones it.
-pub fn parse(folder: Option<&str>, bytes: &[u8]) -> Skill {
+/// Reads the skill in the folder with this name. When that folder is a whole repository, it is
+/// named by whoever clones it, and the header's name counts instead.
+pub fn parse(folder_name: &str, is_repository: bool, bytes: &[u8]) -> Skill {
+    let folder = (!is_repository).then_some(folder_name);
     let decoded = decode(bytes);
     let (text, lines) = (&*decoded.text, first_lines(&decoded.text));
     let mut problems = Vec::new();
@@ -69,7 +70,9 @@ pub fn parse(folder: Option<&str>, bytes: &[u8]) -> Skill {
     }
     problems.extend(decoded.problem.clone());
     match &header {
-        Some(header) => problems.extend(name_problem(&header.fields, folder).into_iter().chain(description_problem(&header.fields))),
+        Some(header) => {
+            problems.extend(name_problem(&header.fields, folder).into_iter().chain(description_problem(&header.fields)))
+        }
         None => problems.push(
             Problem::error(1, "no-header", "the skill has no header, so it has no `name` or `description`")
                 .hint("start the file with those two fields between two `---` lines"),
@@ -77,7 +80,7 @@ pub fn parse(folder: Option<&str>, bytes: &[u8]) -> Skill {
     }
     let (body, above) = Body::below(header.as_ref().map_or(0, |header| header.lines), &lines, text);
     let fields = header.map(|header| header.fields).unwrap_or_default();
-    let name = fields.text("name").as_deref().or(folder).unwrap_or_default().to_owned();
+    let name = fields.text("name").as_deref().unwrap_or(folder_name).to_owned();
     let invocable_line = fields.get("user-invocable").map_or(1, |field| field.span.line);
     let mut reader = extension::Reader { line: invocable_line, problems: &mut problems };
     let user_invocable = reader.truth("user-invocable", fields.value("user-invocable")).unwrap_or(true);
@@ -120,7 +123,8 @@ fn tools(value: &Value) -> Vec<String> {
 /// Only warnings: Claude Code takes the name for a label, though the specification is strict.
 fn name_problem(fields: &Fields, folder: Option<&str>) -> Option<Problem> {
     let line = fields.get("name").map_or(1, |field| field.span.line);
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    let is_word =
+        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     let is_valid = |name: &str| name.len() <= LONGEST_NAME && name.split('-').all(is_word);
     let (code, message) = match fields.text("name") {
         None => ("missing-field", "`name` is missing".into()),
@@ -145,5 +149,6 @@ fn description_problem(fields: &Fields) -> Option<Problem> {
     };
     let length = description.chars().count();
     let message = format!("`description` has {length} characters; the limit is {LONGEST_DESCRIPTION}");
-    (length > LONGEST_DESCRIPTION).then(|| Problem::error(line, "skill-description", message).hint("move the detail to the body"))
+    (length > LONGEST_DESCRIPTION)
+        .then(|| Problem::error(line, "skill-description", message).hint("move the detail to the body"))
 }

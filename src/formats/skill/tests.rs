@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn skill(fields: &str) -> Skill {
-    parse(Some("lint"), format!("---\n{fields}\n---\nBody\n").as_bytes())
+    parse("lint", false, format!("---\n{fields}\n---\nBody\n").as_bytes())
 }
 
 #[test]
@@ -45,7 +45,8 @@ fn each_broken_rule_has_its_problem() {
         ("name: lint\ndescription: d\nenabled: perhaps", "warning invalid-field"),
         ("name: lint\ndescription: d\ntriggers: ['(a']", "warning invalid-trigger"),
     ] {
-        let problems = skill(fields).problems.into_iter().map(|problem| format!("{} {}", problem.severity.name(), problem.code));
+        let problems =
+            skill(fields).problems.into_iter().map(|problem| format!("{} {}", problem.severity.name(), problem.code));
         assert_eq!(problems.collect::<String>(), expected, "{fields}");
     }
 }

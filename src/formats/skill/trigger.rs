@@ -34,7 +34,11 @@ pub struct Trigger {
 impl Trigger {
     pub fn matches(&self, text: &str) -> bool {
         let regex = self.pattern().and_then(Result::ok).and_then(|pattern| {
-            RegexBuilder::new(&pattern).case_insensitive(self.kind == TriggerKind::Intent).backtrack_limit(100_000).build().ok()
+            RegexBuilder::new(&pattern)
+                .case_insensitive(self.kind == TriggerKind::Intent)
+                .backtrack_limit(100_000)
+                .build()
+                .ok()
         });
         match regex {
             // A pattern that backtracks past the limit has not matched.
@@ -48,7 +52,8 @@ impl Trigger {
         let parsed = self.pattern()?.and_then(|pattern| Expr::parse_tree(&pattern).map_err(|_| "its syntax is wrong"));
         let cause = parsed.err()?;
         let effect = if self.kind == TriggerKind::File { "it matches nothing" } else { "it is matched as plain text" };
-        let message = format!("the {} trigger {} does not compile ({cause}), so {effect}", self.kind.name(), quote(&self.value));
+        let message =
+            format!("the {} trigger {} does not compile ({cause}), so {effect}", self.kind.name(), quote(&self.value));
         Some(Problem::warning(line, "invalid-trigger", message).hint("put a backslash before each special character"))
     }
 

@@ -1,26 +1,117 @@
-//! Not written yet.
-use super::*;
-pub const FORGET: &[&str] = &[];
-pub fn read(_source: &Source<'_>, _bytes: &[u8], _batch: &mut Batch) -> Verdict {
+//! Observation files as rows: one-file records, the entries of logs, and a store's side files.
+
+mod doubled;
+mod neighbours;
+mod record;
+
+pub use doubled::derived;
+pub use neighbours::reconsider;
+
+use neighbours::Standing;
+
+use super::{Source, Verdict};
+use crate::cache::batch::{Batch, row};
+use crate::formats::header::cap_problems;
+use crate::formats::observation::side::{self, SideFile};
+use crate::formats::observation::{Dialect, Layout, log, note};
+use crate::formats::{Problem, skill_key};
+use crate::rules;
+use crate::workspace::{Admission, Role};
+
+pub const FORGET: &[&str] = &[
+    "DELETE FROM _observation_details WHERE id IN (SELECT id FROM _observations WHERE file = ?1)",
+    "DELETE FROM _observations WHERE file = ?1",
+    "DELETE FROM _observation_targets WHERE file = ?1",
+    "DELETE FROM _observation_proposals WHERE file = ?1",
+    "UPDATE _note_counts SET notes = notes - 1
+     WHERE (store, standing) = (SELECT store, standing FROM _notes WHERE file = ?1)",
+    "DELETE FROM _notes WHERE file = ?1",
+    "DELETE FROM _store_files WHERE file = ?1",
+    "DELETE FROM _skill_families WHERE file = ?1",
+];
+
+pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
+    let mut problems = Vec::new();
+    let verdict = match source.entry.role {
+        Role::Note(admission) => read_note(source, admission, bytes, batch, &mut problems),
+        Role::Log => read_log(source, bytes, batch, &mut problems),
+        _ => read_side_file(source, bytes, batch, &mut problems),
+    };
+    cap_problems(&mut problems);
+    problems.iter().for_each(|problem| batch.problem(problem));
+    verdict
+}
+
+fn read_note(
+    source: &Source<'_>,
+    admission: Admission,
+    bytes: &[u8],
+    batch: &mut Batch,
+    problems: &mut Vec<Problem>,
+) -> Verdict {
+    let note = note::parse(source.entry.name(), bytes);
+    if admission == Admission::WithHeader && note.layout != Layout::Header {
+        return Verdict::Other;
+    }
+    let standing = Standing::of(&note, admission, source.context);
+    standing.store(source, batch);
+    if !standing.is_record() {
+        return Verdict::Other;
+    }
+    record::add(source, &note, standing.dialect(), batch);
+    *problems = rules::observation::check(&note, standing.dialect());
     Verdict::Records
 }
-struct Nothing;
-impl Derived for Nothing {
-    fn note(&mut self, _: &Connection, _: Part) -> Result<()> {
-        Ok(())
+
+fn read_log(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mut Vec<Problem>) -> Verdict {
+    let log = log::parse(bytes);
+    *problems = log.problems;
+    for log::Entry { observation, .. } in log.entries {
+        record::add(source, &observation, Dialect::Log, batch);
+        problems.extend(rules::observation::check(&observation, Dialect::Log));
     }
-    fn refresh(&mut self, _: &Connection) -> Result<()> {
-        Ok(())
-    }
-    fn build(&mut self, _: &Connection) -> Result<()> {
-        Ok(())
-    }
+    add_store_file(source, "log", None, batch);
+    Verdict::Records
 }
-pub fn derived() -> Box<dyn Derived> {
-    Box::new(Nothing)
+
+fn read_side_file(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mut Vec<Problem>) -> Verdict {
+    let (role, value) = match side::parse(source.entry.name(), bytes, problems) {
+        None => return Verdict::Other,
+        Some(SideFile::LastReview(date)) => ("last-review", date.map(|date| date.to_string())),
+        Some(SideFile::ReviewStarted(unfinished)) => ("review-started", unfinished.then(|| "unfinished".into())),
+        Some(SideFile::Moved(root)) => ("moved", Some(root)),
+        Some(SideFile::IdFloor(floor)) => ("id-floor", floor.map(|floor| floor.to_string())),
+        Some(SideFile::Families(families)) => {
+            for family in &families {
+                for member in &family.members {
+                    let (store, key) = (&source.entry.folder.store, &skill_key(member));
+                    row!(
+                        batch,
+                        "INSERT INTO _skill_families VALUES (?, ?, ?, ?, ?)",
+                        source.file,
+                        store,
+                        &family.name,
+                        member,
+                        key
+                    );
+                }
+            }
+            ("families", None)
+        }
+    };
+    add_store_file(source, role, value.as_deref(), batch);
+    Verdict::Other
 }
-/// The files that have to be read again with a context, now that their neighbours are known. It runs
-/// after a sync that changed an observation file, before anything is derived; `_files` is current.
-pub fn reconsider(_connection: &Connection) -> Result<Vec<(FileId, i64)>> {
-    Ok(Vec::new())
+
+fn add_store_file(source: &Source<'_>, role: &str, value: Option<&str>, batch: &mut Batch) {
+    let folder = &source.entry.folder;
+    row!(
+        batch,
+        "INSERT INTO _store_files VALUES (?, ?, ?, ?, ?)",
+        source.file,
+        &folder.store,
+        &*folder.project,
+        role,
+        value
+    );
 }

@@ -1,0 +1,78 @@
+//! Keeps up the problems of doubled ids, for just the numbers that a sync touched.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rusqlite::{Connection, Params, params};
+
+use crate::cache::batch::FileId;
+use crate::cache::kinds::{Derived, Part, add_problem};
+use crate::rules::observation::{Holder, doubled_ids};
+use crate::workspace::Kind;
+
+const RULE: &str = "doubled-ids";
+
+pub fn derived() -> Box<dyn Derived> {
+    Box::new(DoubledIds::default())
+}
+
+#[derive(Default)]
+struct DoubledIds {
+    /// Numbers, each with its store.
+    touched: BTreeSet<(u32, String)>,
+}
+
+impl DoubledIds {
+    fn touch(&mut self, connection: &Connection, sql: &str, params: impl Params) -> Result<()> {
+        for key in connection.prepare_cached(sql)?.query_map(params, |row| row.try_into())? {
+            self.touched.insert(key?);
+        }
+        Ok(())
+    }
+}
+
+impl Derived for DoubledIds {
+    fn note(&mut self, connection: &Connection, part: Part) -> Result<()> {
+        if part.kind != Kind::Observation {
+            return Ok(());
+        }
+        self.touch(
+            connection,
+            "SELECT number, store FROM _observations WHERE file = ? AND number IS NOT NULL",
+            [part.file],
+        )
+    }
+
+    fn refresh(&mut self, connection: &Connection) -> Result<()> {
+        std::mem::take(&mut self.touched).iter().try_for_each(|(number, store)| judge(connection, *number, store))
+    }
+
+    fn build(&mut self, connection: &Connection) -> Result<()> {
+        let doubled =
+            "SELECT number, store FROM _observations WHERE number IS NOT NULL GROUP BY 1, 2 HAVING count(*) > 1";
+        self.touch(connection, doubled, [])?;
+        self.refresh(connection)
+    }
+}
+
+fn judge(connection: &Connection, number: u32, store: &str) -> Result<()> {
+    let mut select = connection.prepare_cached(
+        "SELECT file, ref, line, dialect = 'log', archived FROM _observations
+         WHERE number = ? AND store = ? ORDER BY path, line",
+    )?;
+    let rows = select.query_map(params![number, store], |row| {
+        Ok((
+            row.get::<_, FileId>(0)?,
+            Holder { reference: row.get(1)?, line: row.get(2)?, in_log: row.get(3)?, archived: row.get(4)? },
+        ))
+    })?;
+    let (files, holders): (Vec<FileId>, Vec<Holder>) = rows.collect::<Result<_, _>>()?;
+    // The `+` keeps SQLite to the index that has the line, which matters in a log full of doubles.
+    let mut delete = connection.prepare_cached("DELETE FROM _problems WHERE file = ? AND line = ? AND +rule = ?")?;
+    for (file, holder) in files.iter().zip(&holders) {
+        delete.execute(params![file, holder.line, RULE])?;
+    }
+    doubled_ids(number, &holders)
+        .iter()
+        .try_for_each(|(index, problem)| add_problem(connection, RULE, files[*index], problem))
+}
