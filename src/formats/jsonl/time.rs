@@ -7,7 +7,7 @@ use jiff::tz::Offset;
 use super::Json;
 
 /// Milliseconds since 1970, up to the year 9999.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Time(i64);
 
 impl Time {

@@ -13,7 +13,7 @@ pub enum SessionSource {
     Summary,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Counts {
     pub user_messages: Option<i64>,

@@ -1,13 +1,104 @@
-//! Not written yet.
-use super::*;
-pub const FORGET: &[&str] = &[];
-struct Nothing;
-impl LineReader for Nothing {
-    fn line(&mut self, _: u32, _: &[u8], _: bool, _: &mut Batch) {}
+//! Transcripts as rows. Reading a line stores what it says; [`Links`] then settles what only the files
+//! together can tell: whose sub-agent a thread is, and which rows are copies.
+
+mod copies;
+mod lineage;
+mod links;
+mod rows;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::Result;
+use rusqlite::{Connection, params};
+use serde::{Deserialize, Serialize};
+
+use super::{IndexedText, LineReader, Part, Source, Verdict};
+use crate::cache::batch::Batch;
+use crate::formats::jsonl::{self, ProblemCap};
+use crate::formats::transcript::{Item, Parser, PassageKind, call_text};
+use crate::formats::{Problem, Severity};
+use crate::workspace::Role;
+pub(super) use links::Links;
+
+pub const FORGET: &[&str] = &[
+    "DELETE FROM _passage_texts WHERE id IN (SELECT id FROM _passages WHERE file = ?1 AND line >= ?2)",
+    "DELETE FROM _passages WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _replies WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _facts WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _threads WHERE file = ?1 AND line >= ?2",
+];
+
+pub fn reader<'a>(source: &'a Source<'a>, state: Option<&str>) -> Box<dyn LineReader + 'a> {
+    Box::new(Reader { source, state: state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default() })
 }
-pub fn reader<'a>(_source: &'a Source<'a>, _state: Option<&str>) -> Box<dyn LineReader + 'a> {
-    Box::new(Nothing)
-}
-pub fn indexed_texts(_connection: &Connection, _part: Part, _each: IndexedText<'_>) -> Result<()> {
+
+pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
+    let mut select = connection.prepare_cached(
+        "SELECT id, p.kind, p.tool, t.text FROM _passages p JOIN _passage_texts t USING (id)
+         WHERE id IN (SELECT id FROM _passages WHERE file = ? AND line >= ?) ORDER BY id",
+    )?;
+    let mut rows = select.query(params![part.file, part.from_line])?;
+    while let Some(row) = rows.next()? {
+        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str_or_null()?.unwrap_or_default());
+        each(row.get(0)?, &indexed_text(text(1)? == PassageKind::Call.name(), text(2)?, text(3)?))?;
+    }
     Ok(())
+}
+
+fn indexed_text<'a>(is_call: bool, tool: &str, text: &'a str) -> Cow<'a, str> {
+    if is_call { call_text(tool, text).into() } else { text.into() }
+}
+
+struct Reader<'a> {
+    source: &'a Source<'a>,
+    state: State,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct State {
+    parser: Parser,
+    cap: ProblemCap,
+    /// How many messages the file has had.
+    position: u32,
+    /// Whether the session ran where it had to, once that is known.
+    wanted: Option<bool>,
+}
+
+impl LineReader for Reader<'_> {
+    fn line(&mut self, number: u32, bytes: &[u8], terminated: bool, batch: &mut Batch) {
+        let mut rows = rows::Rows::new(self.source, number);
+        let problems = jsonl::read_line(number, bytes, terminated, |record| {
+            let reading = self.state.parser.read(record, &self.source.entry.path);
+            if self.state.wanted.is_none() {
+                self.state.wanted = self.is_wanted(&reading.items);
+            }
+            if self.verdict() == Verdict::Records {
+                rows.add(&reading, &mut self.state.position, batch);
+            }
+        });
+        // These files are the agent's, not the user's: their damage must not fail a pre-commit check.
+        let warnings = problems.into_iter().map(|problem| Problem { severity: Severity::Warning, hint: None, ..problem });
+        warnings.filter_map(|problem| self.state.cap.admit(problem)).for_each(|problem| batch.problem(&problem));
+    }
+
+    fn state(&self) -> Option<String> {
+        serde_json::to_string(&self.state).ok()
+    }
+
+    fn verdict(&self) -> Verdict {
+        if self.state.parser.is_foreign() || self.state.wanted == Some(false) { Verdict::Other } else { Verdict::Records }
+    }
+}
+
+impl Reader<'_> {
+    /// A session that starts talking before it has said where it runs is not known to be ours.
+    fn is_wanted(&self, items: &[Item<'_>]) -> Option<bool> {
+        let Role::Transcript { within: Some(folder) } = &self.source.entry.role else { return Some(true) };
+        let speaks = || items.iter().filter_map(Item::passage).any(|passage| passage.kind.is_message());
+        match self.state.parser.cwd() {
+            Some(cwd) => Some(Path::new(cwd).starts_with(&**folder)),
+            None => speaks().then_some(false),
+        }
+    }
 }

@@ -1,0 +1,49 @@
+//! What failures of one kind have in common, whatever file, line or process they name.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+const LONGEST: usize = 200;
+
+/// How the agents frame a command's output.
+const FRAMING: [&str; 7] =
+    ["Exit code", "Wall time:", "Output:", "Chunk ID:", "Process exited", "Original token count:", "Total output lines:"];
+
+static ALARM: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused";
+    Regex::new(&format!("(?i-u){words}")).expect("the pattern is valid")
+});
+
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?x)
+        (?<path> (?:[A-Za-z]:)? [^\s'"`()\[\]<>,:;=]* [/\\] [^\s'"`()\[\]<>,:;]+ | [\w-]+ (?:\.[\w-]+)* \.[a-z][a-z0-9]{0,4} (?-u:\b) )
+        | (?<hash> (?-u:\b) (?: 0x[0-9a-fA-F]+ | [0-9a-fA-F]{7,} (?:-[0-9a-fA-F]{4,})* ) (?-u:\b) )
+        | [0-9]+ (?:\.[0-9]+)*"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// The line of a failed call's output that names the error, with paths, hashes and numbers masked.
+pub fn signature(output: &str) -> String {
+    let lines = || output.lines().filter(|line| !line.trim().is_empty());
+    let told = || lines().filter(|line| !FRAMING.iter().any(|frame| line.starts_with(frame)));
+    // A traceback indents the code that it quotes, and not the error itself.
+    let line = (told().find(|line| !line.starts_with([' ', '\t']) && ALARM.is_match(line)))
+        .or_else(|| told().find(|line| ALARM.is_match(line)))
+        .or_else(|| told().next())
+        .or_else(|| lines().next())
+        .unwrap_or("(no output)");
+    let line = line.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
+    let masked = VARIABLE.replace_all(&line[..line.floor_char_boundary(5 * LONGEST)], mask);
+    masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST).collect()
+}
+
+fn mask(found: &Captures<'_>) -> &'static str {
+    if found.name("path").is_some() {
+        "<path>"
+    } else if found.name("hash").is_some_and(|hash| !hash.as_str().bytes().all(|byte| byte.is_ascii_digit())) {
+        "<hash>"
+    } else {
+        "<n>"
+    }
+}
