@@ -110,7 +110,8 @@ impl State {
         if parent.is_some() && line.agent_id.is_none() {
             line.agent_id = Some(stem(path).trim_start_matches("agent-").to_owned().into());
         }
-        let session = parent.or(line.session.as_deref()).or(context.session.as_deref()).unwrap_or(stem(path)).to_owned();
+        let session =
+            parent.or(line.session.as_deref()).or(context.session.as_deref()).unwrap_or(stem(path)).to_owned();
         if let Some((kind, key)) = title_kind(line.kind) {
             return read_title(record, kind, key, session, reading);
         }
@@ -155,7 +156,8 @@ impl State {
         let [id, model, content, usage] = line.message.pick(["id", "model", "content", "usage"]);
         self.unnamed_results = self.unnamed_calls;
         for block in content.one_or_many() {
-            let [kind, text, thinking, id, name, input] = block.pick(["type", "text", "thinking", "id", "name", "input"]);
+            let [kind, text, thinking, id, name, input] =
+                block.pick(["type", "text", "thinking", "id", "name", "input"]);
             match kind.tag() {
                 "thinking" => line.say(PassageKind::Thinking, thinking.name(), reading),
                 "tool_use" | "server_tool_use" => {

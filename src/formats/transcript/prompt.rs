@@ -75,7 +75,8 @@ fn unwrap(text: &str) -> Option<&str> {
     while let Some(name) = wrapper(text.strip_prefix('<').and_then(|rest| rest.split_once('>')).map(|(name, _)| name)) {
         text = text.split_once(&format!("</{name}>"))?.1.trim_start();
     }
-    while let Some(name) = wrapper(text.strip_suffix('>').and_then(|rest| rest.rsplit_once("</")).map(|(_, name)| name)) {
+    while let Some(name) = wrapper(text.strip_suffix('>').and_then(|rest| rest.rsplit_once("</")).map(|(_, name)| name))
+    {
         let Some((before, _)) = text.rsplit_once(&format!("<{name}>")) else { break };
         text = before.trim_end();
     }

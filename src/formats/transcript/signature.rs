@@ -7,8 +7,15 @@ use regex::{Captures, Regex};
 const LONGEST: usize = 200;
 
 /// How the agents frame a command's output.
-const FRAMING: [&str; 7] =
-    ["Exit code", "Wall time:", "Output:", "Chunk ID:", "Process exited", "Original token count:", "Total output lines:"];
+const FRAMING: [&str; 7] = [
+    "Exit code",
+    "Wall time:",
+    "Output:",
+    "Chunk ID:",
+    "Process exited",
+    "Original token count:",
+    "Total output lines:",
+];
 
 static ALARM: LazyLock<Regex> = LazyLock::new(|| {
     let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused";

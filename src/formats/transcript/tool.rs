@@ -22,7 +22,9 @@ pub fn call<'a>(tool: Option<Cow<'a, str>>, id: Option<Cow<'a, str>>, input: Cow
         "read" => facts(Fact::Read, call.file.iter().cloned().collect()),
         "write" | "edit" | "multiedit" | "notebookedit" => facts(Fact::Write, call.file.iter().cloned().collect()),
         "skill" => facts(Fact::Skill, skill.name().iter().map(|name| name.trim_start_matches('/').into()).collect()),
-        "apply_patch" if changes.is_object() => facts(Fact::Write, changes.members().map(|(file, _)| file.into()).collect()),
+        "apply_patch" if changes.is_object() => {
+            facts(Fact::Write, changes.members().map(|(file, _)| file.into()).collect())
+        }
         "apply_patch" => facts(Fact::Write, patched_files(patch.text().as_deref().unwrap_or(&input))),
         "bash" | "powershell" | "shell" | "shell_command" | "exec_command" | "local_shell" | "container.exec" => {
             call.command = command_line(command.or(cmd));
@@ -35,7 +37,10 @@ pub fn call<'a>(tool: Option<Cow<'a, str>>, id: Option<Cow<'a, str>>, input: Cow
     let input = if input == "null" { "".into() } else { input };
     let passage = Passage { call_id: id, call, ..Passage::new(PassageKind::Call, input) };
     let facts = facts.into_iter().filter(|(_, value)| !value.is_empty());
-    [Content::Passage(passage)].into_iter().chain(facts.map(|(fact, value)| Content::Fact(fact, value.into()))).collect()
+    [Content::Passage(passage)]
+        .into_iter()
+        .chain(facts.map(|(fact, value)| Content::Fact(fact, value.into())))
+        .collect()
 }
 
 pub fn result<'a>(id: Option<Cow<'a, str>>, output: Cow<'a, str>, is_error: bool) -> Passage<'a> {
@@ -63,7 +68,9 @@ fn command_line(command: Json<'_>) -> Option<String> {
     let is_shell = |word: &str| word.ends_with("sh") || word.ends_with("powershell.exe");
     match words.as_slice() {
         [] => None,
-        [shell, flag, script] if is_shell(shell) && matches!(&**flag, "-c" | "-lc" | "-Command") => Some(script.to_string()),
+        [shell, flag, script] if is_shell(shell) && matches!(&**flag, "-c" | "-lc" | "-Command") => {
+            Some(script.to_string())
+        }
         _ => Some(words.join(" ")),
     }
 }

@@ -58,7 +58,12 @@ pub struct Merger<'c> {
 
 impl<'c> Merger<'c> {
     pub fn new(connection: &'c Connection) -> Result<Self> {
-        Ok(Self { connection, writer: Writer::new(connection), projects: Projects::new(connection)?, logs: HashMap::new() })
+        Ok(Self {
+            connection,
+            writer: Writer::new(connection),
+            projects: Projects::new(connection)?,
+            logs: HashMap::new(),
+        })
     }
 
     /// Writes the session's rows, if anything describes it. `transcribed` is false only when it is

@@ -142,7 +142,9 @@ impl Loader<'_> {
     fn title(&self) -> Result<Option<String>> {
         match self.found.title {
             Some((_, id)) => self.text(Some(id)),
-            None => Ok(self.connection.prepare_cached(SUMMARY)?.query_row([self.session], |row| row.get(0)).optional()?),
+            None => {
+                Ok(self.connection.prepare_cached(SUMMARY)?.query_row([self.session], |row| row.get(0)).optional()?)
+            }
         }
     }
 

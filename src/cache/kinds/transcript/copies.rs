@@ -65,7 +65,8 @@ impl Copies {
             let mut select = connection.prepare_cached(&format!(
                 "SELECT id, file, session_id, {weight}, copy, shared FROM {table} WHERE key = ? AND scope = ?"
             ))?;
-            let mut update = connection.prepare_cached(&format!("UPDATE {table} SET copy = ?, shared = ? WHERE id = ?"))?;
+            let mut update =
+                connection.prepare_cached(&format!("UPDATE {table} SET copy = ?, shared = ? WHERE id = ?"))?;
             for identity in noted {
                 let members = select.query_map(identity, |row| {
                     let (id, file, session, weight, copy, shared) = row.try_into()?;
@@ -77,7 +78,8 @@ impl Copies {
                     members.iter().try_for_each(|member| rank(connection, member.file, &mut ranks))?;
                 }
                 // Within one file, ids rise with the lines.
-                let owner = members.iter().min_by_key(|member| (Reverse(member.weight), ranks.get(&member.file), member.id));
+                let owner =
+                    members.iter().min_by_key(|member| (Reverse(member.weight), ranks.get(&member.file), member.id));
                 let owner = owner.map(|member| member.id);
                 for member in members {
                     let copy = owner != Some(member.id);

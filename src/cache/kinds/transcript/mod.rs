@@ -78,7 +78,8 @@ impl LineReader for Reader<'_> {
             }
         });
         // These files are the agent's, not the user's: their damage must not fail a pre-commit check.
-        let warnings = problems.into_iter().map(|problem| Problem { severity: Severity::Warning, hint: None, ..problem });
+        let warnings =
+            problems.into_iter().map(|problem| Problem { severity: Severity::Warning, hint: None, ..problem });
         warnings.filter_map(|problem| self.state.cap.admit(problem)).for_each(|problem| batch.problem(&problem));
     }
 
@@ -87,7 +88,11 @@ impl LineReader for Reader<'_> {
     }
 
     fn verdict(&self) -> Verdict {
-        if self.state.parser.is_foreign() || self.state.wanted == Some(false) { Verdict::Other } else { Verdict::Records }
+        if self.state.parser.is_foreign() || self.state.wanted == Some(false) {
+            Verdict::Other
+        } else {
+            Verdict::Records
+        }
     }
 }
 

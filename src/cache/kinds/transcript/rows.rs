@@ -50,7 +50,9 @@ impl<'a> Rows<'a> {
                     self.passage(head, passage, *position, reading.agent_id.as_deref(), batch);
                 }
                 Content::Reply(reply) => self.reply(head, reply, batch),
-                Content::Fact(fact, value) => insert(batch, INSERT_FACT, head, &[fact.name().into(), (&**value).into()]),
+                Content::Fact(fact, value) => {
+                    insert(batch, INSERT_FACT, head, &[fact.name().into(), (&**value).into()])
+                }
             }
         }
     }
@@ -62,7 +64,14 @@ impl<'a> Rows<'a> {
         row!(batch, INSERT_THREAD, file, session, self.line, agent.name(), agent_id, time, id, parent, origin, *scope);
     }
 
-    fn passage(&mut self, head: Head<'_>, passage: &Passage<'_>, position: u32, agent_id: Option<&str>, batch: &mut Batch) {
+    fn passage(
+        &mut self,
+        head: Head<'_>,
+        passage: &Passage<'_>,
+        position: u32,
+        agent_id: Option<&str>,
+        batch: &mut Batch,
+    ) {
         let Passage { kind, text, call_id, is_error, call } = passage;
         let class = match kind {
             PassageKind::Prompt | PassageKind::Instruction | PassageKind::Name => Class::User,

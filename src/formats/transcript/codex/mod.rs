@@ -95,14 +95,28 @@ impl State {
 
     fn read_response<'a>(&mut self, item: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
         let [kind, role, content, summary, name, call_id, id, arguments, input, action, output] = item.pick([
-            "type", "role", "content", "summary", "name", "call_id", "id", "arguments", "input", "action", "output",
+            "type",
+            "role",
+            "content",
+            "summary",
+            "name",
+            "call_id",
+            "id",
+            "arguments",
+            "input",
+            "action",
+            "output",
         ]);
         let (channel, id) = (Channel::Response, call_id.or(id));
         match (kind.tag(), role.tag()) {
             ("message", "assistant") => self.say(channel, PassageKind::Reply, text_of(content), reading),
             ("message", "user") => self.read_user_item(content, context, reading),
-            ("reasoning", _) => texts_of(summary).for_each(|text| self.say(channel, PassageKind::Thinking, text, reading)),
-            ("function_call" | "custom_tool_call", _) => self.call(channel, name.name(), id, arguments.or(input), reading),
+            ("reasoning", _) => {
+                texts_of(summary).for_each(|text| self.say(channel, PassageKind::Thinking, text, reading))
+            }
+            ("function_call" | "custom_tool_call", _) => {
+                self.call(channel, name.name(), id, arguments.or(input), reading)
+            }
             (kind @ ("local_shell_call" | "web_search_call" | "tool_search_call"), _) => {
                 self.call(channel, kind.strip_suffix("_call").map(Cow::from), id, action.or(arguments), reading);
             }
@@ -197,7 +211,14 @@ impl State {
         self.add_call(channel, tool, id, input.text().unwrap_or_else(|| mend(input.raw())), reading);
     }
 
-    fn add_call<'a>(&mut self, channel: Channel, tool: Name<'a>, id: Json<'a>, input: Cow<'a, str>, reading: &mut Reading<'a>) {
+    fn add_call<'a>(
+        &mut self,
+        channel: Channel,
+        tool: Name<'a>,
+        id: Json<'a>,
+        input: Cow<'a, str>,
+        reading: &mut Reading<'a>,
+    ) {
         if id.exists() && self.is_twin(channel, &["call", id.raw()]) {
             return;
         }
@@ -230,7 +251,9 @@ impl State {
     /// Whether another channel has just brought the same. If not, this is remembered.
     fn is_twin(&mut self, channel: Channel, parts: &[&str]) -> bool {
         let (mark, bit) = (Identity::hash(0, parts), channel as u8);
-        if let Some((_, channels)) = self.recent.iter_mut().rfind(|(known, channels)| *known == mark && channels & bit == 0) {
+        if let Some((_, channels)) =
+            self.recent.iter_mut().rfind(|(known, channels)| *known == mark && channels & bit == 0)
+        {
             *channels |= bit;
             return true;
         }
@@ -262,5 +285,10 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
 
 fn growth(before: Tokens, total: Tokens) -> Tokens {
     let more = |count: fn(&Tokens) -> i64| (count(&total) - count(&before)).max(0);
-    Tokens { input: more(|all| all.input), cached: more(|all| all.cached), cache_write: 0, output: more(|all| all.output) }
+    Tokens {
+        input: more(|all| all.input),
+        cached: more(|all| all.cached),
+        cache_write: 0,
+        output: more(|all| all.output),
+    }
 }

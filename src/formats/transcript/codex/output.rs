@@ -76,6 +76,7 @@ fn is_failure(exit_code: Json<'_>) -> bool {
 
 fn sounds_failed(text: &str) -> bool {
     let mut header = text.lines().take(5).take_while(|line| *line != "Output:");
-    let code = header.find_map(|line| line.strip_prefix("Exit code: ").or(line.strip_prefix("Process exited with code ")));
+    let code =
+        header.find_map(|line| line.strip_prefix("Exit code: ").or(line.strip_prefix("Process exited with code ")));
     code.is_some_and(|code| code.trim() != "0") || REFUSALS.iter().any(|refusal| text.starts_with(refusal))
 }
