@@ -1,7 +1,66 @@
-//! Not written yet.
+//! `obs check`.
+
+use std::io::Write;
+
+use anyhow::Result;
+
 use super::{Context, Outcome};
+use crate::formats::Severity;
+use crate::inspect::check::{Found, Report, check};
+use crate::render::{self, Format, Value};
+
 #[derive(clap::Args)]
-pub struct Args {}
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<Outcome> {
-    unimplemented!()
+#[command(after_help = "\
+Examples:
+  obs check
+  obs check --strict skill-observations
+  obs check --format json .topics/001.trace.md
+
+Exits 1 if there are errors; warnings alone do not fail it.")]
+pub struct Args {
+    /// Files or folders to check, in place of everything. A file that holds no records is passed over
+    #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    paths: Vec<String>,
+
+    /// Hold every observation to the Schema dialect, and count warnings as errors
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Outcome> {
+    let style = context.style();
+    let report = context.read(|snapshot, out| {
+        let report = check(snapshot, &args.paths, args.strict)?;
+        if style.format == Format::Table {
+            for found in &report.problems {
+                writeln!(out, "{}", render::plain(&found.to_string().replace('\n', " ")))?;
+            }
+        } else {
+            let rows: Vec<Vec<Value>> = report.problems.iter().map(row).collect();
+            render::rows(out, style, &["path", "line", "severity", "code", "message", "hint"], &rows)?;
+        }
+        Ok(report)
+    })?;
+    context.note(summary(&report));
+    Ok(if report.count(Severity::Error) > 0 { Outcome::Negative } else { Outcome::Success })
+}
+
+fn row(found: &Found) -> Vec<Value> {
+    vec![
+        found.path.clone().into(),
+        found.line.into(),
+        found.severity.name().to_owned().into(),
+        found.code.clone().into(),
+        found.message.clone().into(),
+        found.hint.clone().into(),
+    ]
+}
+
+/// It avoids the words "error" and "warning" when there are none, for those who grep a log.
+fn summary(report: &Report) -> String {
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let counts = [Severity::Error, Severity::Warning].map(|severity| (report.count(severity), severity.name()));
+    let found: Vec<String> = counts.iter().filter(|(count, _)| *count > 0).map(|&(n, noun)| counted(n, noun)).collect();
+    let found = if found.is_empty() { "no problems".into() } else { found.join(", ") };
+    format!("checked {}: {found}", counted(report.files, "file"))
 }

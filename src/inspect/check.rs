@@ -1,1 +1,112 @@
-//! Not written yet.
+//! The problems of a workspace: those in the cache, and those that depend on the moment of asking.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use anyhow::{Context, Result};
+
+use super::check_observations::live_problems;
+use crate::cache::Snapshot;
+use crate::formats::Severity;
+use crate::workspace::Workspace;
+
+#[derive(Debug)]
+pub struct Report {
+    /// In order of path and line.
+    pub problems: Vec<Found>,
+    /// How many files with records were looked at.
+    pub files: usize,
+}
+
+/// A problem in its file. It prints as compilers do, so that editors can jump to it.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Found {
+    pub path: String,
+    pub line: u32,
+    pub severity: Severity,
+    pub code: String,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+/// Checks the files and folders that the user typed, or everything if there are none.
+pub fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<Report> {
+    let scope = Scope::new(&snapshot.workspace, typed)?;
+    let wanted = |path: &str| scope.contains(path);
+    let mut problems = stored(snapshot, &wanted)?;
+    problems.extend(live_problems(snapshot, strict, &wanted)?.into_iter().map(|(path, problem)| Found {
+        path,
+        line: problem.line,
+        severity: problem.severity,
+        code: problem.code.into(),
+        message: problem.message,
+        hint: problem.hint,
+    }));
+    if strict {
+        problems.iter_mut().for_each(|found| found.severity = Severity::Error);
+    }
+    problems.sort();
+    problems.dedup();
+
+    let mut select = snapshot.connection.prepare("SELECT path FROM files")?;
+    let files = select.query_map([], |row| Ok(usize::from(wanted(row.get_ref(0)?.as_str()?))))?;
+    Ok(Report { problems, files: files.sum::<rusqlite::Result<usize>>()? })
+}
+
+impl Report {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.problems.iter().filter(|found| found.severity == severity).count()
+    }
+}
+
+impl fmt::Display for Found {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}[{}]: {}", self.path, self.line, self.severity.name(), self.code, self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, " (hint: {hint})"))
+    }
+}
+
+fn stored(snapshot: &Snapshot, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Found>> {
+    let sql = "SELECT path, line, severity = 'error', code, message, hint FROM problems";
+    let mut select = snapshot.connection.prepare(sql)?;
+    let mut rows = select.query([])?;
+    let mut problems = Vec::new();
+    while let Some(row) = rows.next()? {
+        if wanted(row.get_ref(0)?.as_str()?) {
+            let (path, line, is_error, code, message, hint) = row.try_into()?;
+            let severity = if is_error { Severity::Error } else { Severity::Warning };
+            problems.push(Found { path, line, severity, code, message, hint });
+        }
+    }
+    Ok(problems)
+}
+
+/// The files and folders to check.
+struct Scope {
+    whole_workspace: bool,
+    paths: HashSet<String>,
+}
+
+impl Scope {
+    /// A file that is no record selects nothing: a pre-commit hook names whatever changed.
+    fn new(workspace: &Workspace, typed: &[String]) -> Result<Self> {
+        let mut scope = Self { whole_workspace: typed.is_empty(), paths: HashSet::new() };
+        for typed in typed {
+            let path = workspace.typed_path(typed);
+            let location = workspace.root().join(&path);
+            location.symlink_metadata().with_context(|| format!("cannot check {typed}"))?;
+            // A file that a link shows is indexed under one of its two paths.
+            if let Ok(real) = location.canonicalize() {
+                scope.whole_workspace |= workspace.root().starts_with(&real);
+                scope.paths.insert(workspace.display(&real));
+            }
+            scope.paths.insert(path);
+        }
+        Ok(scope)
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        self.whole_workspace || self.paths.contains(path) || folders.any(|folder| self.paths.contains(folder))
+    }
+}

@@ -1,1 +1,7 @@
-//! Not written yet.
+//! Writing traces: new findings and discoveries, and seals.
+
+mod catalogue;
+pub mod draft;
+mod footer;
+pub mod new;
+pub mod seal;

@@ -1,0 +1,191 @@
+//! A record of any kind: its columns and its lists of links, as JSON and as text.
+
+use std::fmt;
+
+use anyhow::Result;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, Params};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value;
+
+/// Columns by name, in the order of their query.
+pub type Row = serde_json::Map<String, Value>;
+
+/// How one kind of record is shown.
+pub(super) struct Layout {
+    pub kind: &'static str,
+    /// The columns that name it.
+    pub heading: &'static [&'static str],
+    /// The short columns that are worth reading. JSON has them all.
+    pub facts: &'static [&'static str],
+    /// The column with its text.
+    pub text: &'static str,
+    pub links: fn(&Connection, &Record) -> Result<Vec<Links>>,
+}
+
+pub struct Record {
+    layout: &'static Layout,
+    columns: Row,
+    /// `None` when it is only one of very many matches.
+    links: Option<Vec<Links>>,
+}
+
+/// What is linked to a record in one way.
+pub(super) struct Links {
+    name: &'static str,
+    rows: Vec<Row>,
+    /// How the rows read.
+    lines: Vec<String>,
+}
+
+impl Record {
+    pub(super) fn select(
+        connection: &Connection,
+        layout: &'static Layout,
+        sql: &str,
+        parameters: impl Params,
+    ) -> Result<Vec<Self>> {
+        Ok(rows(connection, sql, parameters)?
+            .into_iter()
+            .map(|columns| Self { layout, columns, links: None })
+            .collect())
+    }
+
+    pub(super) fn follow_links(&mut self, connection: &Connection) -> Result<()> {
+        let mut links = (self.layout.links)(connection, self)?;
+        links.push(Links::new("problems", self.problems(connection)?));
+        self.links = Some(links);
+        Ok(())
+    }
+
+    pub(super) fn columns(&self) -> &Row {
+        &self.columns
+    }
+
+    /// A column's text; nothing for NULL.
+    pub(super) fn text(&self, column: &str) -> &str {
+        text(&self.columns, column)
+    }
+
+    /// The problems of its own lines: in a file of many records, those up to the next one.
+    fn problems(&self, connection: &Connection) -> Result<Vec<Row>> {
+        let sql = "SELECT ref, severity, code, message FROM problems
+                   WHERE path = ?1 AND line >= ?2 AND (?3 IS NULL OR line <= ?3)
+                     AND NOT EXISTS (SELECT 1 FROM observations o WHERE o.path = ?1 AND o.line > ?2
+                                     AND o.line <= problems.line AND o.ref <> o.path)
+                   ORDER BY line, code, message";
+        let line = self.columns.get("line").and_then(Value::as_i64).filter(|_| self.text("ref") != self.text("path"));
+        let last = line.filter(|_| self.layout.kind == "pattern");
+        rows(connection, sql, (self.text("path"), line.unwrap_or(0), last))
+    }
+
+    fn values(&self, columns: &'static [&'static str]) -> impl Iterator<Item = (&'static str, String)> {
+        columns.iter().filter_map(|&name| Some((name, shown(self.columns.get(name)?)?)))
+    }
+}
+
+impl Links {
+    /// Each row reads as its values side by side.
+    pub fn new(name: &'static str, rows: Vec<Row>) -> Self {
+        /// A terminal gets the start of a long list. JSON gets all of it.
+        const MOST_LINES: usize = 20;
+        let line = |row: &Row| row.values().filter_map(shown).map(|value| cut(&value)).collect::<Vec<_>>().join("  ");
+        let mut lines: Vec<String> = rows.iter().take(MOST_LINES).map(line).collect();
+        lines.extend((rows.len() > MOST_LINES).then(|| format!("… and {} more", rows.len() - MOST_LINES)));
+        Self { name, rows, lines }
+    }
+
+    pub fn with_lines(name: &'static str, rows: Vec<Row>, lines: Vec<String>) -> Self {
+        Self { name, rows, lines }
+    }
+}
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("kind", self.layout.kind)?;
+        self.columns.iter().try_for_each(|(name, value)| map.serialize_entry(name, value))?;
+        if let Some(links) = &self.links {
+            let lists: Row = links.iter().map(|links| (links.name.into(), links.rows.clone().into())).collect();
+            map.serialize_entry("links", &lists)?;
+        }
+        map.end()
+    }
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let heading: Vec<String> = self.values(self.layout.heading).map(|(_, value)| value).collect();
+        let Some(links) = &self.links else {
+            return writeln!(f, "{}  {}", self.text("ref"), heading.join("  "));
+        };
+        writeln!(f, "{} {}\n{}\n", spaced(self.layout.kind), heading.join("  "), self.text("ref"))?;
+        let width = self.values(self.layout.facts).map(|(name, _)| name.len()).max().unwrap_or(0);
+        for (name, value) in self.values(self.layout.facts) {
+            writeln!(f, "  {:width$}  {}", spaced(name), value.replace('\n', " "))?;
+        }
+        match self.columns.get(self.layout.text) {
+            None | Some(Value::Null) => {}
+            Some(Value::String(text)) => writeln!(f, "\n{}", indented(text))?,
+            Some(json) => writeln!(f, "\n{}", indented(&format!("{json:#}")))?,
+        }
+        for Links { name, lines, .. } in links.iter().filter(|links| !links.lines.is_empty()) {
+            writeln!(f, "\n{}\n{}", spaced(name), indented(&lines.join("\n")))?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn rows(connection: &Connection, sql: &str, parameters: impl Params) -> Result<Vec<Row>> {
+    let mut select = connection.prepare_cached(sql)?;
+    let names: Vec<String> = select.column_names().into_iter().map(String::from).collect();
+    let rows = select.query_map(parameters, |row| {
+        names.iter().enumerate().map(|(index, name)| Ok((name.clone(), json(name, row.get_ref(index)?)))).collect()
+    })?;
+    Ok(rows.collect::<rusqlite::Result<_>>()?)
+}
+
+pub(super) fn text<'a>(row: &'a Row, column: &str) -> &'a str {
+    row.get(column).and_then(Value::as_str).unwrap_or_default()
+}
+
+/// A value on one line, and no longer than a list can bear.
+pub(super) fn cut(value: &str) -> String {
+    const LONGEST: usize = 200;
+    let mut chars = value.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
+    let mut line: String = chars.by_ref().take(LONGEST).collect();
+    line.extend(chars.next().map(|_| '…'));
+    line
+}
+
+fn json(column: &str, value: ValueRef<'_>) -> Value {
+    match value {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => number.into(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+            let holds_json = matches!(column, "fields" | "data" | "allowed_tools");
+            let nested = holds_json.then(|| serde_json::from_slice(bytes).ok()).flatten();
+            nested.unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
+        }
+    }
+}
+
+fn shown(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        Value::Array(items) => Some(items.iter().filter_map(shown).collect::<Vec<_>>().join(", ")),
+        other => Some(other.to_string()),
+    }
+}
+
+/// `parked_until` as `Parked until`.
+fn spaced(name: &str) -> String {
+    name[..1].to_uppercase() + &name[1..].replace('_', " ")
+}
+
+fn indented(text: &str) -> String {
+    let lines = text.trim_matches(['\r', '\n']).lines().map(|line| format!("  {line}").trim_end().to_owned());
+    lines.collect::<Vec<_>>().join("\n")
+}

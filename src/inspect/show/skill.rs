@@ -1,0 +1,57 @@
+//! A skill: its use, its corrections and its open observations, joined by `skill_key`.
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use super::Reference;
+use super::record::{Layout, Links, Record, rows};
+use crate::formats::skill_key;
+
+static LAYOUT: Layout = Layout {
+    kind: "skill",
+    heading: &["name"],
+    facts: &[
+        "description",
+        "enabled",
+        "installed",
+        "allowed_tools",
+        "model",
+        "application_count",
+        "feedback_score",
+        "corrections",
+        "last_refined",
+        "project",
+    ],
+    text: "body",
+    links,
+};
+
+pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
+    // `/name` is a command, but `docs/name` is a path that only happens to end in a skill's name.
+    let is_name = !reference.typed.trim_start_matches('/').contains('/') && reference.line.is_none();
+    let key = skill_key(reference.typed).filter(|_| is_name);
+    let sql = "SELECT * FROM skills WHERE path IN (?1, ?1 || '/SKILL.md') OR skill_key = ?2 OR name = ?3 COLLATE NOCASE
+               ORDER BY path";
+    Record::select(connection, &LAYOUT, sql, (&reference.path, key, reference.typed))
+}
+
+fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
+    let (path, key) = (record.text("path"), record.text("skill_key"));
+    let triggers = "SELECT kind, value FROM skill_triggers WHERE path = ? ORDER BY kind, value";
+    let sessions = "SELECT started_at, ref, title FROM sessions
+                    WHERE session_id IN (SELECT session_id FROM session_skills WHERE skill_key = ?)
+                    ORDER BY started_at DESC, ref";
+    let corrections = "SELECT time, original, corrected, ref FROM feedback WHERE type = 'correction' AND skill_key = ?
+                       ORDER BY time DESC, ref";
+    let observations = "SELECT id, status, title, ref FROM observations WHERE status IN ('open', 'parked')
+                        AND ref IN (SELECT ref FROM observation_targets WHERE skill_key = ?) ORDER BY date, ref";
+    let copies = "SELECT ref, iif(hash = ?3, 'same', 'drifted') AS state FROM skills
+                  WHERE skill_key = ?1 AND path <> ?2 ORDER BY path";
+    Ok(vec![
+        Links::new("triggers", rows(connection, triggers, [path])?),
+        Links::new("sessions", rows(connection, sessions, [key])?),
+        Links::new("corrections", rows(connection, corrections, [key])?),
+        Links::new("open_observations", rows(connection, observations, [key])?),
+        Links::new("copies", rows(connection, copies, [key, path, record.text("hash")])?),
+    ])
+}
