@@ -129,6 +129,18 @@ impl Context {
         Ok(child)
     }
 
+    /// A [`child`](Self::child) that prints into a pipe just what this run would print itself.
+    pub fn child_with_style(&self) -> Result<Command> {
+        let (mut child, style) = (self.child()?, self.style());
+        child.args(
+            clap::ValueEnum::to_possible_value(&style.format).map(|name| format!("--format={}", name.get_name())),
+        );
+        child.args(style.raw_cells.then_some("--raw-cells"));
+        child.envs(style.width.map(|width| ("COLUMNS", width.to_string())));
+        child.envs(style.colour.then_some(("CLICOLOR_FORCE", "1")));
+        Ok(child)
+    }
+
     fn named_cache(&self) -> Option<PathBuf> {
         self.cache.clone().or_else(|| env::var_os("OBS_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from))
     }

@@ -33,6 +33,7 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, boundary: Option<&Path>) {
         } else if !metadata.is_dir() {
             let Link { path, name, role, folder, .. } = link;
             if let Some(role) = role {
+                found.linked.push(target.clone());
                 add(found, &mut known, target, Entry::new(path, name, role, folder, &metadata));
             }
         } else if let Some(visit) = link.visit {

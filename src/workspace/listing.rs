@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -21,6 +21,8 @@ pub struct Listing {
     pub entries: Vec<Entry>,
     /// Every folder that was entered.
     pub folders: Vec<Arc<Folder>>,
+    /// The files that symbolic links among the entries lead to.
+    pub linked: Vec<PathBuf>,
 }
 
 impl Listing {
@@ -116,6 +118,7 @@ fn merge(mut walks: Vec<Found>) -> Listing {
             listing.entries.append(&mut found.entries);
         }
         listing.folders.append(&mut found.folders);
+        listing.linked.append(&mut found.linked);
     }
     listing
 }

@@ -25,6 +25,8 @@ pub struct Found {
     pub folders: Vec<Arc<Folder>>,
     /// Symbolic links, which are looked at once all real files are known.
     pub links: Vec<Link>,
+    /// The files that those led to.
+    pub linked: Vec<PathBuf>,
 }
 
 pub struct Link {

@@ -148,6 +148,11 @@ impl Fixture {
         rows.as_array().unwrap().iter().map(|row| cell(&row[name])).collect::<Vec<_>>().join("; ")
     }
 
+    /// The cache's file, after a sync.
+    pub fn cache(&self) -> PathBuf {
+        self.json(&["status"])["cache"]["path"].as_str().unwrap().into()
+    }
+
     /// Asserts that every public table holds what it does in a cache built from nothing.
     #[track_caller]
     pub fn assert_same_as_rebuilt(&self) {
