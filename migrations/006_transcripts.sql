@@ -91,8 +91,6 @@ CREATE INDEX _replies_file ON _replies (file, line);
 CREATE INDEX _replies_key ON _replies (key, scope);
 -- Merging a session.
 CREATE INDEX _replies_session ON _replies (session_id, file);
--- The tokens of a period.
-CREATE INDEX _replies_time ON _replies (time);
 
 -- Anything else that a session's row is made from: its folder, a skill used, a file written.
 CREATE TABLE _facts (

@@ -1,7 +1,60 @@
-//! Not written yet.
+//! `obs record`.
+
+use std::io::{self, IsTerminal, Read, Write};
+
+use anyhow::{Context as _, Result, ensure};
+
 use super::{Context, Outcome};
+use crate::author::record::{self, LARGEST};
+use crate::formats::decode::decode;
+use crate::formats::jsonl::mend;
+use crate::formats::pattern::CATEGORIES;
+use crate::render::{self, Format};
+use crate::text::nearest;
+
 #[derive(clap::Args)]
-pub struct Args {}
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<Outcome> {
-    unimplemented!()
+#[command(after_help = r#"Examples:
+  obs record decisions '{"decision": "Which queue?", "chosen": "SQS"}'
+  echo '{"command": "make", "args": ["test"]}' | obs record commands
+  obs record session      as a Claude Code SessionEnd hook, which gives it its input"#)]
+pub struct Args {
+    /// The log to append to, such as `commands`, `decisions` or `feedback`. `session` takes a
+    /// SessionEnd hook's input, and appends a summary of its transcript to `sessions`
+    category: String,
+    /// A JSON object. Without it, or with `-`, it is read from standard input
+    json: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Outcome> {
+    let workspace = context.workspace()?;
+    let json = args.json.filter(|json| json != "-").map_or_else(standard_input, Ok)?;
+    let recorded = match args.category.as_str() {
+        "session" => record::session(&workspace, &json)?,
+        category => Some(record::record(&workspace, category, &json)?),
+    };
+    let Some(recorded) = recorded else {
+        context.note("nothing was said in this session, so nothing was recorded");
+        return Ok(Outcome::Success);
+    };
+    let is_known = args.category == "session" || CATEGORIES.contains(&args.category.as_str());
+    if let Some(meant) = nearest(&args.category, CATEGORIES).filter(|_| recorded.is_first && !is_known) {
+        context.note(format_args!("this started a new category, `{}`; did you mean `{meant}`?", args.category));
+    }
+    context.print(|out| {
+        match context.style().format {
+            Format::Json | Format::Jsonl => writeln!(out, "{}", mend(&recorded.line))?,
+            _ => writeln!(out, "{}", render::plain(&recorded.path))?,
+        }
+        Ok(Outcome::Success)
+    })
+}
+
+fn standard_input() -> Result<String> {
+    ensure!(!io::stdin().is_terminal(), "give a JSON object as an argument, or pipe one in");
+    let mut bytes = Vec::new();
+    io::stdin().take(LARGEST as u64 + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
+    ensure!(bytes.len() <= LARGEST, "standard input is larger than {} MiB", LARGEST >> 20);
+    let decoded = decode(&bytes);
+    ensure!(decoded.problem.is_none(), "standard input is not valid UTF-8");
+    Ok(decoded.text.into_owned())
 }

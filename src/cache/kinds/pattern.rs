@@ -6,15 +6,14 @@ use rusqlite::{Connection, params};
 use super::{IndexedText, LineReader, Part, Source};
 use crate::cache::batch::{Batch, row};
 use crate::cache::document::Class;
-use crate::formats::jsonl::{self, ProblemCap, Time};
+use crate::formats::jsonl::{self, Time};
 use crate::formats::pattern::{self, Pattern};
 use crate::formats::skill_key;
 
 pub const FORGET: &[&str] = &["DELETE FROM _patterns WHERE file = ?1 AND line >= ?2"];
 
-pub fn reader<'a>(source: &'a Source<'a>, state: Option<&str>) -> Box<dyn LineReader + 'a> {
-    let cap = state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default();
-    Box::new(Reader { source, file_category: pattern::file_category(source.entry.name()), cap })
+pub fn reader<'a>(source: &'a Source<'a>, _state: Option<&str>) -> Box<dyn LineReader + 'a> {
+    Box::new(Reader { source, file_category: pattern::file_category(source.entry.name()) })
 }
 
 pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
@@ -31,7 +30,6 @@ pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedText<'_>)
 struct Reader<'a> {
     source: &'a Source<'a>,
     file_category: &'a str,
-    cap: ProblemCap,
 }
 
 impl LineReader for Reader<'_> {
@@ -40,16 +38,9 @@ impl LineReader for Reader<'_> {
         let damage = jsonl::read_line(number, bytes, terminated, |record| {
             nth += 1;
             self.store(&pattern::parse(record, self.file_category, number, &mut problems), number, nth, batch);
-            problems
-                .drain(..)
-                .filter_map(|problem| self.cap.admit(problem))
-                .for_each(|problem| batch.problem(&problem));
+            problems.drain(..).for_each(|problem| batch.problem(&problem));
         });
-        damage.into_iter().filter_map(|problem| self.cap.admit(problem)).for_each(|problem| batch.problem(&problem));
-    }
-
-    fn state(&self) -> Option<String> {
-        serde_json::to_string(&self.cap).ok()
+        damage.iter().for_each(|problem| batch.problem(problem));
     }
 }
 

@@ -151,26 +151,5 @@ fn skip_padding(text: &str) -> &str {
     text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{1a}'))
 }
 
-/// Counts a file's problems, so that a file of nothing but damage cannot flood the cache.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct ProblemCap(u32);
-
-impl ProblemCap {
-    const MOST: u32 = 1000;
-
-    /// The problem while there is room, then one notice, then nothing.
-    pub fn admit(&mut self, problem: Problem) -> Option<Problem> {
-        if self.0 > Self::MOST {
-            return None;
-        }
-        self.0 += 1;
-        if self.0 <= Self::MOST {
-            return Some(problem);
-        }
-        let message = format!("the file has more than {} problems; the rest are not listed", Self::MOST);
-        Some(Problem::new(problem.severity, problem.line, "more-problems", message))
-    }
-}
-
 #[cfg(test)]
 mod tests;

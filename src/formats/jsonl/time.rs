@@ -1,10 +1,10 @@
 //! The times in JSON records: ISO 8601 text, or a count since 1970.
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::Json;
+use crate::formats::date;
 
 /// Milliseconds since 1970, up to the year 9999.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -17,13 +17,12 @@ impl Time {
             let scale = if (1e9..1e10).contains(&number) { 1000.0 } else { 1.0 };
             return Self::from_milliseconds((number * scale) as i64);
         }
-        Self::parse(value.text()?.trim())
+        Self::parse(&value.text()?)
     }
 
-    /// ISO 8601, which is taken for UTC when it names no offset.
+    /// A time that names no offset is taken for UTC.
     pub fn parse(text: &str) -> Option<Self> {
-        let timestamp = text.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?));
-        Self::from_milliseconds(timestamp.ok()?.as_millisecond())
+        Self::from_milliseconds(date::timestamp(text).ok()?.as_millisecond())
     }
 
     pub fn from_milliseconds(milliseconds: i64) -> Option<Self> {

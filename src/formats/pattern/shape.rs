@@ -1,8 +1,8 @@
 //! The fields of the typed categories. Unknown fields are always allowed.
 
-use crate::formats::jsonl::{Json, Time};
+use crate::formats::jsonl::Json;
 use crate::formats::quote;
-use Type::{Amount, Bool, Count, EventName, Iso, List, Number, Object, OneOf, Text, Texts};
+use Type::{Amount, Bool, Count, EventName, Iso, List, Number, Object, OneOf, Score, Text, Texts};
 
 /// The categories of the generic store.
 pub const CATEGORIES: [&str; 9] =
@@ -81,6 +81,7 @@ enum Type {
     Number,
     Amount,
     Count,
+    Score,
     List,
     Object(&'static Shape),
 }
@@ -96,11 +97,12 @@ impl Type {
             Texts => value.is_array() && value.items().all(Json::is_string),
             OneOf(choices) => choices.contains(&value.tag()),
             EventName => value.tag().split_once(':').is_some_and(|(first, second)| word(first) && word(second)),
-            Iso => Time::parse(value.tag()).is_some(),
+            Iso => value.tag().parse::<jiff::Timestamp>().is_ok(),
             Bool => value.bool().is_some(),
             Number => value.number().is_some(),
             Amount => !value.is_string() && value.amount().is_some(),
             Count => !value.is_string() && value.amount().is_some_and(|amount| amount.fract() == 0.0),
+            Score => value.number().is_some_and(|score| (1.0..=5.0).contains(&score)),
             List => value.is_array(),
             Object(_) => value.is_object(),
         }
@@ -112,11 +114,12 @@ impl Type {
             Texts => "a list of strings",
             OneOf(choices) => return format!("one of {}", choices.join(", ")),
             EventName => "two lower-case words joined by a colon",
-            Iso => "an ISO 8601 time",
+            Iso => "a time such as 2026-03-02T09:30:00Z",
             Bool => "true or false",
             Number => "a number",
             Amount => "a number from 0 up",
             Count => "a whole number from 0 up",
+            Score => "a number from 1 to 5",
             List => "a list",
             Object(_) => "an object",
         }
@@ -192,7 +195,7 @@ const USER_FEEDBACK: &Shape = &[
     optional("diff", List),
     optional("rejected", Bool),
     optional("reason", Text),
-    optional("score", Amount),
+    optional("score", Score),
 ];
 
 const OPERATION_FEEDBACK: &Shape = &[

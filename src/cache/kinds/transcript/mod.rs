@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{IndexedText, LineReader, Part, Source, Verdict};
 use crate::cache::batch::Batch;
-use crate::formats::jsonl::{self, ProblemCap};
+use crate::formats::jsonl;
 use crate::formats::transcript::{Item, Parser, PassageKind, call_text};
 use crate::formats::{Problem, Severity};
 use crate::workspace::Role;
@@ -58,7 +58,6 @@ struct Reader<'a> {
 #[derive(Default, Serialize, Deserialize)]
 struct State {
     parser: Parser,
-    cap: ProblemCap,
     /// How many messages the file has had.
     position: u32,
     /// Whether the session ran where it had to, once that is known.
@@ -78,9 +77,9 @@ impl LineReader for Reader<'_> {
             }
         });
         // These files are the agent's, not the user's: their damage must not fail a pre-commit check.
-        let warnings =
-            problems.into_iter().map(|problem| Problem { severity: Severity::Warning, hint: None, ..problem });
-        warnings.filter_map(|problem| self.state.cap.admit(problem)).for_each(|problem| batch.problem(&problem));
+        for problem in problems {
+            batch.problem(&Problem { severity: Severity::Warning, hint: None, ..problem });
+        }
     }
 
     fn state(&self) -> Option<String> {

@@ -1,0 +1,101 @@
+//! Appending to a pattern log.
+
+mod session;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::formats::decode::sniff_utf16;
+use crate::formats::jsonl::{DEEPEST, Json};
+use crate::formats::{pattern, quote};
+use crate::workspace::Workspace;
+pub use session::session;
+
+const FOLDER: &str = ".planning/patterns";
+
+/// The most bytes of JSON that are taken, well within the longest line that is read back.
+pub const LARGEST: usize = 16 << 20;
+
+#[derive(Debug)]
+pub struct Recorded {
+    /// The log, as tables show it.
+    pub path: String,
+    /// The record as it was written, without its line break.
+    pub line: String,
+    /// This record started the log.
+    pub is_first: bool,
+}
+
+/// Checks `json` as a payload of `category`, and appends it in an envelope with its checksum.
+pub fn record(workspace: &Workspace, category: &str, json: &str) -> Result<Recorded> {
+    let (path, location) = locate(workspace, category)?;
+    let data = object(json, "the payload")?;
+    // The envelope is one more level.
+    let data = pattern::stringify(data).filter(|_| !data.deeper_than(DEEPEST - 1));
+    let data = data.with_context(|| format!("the payload is nested more than {} levels deep", DEEPEST - 1))?;
+    let faults = pattern::faults(category, Json::checked(&data));
+    ensure!(faults.is_empty(), "the payload does not fit `{category}`:\n  {}", faults.join("\n  "));
+
+    let (now, checksum) = (jiff::Timestamp::now().as_millisecond(), pattern::checksum(&data));
+    let line = format!(r#"{{"timestamp":{now},"category":"{category}","data":{data},"_checksum":"{checksum}"}}"#);
+    let is_first = append(&location, &line).with_context(|| format!("cannot append to {path}"))?;
+    Ok(Recorded { path, line, is_first })
+}
+
+fn object<'a>(json: &'a str, what: &str) -> Result<Json<'a>> {
+    ensure!(!json.trim().is_empty(), "{what} is empty; give a JSON object as an argument or on standard input");
+    ensure!(json.len() <= LARGEST, "{what} is larger than {} MiB", LARGEST >> 20);
+    let value = Json::parse(json).with_context(|| format!("{what} is not valid JSON"))?;
+    ensure!(value.is_object(), "{what} has to be a JSON object, not {}", quote(value.raw()));
+    Ok(value)
+}
+
+/// A category's log, as tables show it and on disk.
+fn locate(workspace: &Workspace, category: &str) -> Result<(String, PathBuf)> {
+    let is_name = category.starts_with(|c: char| c.is_ascii_lowercase())
+        && category.len() <= 64
+        && category.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_'));
+    if !is_name {
+        let usual = pattern::CATEGORIES.join(", ");
+        bail!(
+            "{} is no category: use lower-case letters, digits, `-` and `_`. The usual ones are {usual}",
+            quote(category)
+        );
+    }
+    let path = format!("{FOLDER}/{category}.jsonl");
+    let location = workspace.confine(&path)?;
+    ensure!(location.parent() == Some(&workspace.confine(FOLDER)?), "{path} is a link that leads out of {FOLDER}");
+    ensure!(!location.exists() || location.is_file(), "{path} is not a regular file");
+    Ok((path, location))
+}
+
+/// One write in append mode keeps the line whole, also beside writers that take no lock. The lock
+/// makes the look at the last byte and the write one step. Says whether the log was empty.
+fn append(location: &Path, line: &str) -> Result<bool> {
+    location.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = OpenOptions::new().read(true).append(true).create(true).open(location)?;
+    // Some network file systems have no locks, and there the single write has to do.
+    let _ = file.lock();
+    let length = file.metadata()?.len();
+    let is_utf16 = sniff_utf16(&read_at(&mut file, 0)?).is_some();
+    ensure!(!is_utf16, "it is in UTF-16, which its other readers cannot read; save it as UTF-8");
+    let is_torn = length > 0 && read_at(&mut file, length - 1)?.first() != Some(&b'\n');
+    let text = format!("{}{line}\n", if is_torn { "\n" } else { "" });
+    if let Err(error) = file.write_all(text.as_bytes()) {
+        // A full disk must not leave half a line.
+        let _ = file.set_len(length);
+        return Err(error.into());
+    }
+    Ok(length == 0)
+}
+
+/// Up to four bytes.
+fn read_at(file: &mut File, offset: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(offset))?;
+    file.take(4).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,186 @@
+//! A session as a conversation, or one turn of it with its neighbours.
+
+mod text;
+
+use anyhow::Result;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OptionalExtension, Params, params};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::cache::Snapshot;
+
+/// How many messages are shown on each side of a turn.
+const NEIGHBOURS: i64 = 3;
+
+/// Copies are shown too: a fork's conversation includes what it was forked from.
+const MESSAGES: &str = "
+    SELECT p.ref, p.line, p.time, p.role, p.kind, p.agent_id, p.call_id, p.tool, t.command, p.is_error, t.text
+    FROM _passages p JOIN _passage_texts t USING (id) WHERE p.role IS NOT NULL AND";
+
+/// The main file first. Of rows that are equal within the session, one is kept.
+const OF_SESSION: &str = "
+    p.session_id = ?1 AND (NOT p.copy OR NOT EXISTS (
+      SELECT 1 FROM _passages twin WHERE twin.key = p.key AND twin.scope = p.scope AND +twin.session_id = ?1
+        AND (NOT twin.copy OR (twin.ref, twin.id) < (p.ref, p.id))))
+    ORDER BY (SELECT agent_id IS NOT NULL FROM _threads WHERE file = p.file AND session_id = ?1),
+      (SELECT time FROM _threads WHERE file = p.file AND session_id = ?1),
+      (SELECT path FROM _files WHERE id = p.file), p.position";
+
+/// Parallel calls put a call far from its result, so the other half of the pair is always added.
+const AROUND_LINE: &str = "
+    p.file = ?1 AND (p.line = ?2 OR p.position BETWEEN ?3 - ?5 AND ?4 + ?5
+      OR p.call_id IN (SELECT call_id FROM _passages WHERE file = ?1 AND line = ?2))
+    ORDER BY p.position";
+
+/// The nearest line at or after `?2` that has passages: its session, and their first and last position.
+const PLACE: &str = "
+    SELECT session_id, min(position), max(position) FROM _passages
+    WHERE file = ?1 AND line >= ?2 AND session_id IS NOT NULL GROUP BY line ORDER BY line LIMIT 1";
+
+#[derive(Debug, Serialize)]
+pub struct View {
+    kind: &'static str,
+    /// The row of `sessions`.
+    #[serde(flatten)]
+    session: Map<String, Value>,
+    skills: Vec<String>,
+    tools: Vec<String>,
+    /// The shell command that takes the session up again.
+    resume: Option<String>,
+    /// The line that was asked for.
+    line: Option<u32>,
+    messages: Vec<Message>,
+    /// It is one of several matches, and has no messages.
+    #[serde(skip)]
+    listed: bool,
+}
+
+#[derive(Debug, Serialize)]
+struct Message {
+    #[serde(rename = "ref")]
+    reference: String,
+    line: u32,
+    time: Option<String>,
+    role: String,
+    kind: String,
+    agent_id: Option<String>,
+    call_id: Option<String>,
+    tool: Option<String>,
+    command: Option<String>,
+    is_error: u8,
+    text: Option<String>,
+}
+
+/// What a session's id, the start of one, `session:ID`, a transcript's path or its `path:line` means.
+pub fn find(snapshot: &Snapshot, reference: &str) -> Result<Vec<View>> {
+    let connection = &snapshot.connection;
+    let mut ids = matching_ids(connection, reference)?;
+    if ids.is_empty() {
+        let numbered =
+            reference.rsplit_once(':').and_then(|(path, at)| Some((path, at.split('.').next()?.parse().ok()?)));
+        let Some(file) = transcript(snapshot, numbered.map_or(reference, |(path, _)| path))? else {
+            return Ok(Vec::new());
+        };
+        if let Some((_, line)) = numbered {
+            return Ok(turn(connection, file, line)?.into_iter().collect());
+        }
+        ids = strings(connection, "SELECT session_id FROM _threads WHERE file = ? ORDER BY line", [file])?;
+    }
+    let mut views = Vec::new();
+    for id in &ids {
+        let Some(mut view) = View::of(connection, id)? else { continue };
+        view.listed = ids.len() > 1;
+        if !view.listed {
+            view.messages = messages(connection, OF_SESSION, [id])?;
+        }
+        views.push(view);
+    }
+    Ok(views)
+}
+
+fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<String>> {
+    let id = reference.strip_prefix("session:").unwrap_or(reference);
+    let exact = strings(connection, "SELECT session_id FROM sessions WHERE session_id = ?", [id])?;
+    // `12` and `0012` are observations, and would each be the start of some session's id.
+    let too_short = id.len() < if id.bytes().all(|byte| byte.is_ascii_digit()) { 6 } else { 3 };
+    if !exact.is_empty() || id.is_empty() || (too_short && id == reference) {
+        return Ok(exact);
+    }
+    let sql = "SELECT session_id FROM sessions WHERE session_id >= ?1 AND session_id < ?1 || char(0x10ffff) ORDER BY 1";
+    strings(connection, sql, [id])
+}
+
+/// A ref that a query printed means the same in every folder, so it is tried first.
+fn transcript(snapshot: &Snapshot, path: &str) -> Result<Option<i64>> {
+    let sql = "SELECT id FROM _files WHERE path IN (?1, ?2) AND kind = 'transcript' ORDER BY path <> ?1";
+    let paths = [path, &snapshot.workspace.typed_path(path)];
+    Ok(snapshot.connection.query_row(sql, paths, |row| row.get(0)).optional()?)
+}
+
+fn turn(connection: &Connection, file: i64, line: u32) -> Result<Option<View>> {
+    let place = connection.query_row(PLACE, params![file, line], |row| <(String, i64, i64)>::try_from(row));
+    let Some((session, first, last)) = place.optional()? else { return Ok(None) };
+    let messages = messages(connection, AROUND_LINE, params![file, line, first, last, NEIGHBOURS])?;
+    Ok(View::of(connection, &session)?.map(|view| View { line: Some(line), messages, ..view }))
+}
+
+impl View {
+    fn of(connection: &Connection, id: &str) -> Result<Option<Self>> {
+        let mut select = connection.prepare_cached("SELECT * FROM sessions WHERE session_id = ?")?;
+        let names: Vec<String> = select.column_names().into_iter().map(str::to_owned).collect();
+        let row = select.query_row([id], |row| {
+            names.into_iter().enumerate().map(|(index, name)| Ok((name, json(row.get_ref(index)?)))).collect()
+        });
+        let Some(session): Option<Map<String, Value>> = row.optional()? else { return Ok(None) };
+        Ok(Some(Self {
+            kind: "session",
+            skills: strings(connection, "SELECT skill FROM session_skills WHERE session_id = ? ORDER BY 1", [id])?,
+            tools: strings(
+                connection,
+                "SELECT tool FROM session_tools WHERE session_id = ? ORDER BY uses DESC, 1",
+                [id],
+            )?,
+            resume: resume_command(id, session["agent"].as_str(), session["cwd"].as_str()),
+            session,
+            line: None,
+            messages: Vec::new(),
+            listed: false,
+        }))
+    }
+}
+
+/// Both agents look for a session among those of the current folder.
+fn resume_command(id: &str, agent: Option<&str>, cwd: Option<&str>) -> Option<String> {
+    let command = if agent? == "codex" { "codex resume" } else { "claude --resume" };
+    let change = cwd.map(|cwd| format!("cd {} && ", shell_word(cwd))).unwrap_or_default();
+    // No quoting would stop the agent from taking such an id for an option.
+    (!id.starts_with('-')).then(|| format!("{change}{command} {}", shell_word(id)))
+}
+
+fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+fn messages(connection: &Connection, condition: &str, values: impl Params) -> Result<Vec<Message>> {
+    let mut select = connection.prepare(&format!("{MESSAGES} {condition}"))?;
+    let rows = select.query_map(values, |row| {
+        let (reference, line, time, role, kind, agent_id, call_id, tool, command, is_error, text) = row.try_into()?;
+        Ok(Message { reference, line, time, role, kind, agent_id, call_id, tool, command, is_error, text })
+    })?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+fn strings(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<String>> {
+    Ok(connection.prepare_cached(sql)?.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+fn json(value: ValueRef<'_>) -> Value {
+    match value {
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => number.into(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+        ValueRef::Null | ValueRef::Blob(_) => Value::Null,
+    }
+}
