@@ -1,6 +1,4 @@
 -- Every open observation, oldest first.
---
--- The comment that a report opens with is its description. docs/reports.md has the directives.
 -- @title Backlog
 -- @hide ref, project
 SELECT

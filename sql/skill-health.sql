@@ -1,6 +1,7 @@
 -- Each skill's use, set against the friction and the corrections that it causes.
 --
 -- Dates narrow sessions, corrections and `observations`; `open` is today's queue.
+-- `per_session` is observations and corrections together, for each session that used the skill.
 -- @title Skill health
 -- @chart bar skill sessions open corrections
 WITH counts(skill, installed, sessions, observations, open, corrections) AS (
@@ -27,7 +28,7 @@ WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   GROUP BY skill_key
 )
 SELECT skill, sum(sessions) AS sessions, sum(observations) AS observations, sum(open) AS open, sum(corrections) AS corrections,
-  round(1.0 * sum(observations + corrections) / sum(sessions), 2) AS friction_per_session,
+  round(1.0 * sum(observations + corrections) / sum(sessions), 2) AS per_session,
   max(installed) AS installed
 FROM counts
 WHERE skill IS NOT NULL

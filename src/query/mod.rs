@@ -11,7 +11,7 @@ pub mod reports;
 pub mod schema;
 mod tokens;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Statement};
 
@@ -24,7 +24,34 @@ pub use tokens::is_complete;
 use crate::cache::Snapshot;
 
 /// How much of a result is held in memory, where it cannot be written as it comes.
-const MOST_HELD_BYTES: usize = 64 << 20;
+const MOST_HELD_BYTES: usize = 16 << 20;
+
+/// Runs one statement, hands `take` the names of the columns with each row, and returns those names.
+pub fn rows(
+    snapshot: &Snapshot,
+    sql: &str,
+    parameters: &Parameters,
+    mut take: impl FnMut(&[String], &[Value]) -> Result<()>,
+) -> Result<Vec<String>> {
+    let report = Report::parse(None, sql)?;
+    let mut query = Query::prepare(snapshot, &report, parameters, None)?;
+    let [part] = query.parts.as_mut_slice() else { bail!("SQL with several sections has to be run as a report") };
+    let columns = part.columns.clone();
+    part.for_each(|row| take(&columns, row))?;
+    Ok(columns)
+}
+
+/// Runs a report, and gives every section's rows.
+pub fn sections<'a>(snapshot: &'a Snapshot, report: &'a Report, parameters: &Parameters) -> Result<Vec<Answer<'a>>> {
+    Query::prepare(snapshot, report, parameters, None)?.answers()
+}
+
+/// All the rows of one section.
+pub struct Answer<'a> {
+    pub section: &'a Section,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+}
 
 /// A report, checked and bound, ready to give its rows. While it lives, the connection only reads.
 pub struct Query<'a> {
@@ -58,6 +85,26 @@ impl<'a> Query<'a> {
     /// Finds the mistakes in a report without running it, and so without needing its parameters.
     pub fn check(snapshot: &'a Snapshot, report: &'a Report) -> Result<()> {
         Self::compile(&snapshot.connection, report, &report.sections).map(drop)
+    }
+
+    /// All the rows, provided that they are few enough to hold.
+    pub fn answers(&mut self) -> Result<Vec<Answer<'a>>> {
+        let mut bytes = 0;
+        let answer = |part: &mut Part<'a>| {
+            let mut rows = Vec::new();
+            part.for_each(|row| {
+                bytes += row.iter().map(size).sum::<usize>();
+                ensure!(
+                    bytes <= MOST_HELD_BYTES,
+                    "the result is over {} MiB, too much for a page; add a LIMIT, or use --format json, jsonl, csv or tsv",
+                    MOST_HELD_BYTES >> 20
+                );
+                rows.push(row.to_vec());
+                Ok(())
+            })?;
+            Ok(Answer { section: part.section, columns: part.columns.clone(), rows })
+        };
+        self.parts.iter_mut().map(answer).collect()
     }
 
     fn compile(connection: &'a Connection, report: &'a Report, sections: &'a [Section]) -> Result<Self> {
@@ -99,22 +146,6 @@ impl<'a> Part<'a> {
             take(&values)?;
         }
         Ok(())
-    }
-
-    /// All the rows, provided that they are few enough to hold.
-    pub fn collect(&mut self) -> Result<Vec<Vec<Value>>> {
-        let (mut rows, mut bytes) = (Vec::new(), 0);
-        self.for_each(|row| {
-            bytes += row.iter().map(size).sum::<usize>();
-            ensure!(
-                bytes <= MOST_HELD_BYTES,
-                "the result is over {} MiB, too much for a page; add a LIMIT, or use --format json, jsonl, csv or tsv",
-                MOST_HELD_BYTES >> 20
-            );
-            rows.push(row.to_vec());
-            Ok(())
-        })?;
-        Ok(rows)
     }
 }
 

@@ -61,10 +61,12 @@ impl Parameters {
 
 /// A number if the number would be written exactly so, else text. So `7` works in `LIMIT :n` and
 /// `count(*) > :n`, while the id `0007`, the version `1.10` and the hash `12e3` lose nothing.
+/// A fraction such as `0.30` is a number too: as text, it would be greater than every score.
 pub(super) fn typed(text: &str) -> Value {
+    let is_fraction = text.strip_prefix("0.").is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_digit()));
     match (text.parse::<i64>(), text.parse::<f64>()) {
         (Ok(number), _) if number.to_string() == text => Value::Integer(number),
-        (_, Ok(number)) if text.contains('.') && format!("{number:?}") == text => Value::Real(number),
+        (_, Ok(number)) if is_fraction || (text.contains('.') && format!("{number:?}") == text) => Value::Real(number),
         _ => Value::Text(text.into()),
     }
 }
@@ -88,7 +90,7 @@ mod tests {
 
     #[test]
     fn a_number_is_only_what_reads_back_the_same() {
-        assert_eq!(["7", "-7", "0.5", "2.0"].map(typed), [7.into(), (-7).into(), 0.5.into(), 2.0.into()]);
+        assert_eq!(["7", "-7", "0.50", "2.0"].map(typed), [7.into(), (-7).into(), 0.5.into(), 2.0.into()]);
         for text in ["0007", "1.10", "12e3", "+7", "-0", " 7", "inf", "NaN", "", "99999999999999999999"] {
             assert_eq!(typed(text), Value::Text(text.into()));
         }

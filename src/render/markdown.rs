@@ -34,7 +34,8 @@ fn write_block(out: &mut dyn Write, block: &Block) -> io::Result<()> {
             // Starting in bold also keeps a leading `#` or `1.` from being read as structure.
             let mut texts = cells.iter().map(|cell| escaped(cell.text.trim())).filter(|text| !text.is_empty());
             let Some(first) = texts.next() else { continue };
-            writeln!(out, "- **{first}** {}", texts.collect::<Vec<_>>().join(page::SEPARATOR))?;
+            let item = format!("- **{first}** {}", texts.collect::<Vec<_>>().join(page::SEPARATOR));
+            writeln!(out, "{}", item.trim_end())?;
         }
     }
     block.more().map_or(Ok(()), |more| writeln!(out, "\n…{more}"))

@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::table::Cell;
 use super::{Value, text};
-use crate::query::{Layout, Query, Section};
+use crate::query::{Answer, Layout, Query, Section};
 
 pub const NOTHING: &str = "Nothing to report.";
 /// Between the rows of an inline section.
@@ -18,18 +18,11 @@ pub struct Page<'a> {
 }
 
 /// A section that has rows.
-pub struct Block<'a> {
-    pub section: &'a Section,
-    pub columns: Vec<String>,
-    pub rows: Vec<Vec<Value>>,
-}
+pub type Block<'a> = Answer<'a>;
 
 impl<'a> Page<'a> {
     pub fn read(query: &mut Query<'a>) -> Result<Self> {
-        let mut blocks = Vec::new();
-        for part in &mut query.parts {
-            blocks.push(Block { section: part.section, columns: part.columns.clone(), rows: part.collect()? });
-        }
+        let mut blocks = query.answers()?;
         blocks.retain(|block| !block.rows.is_empty());
         let report = query.report;
         let title = report.title.as_deref().or(report.name.as_deref()).unwrap_or("Query");
