@@ -2,6 +2,7 @@
 --
 -- Dates choose what is new, what closed and the activity. The queue is always today's.
 -- @title Weekly review
+-- @lines 48
 -- @param internal = 1 -- 0 leaves out the entries of type `internal`, for sharing.
 
 -- @common
@@ -78,20 +79,6 @@ SELECT store, open, parked, new, closed,
 FROM totals
 ORDER BY store;
 
--- @section queue Open queue, by week
--- @chart line
--- @show 0
-WITH weeks(ago) AS (SELECT 0 UNION ALL SELECT ago + 7 FROM weeks WHERE ago < 77),
-days AS MATERIALIZED (SELECT date(until, format('-%d days', ago)) AS day FROM weeks, span),
-stays AS MATERIALIZED (
-  SELECT coalesce(date, '') AS start, coalesce(closed_on, '9999') AS finish
-  FROM notes WHERE status = 'open' OR closed_on > (SELECT min(day) FROM days)
-)
-SELECT day, (SELECT count(*) FROM stays WHERE start <= day AND finish > day) AS open
-FROM days
-WHERE EXISTS (SELECT 1 FROM stays)
-ORDER BY day;
-
 -- @section opened Opened
 -- @list {label} | {title} | {since_then}
 -- @show 5
@@ -107,6 +94,20 @@ SELECT id, title, status, closed_on, closed_on_source, resolution, o.store, ref,
 FROM notes o CROSS JOIN periods p ON p.store = o.store
 WHERE closed_on >= (SELECT since FROM span) AND closed_on BETWEEN p.since AND p.until
 ORDER BY closed_on DESC, number DESC, ref;
+
+-- @section queue Open queue, by week
+-- @chart line
+-- @show 0
+WITH weeks(ago) AS (SELECT 0 UNION ALL SELECT ago + 7 FROM weeks WHERE ago < 77),
+days AS MATERIALIZED (SELECT date(until, format('-%d days', ago)) AS day FROM weeks, span),
+stays AS MATERIALIZED (
+  SELECT coalesce(date, '') AS start, coalesce(closed_on, '9999') AS finish
+  FROM notes WHERE status = 'open' OR closed_on > (SELECT min(day) FROM days)
+)
+SELECT day, (SELECT count(*) FROM stays WHERE start <= day AND finish > day) AS open
+FROM days
+WHERE EXISTS (SELECT 1 FROM stays)
+ORDER BY day;
 
 -- @section targets Top targets
 -- @list {open} open | {target} | {ids:30}
@@ -128,7 +129,7 @@ LIMIT 5;
 
 -- @section parked Parked
 -- @list {label} | {title} | {condition}
-SELECT id, title, parked_until, date, store, ref, label, coalesce('until ' || parked_until, 'no condition') AS condition
+SELECT id, title, parked_until, date, store, ref, label, coalesce('until: ' || parked_until, 'no condition') AS condition
 FROM notes
 WHERE status = 'parked'
 ORDER BY parked_until, number, ref;
@@ -166,6 +167,19 @@ WHERE signature IS NOT NULL
 GROUP BY signature
 HAVING times > 1
 ORDER BY times DESC, signature;
+
+-- @section days Sessions, by day
+-- @chart line
+-- @show 0
+WITH days(day) AS (
+  SELECT max(since, date(until, '-90 days')) FROM span
+  UNION ALL SELECT date(day, '+1 day') FROM days, span WHERE day < until
+)
+SELECT day,
+  (SELECT count(*) FROM sessions WHERE started_at >= datetime(day, 'utc') AND started_at < datetime(day, '+1 day', 'utc')) AS sessions
+FROM days
+WHERE EXISTS (SELECT 1 FROM recent_sessions)
+ORDER BY day;
 
 -- @section areas Open by area
 -- @inline {area} | {open}
@@ -212,19 +226,6 @@ ORDER BY proposals DESC, key;
 SELECT count(*) AS sessions, round(sum(duration_minutes + 0.0) / 60, 1) AS hours
 FROM recent_sessions
 HAVING sessions > 0;
-
--- @section days Sessions, by day
--- @chart line
--- @show 0
-WITH days(day) AS (
-  SELECT max(since, date(until, '-90 days')) FROM span
-  UNION ALL SELECT date(day, '+1 day') FROM days, span WHERE day < until
-)
-SELECT day,
-  (SELECT count(*) FROM sessions WHERE started_at >= datetime(day, 'utc') AND started_at < datetime(day, '+1 day', 'utc')) AS sessions
-FROM days
-WHERE EXISTS (SELECT 1 FROM recent_sessions)
-ORDER BY day;
 
 -- @section skills Skills used
 -- @inline {skill} | {sessions}

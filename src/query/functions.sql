@@ -13,7 +13,8 @@ CREATE TABLE search (
   score, -- Higher is better.
   session_id, -- For a transcript, the session.
   role, -- For a transcript, who spoke the best passage.
-  hits -- For a transcript, how many of its passages matched.
+  hits, -- For a transcript, how many of its passages matched.
+  status -- Its status, if records of its kind have one.
 );
 
 -- `similar(ref)` or `similar(ref, least_score)`: the observations that resemble one. Inside `obs` only.

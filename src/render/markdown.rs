@@ -18,7 +18,7 @@ pub fn page(out: &mut dyn Write, page: &Page) -> io::Result<()> {
 fn write_block(out: &mut dyn Write, block: &Block) -> io::Result<()> {
     let title = escaped(&block.section.title);
     writeln!(out)?;
-    if let Layout::Inline(_) = block.section.layout {
+    if block.is_inline() {
         let label = if title.is_empty() { "Rows" } else { &title };
         return writeln!(out, "**{label}:** {}", escaped(&block.phrases().join(page::SEPARATOR)));
     }
@@ -28,9 +28,9 @@ fn write_block(out: &mut dyn Write, block: &Block) -> io::Result<()> {
     if block.section.layout == Layout::Table {
         let visible = page::visible(block.section, &block.columns);
         let mut table = Table::new(block.header());
-        block.rows[..block.shown()].iter().try_for_each(|row| table.row(out, &page::pick(row, &visible)))?;
+        block.rows[..block.shown].iter().try_for_each(|row| table.row(out, &page::pick(row, &visible)))?;
     } else {
-        for cells in block.cells().take(block.shown()) {
+        for cells in block.cells().take(block.shown) {
             // Starting in bold also keeps a leading `#` or `1.` from being read as structure.
             let mut texts = cells.iter().map(|cell| escaped(cell.text.trim())).filter(|text| !text.is_empty());
             let Some(first) = texts.next() else { continue };

@@ -18,34 +18,69 @@ pub struct Page<'a> {
 }
 
 /// A section that has rows.
-pub type Block<'a> = Answer<'a>;
+pub struct Block<'a> {
+    pub section: &'a Section,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+    /// How many of the rows are shown.
+    pub shown: usize,
+}
 
 impl<'a> Page<'a> {
     pub fn read(query: &mut Query<'a>) -> Result<Self> {
-        let mut blocks = query.answers()?;
-        blocks.retain(|block| !block.rows.is_empty());
+        let mut blocks: Vec<Block> =
+            query.answers()?.into_iter().filter(|answer| !answer.rows.is_empty()).map(Block::new).collect();
         let report = query.report;
+        share_spare_lines(&mut blocks, report.lines);
         let title = report.title.as_deref().or(report.name.as_deref()).unwrap_or("Query");
         Ok(Self { title, description: report.description.as_deref(), blocks })
     }
 
     /// The blocks for a page that cannot draw: `@show 0` marks one that is there for its chart.
     pub fn text_blocks(&self) -> Vec<&Block<'a>> {
-        self.blocks.iter().filter(|block| block.shown() > 0).collect()
+        self.blocks.iter().filter(|block| block.shown > 0).collect()
     }
 }
 
-impl Block<'_> {
-    /// How many rows are shown. "And 1 more" would take the very line that it saves.
-    pub fn shown(&self) -> usize {
-        match self.section.shown {
-            Some(shown) if shown == 0 || shown.saturating_add(1) < self.rows.len() => shown,
-            _ => self.rows.len(),
+/// Gives a row to each shortened list or table in turn, until the page is about `lines` long.
+fn share_spare_lines(blocks: &mut [Block], lines: usize) {
+    let mut spare = lines.saturating_sub(blocks.iter().map(Block::height).sum());
+    while spare > 0 {
+        let can_grow = |block: &&mut Block| !block.is_inline() && (1..block.rows.len()).contains(&block.shown);
+        let given = blocks.iter_mut().filter(can_grow).take(spare).map(|block| block.show(block.shown + 1)).count();
+        spare = if given == 0 { 0 } else { spare - given };
+    }
+}
+
+impl<'a> Block<'a> {
+    pub fn new(Answer { section, columns, rows }: Answer<'a>) -> Self {
+        let mut block = Self { section, columns, rows, shown: 0 };
+        block.show(section.shown.unwrap_or(usize::MAX));
+        block
+    }
+
+    /// "And 1 more" would take the very line that it saves.
+    fn show(&mut self, rows: usize) {
+        self.shown = if rows == 0 || rows.saturating_add(1) < self.rows.len() { rows } else { self.rows.len() };
+    }
+
+    /// About how many lines it takes in a terminal, with the blank one above it.
+    fn height(&self) -> usize {
+        let rows = self.shown + usize::from(self.shown < self.rows.len());
+        match self.section.layout {
+            _ if self.shown == 0 => 0,
+            Layout::Inline(_) => 1,
+            Layout::List(_) => 1 + rows,
+            Layout::Table => 3 + rows,
         }
     }
 
+    pub fn is_inline(&self) -> bool {
+        matches!(self.section.layout, Layout::Inline(_))
+    }
+
     pub fn more(&self) -> Option<String> {
-        let left_out = self.rows.len() - self.shown();
+        let left_out = self.rows.len() - self.shown;
         (left_out > 0).then(|| format!("and {left_out} more"))
     }
 
@@ -68,7 +103,7 @@ impl Block<'_> {
 
     /// The shown rows of an inline section, each as one phrase, and then how many more there are.
     pub fn phrases(&self) -> Vec<String> {
-        self.cells().take(self.shown()).map(|cells| joined(&cells, " ")).chain(self.more()).collect()
+        self.cells().take(self.shown).map(|cells| joined(&cells, " ")).chain(self.more()).collect()
     }
 
     /// `None` if a value is NULL: "{days} days" says nothing without its number.

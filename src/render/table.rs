@@ -95,7 +95,7 @@ pub fn padded(line: &str, width: usize) -> String {
 #[derive(Default, serde::Serialize)]
 pub struct Cell {
     pub text: String,
-    width: usize,
+    pub width: usize,
     pub is_number: bool,
 }
 
@@ -141,7 +141,12 @@ impl Grid {
         grid
     }
 
-    fn width(&self) -> usize {
+    /// Where the second column starts.
+    pub fn second_column(&self) -> usize {
+        self.columns.first().map_or(0, |first| first.width + GAP)
+    }
+
+    pub fn width(&self) -> usize {
         self.columns.iter().map(|column| column.width + GAP).sum::<usize>().saturating_sub(GAP)
     }
 

@@ -6,13 +6,15 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{self, Block, Page};
-use super::table::{self, GAP, Grid, Ink, Table};
+use super::table::{self, Cell, GAP, Grid, Ink, Table};
 use super::{RowWriter, Style, one_line, text};
 use crate::query::Layout;
 
 const WIDEST_GUTTER: usize = 14;
 /// Below this, a gutter leaves the lists too little room.
 const NARROWEST_WITH_GUTTER: usize = 72;
+/// The last cell of a list is a sentence if it is wider than this.
+const LONGEST_REMARK: usize = 32;
 
 pub fn page(out: &mut dyn Write, style: Style, page: &Page) -> io::Result<()> {
     let width = style.width.unwrap_or(usize::MAX);
@@ -31,7 +33,7 @@ pub fn page(out: &mut dyn Write, style: Style, page: &Page) -> io::Result<()> {
     let mut follows_a_line = true;
     for block in blocks {
         // One-line sections stand together.
-        let is_a_line = fits_gutter(block) && matches!(block.section.layout, Layout::Inline(_));
+        let is_a_line = fits_gutter(block) && block.is_inline();
         if !(is_a_line && follows_a_line) {
             writeln!(out)?;
         }
@@ -54,7 +56,7 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
         return lines(block, style).iter().try_for_each(|line| writeln!(out, "{line}"));
     }
     let mut table = Table::new(style, block.header());
-    block.cells().take(block.shown()).try_for_each(|cells| table.push(out, cells))?;
+    block.cells().take(block.shown).try_for_each(|cells| table.push(out, cells))?;
     table.finish(out)?;
     block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
 }
@@ -62,13 +64,24 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
 /// A list or an inline section.
 fn lines(block: &Block, style: Style) -> Vec<String> {
     let width = style.width.unwrap_or(usize::MAX);
-    if matches!(block.section.layout, Layout::Inline(_)) {
+    if block.is_inline() {
         return flow(&block.phrases(), width);
     }
-    let rows: Vec<_> = block.cells().take(block.shown()).collect();
-    let grid = Grid::fit(&[], &rows, style.width);
-    let lines = rows.iter().map(|row| text::cut(&grid.line(row), width).into_owned());
+    let rows: Vec<_> = block.cells().take(block.shown).collect();
+    let lines = list(rows, style.width).into_iter().map(|line| text::cut(&line, width).into_owned());
     lines.chain(block.more().map(|more| Ink::Faint.on(&more, style))).collect()
+}
+
+/// A line for each row. But where a title and a last cell are both sentences, and would both have to
+/// be cut, the last goes under the title.
+fn list(mut rows: Vec<Vec<Cell>>, room: Option<usize>) -> Vec<String> {
+    let ends_in_sentence = |row: &Vec<Cell>| matches!(&row[..], [_, _, .., last] if last.width > LONGEST_REMARK);
+    let is_crowded =
+        room.is_some_and(|room| Grid::fit(&[], &rows, None).width() > room) && rows.iter().any(ends_in_sentence);
+    let hanging: Vec<Option<Cell>> = rows.iter_mut().map(|row| row.pop_if(|_| is_crowded)).collect();
+    let grid = Grid::fit(&[], &rows, room);
+    let under = |cell: Cell| (cell.width > 0).then(|| " ".repeat(grid.second_column()) + &cell.text);
+    rows.iter().zip(hanging).flat_map(|(row, last)| [Some(grid.line(row)), last.and_then(under)]).flatten().collect()
 }
 
 /// Phrases side by side, on as few lines as hold them.

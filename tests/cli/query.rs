@@ -184,7 +184,10 @@ fn sql_only_reads() {
     }
     assert!(complaint(&fixture, &["select 1; delete from sessions"]).contains("one statement"));
     assert!(!fixture.root.join("other.db").exists() && !fixture.root.join("copy.db").exists());
-    assert_eq!(fixture.sql("select id from search('drafts') join observations using (ref), json_each('[1]')"), "0007");
+    assert_eq!(
+        fixture.sql("select o.id from search('drafts') join observations o using (ref), json_each('[1]')"),
+        "0007"
+    );
 }
 
 #[test]
@@ -250,6 +253,9 @@ fn sections_are_capped_on_a_page_and_whole_as_data() {
     assert_eq!(printed(&fixture, &["sample", "--section", "few", "--format", "csv"]), "i\n1\n2\n");
     assert!(complaint(&fixture, &["sample", "--format", "csv"]).contains("many, none, few"));
     assert!(complaint(&fixture, &["sample", "--section", "mnay"]).contains("did you mean `many`?"));
+
+    fixture.write(".obs/reports/sample.sql", format!("-- @lines 6\n{SECTIONED}"));
+    assert!(printed(&fixture, &["sample"]).contains("3 things  at 3\n      and 2 more"));
 
     fixture.write(".obs/reports/sample.sql", SECTIONED.replace("i > 9", "j > 9"));
     assert!(

@@ -155,7 +155,52 @@ fn weekly_for_a_week() {
 fn weekly_as_a_page() {
     let fixture = workspace();
     let page = finish(fixture.command(&["query", "weekly", WEEK, TODAY]).env("COLUMNS", "80"), "").exits(0).out;
-    insta::assert_snapshot!(page, @"");
+    insta::assert_snapshot!(page, @"
+    Weekly review
+    Period        2026-03-02 to 2026-03-08
+
+    Stores
+    store               open  parked  new  closed  change             review
+    skill-observations     5       1    2       1  +1 new, +0 closed  due
+
+    Opened        0005  Client hostname leaks
+                  0004  Release tag guessed again
+
+    Closed        0007  Tabs versus spaces  declined
+
+    Top targets   2 open  .claude/skills/gate/SKILL.md  0001 0005
+                  2 open  README.md                     0003 0009
+                  2 open  docs/release.md               0003 0004
+
+    Oldest open   0001  Gate skips drafts          64 days
+                  0003  Reverts are listed         14 days
+                  0004  Release tag guessed again   8 days
+                  0005  Client hostname leaks       2 days
+                  0009  Monday after                 1 day
+
+    Parked        0006  Staging login  until: release 4.0
+
+    Seen before   0004  Release tag guessed again  like 0002, actioned
+
+    Open by area  docs 3 · gates 2
+    After a fix   docs/release.md (0004)
+    Proposed      draft-gate (0001 0004)
+    Activity      2 sessions (1.5 hours)
+    Skills used   gate 2 · notes 1
+    Corrections   gate 2 · notes 1
+    Undated       1 closure without a date, counted in no period
+    Problems      1 error and 0 warnings in 1 file; run obs check
+    ");
+}
+
+#[test]
+fn a_long_condition_goes_under_its_title_on_a_narrow_terminal() {
+    let fixture = Fixture::new();
+    let condition = "parked_until: the hosting provider releases deploy tokens";
+    fixture.note(1, "Staging deploys stop at an interactive login", &["status: parked", condition], "");
+    let page = finish(fixture.command(&["query", "weekly"]).env("COLUMNS", "80"), "").exits(0).out;
+    let expected = "Parked  0001  Staging deploys stop at an interactive login\n              until: the hosting provider releases deploy tokens\n";
+    assert!(page.ends_with(expected), "{page}");
 }
 
 #[test]
@@ -209,7 +254,7 @@ fn weekly_stays_short_while_its_data_is_whole() {
         let closing: &[&str] = if number % 2 == 0 { &["status: actioned", "resolved: \"2026-03-03\""] } else { &[] };
         fixture.note(number, &format!("Friction {number}"), &[&[&area[..], &target], closing].concat(), "Alike.");
     }
-    assert!(fixture.run(&["query", "weekly", WEEK]).exits(0).out.lines().count() <= 50);
+    assert!(fixture.run(&["query", "weekly", WEEK]).exits(0).out.lines().count() <= 52);
     assert_eq!(report(&fixture, &["weekly", WEEK, "--section=opened"], "id").split("; ").count(), 102);
     assert_eq!(fixture.run(&["query", "weekly", WEEK, "--section=closed"]).exits(0).out.lines().count(), 1 + 51);
 }

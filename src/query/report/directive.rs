@@ -7,10 +7,11 @@ use super::{Chart, ChartKind, Layout, Parameter};
 use crate::query::parameters::typed;
 use crate::text::nearest;
 
-const NAMES: [&str; 9] = ["title", "param", "common", "section", "list", "inline", "show", "hide", "chart"];
+const NAMES: [&str; 10] = ["title", "lines", "param", "common", "section", "list", "inline", "show", "hide", "chart"];
 
 pub enum Directive {
     Title(String),
+    Lines(usize),
     Parameter(Parameter),
     Common,
     Section { name: String, title: String },
@@ -26,6 +27,7 @@ impl Directive {
         let (name, rest) = first_word(line);
         Ok(Some(match name {
             "title" => Self::Title(rest.into()),
+            "lines" => Self::Lines(rest.parse().ok().context("@lines takes a number of lines")?),
             "param" => Self::Parameter(parameter(rest)?),
             "common" => Self::Common,
             "section" => {

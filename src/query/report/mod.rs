@@ -18,6 +18,8 @@ pub struct Report {
     pub title: Option<String>,
     /// The comment that it opens with, up to the first blank line.
     pub description: Option<String>,
+    /// A page shorter than this shows more rows than its sections ask for.
+    pub lines: usize,
     /// Those that it declares or uses, in order of appearance.
     pub parameters: Vec<Parameter>,
     /// One at least. A report that declares none has one, with an empty name.

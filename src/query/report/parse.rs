@@ -82,6 +82,7 @@ impl Parser {
     fn obey(&mut self, directive: Directive) -> Result<()> {
         match directive {
             Directive::Title(title) => self.report.title = Some(title),
+            Directive::Lines(lines) => self.report.lines = lines,
             Directive::Parameter(Parameter { name, default }) => self.parameter(&name)?.default = default,
             Directive::Common => {
                 ensure!(self.common.is_none() && self.sections.is_empty(), "@common comes once, before the sections");

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::page::{self, Block, Page};
 use super::table::Cell;
 use super::{RowWriter, Value, plain};
-use crate::query::{Layout, Section};
+use crate::query::{Answer, Layout, Section};
 
 pub fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
     let mut environment = Environment::new();
@@ -75,7 +75,7 @@ impl View {
                 .enumerate()
                 .map(|(index, name)| Cell::from_text(name, is_numeric(index)))
                 .collect(),
-            shown: block.shown(),
+            shown: block.shown,
             more: block.more(),
             chart: chart::draw(block),
             rows,
@@ -102,9 +102,12 @@ impl RowWriter for Table {
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let block =
-            Block { section: &Section::default(), columns: self.columns.clone(), rows: std::mem::take(&mut self.rows) };
-        let written = page(out, &Page { title: "obs", description: None, blocks: vec![block] });
+        let answer = Answer {
+            section: &Section::default(),
+            columns: self.columns.clone(),
+            rows: std::mem::take(&mut self.rows),
+        };
+        let written = page(out, &Page { title: "obs", description: None, blocks: vec![Block::new(answer)] });
         written.map_err(|error| error.downcast().unwrap_or_else(io::Error::other))
     }
 }
