@@ -131,7 +131,7 @@ FROM (
   SELECT store, project, role, value FROM _store_files
   UNION ALL
   SELECT store, project, 'notes', NULL FROM _note_counts WHERE notes > 0 AND standing & 1
-) GROUP BY store;
+) GROUP BY store HAVING max(role <> 'families');
 
 -- Notes of friction with a skill or an instruction: one-file records, and the entries of `log.md`.
 CREATE VIEW observations AS SELECT

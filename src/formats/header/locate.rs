@@ -65,7 +65,8 @@ impl Place {
 
     /// Where the inside of a further header starts.
     fn stacked(&self, lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<usize> {
-        let fence = next_text(lines, self.end).filter(|&index| is_fence(lines[index].text))?;
+        // Further down, it is the body that starts with a header of its own.
+        let fence = next_text(lines, self.end).filter(|&index| index <= self.end + 1 && is_fence(lines[index].text))?;
         let inside = &lines[fence + 1..];
         let (length, closed) = extent(inside, vocabulary);
         let inside = &inside[..length];

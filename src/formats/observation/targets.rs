@@ -84,10 +84,11 @@ pub fn skill_of_path(path: &str) -> Option<String> {
 
 /// A list's item, or the items of a scalar that is written for a list: `a.md, b.md`.
 fn words_in(text: &str, is_phrase: bool) -> Vec<&str> {
-    let pieces: Vec<&str> = text.splitn(MOST_TARGETS + 1, [',', ';']).map(unquoted).collect();
-    let is_list = is_phrase && !text.contains('{') && pieces.iter().all(|piece| !piece.contains(' '));
-    let words = if is_list { pieces } else { vec![unquoted(text)] };
-    words.into_iter().filter(|word| !word.is_empty()).collect()
+    let pieces: Vec<&str> = text.splitn(MOST_TARGETS + 1, [',', ';']).map(str::trim).collect();
+    let is_one_word = |piece: &&str| !piece.contains(' ') || unquoted(piece) != *piece;
+    let is_list = is_phrase && !text.contains('{') && pieces.iter().all(is_one_word);
+    let words = if is_list { pieces } else { vec![text] };
+    words.into_iter().map(unquoted).filter(|word| !word.is_empty()).collect()
 }
 
 /// Without the backticks or typographic quotes around it. Stars stay: they may be a glob.

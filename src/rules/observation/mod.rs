@@ -106,6 +106,8 @@ fn missing_resolution(observation: &Observation, severity: Severity) -> Option<P
 
 /// The absent key, out of `known`, that a field's key is probably a slip for.
 fn meant_key<'a>(observation: &Observation, field: &Field, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    // Forks use `resolved_by` and its like on purpose.
+    let known = known.filter(|name| !field.key.strip_prefix(name).is_some_and(|rest| rest.starts_with('_')));
     let common = MISSPELLINGS.iter().find(|(slip, _)| *slip == field.key).map(|(_, meant)| *meant);
     common.or_else(|| nearest(&field.key, known.filter(|name| observation.fields.get(name).is_none())))
 }

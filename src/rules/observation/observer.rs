@@ -7,12 +7,10 @@ use crate::formats::observation::{Observation, VOCABULARY};
 use crate::formats::{Problem, quote};
 
 const LONGEST_TITLE: usize = 200;
-/// Keys that forks use on purpose, though they are a slip away from a known one.
-const LOOKALIKES: [&str; 2] = ["resolved_by", "resolved_in"];
 
 pub fn check(observation: &Observation, problems: &mut Vec<Problem>) {
     problems.extend(missing(observation, &["id", "title", "status", "date", "siblings_checked"], Warning));
-    for field in observation.fields.0.iter().filter(|field| !LOOKALIKES.contains(&field.key.as_str())) {
+    for field in &observation.fields.0 {
         let meant = match field.name {
             Some(name) => Some(name).filter(|name| *name != field.key),
             None => meant_key(observation, field, VOCABULARY.names()),

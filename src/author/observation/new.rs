@@ -1,0 +1,188 @@
+//! A new observation, in its store's own dialect and under an id that no other writer gets.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::compose::{Draft, Text};
+use super::journal::Journal;
+use super::store::{self, LARGEST_FILE, Place, Store, confine_to, join};
+use super::{Written, siblings, today};
+use crate::formats::observation::side::{self, ID_FLOOR, SideFile};
+use crate::formats::observation::{Dialect, Observation, log, note, padded};
+use crate::formats::{Severity, quote};
+use crate::inspect::check_observations::is_missing;
+use crate::rules;
+use crate::workspace::{Entry, Workspace};
+
+/// What to write.
+#[derive(Clone, Debug, Default)]
+pub struct New {
+    pub title: String,
+    /// Paths; outside the Schema dialect, also names of skills.
+    pub targets: Vec<String>,
+    pub area: String,
+    pub body: String,
+    pub proposes_skill: Vec<String>,
+    pub session_context: Option<String>,
+    /// Found by comparing the targets' copies, unless it is given.
+    pub siblings_checked: Option<String>,
+    /// `open-source` or `internal`. The Schema dialect has no such field.
+    pub kind: Option<String>,
+    /// Needed when the workspace has several.
+    pub store: Option<String>,
+}
+
+pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
+    let entries = workspace.list()?;
+    let existing = store::choose(workspace, store::all(&entries), new.store.as_deref())?;
+    let is_first = existing.is_none();
+    let store = existing.map_or_else(|| Store::start(workspace, new.store.as_deref()), Ok)?;
+    if let Some(log) = &store.unreadable {
+        bail!("cannot read {log}, so the next id is unknown");
+    }
+    let draft = draft(workspace, &store, &entries, new)?;
+    let mut journal = Journal::default();
+    let (observation, path) = match store.dialect() {
+        Dialect::Log => append_entry(workspace, &store, &draft, &mut journal)?,
+        _ => create_note(workspace, &store, &draft, &mut journal)?,
+    };
+    if is_first {
+        let is_found = workspace.list()?.iter().any(|entry| entry.path == path || entry.alias.as_ref() == Some(&path));
+        ensure!(is_found, "{} is ignored or excluded, so nothing written there would be read", store.path);
+    }
+    journal.commit();
+    Ok(Written::of(observation, &Place { path, dialect: store.dialect(), archived: false }, &store))
+}
+
+fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a New) -> Result<Draft<'a>> {
+    ensure!(!new.targets.is_empty(), "an observation needs a target");
+    let named = [("title", &new.title), ("area", &new.area)].into_iter();
+    let lists = new
+        .targets
+        .iter()
+        .map(|target| ("target", target))
+        .chain(new.proposes_skill.iter().map(|name| ("proposes_skill", name)));
+    for (name, text) in named.chain(lists).chain(new.siblings_checked.iter().map(|text| ("siblings_checked", text))) {
+        ensure!(!text.trim().is_empty(), "`{name}` is empty");
+    }
+    let is_schema = store.dialect() == Dialect::Schema;
+    let (mut paths, mut skills) = (Vec::new(), Vec::new());
+    for typed in &new.targets {
+        let target = from_project_root(workspace, &store.project_root, typed.trim());
+        ensure!(
+            !is_schema || !is_missing(workspace, &store.path, &target),
+            "the target {} does not exist; give a path from the repository's root, or for a file that is still to be written, its folder",
+            quote(typed)
+        );
+        let is_command = target.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
+        let is_path = (target.contains(['/', '\\', '.']) && !is_command) || store.project_root.join(&target).is_file();
+        let list = if is_schema || is_path { &mut paths } else { &mut skills };
+        if !list.contains(&target) {
+            list.push(target);
+        }
+    }
+    let siblings_checked =
+        new.siblings_checked.clone().unwrap_or_else(|| siblings::check(workspace, store, entries, &paths, &skills));
+    Ok(Draft { new, paths, skills, siblings_checked, date: today() })
+}
+
+/// A path that was typed from another folder, or in full, as records spell it.
+fn from_project_root(workspace: &Workspace, project_root: &Path, typed: &str) -> String {
+    let location = workspace.root().join(workspace.typed_path(typed));
+    let is_in_form = Path::new(typed).is_relative() && !typed.starts_with("./") && project_root.join(typed) == location;
+    let inside = location.strip_prefix(project_root).ok().filter(|_| !is_in_form && location.exists());
+    inside.map_or_else(|| typed.into(), |inside| workspace.display(inside))
+}
+
+/// Claims the first free number with an empty marker, creates the file, and raises the floor: the
+/// same steps as task-observer's own helper, so that the two can run side by side.
+fn create_note(
+    workspace: &Workspace,
+    store: &Store,
+    draft: &Draft<'_>,
+    journal: &mut Journal,
+) -> Result<(Observation, String)> {
+    let (folder, dialect) = (store.notes_folder(), store.dialect());
+    let locate = |name: &str| confine_to(workspace, &folder, &join(&folder, name));
+    let (claims, floor) = (locate("archive/.id-claims")?, locate(&format!("archive/{ID_FLOOR}"))?);
+    let read_back = |number| {
+        let text = draft.note(dialect, number);
+        let observation = note::parse(&draft.file_name(number), text.as_bytes());
+        verify(&observation, dialect, draft, text.len()).map(|()| (observation, text))
+    };
+    let mut number = after(store.highest)?;
+    read_back(number)?;
+    loop {
+        if journal.create(&claims.join(padded(number)), b"")? {
+            let ((observation, text), name) = (read_back(number)?, draft.file_name(number));
+            if journal.create(&locate(&name)?, text.as_bytes())? {
+                journal.edit_or_create(&floor, b"", |bytes| Ok(raised(bytes, number)))?;
+                return Ok((observation, join(&folder, &name)));
+            }
+        }
+        number = after(number)?;
+    }
+}
+
+fn raised(floor: &[u8], number: u32) -> Vec<u8> {
+    match side::parse(ID_FLOOR, floor, &mut Vec::new()) {
+        Some(SideFile::IdFloor(Some(highest))) if highest >= number => floor.into(),
+        _ => format!("{number}\n").into(),
+    }
+}
+
+/// The number is chosen under the log's lock, from what the log holds at that moment.
+fn append_entry(
+    workspace: &Workspace,
+    store: &Store,
+    draft: &Draft<'_>,
+    journal: &mut Journal,
+) -> Result<(Observation, String)> {
+    let path = store.log_path();
+    ensure!(!draft.new.title.trim().contains(['\n', '\r']), "in {path} a title is a heading, and has to be one line");
+    let mut written = Observation::default();
+    let append = |bytes: &[u8]| {
+        let (text, before) = (Text::of(bytes)?, log::parse(bytes));
+        let number =
+            after(before.entries.iter().filter_map(|entry| entry.observation.number).fold(store.highest, u32::max))?;
+        let today = format!("## {}", draft.date);
+        let is_today =
+            text.0.text.lines().rfind(|line| line.starts_with("## ")).is_some_and(|day| day.starts_with(&today));
+        let day = if is_today { String::new() } else { today + "\n\n" };
+        let bytes = text.append(&(day + &draft.log_entry(number)))?;
+        let mut entries = log::parse(&bytes).entries;
+        let is_one_more = entries.len() == before.entries.len() + 1;
+        let entry = entries.pop().filter(|entry| is_one_more && entry.observation.number == Some(number));
+        written = entry
+            .context("the body would be read as another entry, or closes a code fence that is open above")?
+            .observation;
+        verify(&written, Dialect::Log, draft, bytes.len())?;
+        Ok(bytes)
+    };
+    let location = confine_to(workspace, &store.path, &path)?;
+    journal
+        .edit_or_create(&location, b"# Skill Observation Log\n", append)
+        .with_context(|| format!("cannot add to {path}"))?;
+    Ok((written, path))
+}
+
+/// What is written has to pass `obs check`, in a Schema store with `--strict`.
+fn verify(observation: &Observation, dialect: Dialect, draft: &Draft<'_>, size: usize) -> Result<()> {
+    ensure!(size as u64 <= LARGEST_FILE, "the file would be larger than the 16 MiB that can be read");
+    let problems = rules::observation::check(observation, dialect);
+    if let Some(problem) =
+        problems.iter().find(|problem| problem.severity == Severity::Error || dialect == Dialect::Schema)
+    {
+        bail!("{}", problem.message);
+    }
+    ensure!(
+        observation.title.as_deref().map(str::trim) == Some(draft.new.title.trim()),
+        "the title would not be read back as it is"
+    );
+    Ok(())
+}
+
+fn after(number: u32) -> Result<u32> {
+    number.checked_add(1).with_context(|| format!("there is no id after {number}"))
+}
