@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
+use super::status::counted;
 use super::{Context, Outcome};
 use crate::formats::Severity;
 use crate::inspect::check::{Found, Report, check};
@@ -58,9 +59,9 @@ fn row(found: &Found) -> Vec<Value> {
 
 /// It avoids the words "error" and "warning" when there are none, for those who grep a log.
 fn summary(report: &Report) -> String {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let counts = [Severity::Error, Severity::Warning].map(|severity| (report.count(severity), severity.name()));
-    let found: Vec<String> = counts.iter().filter(|(count, _)| *count > 0).map(|&(n, noun)| counted(n, noun)).collect();
+    let found: Vec<String> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|&(n, noun)| counted(n as i64, noun)).collect();
     let found = if found.is_empty() { "no problems".into() } else { found.join(", ") };
-    format!("checked {}: {found}", counted(report.files, "file"))
+    format!("checked {}: {found}", counted(report.files as i64, "file"))
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::check_observations::live_problems;
 use crate::cache::Snapshot;
 use crate::formats::Severity;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, resolve};
 
 #[derive(Debug)]
 pub struct Report {
@@ -96,7 +96,7 @@ impl Scope {
             let location = workspace.root().join(&path);
             location.symlink_metadata().with_context(|| format!("cannot check {typed}"))?;
             // A file that a link shows is indexed under one of its two paths.
-            if let Ok(real) = location.canonicalize() {
+            if let Ok(real) = resolve(&location) {
                 scope.whole_workspace |= workspace.root().starts_with(&real);
                 scope.paths.insert(workspace.display(&real));
             }

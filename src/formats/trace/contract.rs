@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_rule;
 use super::item::{Field, Item};
+use super::{is_rule, too_long};
 use crate::formats::{Problem, markdown, quote};
 use crate::text::nearest;
 
@@ -196,8 +196,7 @@ fn groups<'a>(text: &'a str, first_line: u32, problems: &mut Vec<Problem>) -> Ve
     for (count, (line, item)) in written.filter_map(|line| Some((line, Item::of(line)?))).enumerate() {
         let number = first_line + line.number - 1;
         if count == MOST_LINES {
-            let message = format!("the contract has over {MOST_LINES} lines; those from here on are not enforced");
-            problems.push(Problem::warning(number, "contract-syntax", message));
+            problems.push(too_long("contract", MOST_LINES, number));
             break;
         }
         if let Some((3, name)) = line.heading() {

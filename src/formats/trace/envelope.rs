@@ -4,7 +4,7 @@
 //! first and by its indentation second.
 
 use super::item::{Field, Item};
-use super::{is_rule, link};
+use super::{bounded, is_rule, link};
 use crate::formats::markdown::Line;
 use crate::formats::{Problem, date, quote};
 
@@ -70,8 +70,9 @@ impl Envelope {
             problems.push(problem.hint("put a line `---` between it and the body"));
         }
         let envelope = Self { line, lines: end + usize::from(closed), has_heading, ..Self::default() };
+        let items = bounded("envelope", &lines[first..end], problems);
         let mut reader = Reader { envelope, problems, block: Block::Top, block_indent: 0, other_bullets: false };
-        lines[first..end].iter().for_each(|line| reader.read(line));
+        items.iter().for_each(|line| reader.read(line));
         Some(reader.envelope)
     }
 

@@ -1,7 +1,7 @@
 //! The list of digests under `# Continuity Integrity`.
 
 use super::item::{Field, Item};
-use super::{is_rule, link};
+use super::{bounded, is_rule, link};
 use crate::formats::markdown::Line;
 use crate::formats::{Problem, Span, quote};
 
@@ -40,7 +40,7 @@ impl Footer {
     pub(super) fn parse(lines: &[Line<'_>], problems: &mut Vec<Problem>) -> Option<Self> {
         let (heading, lines) = lines.split_first()?;
         let mut footer = Self { heading: heading.span(), entries: Vec::new(), stray_text: false };
-        for line in lines.iter().filter(|line| !is_rule(line)) {
+        for line in bounded("footer", lines, problems).iter().filter(|line| !is_rule(line)) {
             let Some(item) = Item::of(line) else { continue };
             if !footer.read(&item, line) && !footer.stray_text {
                 footer.stray_text = true;

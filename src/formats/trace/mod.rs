@@ -53,17 +53,18 @@ pub fn parse(bytes: &[u8]) -> Trace<'_> {
     let stray_text = footer.as_ref().is_some_and(|footer| footer.stray_text);
     let body = trimmed(if stray_text { rest } else { above });
 
-    let body_text = &decoded.text[body.bytes.clone()];
-    let outline = Outline::parse(body_text, &body);
-    let contract = outline
-        .section(contract::HEADING)
-        .map(|section| Contract::parse(&decoded.text[section.body.bytes.clone()], section.body.line, &mut problems));
     let look_alike = above.iter().find(|line| digest::is_footer_heading(line.text)).map(|line| line.number);
     // A sample that is indented hides nothing from v2, which wants the heading at the margin.
     let seal_is_hidden = above.iter().any(|line| footer::is_heading_text(line.text));
     let seal = footer.as_ref().and_then(Footer::seal).filter(|_| !seal_is_hidden);
     let digests = Digests::of(&decoded, seal.map(|value| value.span.line));
     drop(lines);
+
+    let outline = Outline::parse(&decoded.text[body.bytes.clone()], &body);
+    problems.extend(outline.cut_at.map(|line| too_long("body", outline::MOST_LINES, line)));
+    let contract = outline
+        .section(contract::HEADING)
+        .map(|section| Contract::parse(&decoded.text[section.body.bytes.clone()], section.body.line, &mut problems));
     Trace { decoded, envelope, body, outline, contract, footer, digests, look_alike, problems }
 }
 
@@ -100,6 +101,18 @@ impl Trace<'_> {
 /// Whether a file is a schema, which its name alone decides.
 pub fn is_schema(path: &str) -> bool {
     lineage::strip_suffix(path, ".schema.md").is_some()
+}
+
+/// The start of an envelope or footer that is absurdly long, and so would cost too much memory.
+fn bounded<'a, 'b>(part: &str, lines: &'a [Line<'b>], problems: &mut Vec<Problem>) -> &'a [Line<'b>] {
+    const MOST_LINES: usize = 10_000;
+    problems.extend(lines.get(MOST_LINES).map(|line| too_long(part, MOST_LINES, line.number)));
+    &lines[..lines.len().min(MOST_LINES)]
+}
+
+fn too_long(part: &str, most: usize, line: u32) -> Problem {
+    let message = format!("the {part} has over {most} lines; its structure is not read from here on");
+    Problem::warning(line, "trace-too-long", message)
 }
 
 /// These lines without the blank ones around them and without a closing `---`.

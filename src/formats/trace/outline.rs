@@ -5,10 +5,15 @@ use super::{footer, trimmed};
 use crate::formats::Span;
 use crate::formats::markdown::{self, Line};
 
+/// Each line may become a row, at twenty times its size. The longest real traces have a few thousand.
+pub const MOST_LINES: usize = 200_000;
+
 #[derive(Debug, Default)]
 pub struct Outline {
     pub headings: Vec<Heading>,
     pub fields: Vec<BodyField>,
+    /// The first line that was not read, in a body of more than [`MOST_LINES`].
+    pub cut_at: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -42,7 +47,8 @@ impl Outline {
             line.start += place.bytes.start;
             line.end += place.bytes.start;
         }
-        let mut outline = Self::default();
+        let mut outline = Self { cut_at: lines.get(MOST_LINES).map(|line| line.number), ..Self::default() };
+        lines.truncate(MOST_LINES);
         for part in lines.chunk_by(|_, next| !matches!(next.heading(), Some((1 | 2, _)))) {
             if !footer::is_heading(&part[0]) {
                 outline.read(part);

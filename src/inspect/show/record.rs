@@ -71,8 +71,8 @@ impl Record {
     fn problems(&self, connection: &Connection) -> Result<Vec<Row>> {
         let sql = "SELECT ref, severity, code, message FROM problems
                    WHERE path = ?1 AND line >= ?2 AND (?3 IS NULL OR line <= ?3)
-                     AND NOT EXISTS (SELECT 1 FROM observations o WHERE o.path = ?1 AND o.line > ?2
-                                     AND o.line <= problems.line AND o.ref <> o.path)
+                     AND line < coalesce((SELECT min(o.line) FROM observations o
+                                          WHERE o.path = ?1 AND o.ref <> o.path AND o.line > ?2), line + 1)
                    ORDER BY line, code, message";
         let line = self.columns.get("line").and_then(Value::as_i64).filter(|_| self.text("ref") != self.text("path"));
         let last = line.filter(|_| self.layout.kind == "pattern");

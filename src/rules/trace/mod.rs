@@ -17,10 +17,10 @@ pub fn check(path: &str, trace: &Trace<'_>) -> Vec<Problem> {
     let mut problems = trace.problems.clone();
     envelope::check(path, trace, &mut problems);
     integrity::check(trace, &mut problems);
-    capped(problems)
+    problems
 }
 
-/// The first problems of a file that has very many, errors before warnings.
+/// The first problems that a rule across files found, when it found very many, errors first.
 pub fn capped(mut problems: Vec<Problem>) -> Vec<Problem> {
     const MOST: usize = 100;
     if problems.len() > MOST {

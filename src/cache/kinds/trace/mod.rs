@@ -13,7 +13,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::{Derived, Part, Source, Verdict};
-use crate::cache::batch::{Article, Batch, Document, FileId, row};
+use crate::cache::batch::{Article, Batch, Document, FileId, INSERT_PROBLEM, row};
 use crate::cache::document::Class;
 use crate::formats::trace::finding::{self, Finding};
 use crate::formats::trace::link::{self, Destination};
@@ -46,7 +46,7 @@ pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     add_details(file, &trace, &fields, batch);
     add_outline(file, &trace, batch);
     let mut problems = rules::check(path, &trace);
-    problems.extend(rules::capped(add_digests(source, &trace, batch)));
+    problems.extend(add_digests(source, &trace, batch));
     problems.iter().for_each(|problem| batch.problem(problem));
     Verdict::Records
 }
@@ -140,8 +140,7 @@ fn add_contract(source: &Source<'_>, trace: &Trace<'_>, fields: &EnvelopeFields,
     let rules = BUILT_IN.with_borrow_mut(|schemas| schemas.rules(schema, path));
     let subject = Subject { path, envelope: fields, outline: &trace.outline, body_line: trace.body.line };
     for Problem { line, severity, code, message, hint } in &contract::check(&subject, &rules) {
-        let sql = "INSERT INTO _problems VALUES (?, ?, ?, ?, ?, ?, ?)";
-        row!(batch, sql, file, *line, severity.name(), *code, message, hint, contracts::RULE);
+        row!(batch, INSERT_PROBLEM, file, *line, severity.name(), *code, message, hint, contracts::RULE);
     }
     rules.inherits(finding::SCHEMA)
 }
