@@ -89,7 +89,11 @@ impl Links {
     pub fn new(name: &'static str, rows: Vec<Row>) -> Self {
         /// A terminal gets the start of a long list. JSON gets all of it.
         const MOST_LINES: usize = 20;
-        let line = |row: &Row| row.values().filter_map(shown).map(|value| cut(&value)).collect::<Vec<_>>().join("  ");
+        let cell = |(column, value): (&String, &Value)| {
+            let arrow = if column == "corrected" { "→  " } else { "" };
+            Some(format!("{arrow}{}", cut(&shown(value)?)))
+        };
+        let line = |row: &Row| row.iter().filter_map(cell).collect::<Vec<_>>().join("  ");
         let mut lines: Vec<String> = rows.iter().take(MOST_LINES).map(line).collect();
         lines.extend((rows.len() > MOST_LINES).then(|| format!("… and {} more", rows.len() - MOST_LINES)));
         Self { name, rows, lines }
@@ -138,7 +142,7 @@ impl fmt::Display for Record {
 
 pub(super) fn rows(connection: &Connection, sql: &str, parameters: impl Params) -> Result<Vec<Row>> {
     let mut select = connection.prepare_cached(sql)?;
-    let names: Vec<String> = select.column_names().into_iter().map(String::from).collect();
+    let names: Vec<String> = select.column_names().map(String::from).collect();
     let rows = select.query_map(parameters, |row| {
         names.iter().enumerate().map(|(index, name)| Ok((name.clone(), json(name, row.get_ref(index)?)))).collect()
     })?;

@@ -85,7 +85,8 @@ fn find_parent(connection: &Connection, file: FileId) -> Result<Option<Problem>>
 fn judge_digests(connection: &Connection, file: FileId) -> Result<Vec<Problem>> {
     let sql = "SELECT line, method, towards, declared, legacy, target_key, verdict FROM _trace_digests
                WHERE file = ? AND target_key IS NOT NULL";
-    let rows: rusqlite::Result<Vec<(u32, String, String, String, bool, String, String)>> =
+    type Row = (u32, String, String, String, bool, String, String);
+    let rows: rusqlite::Result<Vec<Row>> =
         connection.prepare_cached(sql)?.query_map([file], |row| row.try_into())?.collect();
     let mut problems = Vec::new();
     for (line, method, towards, declared, legacy, key, before) in rows? {
