@@ -10,6 +10,8 @@ use crate::formats::observation::{Dialect, Layout, Observation, Status, log, not
 use crate::formats::quote;
 use crate::rules::observation::is_no_event;
 
+const NOT_BY_LINES: &str = "its fields are written in a form that cannot be changed line by line; edit it by hand";
+
 /// The fields to change. What is `None` stays, unless the new status needs otherwise.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Change {
@@ -62,7 +64,7 @@ impl Change {
         let is_sound = |problem: &crate::formats::Problem| before.problems.iter().any(|old| old.code == problem.code);
         let is_as_asked =
             after.status == status && others(&after) == others(&before) && after.problems.iter().all(is_sound);
-        ensure!(is_as_asked, "its fields are written in a form that cannot be changed line by line; edit it by hand");
+        ensure!(is_as_asked, NOT_BY_LINES);
         Ok(bytes)
     }
 
@@ -188,7 +190,7 @@ fn remove(text: &Text<'_>, field: &Field) -> Result<Vec<u8>> {
 
 /// Below the last field of the first header, and indented as the first is.
 fn add_to_header(text: &Text<'_>, observation: &Observation, line: &str) -> Result<Vec<u8>> {
-    let first = observation.fields.0.first().context("its header is empty")?;
+    let first = observation.fields.0.first().context(NOT_BY_LINES)?;
     let stacked = observation.problems.iter().find(|problem| problem.code == "stacked-headers");
     let in_first = |field: &&Field| stacked.is_none_or(|second| field.span.line < second.line);
     let end = observation.fields.0.iter().rfind(in_first).unwrap_or(first).span.bytes.end;
