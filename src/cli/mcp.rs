@@ -1,7 +1,36 @@
-//! Not written yet.
+//! `obs mcp`: the Model Context Protocol on standard input and output.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
 use super::{Context, Outcome};
+use crate::mcp::{self, Settings};
+
+const EXAMPLES: &str = "Examples:
+  claude mcp add obs -- obs mcp
+  codex mcp add obs -- obs mcp --allow-write";
+
+/// Serve agents over the Model Context Protocol, on stdio
 #[derive(clap::Args)]
-pub struct Args {}
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<Outcome> {
-    unimplemented!()
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Also offer the tools that write files: new_observation and set_status
+    #[arg(long)]
+    allow_write: bool,
+    /// Stop a query or report that runs for longer than this, not counting the sync
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Outcome> {
+    let for_children = context.clone();
+    mcp::serve(Settings {
+        index: context.index()?,
+        freshness: context.freshness(),
+        allow_write: args.allow_write,
+        timeout: Duration::from_secs(args.timeout.into()),
+        child: Box::new(move || for_children.child()),
+    })?;
+    Ok(Outcome::Success)
 }

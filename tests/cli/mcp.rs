@@ -1,1 +1,228 @@
-//! Not written yet.
+//! `obs mcp` spoken to in JSON-RPC, and the completions and man pages.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::fixture::{Fixture, LOG};
+
+const ENDLESS: &str = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
+
+struct Client {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    requests: u64,
+}
+
+impl Client {
+    fn start(fixture: &Fixture, flags: &[&str]) -> Self {
+        let mut command = fixture.command(&[&["mcp"], flags].concat());
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut client = Self { replies: BufReader::new(server.stdout.take().unwrap()), server, requests: 0 };
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        assert_eq!(client.request("initialize", hello)["result"]["serverInfo"]["name"], "obs");
+        client.send(json!({"method": "notifications/initialized"}));
+        client
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.requests += 1;
+        self.send(json!({"id": self.requests, "method": method, "params": params}));
+        let mut replies =
+            (&mut self.replies).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+        replies.find(|reply| reply["id"] == self.requests).expect("the server ended")
+    }
+
+    fn tools(&mut self) -> String {
+        let reply = self.request("tools/list", json!({}));
+        let names = reply["result"]["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap());
+        names.collect::<Vec<_>>().join(" ")
+    }
+
+    /// The blocks of a tool's result, joined by a line of `--`.
+    fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
+        let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
+        let blocks = reply["result"]["content"].as_array().ok_or_else(|| reply["error"]["message"].to_string())?;
+        let text =
+            blocks.iter().map(|block| block["text"].as_str().unwrap().trim_end()).collect::<Vec<_>>().join("\n--\n");
+        if reply["result"]["isError"] == true { Err(text) } else { Ok(text) }
+    }
+
+    fn sql(&mut self, sql: &str) -> Result<String, String> {
+        self.call("query", json!({"sql": sql}))
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        drop(self.server.stdin.take());
+        let status = self.server.wait().unwrap();
+        assert!(status.success() || std::thread::panicking(), "the server ended with {status}");
+    }
+}
+
+#[track_caller]
+fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected {expected:?} in:\n{text:.2000}");
+}
+
+fn with_a_note() -> Fixture {
+    let fixture = Fixture::new();
+    fixture.note(1, "The gate skips drafts", &[], "A walrus was seen.");
+    fixture
+}
+
+#[test]
+fn each_reading_tool_answers() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &[]);
+    for (tool, arguments, expected) in [
+        ("search", json!({"text": "walrus"}), "0001-note.md"),
+        ("search", json!({"text": "walrus", "kind": "observation", "status": "open"}), "The gate skips drafts"),
+        ("search", json!({"text": "walrvs"}), "walrus"),
+        ("show", json!({"ref": "1"}), "A walrus was seen."),
+        ("schema", json!({}), "tool_calls"),
+        ("schema", json!({"table": "observations"}), "parked_until"),
+        ("report", json!({}), "backlog"),
+        ("report", json!({"name": "weekly", "week": "2026-W10", "section": "opened"}), "The gate skips drafts"),
+        (
+            "query",
+            json!({"sql": "-- why\nSELECT :a AS a, :b + 1 AS b", "params": {"a": "--list", "b": 2}}),
+            r#"{"a":"--list","b":3}"#,
+        ),
+        ("query", json!({"sql": "SELECT 1 WHERE 0"}), "No rows."),
+    ] {
+        assert_says(&client.call(tool, arguments).unwrap(), expected);
+    }
+}
+
+#[test]
+fn errors_say_what_to_correct() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &[]);
+    for (tool, arguments, expected) in [
+        ("query", json!({"sql": "SELECT titel FROM observations"}), "`title`"),
+        ("query", json!({"sql": "DELETE FROM observations"}), "read"),
+        ("query", json!({"statement": "SELECT 1"}), "`sql`"),
+        ("query", json!({"sql": "SELECT :a", "params": {"a": [1]}}), "text or a number"),
+        ("report", json!({"name": "wekly"}), "`weekly`"),
+        ("report", json!({"name": "--save=x"}), "leave `name` out"),
+        ("search", json!({"text": "walrus", "limit": "many"}), "limit"),
+        ("search", json!({"text": "walrus", "kind": "note"}), "observation, pattern"),
+        ("schema", json!({"table": "observation"}), "observations"),
+        ("show", json!({"ref": "99"}), "`search`"),
+        ("grep", json!({}), "search, query"),
+    ] {
+        assert_says(&client.call(tool, arguments).unwrap_err(), expected);
+    }
+}
+
+#[test]
+fn answers_follow_the_files_and_outlive_the_cache() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &[]);
+    let count = "SELECT count(*) AS n FROM observations";
+    assert_eq!(client.sql(count).unwrap(), r#"{"n":1}"#);
+    fixture.note(2, "A second friction", &[], "A badger.");
+    assert_eq!(client.sql(count).unwrap(), r#"{"n":2}"#);
+    std::fs::remove_dir_all(fixture.home.join(".cache")).unwrap();
+    fixture.note(3, "A third friction", &[], "A heron.");
+    assert_says(&client.call("search", json!({"text": "heron"})).unwrap(), "0003-note.md");
+}
+
+#[test]
+fn long_answers_are_cut_and_say_so() {
+    let fixture = with_a_note();
+    fixture.note(2, "A very long note", &[], &"A walrus again.\n".repeat(5_000));
+    let mut client = Client::start(&fixture, &[]);
+    let endless = client.sql(&format!("{ENDLESS} SELECT i FROM n")).unwrap();
+    assert_says(&endless, "}\n--\n[Cut");
+    let shown = client.call("show", json!({"ref": "2"})).unwrap();
+    assert_says(&shown, "[Cut");
+    assert!(endless.len().max(shown.len()) < 31_000);
+    assert_says(&client.call("search", json!({"text": "walrus", "limit": 1})).unwrap(), "`limit`");
+}
+
+#[test]
+fn a_runaway_query_is_stopped_and_the_server_lives_on() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &["--timeout", "2"]);
+    assert_says(&client.sql(&format!("{ENDLESS} SELECT count(*) FROM n")).unwrap_err(), "stopped");
+    assert_says(&client.call("show", json!({"ref": "1"})).unwrap(), "walrus");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn cancelling_a_query_kills_its_child() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &["--timeout", "600"]);
+    let children = format!("/proc/{0}/task/{0}/children", client.server.id());
+    let has_child = || !std::fs::read_to_string(&children).unwrap().is_empty();
+    let arguments = json!({"sql": format!("{ENDLESS} SELECT count(*) FROM n")});
+    client.send(json!({"id": "slow", "method": "tools/call", "params": {"name": "query", "arguments": arguments}}));
+    // Each ping shows that the server still answers meanwhile.
+    assert!((0..100_000).any(|_| client.request("ping", json!({})).get("result").is_some() && has_child()));
+    client.send(json!({"method": "notifications/cancelled", "params": {"requestId": "slow"}}));
+    assert!((0..100_000).any(|_| client.request("ping", json!({})).get("result").is_some() && !has_child()));
+}
+
+#[test]
+fn writing_needs_the_flag() {
+    let fixture = with_a_note();
+    let before = fixture.read(format!("{LOG}/0001-note.md"));
+    let mut client = Client::start(&fixture, &[]);
+    assert_eq!(client.tools(), "search query report show schema");
+    assert_says(&client.call("set_status", json!({"refs": ["1"], "status": "actioned"})).unwrap_err(), "--allow-write");
+    assert_eq!(fixture.read(format!("{LOG}/0001-note.md")), before);
+}
+
+#[test]
+fn an_observation_is_written_and_closed() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &["--allow-write"]);
+    assert_eq!(client.tools(), "search query report show schema new_observation set_status");
+    let new = |title| json!({"title": title, "target": ["README.md"], "area": "docs", "body": "Seen twice."});
+    assert_says(&client.call("new_observation", new("Short")).unwrap_err(), "title");
+    assert_says(&client.call("new_observation", new("Setup: step #2 is missing")).unwrap(), "0002-");
+    assert_says(&client.call("set_status", json!({"refs": ["2"], "status": "declined"})).unwrap_err(), "resolution");
+    client.call("set_status", json!({"refs": ["2"], "status": "declined", "resolution": "Rare"})).unwrap();
+    assert_eq!(
+        fixture.sql("SELECT title, status, resolution FROM observations WHERE number = 2"),
+        "Setup: step #2 is missing|declined|Rare"
+    );
+    fixture.run(&["check", "--strict"]).exits(0);
+}
+
+#[test]
+fn a_client_that_says_nothing_is_no_error() {
+    assert_eq!(Fixture::new().run(&["mcp"]).exits(0).out, "");
+}
+
+#[test]
+fn completions_offer_the_names_of_reports() {
+    let fixture = Fixture::new();
+    fixture.write(".obs/reports/my-own.sql", "SELECT 1");
+    fixture.write(".obs/reports/$(not a name).sql", "SELECT 1");
+    for shell in ["bash", "zsh", "fish"] {
+        let script = fixture.run(&["completions", shell]).exits(0).out;
+        assert!(
+            script.contains("skill-health") && script.contains("my-own") && !script.contains("not a name"),
+            "{shell}"
+        );
+    }
+    fixture.run(&["completions"]).exits(2);
+}
+
+#[test]
+fn each_command_has_a_man_page() {
+    let fixture = Fixture::new();
+    fixture.run(&["completions", "--man", "man"]).exits(0);
+    assert_says(&fixture.read("man/obs.1"), "obs\\-search");
+    assert_says(&fixture.read("man/obs-new-observation.1"), "title");
+}

@@ -1,0 +1,106 @@
+//! What a tool says: text that is capped in size, and notes about it.
+
+use std::io;
+
+use crate::render::{Format, Style};
+
+/// About 8,000 tokens. Claude Code warns its user about a result of more than 10,000.
+pub const MOST_BYTES: usize = 30_000;
+
+/// Takes any amount of text, and keeps only what can be sent.
+#[derive(Default)]
+pub struct Answer {
+    /// One byte more than can be sent shows that some were left out.
+    bytes: Vec<u8>,
+    notes: Vec<String>,
+}
+
+impl Answer {
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.bytes.len() > MOST_BYTES
+    }
+
+    /// If the text is cut, says so, with this advice.
+    pub fn advising(mut self, advice: &str) -> Self {
+        if self.is_cut() {
+            self.note(format!("[Cut: the answer is truncated at {MOST_BYTES} bytes. {advice}]"));
+        }
+        self
+    }
+
+    /// The text and the notes apart, so that rows stay readable as JSON.
+    pub fn into_blocks(self) -> impl Iterator<Item = String> {
+        let text = String::from_utf8_lossy(&self.bytes);
+        let kept = &text[..text.floor_char_boundary(MOST_BYTES)];
+        // End on a whole line, unless that would give up most of the room.
+        let line_end = kept.rfind('\n').filter(|&end| self.is_cut() && end > MOST_BYTES / 2);
+        let blocks = [kept[..line_end.unwrap_or(kept.len())].to_owned(), shortened(&self.notes.join("\n"))];
+        blocks.into_iter().filter(|block| !block.is_empty())
+    }
+}
+
+impl io::Write for Answer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes.extend(bytes.iter().take(MOST_BYTES + 1 - self.bytes.len()));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// No colour, and no width to fit.
+pub fn style(format: Format) -> Style {
+    Style { format, ..Style::default() }
+}
+
+/// A message can quote input of any size. Its advice is at its end, so the middle is what goes.
+pub fn shortened(message: &str) -> String {
+    const EACH_END: usize = 2_000;
+    if message.len() <= 2 * EACH_END {
+        return message.to_owned();
+    }
+    let (head, tail) = (message.floor_char_boundary(EACH_END), message.ceil_char_boundary(message.len() - EACH_END));
+    format!("{} [cut] {}", &message[..head], &message[tail..])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn blocks(text: &str) -> Vec<String> {
+        let mut answer = Answer::default();
+        answer.write_all(text.as_bytes()).unwrap();
+        answer.advising("Less.").into_blocks().collect()
+    }
+
+    #[test]
+    fn text_that_just_fits_is_whole() {
+        let text = "x".repeat(MOST_BYTES);
+        assert_eq!(blocks(&text), [text]);
+    }
+
+    #[test]
+    fn text_is_cut_between_lines_or_else_characters() {
+        let (lines, line) = (blocks(&"sixsix\n".repeat(MOST_BYTES)), blocks(&format!("x{}", "界".repeat(MOST_BYTES))));
+        assert!(lines[0].ends_with("\nsixsix") && line[0].ends_with('界'));
+        assert!(lines[1].starts_with("[Cut") && line[1].ends_with("Less.]"));
+    }
+
+    #[test]
+    fn a_long_message_keeps_both_ends() {
+        let message = shortened(&format!("no column {}; try another", "界".repeat(9_000)));
+        assert!(message.starts_with("no column") && message.ends_with("try another") && message.len() < 4_100);
+    }
+}

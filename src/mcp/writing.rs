@@ -1,0 +1,121 @@
+//! The tools `new_observation` and `set_status`. Like their commands, they never wait for a sync.
+
+use std::io::Write;
+
+use anyhow::{Result, anyhow};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::tools::{Effect, Tool};
+use super::{Answer, Server};
+use crate::author::observation::{self, Change, New, Set, Written};
+use crate::index::describe;
+use crate::search::similar;
+
+/// The least similarity at which one observation often restates another.
+const RESTATEMENT: f64 = 0.3;
+const MOST_MENTIONS: usize = 3;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewObservation {
+    /// One line that states the friction, not the fix.
+    title: String,
+    /// The files that it is about, as paths from the workspace's root.
+    target: Vec<String>,
+    /// A rough grouping for the review, such as `gates` or `docs`.
+    area: String,
+    /// What happened, what it cost, and what would have prevented it.
+    #[serde(default)]
+    body: String,
+    /// Skills that do not exist yet, but should.
+    #[serde(default)]
+    proposes_skill: Vec<String>,
+    /// What the session was doing.
+    session_context: Option<String>,
+    /// What the targets' mirrored copies showed. Leave it out to have them found and compared.
+    siblings_checked: Option<String>,
+    /// `open-source`, or `internal` if it must not be shared. A Schema store has no such field.
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    /// The store to write in, when there are several.
+    store: Option<String>,
+}
+
+impl Tool for NewObservation {
+    const NAME: &str = "new_observation";
+    const DESCRIPTION: &str = "Log friction with a skill or an instruction, for the user's next review. `search` \
+        first, and write nothing if it is already open or was declined.";
+    const EFFECT: Effect = Effect::Adds;
+
+    async fn call(self, server: &Server) -> Result<Answer> {
+        let Self { title, target: targets, area, body, proposes_skill, session_context, siblings_checked, kind, store } =
+            self;
+        let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
+        server.blocking(move |server| log(server, &new)).await
+    }
+}
+
+fn log(server: &Server, new: &New) -> Result<Answer> {
+    let written = observation::new(server.workspace(), new).map_err(in_arguments)?;
+    let mut answer = summary(std::slice::from_ref(&written))?;
+    // The observation is written: nothing that is wrong with the cache may now fail the call.
+    let neighbours = server.0.index.peek().and_then(|snapshot| similar::to_text(&snapshot, &new.title, &new.body).ok());
+    let earlier = neighbours.into_iter().flatten().filter(|neighbour| neighbour.reference != written.locator);
+    for neighbour in earlier.filter(|neighbour| neighbour.score >= RESTATEMENT).take(MOST_MENTIONS) {
+        answer.note(format!("Similar to {}", neighbour.reference));
+    }
+    Ok(answer)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetStatus {
+    /// The observations: refs, ids such as "12", or `project#12`.
+    refs: Vec<String>,
+    /// open, parked, actioned, declined or superseded.
+    status: String,
+    /// What happened, or why not, in one line. Needed for declined and superseded.
+    resolution: Option<String>,
+    /// The event that a parked observation waits for. Needed for parked.
+    parked_until: Option<String>,
+    /// The commit, pull request or issue that carried the change.
+    reference: Option<String>,
+}
+
+impl Tool for SetStatus {
+    const NAME: &str = "set_status";
+    const DESCRIPTION: &str = "Change the status of observations, once the user has decided or the fix is made. \
+        Either all of them are changed or none is.";
+    const EFFECT: Effect = Effect::Edits;
+    const IF_CUT: &str = "All of them were changed.";
+
+    async fn call(self, server: &Server) -> Result<Answer> {
+        let Self { refs: references, status, resolution, parked_until, reference } = self;
+        let status = status.parse().map_err(|why| anyhow!("unknown `status`: {why}"))?;
+        let change = Change { status: Some(status), resolution, parked_until, reference };
+        let set = Set { references, change, archive: false, reviewed: false, store: None };
+        let done = server.blocking(move |server| observation::set(server.workspace(), &set)).await;
+        summary(&done.map_err(in_arguments)?.observations)
+    }
+}
+
+/// One JSON object an observation, without the text that the agent has just sent.
+fn summary(observations: &[Written]) -> Result<Answer> {
+    let mut answer = Answer::default();
+    for Written { locator, id, title, status, siblings_checked, .. } in observations {
+        let row =
+            json!({"ref": locator, "id": id, "title": title, "status": status, "siblings_checked": siblings_checked});
+        writeln!(answer, "{row}")?;
+    }
+    Ok(answer)
+}
+
+/// The library's advice names the commands' flags, which an agent knows as arguments.
+fn in_arguments(error: anyhow::Error) -> anyhow::Error {
+    let flags =
+        ["title", "target", "area", "siblings-checked", "type", "store", "status", "resolution", "parked-until"];
+    let rename = |message: String, flag: &str| message.replace(&format!("--{flag}"), &flag.replace('-', "_"));
+    anyhow!(flags.into_iter().fold(describe(&error), rename))
+}
