@@ -57,8 +57,8 @@ CREATE INDEX _passages_session ON _passages (session_id, file, position);
 CREATE INDEX _passages_call ON _passages (file, call_id, kind, position) WHERE call_id IS NOT NULL;
 -- The errors of a period.
 CREATE INDEX _passages_errors ON _passages (time) WHERE is_error;
--- Giving each summary to the session that it describes.
-CREATE INDEX _passages_summaries ON _passages (key) WHERE kind = 'summary';
+-- Giving each summary to the session that it describes, and finding it as a title.
+CREATE INDEX _passages_summaries ON _passages (session_id, kind) WHERE kind = 'summary';
 
 CREATE TABLE _passage_texts (
   id INTEGER PRIMARY KEY,

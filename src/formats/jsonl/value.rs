@@ -82,6 +82,11 @@ impl<'a> Json<'a> {
         self.text().filter(|text| !text.trim().is_empty())
     }
 
+    /// A name that is short enough to be repeated in many rows.
+    pub fn id(self) -> Option<Cow<'a, str>> {
+        self.name().filter(|name| name.len() <= 512)
+    }
+
     /// A string as it is written, for comparing with a keyword; empty for any other value.
     pub fn tag(self) -> &'a str {
         self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()

@@ -42,7 +42,7 @@ pub fn parse<'a>(record: Json<'a>, file_category: &'a str, line: u32, problems: 
     let mut pattern = Pattern {
         category: file_category.into(),
         time: Time::read(written),
-        session_id: camel.or(snake).or(bare).name(),
+        session_id: camel.or(snake).or(bare).id(),
         data: record,
         intact: None,
     };
@@ -71,7 +71,7 @@ impl<'a> Pattern<'a> {
         // Most payloads name no session, and a search for the word is quicker than a look at each key.
         if data.raw().contains("\"session") {
             let [camel, snake, bare] = data.pick(["sessionId", "session_id", "session"]);
-            self.session_id = camel.or(snake).or(bare).name().or(self.session_id.take());
+            self.session_id = camel.or(snake).or(bare).id().or(self.session_id.take());
         }
         self.intact = declared.text().map(|declared| checksum::verify(data, &declared));
     }

@@ -68,11 +68,12 @@ impl<'a> Line<'a> {
         let [agent_id, sidechain, meta, compaction] = flags;
         Self {
             kind: kind.tag(),
-            session: session.name(),
+            // Redacting a transcript leaves placeholders such as `[some text]`, which start no session.
+            session: session.id().filter(|id| !id.contains(' ')),
             key: uuid.name().map(|uuid| Identity::hash(0, &[&uuid])),
             time: Time::read(time),
             // The first layout kept sub-agents in their parent's file, without ids.
-            agent_id: agent_id.name().or(sidechain.is_true().then(|| "sidechain".into())),
+            agent_id: agent_id.id().or(sidechain.is_true().then(|| "sidechain".into())),
             cwd,
             branch,
             message,

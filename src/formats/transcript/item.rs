@@ -140,6 +140,8 @@ named!(Fact {
     /// The line's time may be the session's first or last.
     Time = "time",
     Cwd = "cwd",
+    /// The repository of that folder, which only the disk can tell.
+    Project = "project",
     Branch = "branch",
     Model = "model",
     Read = "read",

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::project::Projects;
 use super::transcript::Transcript;
 use super::write::Writer;
 use crate::cache::batch::FileId;
@@ -51,19 +50,13 @@ pub struct Session<'a> {
 pub struct Merger<'c> {
     connection: &'c Connection,
     writer: Writer<'c>,
-    projects: Projects,
     /// The path and project of each pattern log met so far.
     logs: HashMap<FileId, (String, Option<String>)>,
 }
 
 impl<'c> Merger<'c> {
-    pub fn new(connection: &'c Connection) -> Result<Self> {
-        Ok(Self {
-            connection,
-            writer: Writer::new(connection),
-            projects: Projects::new(connection)?,
-            logs: HashMap::new(),
-        })
+    pub fn new(connection: &'c Connection) -> Self {
+        Self { connection, writer: Writer::new(connection), logs: HashMap::new() }
     }
 
     /// Writes the session's rows, if anything describes it. `transcribed` is false only when it is
@@ -88,7 +81,6 @@ impl<'c> Merger<'c> {
         session.set_times(&records.iter().map(|(record, _)| record).collect::<Vec<_>>());
         if let Some(transcript) = &transcript {
             session.add_transcript(transcript);
-            session.project = self.projects.of(transcript.cwd.as_deref(), session.project);
         }
         self.writer.write(&session)
     }
@@ -151,7 +143,8 @@ impl<'a> Session<'a> {
         let tally = &transcript.tally;
         self.transcript = Some(transcript);
         self.path = &transcript.path;
-        self.cwd = transcript.cwd.as_deref().or(self.cwd);
+        self.project = transcript.project.as_deref().or(self.project);
+        self.cwd = transcript.settings.cwd.as_deref().or(self.cwd);
         self.counts = tally.counts(transcript.agent);
         if let Some((start, end)) = tally.span {
             (self.start, self.end) = (Some(start), Some(end));

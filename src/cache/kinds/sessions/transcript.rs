@@ -10,7 +10,8 @@ use crate::formats::transcript::{Agent, Fact, PassageKind, Tally, Tokens};
 
 /// The main file comes first, and then the sub-agents' as they started.
 const FILES: &str = "
-    SELECT t.file, f.path, t.agent, t.time FROM _threads t JOIN _files f ON f.id = t.file WHERE t.session_id = ?1
+    SELECT t.file, f.path, f.project, t.agent, t.time
+    FROM _threads t JOIN _files f ON f.id = t.file WHERE t.session_id = ?1
     ORDER BY t.agent_id IS NOT NULL, instr(f.path, ?1) = 0, t.time, f.path";
 const PASSAGES: &str = "
     SELECT id, kind, copy, position, time, is_error, tool, program FROM _passages
@@ -28,23 +29,42 @@ pub struct Transcript {
     pub tally: Tally,
     pub title: Option<String>,
     pub first_prompt: Option<String>,
+    pub project: Option<String>,
+    pub settings: Settings,
+}
+
+/// A file's first folder and its repository, and its last branch and model.
+#[derive(Default)]
+pub struct Settings {
     pub cwd: Option<String>,
+    project: Option<String>,
     pub branch: Option<String>,
     pub model: Option<String>,
+}
+
+struct File {
+    id: FileId,
+    path: String,
+    project: Option<String>,
+    agent: String,
+    started: Option<i64>,
 }
 
 impl Transcript {
     /// Also numbers the session's messages across its files.
     pub fn load(connection: &Connection, session: &str) -> Result<Option<Self>> {
         let mut select = connection.prepare_cached(FILES)?;
-        let files: Vec<(FileId, String, String, Option<i64>)> =
-            select.query_map([session], |row| row.try_into())?.collect::<Result<_, _>>()?;
-        let Some((_, path, agent, started)) = files.first() else { return Ok(None) };
+        let files = select.query_map([session], |row| {
+            let (id, path, project, agent, started) = row.try_into()?;
+            Ok(File { id, path, project, agent, started })
+        })?;
+        let files: Vec<File> = files.collect::<Result<_, _>>()?;
+        let Some(main) = files.first() else { return Ok(None) };
         let mut loader = Loader { connection, session, found: Found::default() };
-        let mut settings: [Option<String>; 3] = Default::default();
-        for (file, ..) in &files {
-            loader.passages(*file)?;
-            settings.iter_mut().zip(loader.facts(*file)?).for_each(|(known, found)| *known = known.take().or(found));
+        let mut settings = Settings::default();
+        for file in &files {
+            loader.passages(file.id)?;
+            settings = settings.or(loader.facts(file.id)?);
         }
         loader.replies()?;
 
@@ -53,11 +73,22 @@ impl Transcript {
         let Found { mut tally, span, .. } = loader.found;
         let times = span.iter().flat_map(|(first, last)| [first, last]).filter_map(|time| Time::parse(time));
         // A fork that has added nothing has no times of its own.
-        let fallback = started.filter(|_| span.is_none()).and_then(Time::from_milliseconds);
+        let fallback = main.started.filter(|_| span.is_none()).and_then(Time::from_milliseconds);
         times.chain(fallback).for_each(|time| tally.time(time));
-        let [cwd, branch, model] = settings;
-        let agent = Agent::from_name(agent).unwrap_or(Agent::Claude);
-        Ok(Some(Self { path: path.clone(), agent, tally, title, first_prompt, cwd, branch, model }))
+        let agent = Agent::from_name(&main.agent).unwrap_or(Agent::Claude);
+        let project = settings.project.take().or(main.project.clone());
+        Ok(Some(Self { path: main.path.clone(), agent, tally, title, first_prompt, project, settings }))
+    }
+}
+
+impl Settings {
+    fn or(self, other: Self) -> Self {
+        Self {
+            cwd: self.cwd.or(other.cwd),
+            project: self.project.or(other.project),
+            branch: self.branch.or(other.branch),
+            model: self.model.or(other.model),
+        }
     }
 }
 
@@ -103,17 +134,17 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Returns the file's first folder, last branch and last model.
-    fn facts(&mut self, file: FileId) -> Result<[Option<String>; 3]> {
+    fn facts(&mut self, file: FileId) -> Result<Settings> {
         let mut select = self.connection.prepare_cached(FACTS)?;
         let mut rows = select.query(params![self.session, file])?;
-        let (mut cwd, mut branch, mut model) = (None, None, None);
+        let mut settings = Settings::default();
         while let Some(row) = rows.next()? {
             let value = text(row, 1)?.unwrap_or_default();
             match text(row, 0)?.and_then(Fact::from_name) {
-                Some(Fact::Cwd) => cwd = cwd.or(Some(value.to_owned())),
-                Some(Fact::Branch) => branch = Some(value.to_owned()),
-                Some(Fact::Model) => model = Some(value.to_owned()),
+                Some(Fact::Cwd) => _ = settings.cwd.get_or_insert(value.to_owned()),
+                Some(Fact::Project) => _ = settings.project.get_or_insert(value.to_owned()),
+                Some(Fact::Branch) => settings.branch = Some(value.to_owned()),
+                Some(Fact::Model) => settings.model = Some(value.to_owned()),
                 Some(fact) if !row.get::<_, bool>(2)? => {
                     self.found.time(text(row, 3)?);
                     self.found.tally.fact(fact, value);
@@ -121,7 +152,7 @@ impl Loader<'_> {
                 _ => {}
             }
         }
-        Ok([cwd, branch, model])
+        Ok(settings)
     }
 
     fn replies(&mut self) -> Result<()> {

@@ -4,6 +4,7 @@
 mod copies;
 mod lineage;
 mod links;
+mod project;
 mod rows;
 
 use std::borrow::Cow;

@@ -4,7 +4,7 @@ use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::document::Class;
 use crate::cache::kinds::Source;
 use crate::formats::jsonl::{Time, reference};
-use crate::formats::transcript::{Content, Passage, PassageKind, Reading, Reply, Thread, program, signature};
+use crate::formats::transcript::{Content, Fact, Passage, PassageKind, Reading, Reply, Thread, program, signature};
 
 const INSERT_PASSAGE: &str = "INSERT INTO _passages (file, line, session_id, time, key, scope,
     id, kind, role, position, agent_id, call_id, is_error, tool, program, signature, ref)
@@ -50,10 +50,17 @@ impl<'a> Rows<'a> {
                     self.passage(head, passage, *position, reading.agent_id.as_deref(), batch);
                 }
                 Content::Reply(reply) => self.reply(head, reply, batch),
-                Content::Fact(fact, value) => {
-                    insert(batch, INSERT_FACT, head, &[fact.name().into(), (&**value).into()])
-                }
+                Content::Fact(fact, value) => self.fact(head, *fact, value, batch),
             }
+        }
+    }
+
+    fn fact(&self, head: Head<'_>, fact: Fact, value: &str, batch: &mut Batch) {
+        insert(batch, INSERT_FACT, head, &[fact.name().into(), value.into()]);
+        if fact == Fact::Cwd
+            && let Some(project) = super::project::name(value, &self.source.entry.folder.project_root)
+        {
+            self.fact(head, Fact::Project, project, batch);
         }
     }
 

@@ -63,9 +63,9 @@ impl State {
         reading.agent_id.clone_from(&self.agent_id);
         match kind {
             "turn_context" => {
-                let [model, cwd] = payload.pick(["model", "cwd"]).map(Json::name);
-                context.set(Fact::Model, model, reading);
-                context.set(Fact::Cwd, cwd, reading);
+                let [model, cwd] = payload.pick(["model", "cwd"]);
+                context.set(Fact::Model, model.id(), reading);
+                context.set(Fact::Cwd, cwd.name(), reading);
             }
             "response_item" => self.read_response(payload, context, reading),
             "event_msg" => self.read_event(payload, context, reading),
@@ -77,8 +77,8 @@ impl State {
     fn start<'a>(&mut self, meta: Json<'a>, path: &str, context: &mut Context, reading: &mut Reading<'a>) {
         let [id, root, parent, forked_from, source, cwd, git] =
             meta.pick(["id", "session_id", "parent_thread_id", "forked_from_id", "source", "cwd", "git"]);
-        let id = id.name().map_or_else(|| thread_in_name(path).to_owned(), Cow::into_owned);
-        let other = |json: Json<'_>| json.name().map(Cow::into_owned).filter(|other| *other != id);
+        let id = id.id().map_or_else(|| thread_in_name(path).to_owned(), Cow::into_owned);
+        let other = |json: Json<'_>| json.id().map(Cow::into_owned).filter(|other| *other != id);
         let subagent = source.get("subagent");
         let parent = other(parent.or(subagent.get("thread_spawn").get("parent_thread_id")));
         let root = other(root).filter(|_| subagent.exists() || parent.is_some());

@@ -1,0 +1,101 @@
+//! However transcripts grow, fork, shrink and vanish, a synced cache equals a rebuilt one.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// The first half are Claude Code's and the rest Codex's. Changes stay within a half.
+const FILES: usize = 8;
+
+#[derive(Clone, Debug)]
+enum Change {
+    /// A few lines, of which the last may be cut short for now.
+    Grow {
+        kind: u8,
+        torn: bool,
+    },
+    Fork {
+        from: usize,
+        as_agent: bool,
+    },
+    Shrink,
+    Vanish,
+}
+
+fn change() -> impl Strategy<Value = Change> {
+    prop_oneof![
+        5 => (0..5_u8, any::<bool>()).prop_map(|(kind, torn)| Change::Grow { kind, torn }),
+        4 => (0..FILES / 2, any::<bool>()).prop_map(|(from, as_agent)| Change::Fork { from, as_agent }),
+        1 => Just(Change::Shrink),
+        1 => Just(Change::Vanish),
+    ]
+}
+
+fn is_codex(file: usize) -> bool {
+    file >= FILES / 2
+}
+
+fn more_lines(file: usize, lines: &[Value], minute: u32, kind: u8) -> Vec<Value> {
+    let id = &format!("s{file}");
+    if is_codex(file) {
+        let meta = lines.is_empty().then(|| codex_line("session_meta", minute, json!({"id": id})));
+        return meta.into_iter().chain(codex_turn(minute, lines.len() as u32 + 1, "go on")).collect();
+    }
+    match kind {
+        0 => vec![prompt(id, minute, "go on"), reply(id, minute + 1, &format!("m{minute}"), 1)],
+        1 => vec![reply(id, minute, "long", minute)],
+        2 => vec![call(id, minute, "Edit", json!({"file_path": "a.rs"})), result(id, minute + 1, "failed", true)],
+        3 => vec![
+            json!({"type": "summary", "summary": format!("at {minute}"), "leafUuid": format!("u{}", minute / 4 * 2)}),
+        ],
+        _ => vec![json!({"type": "ai-title", "sessionId": id, "aiTitle": format!("at {}", minute % 4)})],
+    }
+}
+
+fn forked(file: usize, from: usize, lines: &[Value], minute: u32, as_agent: bool) -> Vec<Value> {
+    let (id, parent) = (format!("s{file}"), format!("s{from}"));
+    if !is_codex(file) {
+        let members = if as_agent { json!({"agentId": id}) } else { json!({"sessionId": id}) };
+        return lines.iter().map(|line| with(line.clone(), members.clone())).collect();
+    }
+    let link = if as_agent { "parent_thread_id" } else { "forked_from_id" };
+    let copies = lines.iter().map(|line| with(line.clone(), json!({"timestamp": time(minute)})));
+    [codex_line("session_meta", minute, json!({"id": id, link: parent}))].into_iter().chain(copies).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 6, max_shrink_iters: 50, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn a_synced_cache_equals_a_rebuilt_one(changes in prop::collection::vec((0..FILES, change(), any::<bool>()), 30..50)) {
+        let fixture = with_logs();
+        let mut files = vec![Vec::new(); FILES];
+        for ((file, change, syncs), minute) in changes.into_iter().zip((0..).step_by(2)) {
+            let mut cut = 0;
+            match change {
+                Change::Grow { kind, torn } => {
+                    let more = more_lines(file, &files[file], minute, kind);
+                    files[file].extend(more);
+                    cut = if torn { usize::from(kind) + 1 } else { 0 };
+                }
+                Change::Fork { from, as_agent } => {
+                    let from = from + if is_codex(file) { FILES / 2 } else { 0 };
+                    files[file] = forked(file, from, &files[from], minute, as_agent);
+                }
+                Change::Shrink => drop(files[file].pop()),
+                Change::Vanish => files[file].clear(),
+            }
+            let (path, text) = (format!("logs/s{file}.jsonl"), text(&files[file]));
+            fixture.write(&path, &text[..text.len() - cut]);
+            if text.is_empty() {
+                fixture.remove(&path);
+            }
+            if syncs {
+                fixture.assert_same_as_rebuilt();
+            }
+        }
+    }
+}
