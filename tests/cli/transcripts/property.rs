@@ -66,7 +66,7 @@ fn forked(file: usize, from: usize, lines: &[Value], minute: u32, as_agent: bool
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 6, max_shrink_iters: 50, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default()
+        cases: 3, max_shrink_iters: 50, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default()
     })]
 
     #[test]

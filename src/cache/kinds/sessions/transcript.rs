@@ -8,11 +8,11 @@ use crate::cache::batch::FileId;
 use crate::formats::jsonl::Time;
 use crate::formats::transcript::{Agent, Fact, PassageKind, Tally, Tokens};
 
-/// The main file comes first, and then the sub-agents' as they started.
+/// The file that is named for the session comes first, and the sub-agents' last, as they started.
 const FILES: &str = "
     SELECT t.file, f.path, f.project, t.agent, t.time
     FROM _threads t JOIN _files f ON f.id = t.file WHERE t.session_id = ?1
-    ORDER BY t.agent_id IS NOT NULL, instr(f.path, ?1) = 0, t.time, f.path";
+    ORDER BY t.agent_id IS NOT NULL, t.agent_id IS NULL AND instr(f.path, ?1) = 0, t.time, f.path";
 const PASSAGES: &str = "
     SELECT id, kind, copy, position, time, is_error, tool, program FROM _passages
     WHERE session_id = ? AND file = ? AND kind <> 'summary' ORDER BY position, id";
