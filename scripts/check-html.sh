@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Opens the example's weekly page in Chromium: light, dark and at a phone's width. Fails if the page
 # makes a request, scrolls sideways, lacks its charts or ignores the colour scheme. Leaves screenshots
-# in target/html/; `light.png` is docs/weekly.png.
+# in target/html/; `top.png` is docs/weekly.png.
 #
 # Needs Node.js and Chromium (on PATH, or named by CHROMIUM). OBS names a built program to use.
 set -euo pipefail

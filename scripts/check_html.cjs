@@ -11,13 +11,15 @@ const VIEWS = [
 ];
 
 async function check(browser, file, { name, width, colorScheme }) {
-  const page = await browser.newPage({ viewport: { width, height: 800 }, colorScheme, offline: true });
+  const page = await browser.newPage({ viewport: { width, height: 820 }, colorScheme, offline: true });
   const address = pathToFileURL(file).href;
   const complaints = [];
   page.on("request", (request) => request.url() === address || complaints.push(request.url()));
   page.on("console", (message) => complaints.push(message.text()));
   await page.goto(address);
-  await page.screenshot({ path: path.join(path.dirname(file), `${name}.png`), fullPage: true });
+  const beside = (image) => path.join(path.dirname(file), `${image}.png`);
+  await page.screenshot({ path: beside(name), fullPage: true });
+  if (name === "light") await page.screenshot({ path: beside("top") });
 
   const seen = await page.evaluate(() => ({
     width: document.documentElement.scrollWidth,

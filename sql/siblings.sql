@@ -31,7 +31,7 @@ SELECT id, title, group_concat(skill_key, ',' ORDER BY skill_key) FILTER (WHERE 
 FROM (
   SELECT DISTINCT o.id, o.number, o.title, o.ref, t.skill_key, instr(lower(o.resolution), t.skill_key) > 0 AS is_named
   FROM observations o CROSS JOIN observation_targets t ON t.ref = o.ref
-  WHERE o.status = 'actioned' AND +t.skill_key IS NOT NULL
+  WHERE +o.status = 'actioned' AND +t.skill_key IS NOT NULL
 )
 GROUP BY ref
 HAVING max(is_named) AND NOT min(is_named)

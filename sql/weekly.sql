@@ -1,6 +1,7 @@
 -- What opened and closed, what is waiting, and what the agents did.
 --
 -- Dates choose what is new, what closed and the activity. The queue is always today's.
+-- CROSS JOIN fixes the order of a join, and `+column` keeps SQLite from an index that would be slower.
 -- @title Weekly review
 -- @lines 48
 -- @param internal = 1 -- 0 leaves out the entries of type `internal`, for sharing.
@@ -14,7 +15,7 @@ WITH notes AS NOT MATERIALIZED (
 ),
 -- A path names a file of its own project; a skill is the same everywhere, however it is spelt.
 aims AS NOT MATERIALIZED (
-  SELECT o.ref, o.label, o.number, o.status, o.date, o.closed_on, t.target, t.skill_key,
+  SELECT o.ref, o.label, o.store, o.number, o.status, o.date, o.closed_on, t.target, t.skill_key,
     coalesce(t.skill_key, o.project || '/' || t.target) AS aim
   FROM notes o CROSS JOIN observation_targets t ON t.ref = o.ref
 ),
@@ -62,7 +63,7 @@ WITH counts AS (
     count(*) FILTER (WHERE date >= before AND date < since) AS new_before,
     count(*) FILTER (WHERE closed_on >= before AND closed_on < since) AS closed_before,
     sum(status NOT IN ('open', 'parked') AND closed_on IS NULL) AS undated
-  FROM periods p JOIN notes o ON o.store = p.store
+  FROM notes o CROSS JOIN periods p ON o.store = p.store
   GROUP BY o.store
 ),
 totals AS (
@@ -101,10 +102,11 @@ ORDER BY closed_on DESC, number DESC, ref;
 WITH weeks(ago) AS (SELECT 0 UNION ALL SELECT ago + 7 FROM weeks WHERE ago < 77),
 days AS MATERIALIZED (SELECT date(until, format('-%d days', ago)) AS day FROM weeks, span),
 stays AS MATERIALIZED (
-  SELECT coalesce(date, '') AS start, coalesce(closed_on, '9999') AS finish
-  FROM notes WHERE status = 'open' OR closed_on > (SELECT min(day) FROM days)
+  SELECT coalesce(date, '') AS start, coalesce(closed_on, '9999') AS finish, count(*) AS entries
+  FROM notes WHERE +status = 'open' OR closed_on > (SELECT min(day) FROM days)
+  GROUP BY start, finish
 )
-SELECT day, (SELECT count(*) FROM stays WHERE start <= day AND finish > day) AS open
+SELECT day, (SELECT coalesce(sum(entries), 0) FROM stays WHERE start <= day AND finish > day) AS open
 FROM days
 WHERE EXISTS (SELECT 1 FROM stays)
 ORDER BY day;
@@ -112,12 +114,15 @@ ORDER BY day;
 -- @section targets Top targets
 -- @list {open} open | {target} | {ids:30}
 -- @chart bar target open
+WITH queue AS NOT MATERIALIZED (SELECT * FROM aims WHERE +status = 'open'),
+largest AS MATERIALIZED (
+  SELECT aim FROM queue GROUP BY aim ORDER BY count(DISTINCT ref) DESC, min(date) NULLS LAST, aim LIMIT 5
+)
 SELECT iif(min(target) = max(target), min(target), aim) AS target, count(*) AS open, min(date) AS oldest,
   group_concat(label, ' ' ORDER BY number, ref) AS ids
-FROM (SELECT aim, ref, label, number, date, min(target) AS target FROM aims WHERE status = 'open' GROUP BY aim, ref)
+FROM (SELECT aim, ref, label, number, date, min(target) AS target FROM queue WHERE +aim IN largest GROUP BY aim, ref)
 GROUP BY aim
-ORDER BY open DESC, oldest NULLS LAST, aim
-LIMIT 5;
+ORDER BY open DESC, oldest NULLS LAST, aim;
 
 -- @section oldest Oldest open
 -- @list {label} | {title} | {days} day(s)
@@ -143,7 +148,7 @@ FROM (
     c.id AS earlier_id, c.status AS earlier_status, c.title AS earlier_title, c.ref AS earlier_ref, c.label AS earlier_label,
     row_number() OVER (PARTITION BY o.ref ORDER BY s.score DESC, c.ref) AS place
   FROM notes o CROSS JOIN similar(o.ref, 0.3) s CROSS JOIN notes c ON c.ref = s.ref
-  WHERE o.status = 'open' AND +c.status IN ('actioned', 'declined')
+  WHERE +o.status = 'open' AND +c.status IN ('actioned', 'declined')
     AND EXISTS (SELECT 1 FROM observations WHERE status IN ('actioned', 'declined'))
 )
 WHERE place = 1
@@ -186,26 +191,31 @@ ORDER BY day;
 -- @show 6
 SELECT coalesce(area, '(none)') AS area, count(*) AS open
 FROM notes
-WHERE status = 'open' AND dialect = 'schema'
+WHERE +status = 'open' AND dialect = 'schema'
 GROUP BY 1
 ORDER BY open DESC, 1;
 
 -- @section relapses After a fix
 -- @inline {target} | ({ids:15})
 -- @show 3
-WITH fixes AS MATERIALIZED (
-  SELECT aim, min(coalesce(closed_on, date)) AS fixed_on FROM aims WHERE status = 'actioned' GROUP BY aim
-)
-SELECT iif(min(target) = max(target), min(target), aim) AS target, fixed_on, count(*) AS open,
-  group_concat(label, ' ' ORDER BY number, ref) AS ids
-FROM (
-  SELECT aim, ref, label, number, date, fixed_on, min(target) AS target
-  FROM aims CROSS JOIN fixes USING (aim)
-  WHERE status = 'open' AND date > fixed_on
+WITH arrivals AS MATERIALIZED (
+  SELECT aim, ref, label, number, date, min(target) AS target
+  FROM aims a CROSS JOIN periods p ON p.store = a.store
+  WHERE +status = 'open' AND date >= (SELECT since FROM span) AND date BETWEEN p.since AND p.until
   GROUP BY aim, ref
+),
+fixes AS MATERIALIZED (
+  SELECT aim, min(coalesce(closed_on, date)) AS fixed_on
+  FROM aims
+  WHERE +status = 'actioned' AND aim IN (SELECT aim FROM arrivals)
+  GROUP BY aim
 )
+SELECT iif(min(target) = max(target), min(target), aim) AS target, fixed_on, count(*) AS new,
+  group_concat(label, ' ' ORDER BY number, ref) AS ids
+FROM arrivals JOIN fixes USING (aim)
+WHERE date > fixed_on
 GROUP BY aim
-ORDER BY max(date) DESC, aim;
+ORDER BY new DESC, aim;
 
 -- @section proposals Proposed
 -- @inline {skill} | ({ids:15})
@@ -249,7 +259,7 @@ ORDER BY corrections DESC, skill;
 -- @inline {closures} closure(s) without a date, counted in no period
 SELECT count(*) AS closures
 FROM notes
-WHERE status IN ('actioned', 'declined', 'superseded') AND closed_on IS NULL
+WHERE +status IN ('actioned', 'declined', 'superseded') AND closed_on IS NULL
 HAVING closures > 0;
 
 -- @section problems Problems

@@ -109,6 +109,8 @@ impl<'a> Query<'a> {
 
     fn compile(connection: &'a Connection, report: &'a Report, sections: &'a [Section]) -> Result<Self> {
         regexp::register(connection)?;
+        // With SQLite's usual 2 MiB, joining 4,000 observations to their targets took three times as long.
+        connection.execute_batch("PRAGMA cache_size = -32768")?;
         let guard = guard::ReadOnly::new(connection);
         let parts = sections.iter().map(|section| Part::compile(connection, report, section)).collect::<Result<_>>()?;
         Ok(Self { report, parameters: Vec::new(), parts, _guard: guard })

@@ -12,8 +12,8 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
-use super::Options;
 use super::completer::{self, Completer};
+use super::{Options, watchdog};
 use crate::cli::Context;
 use crate::query::{Report, reports};
 use crate::render::Format;
@@ -115,7 +115,9 @@ impl Shell<'_> {
             // A child that stops reading has already said why.
             let _ = stdin.write_all(input.as_bytes());
         }
-        child.wait()?;
+        if child.wait()?.code().is_none_or(|code| code == watchdog::INTERRUPTED) {
+            self.context.note(" stopped");
+        }
         Ok(())
     }
 }

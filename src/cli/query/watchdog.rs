@@ -9,6 +9,8 @@ use std::{process, thread};
 use anyhow::{Result, anyhow};
 use rusqlite::{Connection, InterruptHandle};
 
+/// The exit code after Ctrl-C, as shells have it.
+pub const INTERRUPTED: i32 = 130;
 /// How long SQLite has to heed an interrupt.
 const GRACE: Duration = Duration::from_millis(500);
 /// An interrupt that falls between two statements is lost, so it is repeated.
@@ -16,7 +18,6 @@ const REPEAT: Duration = Duration::from_millis(10);
 
 /// Makes SIGINT end the process even where it was inherited as ignored, as in a script's background job.
 pub fn exit_on_ctrl_c() {
-    const INTERRUPTED: i32 = 130;
     // Without a handler of ours, the system's own does nearly as well.
     let _ = ctrlc::set_handler(|| process::exit(INTERRUPTED));
 }
