@@ -7,6 +7,8 @@ mod words;
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::jsonl::{Json, Time};
 use super::{Problem, quote};
 pub use checksum::{checksum, stringify};
@@ -53,6 +55,7 @@ pub fn parse<'a>(record: Json<'a>, file_category: &'a str, line: u32, problems: 
     // `data` alone does not make an envelope: the tool tracker's flat lines have that key.
     if timestamp.number().is_some() && category.is_string() && data.is_object() {
         pattern.open_envelope(category, data, declared);
+        pattern.respell_category(line, problems);
         pattern.check_envelope(line, problems);
     } else if category.is_string() && data.exists() {
         let cause = if data.is_object() { "`timestamp` is not a number" } else { "`data` is not an object" };
@@ -74,6 +77,20 @@ impl<'a> Pattern<'a> {
             self.session_id = camel.or(snake).or(bare).id().or(self.session_id.take());
         }
         self.intact = declared.text().map(|declared| checksum::verify(data, &declared));
+    }
+
+    /// `Sessions` or `sessions.` would otherwise be missing from its tables without a word.
+    fn respell_category(&mut self, line: u32, problems: &mut Vec<Problem>) {
+        if self.category.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+            return;
+        }
+        let folded = self.category.nfkc().collect::<String>().to_lowercase();
+        let folded = folded.trim_matches(|c: char| c.is_whitespace() || c == '.');
+        if let Some(known) = CATEGORIES.into_iter().find(|known| *known == folded) {
+            let message = format!("the category {} was read as `{known}`", quote(&self.category));
+            problems.push(Problem::warning(line, "category-spelling", message).hint(format!("write `{known}`")));
+            self.category = known.into();
+        }
     }
 
     fn check_envelope(&self, line: u32, problems: &mut Vec<Problem>) {

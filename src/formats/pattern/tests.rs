@@ -18,6 +18,7 @@ fn envelopes_and_flat_records_are_told_apart() {
         (r#"{"timestamp":0,"category":"c","data":{"sessionId":"s"}}"#, "c|1970-01-01 00:00:00|s|None|"),
         (r#"{"timestamp":"2026-03-02T09:00:00Z","session_id":"s","data":{}}"#, "stem|2026-03-02 09:00:00|s|None|"),
         (r#"{"ts":"2026-03-02T09:00:00Z","session":"s"}"#, "stem|2026-03-02 09:00:00|s|None|"),
+        (r#"{"timestamp":0,"category":" Events","data":{}}"#, "events|1970-01-01 00:00:00||None|category-spelling"),
         (r#"{"detectedAt":"Tuesday"}"#, "stem|||None|bad-time"),
         (r#"{"category":"c","data":{}}"#, "stem|||None|bad-envelope"),
         (

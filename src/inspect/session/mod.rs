@@ -128,7 +128,7 @@ fn turn(connection: &Connection, file: i64, line: u32) -> Result<Option<View>> {
 impl View {
     fn of(connection: &Connection, id: &str) -> Result<Option<Self>> {
         let mut select = connection.prepare_cached("SELECT * FROM sessions WHERE session_id = ?")?;
-        let names: Vec<String> = select.column_names().into_iter().map(str::to_owned).collect();
+        let names: Vec<String> = select.column_names().map(str::to_owned).collect();
         let row = select.query_row([id], |row| {
             names.into_iter().enumerate().map(|(index, name)| Ok((name, json(row.get_ref(index)?)))).collect()
         });
