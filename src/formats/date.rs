@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 use regex::{Captures, Regex};
+use unicode_normalization::UnicodeNormalization;
 
 /// Why a text gave no date. It prints as the end of a sentence whose subject is the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -81,7 +82,8 @@ fn spelled_out(text: &str) -> Result<(Date, Time, Offset), Unreadable> {
     if text.len() > LONGEST {
         return Err(Unreadable::Unknown);
     }
-    let text = text.replace(['\u{a0}', '\u{202f}'], " ");
+    // No-break spaces and full-width digits become the ordinary ones.
+    let text: String = text.nfkc().collect();
     let Some(clock) = text.contains([':', 'T']).then(|| CLOCK.captures(&text)).flatten() else {
         return Ok((date_of(&text)?, Time::midnight(), Offset::UTC));
     };

@@ -33,7 +33,7 @@ pub struct Listing {
 pub fn list(snapshot: &Snapshot, situation: &Situation) -> Result<Listing> {
     let matched = if situation.is_empty() { None } else { Some(matches(snapshot, situation)?) };
     let mut select = snapshot.connection.prepare(include_str!("skills.sql"))?;
-    let columns: Vec<String> = select.column_names().into_iter().chain(["matched"]).map(String::from).collect();
+    let columns: Vec<String> = select.column_names().chain(["matched"]).map(String::from).collect();
     let (mut rows, mut found) = (Vec::new(), select.query([])?);
     while let Some(row) = found.next()? {
         let path: String = row.get("path")?;

@@ -261,7 +261,7 @@ fn a_review_archives_what_is_resolved_and_records_its_date() {
 fn set_keeps_a_file_s_encoding() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin1 = |text: &str| text.chars().map(|c| c as u8).collect();
-    let encoders: [(&dyn Fn(&str) -> Vec<u8>, &str); 2] = [(&utf16, "é锁"), (&latin1, r"é\u9501")];
+    let encoders = [(utf16 as fn(&str) -> Vec<u8>, "é锁"), (latin1, r"é\u9501")];
     for (encode, written) in encoders {
         let (work, path) = (workspace(), format!("{LOG}/0004-a.md"));
         work.write(&path, encode("---\r\ntitle: Café\r\n---\r\n"));

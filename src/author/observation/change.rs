@@ -5,9 +5,9 @@ use jiff::civil::Date;
 
 use super::compose::{Text, header_date, one_line, quoted_within};
 use super::store::Record;
-use crate::formats::header::Field;
+use crate::formats::header::{Field, first_lines};
 use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
-use crate::formats::quote;
+use crate::formats::{Problem, quote};
 use crate::rules::observation::is_no_event;
 
 const NOT_BY_LINES: &str = "its fields are written in a form that cannot be changed line by line; edit it by hand";
@@ -61,7 +61,7 @@ impl Change {
                 .map(|field| (field.key.clone(), field.value.clone()))
                 .collect()
         };
-        let is_sound = |problem: &crate::formats::Problem| before.problems.iter().any(|old| old.code == problem.code);
+        let is_sound = |problem: &Problem| before.problems.iter().any(|old| old.code == problem.code);
         let is_as_asked =
             after.status == status && others(&after) == others(&before) && after.problems.iter().all(is_sound);
         ensure!(is_as_asked, NOT_BY_LINES);
@@ -211,7 +211,7 @@ fn add_label(text: &Text<'_>, observation: &Observation, name: &str, value: &str
         let end = end_of_line(all, status.span.bytes.end);
         return text.splice(end..end, &format!("\n{line}"));
     }
-    let lines = crate::formats::header::first_lines(all);
+    let lines = first_lines(all);
     let heading = lines.get(observation.line as usize - 1).filter(|line| line.heading().is_some());
     match (observation.fields.0.first(), heading) {
         (Some(first), _) => text.splice(first.span.bytes.start..first.span.bytes.start, &format!("{line}\n")),

@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::New;
 use crate::formats::decode::{Decoded, decode};
 use crate::formats::header::{is_printable, with_line_feeds};
+use crate::formats::numbered;
 use crate::formats::observation::{Dialect, padded};
 
 /// An observation with everything but its number.
@@ -94,7 +95,7 @@ fn slug(title: &str) -> String {
     match slug {
         "" => "observation".into(),
         // After the id 2026, `03-02-...` would make the name a date.
-        _ if crate::formats::numbered(&format!("2026-{slug}.md")).is_none() => format!("on-{slug}"),
+        _ if numbered(&format!("2026-{slug}.md")).is_none() => format!("on-{slug}"),
         _ => slug.into(),
     }
 }

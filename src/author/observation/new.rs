@@ -144,6 +144,8 @@ fn append_entry(
     let mut written = Observation::default();
     let append = |bytes: &[u8]| {
         let (text, before) = (Text::of(bytes)?, log::parse(bytes));
+        let is_cut_short = before.problems.iter().any(|problem| problem.code == "log-limit");
+        ensure!(!is_cut_short, "it is too long to be read to its end; archive its resolved entries");
         let number =
             after(before.entries.iter().filter_map(|entry| entry.observation.number).fold(store.highest, u32::max))?;
         let today = format!("## {}", draft.date);

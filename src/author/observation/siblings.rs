@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::store::{LARGEST_FILE, Store};
 use crate::formats::decode::decode;
+use crate::formats::observation::side::Family;
 use crate::formats::observation::skill_of_path;
 use crate::formats::skill::text_hash;
 use crate::formats::skill_key;
@@ -86,7 +87,7 @@ impl<'a> Finder<'a> {
             .families
             .iter()
             .filter(|family| family.members.iter().any(is_target) && family.members.len() > 1);
-        let describe = |family: &crate::formats::observation::side::Family| {
+        let describe = |family: &Family| {
             let others: Vec<String> = family.members.iter().filter(|member| !is_target(member)).map(verdict).collect();
             format!("{key} is in the family {} with {}", family.name, others.join(", "))
         };

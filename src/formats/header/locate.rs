@@ -65,14 +65,20 @@ impl Place {
 
     /// Where the inside of a further header starts.
     fn stacked(&self, lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<usize> {
+        if self.blocks.len() == MOST_STACKED {
+            return None;
+        }
+        // One `---` can serve as the end of one header and the start of the next.
+        if starts_with_fields(&lines[self.end..], vocabulary) {
+            return Some(self.end);
+        }
         // Further down, it is the body that starts with a header of its own.
         let fence = next_text(lines, self.end).filter(|&index| index <= self.end + 1 && is_fence(lines[index].text))?;
         let inside = &lines[fence + 1..];
         let (length, closed) = extent(inside, vocabulary);
         let inside = &inside[..length];
         let only_fields = inside.iter().all(|line| is_blank_or_comment(line.text) || fits_header(line.text));
-        (closed && only_fields && has_known_key(inside, vocabulary) && self.blocks.len() < MOST_STACKED)
-            .then_some(fence + 1)
+        (closed && only_fields && has_known_key(inside, vocabulary)).then_some(fence + 1)
     }
 }
 

@@ -54,6 +54,7 @@ fn a_header_is_found_out_of_its_place() {
         ("# Notes\n\n---\nid: 1\n---\ntext", r#"{"id":1} 3:header-position | text"#),
         ("---\nid: 1\n---\n\n---\nid: 2\nx: y\n---\ntext", r#"{"id":1,"x":"y"} 5:stacked-headers | text"#),
         ("---\nid: 1\n---\n---\nNote: a rule\n---\n", r#"{"id":1} | ---"#),
+        ("---\n---\nid: 1\nstatus: open\n---\ntext", r#"{"id":1,"status":"open"} 2:stacked-headers | text"#),
         ("---\nid: 1\n\nNote: text", r#"{"id":1} 1:unclosed-header | Note: text"#),
         ("---\nid: 1\n\n# Head\n\nSome text.\n\n---\n", r#"{"id":1} 1:unclosed-header | # Head"#),
         ("id: 1\nstatus: open\n---\ntext", r#"{"id":1,"status":"open"} 1:unclosed-header | text"#),

@@ -64,8 +64,8 @@ impl Value {
 
 /// `Parked-Until`, `parkedUntil` and `parked_until` are one key.
 pub fn same_key(one: &str, other: &str) -> bool {
-    fn letters(key: &str) -> impl Iterator<Item = u8> {
-        key.bytes().filter(|byte| !b"-_ ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    fn letters(key: &str) -> impl Iterator<Item = char> {
+        key.chars().filter(|c| !matches!(c, '-' | '_' | ' ' | '\u{a0}')).map(|c| c.to_ascii_lowercase())
     }
     letters(one).eq(letters(other))
 }

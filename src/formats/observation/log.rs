@@ -13,6 +13,8 @@ use crate::formats::{Problem, date};
 
 /// An entry costs a kilobyte to hold however short it is. The largest real log has about a hundred.
 const MOST_ENTRIES: usize = 50_000;
+/// Of targets and proposals, each of which becomes a row.
+const MOST_NAMES: usize = 200_000;
 
 #[derive(Debug, Default)]
 pub struct Log {
@@ -33,14 +35,17 @@ pub fn parse(bytes: &[u8]) -> Log {
     let (text, lines) = (&*decoded.text, first_lines(&decoded.text));
     let mut log = Log { entries: Vec::new(), problems: decoded.problem.iter().cloned().collect() };
     let starts: Vec<usize> = (0..lines.len()).filter(|&index| entry_heading(&lines[index]).is_some()).collect();
+    let mut names = 0;
     for (position, &start) in starts.iter().enumerate().take(MOST_ENTRIES) {
         let end = starts.get(position + 1).copied().unwrap_or(lines.len());
-        log.entries.extend(entry(&lines[start..end], text));
+        let Some(entry) = entry(&lines[start..end], text).filter(|_| names < MOST_NAMES) else { break };
+        names += entry.observation.targets.len() + entry.observation.proposals.len();
+        log.entries.push(entry);
     }
     let cut_short = lines.last().filter(|last| last.end < text.len());
-    if let Some(line) = starts.get(MOST_ENTRIES).map(|&start| &lines[start]).or(cut_short) {
-        let message =
-            format!("the log has more than {MOST_ENTRIES} entries or {MOST_LINES} lines; the rest was not read");
+    if let Some(line) = starts.get(log.entries.len()).map(|&start| &lines[start]).or(cut_short) {
+        let most = format!("{MOST_ENTRIES} entries, {MOST_NAMES} targets or {MOST_LINES} lines");
+        let message = format!("the log has more than {most}; the rest was not read");
         log.problems.push(Problem::error(line.number, "log-limit", message).hint("archive the resolved entries"));
     }
     log.problems.extend(unread_entries(&lines, starts.first().copied().unwrap_or(lines.len())));

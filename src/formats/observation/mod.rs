@@ -19,7 +19,7 @@ use jiff::civil::Date;
 
 pub use labels::Part;
 pub use status::Status;
-pub use targets::{Target, TargetKind, skill_of_path};
+pub use targets::{Target, skill_of_path};
 
 use super::date::{self, Unreadable};
 use super::header::{Body, Field, Fields, Vocabulary};

@@ -1,5 +1,7 @@
 //! The five statuses, and the marker in which a log writes one with its date and reason.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::formats::{Problem, quote};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -55,7 +57,8 @@ impl<'a> Marker<'a> {
         let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
         let (word, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));
         let is_compound = rest.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        let status = word.parse().ok().filter(|_| !is_compound)?;
+        // An East Asian keyboard may type it in full-width letters.
+        let status = word.nfkc().collect::<String>().parse().ok().filter(|_| !is_compound)?;
         let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "*`_\"'”’]".contains(c));
         let (aside, note) = match rest.strip_prefix(['(', '[']) {
             Some(opened) => closing_bracket(opened).map_or((opened, ""), |at| (&opened[..at], &opened[at + 1..])),

@@ -23,6 +23,7 @@ fn only_a_date_before_the_dash_is_the_resolution_date() {
         ("ACTIONED (2026-03-05) — added on 2026-03-04", "actioned|2026-03-05|-|added on 2026-03-04"),
         ("declined -- settled on 2026-01-01", "declined|-|-|settled on 2026-01-01"),
         ("✅ **Superseded** 2026-03-05 - by 12", "superseded|2026-03-05|-|by 12"),
+        ("ＡＣＴＩＯＮＥＤ (２０２６/３/５)", "actioned|2026-03-05|-|-"),
         ("ACTIONED [5 March 2026]", "actioned|2026-03-05|-|-"),
         (
             "ACTIONED (abc1234; live 2026-03-06 — see notes)",

@@ -129,8 +129,8 @@ fn name_problem(fields: &Fields, folder: Option<&str>) -> Option<Problem> {
     let (code, message) = match fields.text("name") {
         None => ("missing-field", "`name` is missing".into()),
         Some(name) if !is_valid(&name) => {
-            let rule = format!("at most {LONGEST_NAME} lower-case letters, digits and single hyphens");
-            ("skill-name", format!("`name` {} is not {rule}", quote(&name)))
+            let rule = format!("lower-case letters, digits and single hyphens, {LONGEST_NAME} at most");
+            ("skill-name", format!("`name` {} may have only {rule}", quote(&name)))
         }
         Some(name) => {
             let folder = folder.filter(|folder| *folder != name)?;

@@ -10,6 +10,7 @@ mod tests;
 
 pub use ids::{Holder, doubled_ids};
 
+use crate::formats::date::is_iso;
 use crate::formats::header::Field;
 use crate::formats::observation::{Dialect, Layout, MISSPELLINGS, Observation, Status, padded};
 use crate::formats::{Problem, Severity, quote};
@@ -125,7 +126,7 @@ fn misspelt(severity: Severity, field: &Field, meant: &str) -> Problem {
 /// A date that was read, but that the dialect's own tools would not read.
 fn date_spellings(observation: &Observation, severity: Severity) -> impl Iterator<Item = Problem> {
     [("date", observation.date), ("resolved", observation.resolved)].into_iter().filter_map(move |(name, date)| {
-        let (date, text) = (date?, observation.text(name).filter(|text| !crate::formats::date::is_iso(text))?);
+        let (date, text) = (date?, observation.text(name).filter(|text| !is_iso(text))?);
         let message = format!("`{name}` {} is not written as YYYY-MM-DD", quote(&text));
         Some(Problem::new(severity, observation.line_of(name), "invalid-field", message).hint(format!("write {date}")))
     })
