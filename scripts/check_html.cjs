@@ -11,7 +11,7 @@ const VIEWS = [
 ];
 
 async function check(browser, file, { name, width, colorScheme }) {
-  const page = await browser.newPage({ viewport: { width, height: 820 }, colorScheme, offline: true });
+  const page = await browser.newPage({ viewport: { width, height: 850 }, colorScheme, offline: true });
   const address = pathToFileURL(file).href;
   const complaints = [];
   page.on("request", (request) => request.url() === address || complaints.push(request.url()));

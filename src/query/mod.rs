@@ -130,7 +130,7 @@ impl<'a> Part<'a> {
         let statement = connection.prepare(&section.sql).map_err(|error| mistake::explain(error, report, section))?;
         // The authorizer is not asked about VACUUM until it runs.
         ensure!(statement.readonly(), guard::REFUSAL);
-        let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
         ensure!(!columns.is_empty(), guard::REFUSAL);
         section.check_columns(&columns)?;
         Ok(Self { section, columns, report, statement })
