@@ -1,12 +1,26 @@
-//! SQL, reports and ranked search over the files that coding agents leave behind.
+//! SQL, reports and ranked search over the files that coding agents leave behind: observations,
+//! pattern logs, skills, traces and transcripts.
+//!
+//! An [`Index`] mirrors a workspace into a SQLite cache, and brings that up to date before each answer.
+//! It never prints, and never writes in the workspace. `obs schema` describes the tables.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/open_queue.rs")]
+//! ```
 
 #![allow(dead_code, unused_imports)]
+#![warn(missing_docs)]
 
+mod api;
 mod author;
 mod cache;
+// The `obs` program's way in. It is no part of the library's API.
 #[doc(hidden)]
 pub mod cli;
 mod formats;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod index;
 mod inspect;
 mod mcp;
@@ -16,3 +30,9 @@ mod rules;
 mod search;
 mod text;
 mod workspace;
+
+pub use api::{Error, Table, Value};
+pub use cache::Changes;
+pub use index::Index;
+pub use search::Hit;
+pub use workspace::Kind;

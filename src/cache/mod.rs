@@ -15,6 +15,8 @@ mod lock;
 mod pipeline;
 mod plan;
 mod read;
+#[cfg(any(test, fuzzing))]
+pub mod rehearsal;
 mod schema;
 mod update;
 pub mod watch;

@@ -88,7 +88,12 @@ impl Entry {
     }
 
     pub(super) fn fault(path: &str, folder: &Arc<Folder>, problem: Problem) -> Self {
-        let (path, role, folder) = (path.to_owned(), Role::Fault(problem.into()), folder.clone());
+        Self::imagined(path, Role::Fault(problem.into()), folder)
+    }
+
+    /// An entry with no file behind it.
+    pub fn imagined(path: &str, role: Role, folder: &Arc<Folder>) -> Self {
+        let (path, folder) = (path.to_owned(), folder.clone());
         let place = place(&path, &role, &folder);
         let stamp = place as i64;
         Self { path, role, folder, raw_name: None, alias: None, size: 0, modified: 0, changed: 0, place, stamp }

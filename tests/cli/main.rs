@@ -6,6 +6,7 @@ mod fixture;
 
 mod check;
 mod docs;
+mod library;
 mod mcp;
 mod observations;
 mod patterns;

@@ -1,0 +1,84 @@
+//! What the targets in `fuzz/` run. Each panics on any failure; the tests here feed the same functions
+//! seeded changes of the example's files.
+
+use crate::cache::rehearsal::Rehearsal;
+use crate::workspace::{Admission, Role};
+use crate::{formats, query, search};
+
+fn read(path: &str, role: Role, bytes: &[u8]) -> usize {
+    thread_local!(static CACHE: Rehearsal = Rehearsal::new().unwrap());
+    CACHE.with(|cache| cache.read(path, role, bytes).unwrap())
+}
+
+/// One-file observations in both dialects, and a store's side files.
+pub fn observation(bytes: &[u8]) -> usize {
+    for name in ["skill-families.md", "last-review-date.txt", "review-started.txt", ".id-floor", "MOVED.md"] {
+        formats::observation::side::parse(name, bytes, &mut Vec::new());
+    }
+    read("log/0007-note.md", Role::Note(Admission::Always), bytes)
+}
+
+pub fn legacy_log(bytes: &[u8]) -> usize {
+    read("log/log.md", Role::Log, bytes)
+}
+
+pub fn skill(bytes: &[u8]) -> usize {
+    read("skills/review/SKILL.md", Role::Skill, bytes)
+}
+
+/// As an artifact, and as a schema with a contract.
+pub fn trace(bytes: &[u8]) -> usize {
+    read(".topics/acme.v1.schema.md", Role::Artifact, bytes);
+    read(".topics/001.trace.md", Role::Trace, bytes)
+}
+
+pub fn patterns(bytes: &[u8]) -> usize {
+    read(".planning/patterns/sessions.jsonl", Role::Pattern, bytes)
+}
+
+pub fn transcript(bytes: &[u8]) -> usize {
+    read("logs/session.jsonl", Role::Transcript { within: None }, bytes)
+}
+
+/// What users type: a report, and a search on the first line with a text to find it in below.
+pub fn typed(bytes: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(bytes);
+    let _ = query::Report::parse(Some("report"), &text);
+    let (first, rest) = text.split_once('\n').unwrap_or((&text, &text));
+    let _ = (formats::date::day(first), query::Period::new(Some(first), None, None));
+    search::rehearse(first, rest).map_or(0, |highlights| highlights.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::workspace::Workspace;
+
+    #[test]
+    fn mangled_files_reach_the_tables_without_failing() {
+        let example = Workspace::at(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/workspace").as_ref()).unwrap();
+        let mut entries = example.list().unwrap();
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut random = fastrand::Rng::with_seed(3);
+        for entry in entries {
+            let target = match entry.role {
+                Role::Note(_) => observation,
+                Role::Skill => skill,
+                Role::Trace => trace,
+                Role::Pattern => patterns,
+                Role::Transcript { .. } => transcript,
+                _ => continue,
+            };
+            let mut bytes = std::fs::read(entry.location()).unwrap();
+            assert!(target(&bytes) > 0, "{}", entry.path);
+            for _ in 0..8 {
+                let (at, from) = (random.usize(..bytes.len()), random.usize(..bytes.len()));
+                let piece = [&bytes[from..bytes.len().min(from + 20)], &[random.u8(..)]].concat();
+                bytes.splice(at..bytes.len().min(at + random.usize(..20)), piece);
+                target(&bytes);
+            }
+            legacy_log(&[b"### Observation 1: x\n", &bytes[..]].concat());
+            typed(&bytes);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! The public library, used as another crate would.
+
+use obs_index::{Index, Kind, Value};
+
+use crate::fixture::Fixture;
+
+#[test]
+fn each_call_sees_the_files_as_they_are() {
+    let fixture = Fixture::new();
+    let index = Index::open_with_cache(&fixture.root, fixture.home.join("cache.db")).unwrap();
+    let path = fixture.note(1, "First friction", &[], "walrus");
+    assert_eq!(index.sync().unwrap().added, 1);
+
+    fixture.note(2, "Second friction", &["area: gates"], "");
+    let table = index.query("SELECT id, number FROM observations WHERE area = :area", &[("area", "gates".into())]).unwrap();
+    assert_eq!((table.columns, table.rows), (vec!["id".into(), "number".into()], vec![vec!["0002".into(), Value::Integer(2)]]));
+
+    let hits = index.search("walrus", 5).unwrap();
+    assert_eq!(hits.iter().map(|hit| (hit.kind, &hit.path)).collect::<Vec<_>>(), [(Kind::Observation, &path)]);
+
+    let weekly = index.report("weekly", &[("since", "2026-03-02".into()), ("until", "2026-03-08".into())]).unwrap();
+    assert_eq!(weekly.iter().find(|table| table.section.as_deref() == Some("opened")).unwrap().rows.len(), 2);
+}
+
+#[test]
+fn a_mistake_is_an_error_with_advice() {
+    let fixture = Fixture::new();
+    let index = Index::open_with_cache(&fixture.root, fixture.home.join("cache.db")).unwrap();
+    assert!(index.query("SELECT titel FROM observations", &[]).unwrap_err().to_string().contains("`title`"));
+    assert!(index.query("DELETE FROM _files", &[]).unwrap_err().to_string().contains("only read"));
+}
