@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+# Lints the scripts that are not Rust, with tools that it installs under target/.
