@@ -68,8 +68,15 @@ CREATE TABLE _article_terms (
   terms BLOB NOT NULL
 );
 
+-- The class and length of searchable records, one byte each, for a run of ids. Ids are never used
+-- again, so the bytes of records that have left can stay.
+CREATE TABLE _shapes (
+  first INTEGER PRIMARY KEY,
+  shapes BLOB NOT NULL
+);
+
 -- Text arrives analysed, so the stock `ascii` tokenizer only splits at spaces, and other programs
--- can open the table. It keeps no text (content) and no lengths (columnsize): those are in the ids.
+-- can open the table. It keeps no text (content) and no lengths (columnsize): those are in `_shapes`.
 -- `contentless_delete` would make SQLite 3.40 refuse the whole file.
 CREATE VIRTUAL TABLE _search USING fts5 (
   body, body_joints, title, title_joints,

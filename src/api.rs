@@ -7,7 +7,7 @@ use rusqlite::types::Value as Sql;
 
 use crate::cache::{Changes, Freshness, Snapshot};
 use crate::index::{Index, describe};
-use crate::query::{Parameters, Query, Report, reports};
+use crate::query::{self, Answer, Parameters, Query, reports};
 use crate::search::{self, Filter, Hit};
 use crate::workspace::Workspace;
 
@@ -33,37 +33,41 @@ impl Index {
         self.answer(|snapshot| search::search(snapshot, text, &Filter::default(), limit))
     }
 
-    /// Runs one read-only SQL statement, with values for its `:name` parameters. The rows are held in
-    /// memory, up to 64 MiB. There is no time limit, so do not pass on SQL that you do not trust.
+    /// Runs one read-only SQL statement, with values for its `:name` parameters. All its rows are held in
+    /// memory and there is no time limit, so do not pass on SQL that you do not trust.
     pub fn query(&self, sql: &str, parameters: &[(&str, Value)]) -> Result<Table, Error> {
-        let tables = self.run(&Report::parse(None, sql).map_err(Error)?, parameters)?;
-        let [table] = tables.try_into().map_err(|_| Error(anyhow::anyhow!("expected one statement")))?;
-        Ok(table)
+        self.answer(|snapshot| {
+            let mut rows = Vec::new();
+            let columns = query::rows(snapshot, sql, &bind(parameters), |row| {
+                rows.push(row.iter().cloned().map(Value::from_sql).collect());
+                Ok(())
+            })?;
+            Ok(Table { section: None, columns, rows })
+        })
     }
 
     /// Runs a saved report, and gives a table for each of its sections.
     pub fn report(&self, name: &str, parameters: &[(&str, Value)]) -> Result<Vec<Table>, Error> {
-        self.run(&reports::find(self.cache.workspace(), name).map_err(Error)?, parameters)
-    }
-
-    fn run(&self, report: &Report, parameters: &[(&str, Value)]) -> Result<Vec<Table>, Error> {
-        let bound = |(name, value): &(&str, Value)| (name.trim_start_matches(':').to_owned(), value.to_sql());
-        let parameters = Parameters { values: parameters.iter().map(bound).collect(), ..Parameters::default() };
+        let report = reports::find(self.cache.workspace(), name).map_err(Error)?;
+        let table = |answer: Answer<'_>| Table {
+            section: report.declares_sections().then(|| answer.section.name.clone()),
+            columns: answer.columns,
+            rows: answer.rows.into_iter().map(|row| row.into_iter().map(Value::from_sql).collect()).collect(),
+        };
         self.answer(|snapshot| {
-            let mut query = Query::prepare(snapshot, report, &parameters, None)?;
-            let mut tables = Vec::new();
-            for part in &mut query.parts {
-                let rows = part.collect()?.into_iter().map(|row| row.into_iter().map(Value::from_sql).collect());
-                let section = report.declares_sections().then(|| part.section.name.clone());
-                tables.push(Table { section, columns: part.columns.clone(), rows: rows.collect() });
-            }
-            Ok(tables)
+            let answers = Query::prepare(snapshot, &report, &bind(parameters), None)?.answers()?;
+            Ok(answers.into_iter().map(table).collect())
         })
     }
 
     fn answer<T>(&self, answer: impl FnMut(&Snapshot) -> anyhow::Result<T>) -> Result<T, Error> {
         self.read(Freshness::Synced, &(), answer).map_err(Error)
     }
+}
+
+fn bind(parameters: &[(&str, Value)]) -> Parameters {
+    let bound = |(name, value): &(&str, Value)| (name.trim_start_matches(':').to_owned(), value.to_sql());
+    Parameters { values: parameters.iter().map(bound).collect(), ..Parameters::default() }
 }
 
 /// The rows of a query, or of one section of a report.

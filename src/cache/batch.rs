@@ -7,7 +7,7 @@ use std::ops::Range;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::document::{Class, DocumentId, Tokens};
+use super::document::{Class, Shape, Tokens};
 use crate::formats::Problem;
 use crate::text::TermCounts;
 
@@ -41,7 +41,7 @@ pub enum Cell<'a> {
 /// A searchable record of this batch. As a cell it becomes the record's id, which only the writer
 /// knows. It is good only within the call that made it.
 #[derive(Clone, Copy, Debug)]
-pub struct Document(DocumentId);
+pub struct Document(i64);
 
 /// A markdown record, as search sees it.
 pub struct Article<'a> {
@@ -71,6 +71,7 @@ pub struct Batch {
     /// Each statement with the cells of its rows. Rows of one statement are written together.
     statements: Vec<(&'static str, Vec<Range<usize>>)>,
     pub(super) tokens: Tokens,
+    shapes: Vec<u8>,
     /// The file that is being read.
     pub(super) file: FileId,
     /// How many problems it has had.
@@ -83,7 +84,8 @@ enum Stored {
     Real(f64),
     Text(Range<usize>),
     Blob(Range<usize>),
-    Document(DocumentId),
+    /// The nth of the batch.
+    Document(i64),
 }
 
 impl Batch {
@@ -111,13 +113,13 @@ impl Batch {
     /// Makes a pattern or a transcript's passage searchable. The index does not keep the text, so
     /// the kind's `indexed_texts` has to give exactly this text again when the record leaves.
     pub fn document(&mut self, class: Class, text: &str) -> Document {
-        Document(self.tokens.add(class, &[], &[text]))
+        self.index(class, &[], &[text])
     }
 
     /// Makes a markdown record searchable, and stores its text in `_articles` and `_article_texts`.
     pub fn article(&mut self, article: &Article<'_>) -> Document {
         let Article { class, reference, line, title, names, time, status, head, body, body_line } = *article;
-        let id = Document(self.tokens.add(class, &[title.unwrap_or_default(), names], &[head, body]));
+        let id = self.index(class, &[title.unwrap_or_default(), names], &[head, body]);
         let file = self.file;
         row!(
             self,
@@ -136,6 +138,11 @@ impl Batch {
             row!(self, "INSERT INTO _article_terms VALUES (?, ?)", id, Cell::Blob(&terms));
         }
         id
+    }
+
+    fn index(&mut self, class: Class, title: &[&str], body: &[&str]) -> Document {
+        self.shapes.push(Shape::new(class, self.tokens.add(title, body)).0);
+        Document(self.shapes.len() as i64 - 1)
     }
 
     /// Records a problem with the file that is being read.
@@ -164,8 +171,11 @@ impl Batch {
         self.bytes.len() + self.cells.len() * size_of::<Stored>() + self.tokens.weight()
     }
 
-    /// Writes the rows. `first` is the sequence number that the batch's first document gets.
+    /// Writes the rows. `first` is the id that the batch's first document gets.
     pub(super) fn write(&self, connection: &Connection, first: i64) -> rusqlite::Result<()> {
+        if !self.shapes.is_empty() {
+            connection.prepare_cached("INSERT INTO _shapes VALUES (?, ?)")?.execute((first, &self.shapes))?;
+        }
         for (sql, rows) in &self.statements {
             let mut statement = connection.prepare_cached(sql)?;
             for row in rows {
@@ -186,7 +196,7 @@ impl Batch {
             Stored::Real(value) => ValueRef::Real(*value),
             Stored::Text(range) => ValueRef::Text(&self.bytes[range.clone()]),
             Stored::Blob(range) => ValueRef::Blob(&self.bytes[range.clone()]),
-            Stored::Document(id) => ValueRef::Integer(id.after(first).0),
+            Stored::Document(id) => ValueRef::Integer(first + id),
         }
     }
 

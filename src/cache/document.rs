@@ -1,4 +1,4 @@
-//! A searchable record's id, and its analysed text on the way to the index.
+//! What ranking knows of a searchable record, and its analysed text on the way to the index.
 
 use crate::text::Analysis;
 use crate::workspace::Kind;
@@ -39,34 +39,27 @@ impl Class {
     }
 }
 
-/// The rowid of a record, in its table and in the index: a sequence number, then three bits of
-/// class and four of length. Ranking a common word visits a hundred thousand records, and with
-/// these in the id it looks none of them up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DocumentId(pub i64);
+/// A record's class in the upper four bits, and its length in the lower. Ranking a common word visits a
+/// hundred thousand records, and with these at hand it looks none of them up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Shape(pub u8);
 
-impl DocumentId {
-    const SHIFT: u32 = 7;
-    /// The lengths, in words, that an id can tell apart.
+impl Shape {
+    /// The lengths, in words, that a shape can tell apart.
     const LENGTHS: [u16; 16] = [4, 7, 11, 18, 30, 50, 80, 130, 220, 360, 600, 1000, 1600, 2700, 4400, 7300];
 
-    fn new(sequence: usize, class: Class, words: usize) -> Self {
+    pub(super) fn new(class: Class, words: usize) -> Self {
         let step = Self::LENGTHS[..15].partition_point(|&length| usize::from(length) * 13 / 10 < words);
-        Self((sequence as i64) << Self::SHIFT | (class as i64) << 4 | step as i64)
-    }
-
-    /// This id, in a batch whose first document has the sequence number `first`.
-    pub(super) fn after(self, first: i64) -> Self {
-        Self(self.0 + (first << Self::SHIFT))
+        Self((class as u8) << 4 | step as u8)
     }
 
     pub fn class(self) -> Class {
-        Class::ALL[(self.0 >> 4 & 7) as usize]
+        Class::ALL[usize::from(self.0 >> 4) % Class::ALL.len()]
     }
 
     /// About how many words the record has.
     pub fn words(self) -> f32 {
-        Self::LENGTHS[(self.0 & 15) as usize].into()
+        Self::LENGTHS[usize::from(self.0 & 15)].into()
     }
 }
 
@@ -75,33 +68,33 @@ impl DocumentId {
 pub struct Tokens {
     title: Analysis,
     body: Analysis,
-    /// Each document's id, and where its text ends in each column.
-    documents: Vec<(DocumentId, [usize; 4])>,
+    /// Where each document's text ends in each column.
+    ends: Vec<[usize; 4]>,
 }
 
 impl Tokens {
-    pub fn add(&mut self, class: Class, title: &[&str], body: &[&str]) -> DocumentId {
+    /// Adds a document, and gives the number of words in its body.
+    pub fn add(&mut self, title: &[&str], body: &[&str]) -> usize {
         title.iter().for_each(|text| _ = self.title.add(text));
         let words = body.iter().map(|text| self.body.add(text)).sum();
-        let id = DocumentId::new(self.documents.len(), class, words);
-        self.documents.push((id, self.columns().map(<[u8]>::len)));
-        id
+        self.ends.push(self.columns().map(<[u8]>::len));
+        words
     }
 
     pub fn count(&self) -> usize {
-        self.documents.len()
+        self.ends.len()
     }
 
     pub fn weight(&self) -> usize {
         self.columns().iter().map(|column| column.len()).sum()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (DocumentId, [&[u8]; 4])> {
+    pub fn iter(&self) -> impl Iterator<Item = [&[u8]; 4]> {
         let mut starts = [0; 4];
-        self.documents.iter().map(move |&(id, ends)| {
+        self.ends.iter().map(move |&ends| {
             let texts = std::array::from_fn(|column| &self.columns()[column][starts[column]..ends[column]]);
             starts = ends;
-            (id, texts)
+            texts
         })
     }
 

@@ -10,14 +10,14 @@ use crossbeam_channel::{Sender, bounded};
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::document::{DocumentId, Tokens};
+use super::document::Tokens;
 
 /// A change to the index.
 pub enum Edit {
-    /// Documents whose sequence numbers start here.
+    /// Documents whose ids start here.
     Add(Tokens, i64),
     /// Documents with these ids. The index keeps no text, so it has to be told their tokens.
-    Remove(Tokens, Vec<DocumentId>),
+    Remove(Tokens, Vec<i64>),
 }
 
 impl Edit {
@@ -32,12 +32,12 @@ impl Edit {
             return Ok(());
         }
         let mut statement = connection.prepare_cached(sql)?;
-        for (index, (id, columns)) in tokens.iter().enumerate() {
+        for (index, columns) in tokens.iter().enumerate() {
             let id = match self {
-                Self::Add(_, first) => id.after(*first),
+                Self::Add(_, first) => first + index as i64,
                 Self::Remove(_, ids) => ids[index],
             };
-            statement.raw_bind_parameter(1, id.0)?;
+            statement.raw_bind_parameter(1, id)?;
             for (parameter, text) in (2..).zip(columns) {
                 statement.raw_bind_parameter(parameter, ValueRef::Text(text))?;
             }

@@ -61,8 +61,8 @@ impl Rehearsal {
     /// Taking a record out of the search index needs the very tokens that put it in.
     fn check_that_the_index_can_forget(&self, batch: &Batch, part: Part) -> Result<()> {
         let mut again = super::document::Tokens::default();
-        kinds::indexed_texts(&self.connection, part, &mut |id, title, body| {
-            again.add(super::document::DocumentId(id).class(), title, body);
+        kinds::indexed_texts(&self.connection, part, &mut |_, title, body| {
+            again.add(title, body);
             Ok(())
         })?;
         anyhow::ensure!(again.iter().eq(batch.tokens.iter()), "the stored text differs from the indexed text");

@@ -8,7 +8,7 @@ use rusqlite::{Connection, params};
 
 use super::Observer;
 use super::database::State;
-use super::document::{DocumentId, Tokens};
+use super::document::Tokens;
 use super::full_text::Edit;
 use super::kinds::{self, Derived, Part, Verdict};
 use super::pipeline;
@@ -176,8 +176,7 @@ impl<'a> Writer<'a> {
         let (mut tokens, mut ids) = (Tokens::default(), Vec::new());
         let (index, state) = (&mut self.index, &mut self.state);
         kinds::indexed_texts(self.connection, part, &mut |id, title, body| {
-            let id = DocumentId(id);
-            tokens.add(id.class(), title, body);
+            tokens.add(title, body);
             ids.push(id);
             state.documents -= 1;
             if tokens.weight() > 1 << 20 {

@@ -7,9 +7,9 @@ use anyhow::Result;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, Row};
 
+use super::postings::{DocumentId, damaged};
 use super::query::Query;
 use super::snippet::{self, Passage};
-use crate::cache::document::DocumentId;
 use crate::formats::pattern;
 use crate::workspace::Kind;
 
@@ -213,6 +213,5 @@ pub fn row<T>(
     id: DocumentId,
     read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
 ) -> Result<T> {
-    let damaged = || rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT), None);
-    Ok(connection.prepare_cached(sql)?.query_row([id.0], read).optional()?.ok_or_else(damaged)?)
+    Ok(connection.prepare_cached(sql)?.query_row([id.row()], read).optional()?.ok_or_else(damaged)?)
 }

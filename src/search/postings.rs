@@ -9,7 +9,25 @@ use std::ptr;
 
 use rusqlite::{Connection, OptionalExtension, Result, ffi};
 
-use crate::cache::document::DocumentId;
+use crate::cache::document::{Class, Shape};
+
+/// A record's row, with what ranking needs to know of it. Ids compare as their rows do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DocumentId(i64);
+
+impl DocumentId {
+    pub fn row(self) -> i64 {
+        self.0 >> 8
+    }
+
+    pub fn shape(self) -> Shape {
+        Shape(self.0 as u8)
+    }
+
+    pub fn class(self) -> Class {
+        self.shape().class()
+    }
+}
 
 /// How often a phrase occurs in one record.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +45,26 @@ pub fn find(connection: &Connection, tokens: &[String], prefix: bool) -> Result<
     let phrase = format!("\"{}\"{}", tokens.join(" "), if prefix { "*" } else { "" });
     let mut select =
         connection.prepare_cached("SELECT _postings(_search) FROM _search WHERE _search MATCH ? LIMIT 1")?;
-    let postings = select.query_row([phrase], |row| {
-        let posting = |&[id @ .., a, b, c, d]: &[u8; POSTING_BYTES]| Posting {
-            id: DocumentId(i64::from_ne_bytes(id)),
-            counts: [a, b, c, d],
-        };
-        Ok(row.get_ref(0)?.as_blob()?.as_chunks().0.iter().map(posting).collect())
-    });
-    Ok(postings.optional()?.unwrap_or_default())
+    let mut rows = select.query([phrase])?;
+    let Some(row) = rows.next()? else { return Ok(Vec::new()) };
+    let (found, _) = row.get_ref(0)?.as_blob()?.as_chunks::<POSTING_BYTES>();
+    let mut run = connection.prepare_cached("SELECT first, shapes FROM _shapes WHERE first <= ? ORDER BY first DESC LIMIT 1")?;
+    let (mut first, mut shapes) = (0, Vec::<u8>::new());
+    let mut postings = Vec::with_capacity(found.len());
+    for &[row @ .., a, b, c, d] in found {
+        let row = i64::from_ne_bytes(row);
+        if row >= first + shapes.len() as i64 {
+            (first, shapes) = run.query_row([row], |run| run.try_into()).optional()?.ok_or_else(damaged)?;
+        }
+        let shape = shapes.get(row.wrapping_sub(first) as usize).ok_or_else(damaged)?;
+        postings.push(Posting { id: DocumentId(row << 8 | i64::from(*shape)), counts: [a, b, c, d] });
+    }
+    Ok(postings)
+}
+
+/// What it means when the index holds a record that the tables do not.
+pub fn damaged() -> rusqlite::Error {
+    rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), None)
 }
 
 /// Adds `_postings` to a connection, in the way that <https://sqlite.org/fts5.html#extending_fts5> gives.

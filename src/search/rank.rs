@@ -8,9 +8,9 @@ use rusqlite::Connection;
 
 use super::filter::Compiled;
 use super::hit::{Candidate, Place};
-use super::postings::{self, Posting};
+use super::postings::{self, DocumentId, Posting};
 use super::query::{Query, Term};
-use crate::cache::document::{Class, DocumentId};
+use crate::cache::document::Class;
 use crate::workspace::Kind;
 
 /// BM25's saturation of repeats, and how much length counts against a record. The latter is below the
@@ -138,7 +138,7 @@ struct Mentions {
 impl Mentions {
     fn strength(&self) -> f32 {
         let (weight, usual_length) = prior(self.id.class());
-        let length = LONGEST.min(1.0 - B + B * self.id.words() / usual_length);
+        let length = LONGEST.min(1.0 - B + B * self.id.shape().words() / usual_length);
         let body = self.body * (K1 + 1.0) / (self.body + K1 * length);
         let title = self.title * 1.2 / (self.title + 0.2);
         weight * (body + TITLE * title)

@@ -1,14 +1,13 @@
 //! Searching transcripts. A session is one hit, and its words may lie in different passages.
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
-use rusqlite::{Connection, OptionalExtension};
+use foldhash::HashMap;
+use rusqlite::Connection;
 
 use super::filter::Compiled;
 use super::hit::{self, Candidate, Place};
+use super::postings::DocumentId;
 use super::rank::{self, Match, Matches};
-use crate::cache::document::DocumentId;
-use crate::workspace::Kind;
 
 /// What a session gains from words that its best passage lacks, and from each doubling of its hits.
 const ELSEWHERE: f32 = 0.5;
@@ -140,17 +139,15 @@ impl Places<'_> {
     fn session_of(&mut self, id: DocumentId) -> Result<Option<usize>> {
         let mut select =
             self.connection.prepare_cached("SELECT session_id, time, file FROM _passage_places WHERE id = ?")?;
-        let mut rows = select.query([id.0])?;
+        let mut rows = select.query([id.row()])?;
         let Some(row) = rows.next()? else { return Ok(None) };
         let session = row.get_ref(0)?.as_str()?;
         if self.filter.session.as_ref().is_some_and(|wanted| wanted != session) {
             return Ok(None);
         }
         if self.filter.narrows_passages() {
-            let path: String =
-                hit::row(self.connection, "SELECT path FROM _files WHERE id = ?", DocumentId(row.get(2)?), |row| {
-                    row.get(0)
-                })?;
+            let mut select = self.connection.prepare_cached("SELECT path FROM _files WHERE id = ?")?;
+            let path: String = select.query_row([row.get::<_, i64>(2)?], |row| row.get(0))?;
             if !self.filter.admits_time(row.get_ref(1)?.as_str_or_null()?) || !self.filter.admits_path(&path) {
                 return Ok(None);
             }
