@@ -26,6 +26,8 @@ CREATE TABLE _files (
 );
 -- Finding a changed file, and filtering any view by path.
 CREATE UNIQUE INDEX _files_path ON _files (path);
+-- The counts of `obs index` and `obs status`.
+CREATE INDEX _files_kind ON _files (kind, size) WHERE listed;
 
 CREATE TABLE _problems (
   file INTEGER NOT NULL,

@@ -1,42 +1,43 @@
 -- Sessions, merged by id from summaries, snapshots, skill loads and transcripts. These tables are
 -- derived: a sync writes anew the rows of each session whose records changed.
 
--- One row for each session. Counts and tokens include its sub-agents; those of a transcript win.
-CREATE TABLE sessions (
-  session_id TEXT NOT NULL, -- The agent's id for it.
-  ref TEXT NOT NULL, -- `session:ID`.
-  path TEXT, -- Its main transcript, else the pattern log that describes it.
-  project TEXT, -- The repository that it ran in, or that holds the pattern log.
-  started_at TEXT, -- The earliest time known.
-  ended_at TEXT, -- The latest time known.
-  duration_minutes NUMERIC, -- A transcript's span, else the sum of the summaries' durations.
-  source TEXT, -- How it was last started: `startup`, `resume`, `clear` or `compact`.
-  reason TEXT, -- Why it last ended.
-  tier TEXT, -- `persistent` or `ephemeral`.
-  squashed_from INTEGER, -- How many slight sessions were merged into its summary.
-  user_messages INTEGER, -- From a transcript, the prompts that a person typed.
-  assistant_messages INTEGER, -- The replies.
-  tool_calls INTEGER, -- The calls of tools.
-  files_read INTEGER, -- How many different files were read.
-  files_written INTEGER, -- How many different files were written.
-  commands_run INTEGER, -- How many different programs were run.
-  agent TEXT, -- `claude` or `codex`. This and the columns below come from transcripts.
-  title TEXT, -- Its own title, else the start of its first prompt.
-  first_prompt TEXT, -- The first thing that a person asked.
-  cwd TEXT, -- The folder that it started in.
-  branch TEXT, -- The git branch that it was last on.
-  model TEXT, -- The model that the main conversation last used.
-  errors INTEGER, -- The tool calls that failed.
-  input_tokens INTEGER, -- Input that was not cached.
-  cached_tokens INTEGER, -- Input that was read from the cache.
-  cache_write_tokens INTEGER, -- Input that was written to the cache.
-  output_tokens INTEGER, -- Output, reasoning included.
-  PRIMARY KEY (session_id)
-) WITHOUT ROWID;
+CREATE TABLE _sessions (
+  id INTEGER PRIMARY KEY,
+  session_id TEXT NOT NULL,
+  ref TEXT AS ('session:' || session_id),
+  path TEXT,
+  project TEXT,
+  started_at TEXT,
+  ended_at TEXT,
+  duration_minutes NUMERIC,
+  source TEXT,
+  reason TEXT,
+  tier TEXT,
+  squashed_from INTEGER,
+  user_messages INTEGER,
+  assistant_messages INTEGER,
+  tool_calls INTEGER,
+  files_read INTEGER,
+  files_written INTEGER,
+  commands_run INTEGER,
+  agent TEXT,
+  title TEXT,
+  first_prompt TEXT,
+  cwd TEXT,
+  branch TEXT,
+  model TEXT,
+  errors INTEGER,
+  input_tokens INTEGER,
+  cached_tokens INTEGER,
+  cache_write_tokens INTEGER,
+  output_tokens INTEGER
+);
+-- A lookup by id.
+CREATE UNIQUE INDEX _sessions_id ON _sessions (session_id);
 -- The sessions and hours of a period.
-CREATE INDEX _sessions_started ON sessions (started_at, duration_minutes);
+CREATE INDEX _sessions_started ON _sessions (started_at, duration_minutes);
 -- Joins on ref.
-CREATE INDEX _sessions_ref ON sessions (ref);
+CREATE INDEX _sessions_ref ON _sessions (ref);
 
 -- The skills that each session used.
 CREATE TABLE session_skills (
@@ -51,29 +52,90 @@ CREATE INDEX _session_skills_key ON session_skills (skill_key);
 -- Sessions per skill, by the name as written.
 CREATE INDEX _session_skills_skill ON session_skills (skill);
 
--- The files that each session read or wrote.
-CREATE TABLE session_files (
-  session_id TEXT NOT NULL, -- The session.
-  file TEXT NOT NULL, -- The path, as the agent gave it.
-  reads INTEGER, -- How often it was read; NULL from a summary.
-  writes INTEGER, -- How often it was written; NULL from a summary.
-  PRIMARY KEY (session_id, file)
+-- These three name their session by number: its id in every row would double their size.
+CREATE TABLE _session_files (
+  session INTEGER NOT NULL,
+  file TEXT NOT NULL,
+  reads INTEGER,
+  writes INTEGER,
+  PRIMARY KEY (session, file)
 ) WITHOUT ROWID;
 -- The files that most sessions touch.
-CREATE INDEX _session_files_file ON session_files (file, reads, writes);
+CREATE INDEX _session_files_file ON _session_files (file, reads, writes);
+
+CREATE TABLE _session_tools (
+  session INTEGER NOT NULL,
+  tool TEXT NOT NULL,
+  uses INTEGER,
+  PRIMARY KEY (session, tool)
+) WITHOUT ROWID;
+
+CREATE TABLE _session_commands (
+  session INTEGER NOT NULL,
+  command TEXT NOT NULL,
+  uses INTEGER,
+  PRIMARY KEY (session, command)
+) WITHOUT ROWID;
+
+-- One row for each session. Counts and tokens include its sub-agents; those of a transcript win.
+CREATE VIEW sessions AS SELECT
+  session_id, -- The agent's id for it.
+  ref, -- `session:ID`.
+  path, -- Its main transcript, else the pattern log that describes it.
+  project, -- The repository that it ran in, or that holds the pattern log.
+  started_at, -- The earliest time known.
+  ended_at, -- The latest time known.
+  duration_minutes, -- A transcript's span, else the sum of the summaries' durations.
+  source, -- How it was last started: `startup`, `resume`, `clear` or `compact`.
+  reason, -- Why it last ended.
+  tier, -- `persistent` or `ephemeral`.
+  squashed_from, -- How many slight sessions were merged into its summary.
+  user_messages, -- From a transcript, the prompts that a person typed.
+  assistant_messages, -- The replies.
+  tool_calls, -- The calls of tools.
+  files_read, -- How many different files were read.
+  files_written, -- How many different files were written.
+  commands_run, -- How many different programs were run.
+  agent, -- `claude` or `codex`. This and the columns below come from transcripts.
+  title, -- Its own title, else the start of its first prompt.
+  first_prompt, -- The first thing that a person asked.
+  cwd, -- The folder that it started in.
+  branch, -- The git branch that it was last on.
+  model, -- The model that the main conversation last used.
+  errors, -- The tool calls that failed.
+  input_tokens, -- Input that was not cached.
+  cached_tokens, -- Input that was read from the cache.
+  cache_write_tokens, -- Input that was written to the cache.
+  output_tokens -- Output, reasoning included.
+FROM _sessions;
+
+-- The files that each session read or wrote.
+CREATE VIEW session_files AS SELECT
+  session_id, -- The session.
+  file, -- The path, as the agent gave it.
+  reads, -- How often it was read; NULL from a summary.
+  writes, -- How often it was written; NULL from a summary.
+  ref, -- The session's ref.
+  path, -- The session's path.
+  project -- The session's project.
+FROM _session_files JOIN _sessions ON id = session;
 
 -- The tools that each session called.
-CREATE TABLE session_tools (
-  session_id TEXT NOT NULL, -- The session.
-  tool TEXT NOT NULL, -- The tool's name.
-  uses INTEGER, -- How often it was called; NULL from a summary.
-  PRIMARY KEY (session_id, tool)
-) WITHOUT ROWID;
+CREATE VIEW session_tools AS SELECT
+  session_id, -- The session.
+  tool, -- The tool's name.
+  uses, -- How often it was called; NULL from a summary.
+  ref, -- The session's ref.
+  path, -- The session's path.
+  project -- The session's project.
+FROM _session_tools JOIN _sessions ON id = session;
 
 -- The programs that each session ran.
-CREATE TABLE session_commands (
-  session_id TEXT NOT NULL, -- The session.
-  command TEXT NOT NULL, -- The first word of a shell command.
-  uses INTEGER, -- How often it was run; NULL from a summary.
-  PRIMARY KEY (session_id, command)
-) WITHOUT ROWID;
+CREATE VIEW session_commands AS SELECT
+  session_id, -- The session.
+  command, -- The first word of a shell command.
+  uses, -- How often it was run; NULL from a summary.
+  ref, -- The session's ref.
+  path, -- The session's path.
+  project -- The session's project.
+FROM _session_commands JOIN _sessions ON id = session;

@@ -8,7 +8,6 @@
 #![doc = include_str!("../examples/open_queue.rs")]
 //! ```
 
-#![allow(dead_code, unused_imports)]
 #![warn(missing_docs)]
 
 mod api;

@@ -39,7 +39,6 @@ pub fn edit(path: &Path, mut change: impl FnMut(&[u8]) -> Result<Vec<u8>>) -> Re
         if after == before {
             return Ok(false);
         }
-        ensure!(!metadata.permissions().readonly(), "{} is read-only", path.display());
         let staged = stage(path, &after).with_context(|| cannot("write"))?;
         staged.as_file().set_permissions(metadata.permissions()).with_context(|| cannot("write"))?;
         if fs::read(path).with_context(|| cannot("read"))? == before {

@@ -74,8 +74,8 @@ pub struct Batch {
     shapes: Vec<u8>,
     /// The file that is being read.
     pub(super) file: FileId,
-    /// How many problems it has had.
-    pub(super) problems: u32,
+    /// How many errors and warnings it has had.
+    pub(super) problems: [u32; 2],
 }
 
 enum Stored {
@@ -147,12 +147,13 @@ impl Batch {
 
     /// Records a problem with the file that is being read.
     pub fn problem(&mut self, problem: &Problem) {
-        self.problems = self.problems.saturating_add(1);
-        if self.problems <= MOST_PROBLEMS {
+        let count = &mut self.problems[problem.severity as usize];
+        *count = count.saturating_add(1);
+        if *count <= MOST_PROBLEMS {
             self.problem_row(problem, None);
-        } else if self.problems == MOST_PROBLEMS + 1 {
-            let message = format!("this file has more than {MOST_PROBLEMS} problems; the rest are not listed");
-            self.problem_row(&Problem::error(problem.line, "too-many-problems", message), None);
+        } else if *count == MOST_PROBLEMS + 1 {
+            let message = format!("more than {MOST_PROBLEMS} {}s; the rest are not listed", problem.severity.name());
+            self.problem_row(&Problem::new(problem.severity, problem.line, "too-many-problems", message), None);
         }
     }
 

@@ -25,7 +25,7 @@ const BUFFER: usize = 128 << 10;
 struct Resume {
     bytes: u64,
     lines: u32,
-    problems: u32,
+    problems: [u32; 2],
     /// An unterminated line followed.
     tail: bool,
     /// The reader wanted no more of this file.
@@ -177,7 +177,7 @@ impl Stream<'_> {
     }
 
     fn summary(&mut self, tail: bool, outbox: &Outbox<'_, '_>) -> Summary {
-        let problems = if self.resume.lines == 0 { 0 } else { outbox.delivery.batch.problems };
+        let problems = if self.resume.lines == 0 { [0; 2] } else { outbox.delivery.batch.problems };
         let resume = Resume { tail, problems, state: self.reader.state(), ..self.resume };
         Summary {
             hash: Some(self.hasher.digest() as i64),

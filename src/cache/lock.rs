@@ -40,9 +40,12 @@ impl Lock {
 
     /// Takes the lock alone, and says whether that meant waiting.
     pub fn take(&self, observer: &dyn Observer) -> Result<bool> {
-        // Two readers that each kept their share while asking for it all would wait for ever.
-        let _ = self.file.unlock();
         self.acquire(File::try_lock, File::lock, observer)
+    }
+
+    pub fn release(&self) {
+        // Closing the file releases it in any case.
+        let _ = self.file.unlock();
     }
 
     fn acquire(

@@ -92,19 +92,30 @@ impl Cache {
     }
 
     pub fn snapshot(&self, freshness: Freshness, observer: &dyn Observer) -> Result<Snapshot> {
-        let listing = (freshness != Freshness::Stale).then(|| Listing::of(&self.workspace)).transpose()?;
         let lock = Lock::open(&self.location)?;
-        let mut waited = false;
-        if freshness != Freshness::Rebuilt {
-            waited = lock.share(observer)?;
-            let wanted = listing.as_ref().map(Listing::fingerprint);
+        let look = || {
+            let waited = freshness != Freshness::Rebuilt && lock.share(observer)?;
             // Whatever is wrong with the cache shows again below, where it can be put right.
-            if let Ok(Some((snapshot, state))) = self.begin()
-                && (wanted.is_none() || wanted == state.fingerprint)
-            {
-                listing.into_iter().for_each(Listing::discard);
-                return Ok(snapshot);
-            }
+            let begun = if freshness == Freshness::Rebuilt { None } else { self.begin().ok().flatten() };
+            lock.release();
+            anyhow::Ok((begun, waited))
+        };
+        // The cache opens while the walk runs. Equal fingerprints mean the same, whichever came first.
+        let mut listing = None;
+        let (begun, mut waited) = match freshness {
+            Freshness::Stale => look(),
+            _ => rayon::in_place_scope(|threads| {
+                threads.spawn(|_| listing = Some(Listing::of(&self.workspace)));
+                look()
+            }),
+        }?;
+        let listing = listing.transpose()?;
+        let wanted = listing.as_ref().map(Listing::fingerprint);
+        if let Some((snapshot, state)) = begun
+            && (wanted.is_none() || wanted == state.fingerprint)
+        {
+            listing.into_iter().for_each(Listing::discard);
+            return Ok(snapshot);
         }
         waited |= lock.take(observer)?;
         // Whoever held the lock may have seen newer files than this listing has.

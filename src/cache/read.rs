@@ -9,10 +9,8 @@ use super::batch::Batch;
 use super::kinds::{self, Reader, Source, Verdict};
 use super::lines;
 use super::plan::Task;
-use crate::formats::Problem;
+use crate::formats::{Problem, markdown};
 use crate::workspace::{Entry, Role};
-
-const MOST_MARKDOWN_BYTES: u64 = 16 << 20;
 
 /// A delivery is sent on at this weight: large enough to make the handing over cheap, small enough
 /// that a dozen in flight are little memory.
@@ -105,7 +103,7 @@ pub fn files<'a>(tasks: &'a [Task<'a>], send: &mut dyn FnMut(Delivery<'a>) -> bo
     let mut outbox = Outbox { delivery: Delivery::default(), send, closed: false };
     let mut buffer = Vec::new();
     for task in tasks {
-        (outbox.delivery.batch.file, outbox.delivery.batch.problems) = (task.file, 0);
+        (outbox.delivery.batch.file, outbox.delivery.batch.problems) = (task.file, [0; 2]);
         let reading = file(task, &mut buffer, &mut outbox).unwrap_or_else(|error| {
             if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
                 return Reading::Vanished;
@@ -131,18 +129,18 @@ fn file<'a>(task: &'a Task<'a>, buffer: &mut Vec<u8>, outbox: &mut Outbox<'a, '_
     };
     outbox.delivery.bytes += entry.size;
     buffer.clear();
-    if entry.size <= MOST_MARKDOWN_BYTES {
+    if entry.size <= markdown::MOST_BYTES {
         // One byte more, so that the first read ends short and the second finds the end.
         buffer.reserve(entry.size as usize + 1);
-        open(entry)?.take(MOST_MARKDOWN_BYTES + 1).read_to_end(buffer)?;
+        open(entry)?.take(markdown::MOST_BYTES + 1).read_to_end(buffer)?;
     }
-    if entry.size.max(buffer.len() as u64) > MOST_MARKDOWN_BYTES {
+    if entry.size.max(buffer.len() as u64) > markdown::MOST_BYTES {
         outbox.replace(task, 0);
         // Whether a file that may be no record is one is not worth an error.
         if !entry.role.is_certain() {
             return Ok(Reading::Read(Summary::of(Verdict::Other)));
         }
-        outbox.refuse(1, "this file", MOST_MARKDOWN_BYTES);
+        outbox.refuse(1, "this file", markdown::MOST_BYTES);
         return Ok(Reading::Read(Summary::of(Verdict::Records)));
     }
     let hash = Some(xxh3_64_with_seed(buffer, entry.place) as i64);

@@ -8,7 +8,7 @@ use super::status::counted;
 use super::{Context, Outcome};
 use crate::formats::Severity;
 use crate::inspect::check::{Found, Report, check};
-use crate::render::{self, Format, Value};
+use crate::render::{self, Format, Style, Value};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -30,20 +30,25 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let style = context.style();
-    let report = context.read(|snapshot, out| {
-        let report = check(snapshot, &args.paths, args.strict)?;
-        if style.format == Format::Table {
-            for found in &report.problems {
-                writeln!(out, "{}", render::plain(&found.to_string().replace('\n', " ")))?;
-            }
-        } else {
-            let rows: Vec<Vec<Value>> = report.problems.iter().map(row).collect();
-            render::rows(out, style, &["path", "line", "severity", "code", "message", "hint"], &rows)?;
-        }
-        Ok(report)
-    })?;
+    let report = context.read(|snapshot, _| check(snapshot, &args.paths, args.strict))?;
+    match context.print(|out| print(out, style, &report)) {
+        // `obs check | head` still has to fail on errors.
+        Err(error) if super::is_closed_pipe(&error) => {}
+        printed => printed?,
+    }
     context.note(summary(&report));
     Ok(if report.count(Severity::Error) > 0 { Outcome::Negative } else { Outcome::Success })
+}
+
+fn print(out: &mut dyn Write, style: Style, report: &Report) -> Result<()> {
+    if style.format != Format::Table {
+        let rows: Vec<Vec<Value>> = report.problems.iter().map(row).collect();
+        return Ok(render::rows(out, style, &["path", "line", "severity", "code", "message", "hint"], &rows)?);
+    }
+    for found in &report.problems {
+        writeln!(out, "{}", render::plain(&found.to_string().replace('\n', " ")))?;
+    }
+    Ok(())
 }
 
 fn row(found: &Found) -> Vec<Value> {

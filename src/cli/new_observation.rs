@@ -80,12 +80,10 @@ fn standard_input() -> Result<String> {
 }
 
 fn mention_similar(context: &Context, new: &New, written: &Written) -> Result<()> {
-    const LEAST_SCORE: f64 = 0.3;
     const MOST_MENTIONS: usize = 3;
     let Some(snapshot) = context.peek() else { return Ok(()) };
-    let neighbours = similar::to_text(&snapshot, &new.title, &new.body)?;
-    let earlier =
-        neighbours.iter().filter(|neighbour| neighbour.score >= LEAST_SCORE && neighbour.reference != written.locator);
+    let neighbours = similar::restated_by(&snapshot, &new.title, &new.body)?;
+    let earlier = neighbours.iter().filter(|neighbour| neighbour.reference != written.locator);
     let sql = "SELECT printf('%s (%s) %s', id, status, title) FROM observations WHERE ref = ?";
     for neighbour in earlier.take(MOST_MENTIONS) {
         let summary: String = snapshot.connection.query_row(sql, [&neighbour.reference], |row| row.get(0))?;

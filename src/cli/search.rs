@@ -98,7 +98,7 @@ fn list(out: &mut dyn Write, style: Style, hit: &Hit, first: bool) -> Result<()>
     }
     snippet += &plain(&hit.snippet[done..]);
     // A match in the title is shown there, and a pattern's title is only the start of its text.
-    let repeated = |title: &&String| hit.kind == Kind::Pattern || hit.snippet.trim_start_matches(['#', ' ']) == *title;
+    let repeated = |title: &&String| hit.kind == Kind::Pattern || search::repeats(&hit.snippet, title);
     if let Some(title) = hit.title.as_ref().filter(|title| !repeated(title)) {
         writeln!(out, "  {}", paint("1", &one_line(title, style.width.unwrap_or(160).saturating_sub(2))))?;
     }

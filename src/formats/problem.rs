@@ -56,3 +56,15 @@ pub fn quote(value: &str) -> String {
     let cut = if chars.next().is_some() { "…" } else { "" };
     format!("`{shown}{cut}`")
 }
+
+/// Keeps the first hundred of a markdown file's problems, errors first, and sums up the rest in one.
+pub fn cap_problems(problems: &mut Vec<Problem>) {
+    const MOST: usize = 100;
+    if problems.len() > MOST {
+        problems.sort_by_key(|problem| (problem.severity, problem.line));
+        let rest = problems.split_off(MOST);
+        let message = format!("{} more problems are not listed", rest.len());
+        problems.push(Problem::new(rest[0].severity, rest[0].line, "too-many-problems", message));
+    }
+    problems.sort_by_key(|problem| problem.line);
+}

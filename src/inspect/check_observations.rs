@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use rusqlite::Connection;
 
 use crate::cache::Snapshot;
-use crate::formats::header::cap_problems;
+use crate::formats::cap_problems;
 use crate::formats::observation::{Dialect, Observation, log, note};
 use crate::formats::{Problem, quote};
 use crate::rules::observation::check;

@@ -13,8 +13,6 @@ use crate::author::observation::{self, Change, New, Set, Written};
 use crate::index::describe;
 use crate::search::similar;
 
-/// The least similarity at which one observation often restates another.
-const RESTATEMENT: f64 = 0.3;
 const MOST_MENTIONS: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,9 +59,10 @@ fn log(server: &Server, new: &New) -> Result<Answer> {
     let written = observation::new(server.workspace(), new).map_err(in_arguments)?;
     let mut answer = summary(std::slice::from_ref(&written))?;
     // The observation is written: nothing that is wrong with the cache may now fail the call.
-    let neighbours = server.0.index.peek().and_then(|snapshot| similar::to_text(&snapshot, &new.title, &new.body).ok());
+    let neighbours =
+        server.0.index.peek().and_then(|snapshot| similar::restated_by(&snapshot, &new.title, &new.body).ok());
     let earlier = neighbours.into_iter().flatten().filter(|neighbour| neighbour.reference != written.locator);
-    for neighbour in earlier.filter(|neighbour| neighbour.score >= RESTATEMENT).take(MOST_MENTIONS) {
+    for neighbour in earlier.take(MOST_MENTIONS) {
         answer.note(format!("Similar to {}", neighbour.reference));
     }
     Ok(answer)

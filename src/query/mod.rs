@@ -4,7 +4,6 @@
 mod guard;
 mod mistake;
 mod parameters;
-mod period;
 mod regexp;
 mod report;
 pub mod reports;
@@ -17,33 +16,27 @@ use rusqlite::{Connection, Statement};
 
 pub use guard::HeapLimit;
 pub use parameters::Parameters;
-pub use period::Period;
-pub use report::{Chart, ChartKind, Layout, MOST_SQL_BYTES, Report, Section};
+pub use report::{ChartKind, Layout, MOST_SQL_BYTES, Report, Section};
 pub use tokens::is_complete;
 
 use crate::cache::Snapshot;
+pub use crate::search::period::Period;
 
 /// How much of a result is held in memory, where it cannot be written as it comes.
 const MOST_HELD_BYTES: usize = 16 << 20;
 
-/// Runs one statement, hands `take` the names of the columns with each row, and returns those names.
+/// Runs one statement, hands `take` each row, and gives the names of the columns.
 pub fn rows(
     snapshot: &Snapshot,
     sql: &str,
     parameters: &Parameters,
-    mut take: impl FnMut(&[String], &[Value]) -> Result<()>,
+    take: impl FnMut(&[Value]) -> Result<()>,
 ) -> Result<Vec<String>> {
     let report = Report::parse(None, sql)?;
     let mut query = Query::prepare(snapshot, &report, parameters, None)?;
     let [part] = query.parts.as_mut_slice() else { bail!("SQL with several sections has to be run as a report") };
-    let columns = part.columns.clone();
-    part.for_each(|row| take(&columns, row))?;
-    Ok(columns)
-}
-
-/// Runs a report, and gives every section's rows.
-pub fn sections<'a>(snapshot: &'a Snapshot, report: &'a Report, parameters: &Parameters) -> Result<Vec<Answer<'a>>> {
-    Query::prepare(snapshot, report, parameters, None)?.answers()
+    part.for_each(take)?;
+    Ok(part.columns.clone())
 }
 
 /// All the rows of one section.

@@ -5,7 +5,8 @@ use rusqlite::Statement;
 use rusqlite::types::Value;
 
 use super::mistake::did_you_mean;
-use super::{Period, Report, period};
+use super::{Period, Report};
+use crate::search::period;
 
 /// What the user gave.
 #[derive(Clone, Debug, Default)]

@@ -5,8 +5,8 @@ use globset::{GlobBuilder, GlobMatcher};
 use rusqlite::Connection;
 
 use super::hit::Place;
+use super::period::Period;
 use crate::cache::document::Class;
-use crate::query::Period;
 use crate::workspace::Kind;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,6 +7,7 @@ mod advice;
 mod filter;
 mod functions;
 mod hit;
+pub mod period;
 mod postings;
 mod query;
 mod rank;
@@ -27,6 +28,7 @@ use hit::Candidate;
 pub use hit::{COLUMNS, Hit};
 use query::Query;
 use rank::Matches;
+pub use snippet::repeats;
 
 /// The best hits for a text, best first. Ties are in order of ref.
 pub fn search(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {

@@ -48,7 +48,8 @@ pub fn find(connection: &Connection, tokens: &[String], prefix: bool) -> Result<
     let mut rows = select.query([phrase])?;
     let Some(row) = rows.next()? else { return Ok(Vec::new()) };
     let (found, _) = row.get_ref(0)?.as_blob()?.as_chunks::<POSTING_BYTES>();
-    let mut run = connection.prepare_cached("SELECT first, shapes FROM _shapes WHERE first <= ? ORDER BY first DESC LIMIT 1")?;
+    let mut run =
+        connection.prepare_cached("SELECT first, shapes FROM _shapes WHERE first <= ? ORDER BY first DESC LIMIT 1")?;
     let (mut first, mut shapes) = (0, Vec::<u8>::new());
     let mut postings = Vec::with_capacity(found.len());
     for &[row @ .., a, b, c, d] in found {

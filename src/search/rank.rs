@@ -212,7 +212,7 @@ pub fn best_records(
     let wanted = |found: &&Match| found.id.class().kind() != Kind::Transcript && filter.wants(found.id.class().kind());
     top(shortest.iter().filter(wanted).filter_map(in_all).collect(), limit, |score, id| {
         let place = Place::of(connection, id)?;
-        Ok(filter.admits(&place).then(|| Candidate { id, score, place, hits: None }))
+        Ok(filter.admits(&place).then_some(Candidate { id, score, place, hits: None }))
     })
 }
 

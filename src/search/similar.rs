@@ -11,14 +11,17 @@ use crate::text::TermCounts;
 pub struct Neighbour {
     #[serde(rename = "ref")]
     pub reference: String,
-    /// From 0 to 1. About 0.3 marks a restatement.
+    /// From 0 to 1.
     pub score: f64,
 }
 
-/// The observations nearest to a text that need not be indexed, best first.
-pub fn to_text(snapshot: &Snapshot, title: &str, body: &str) -> Result<Vec<Neighbour>> {
+/// The least score at which one observation often restates another.
+pub const RESTATEMENT: f64 = 0.3;
+
+/// The observations that a text seems to restate, best first. It need not be indexed itself.
+pub fn restated_by(snapshot: &Snapshot, title: &str, body: &str) -> Result<Vec<Neighbour>> {
     let mut model = Model::load(&snapshot.connection)?;
-    let near = model.vectors.near_text(&TermCounts::of(title, body), 0.0);
+    let near = model.vectors.near_text(&TermCounts::of(title, body), RESTATEMENT as f32);
     Ok(model.name(near))
 }
 

@@ -48,7 +48,7 @@ pub fn best(query: &Query, passages: &[Passage], title: Option<&str>) -> Option<
         let mut worths: Vec<(usize, u32)> = near.map(|next| (next.term, next.worth)).collect();
         worths.sort_unstable_by_key(|&(term, worth)| (term, Reverse(worth)));
         worths.dedup_by_key(|(term, _)| *term);
-        let is_title = title.is_some_and(|title| passage.text[line].trim_start_matches(['#', ' ']) == title);
+        let is_title = title.is_some_and(|title| repeats(&passage.text[line], title));
         (Reverse(worths.iter().map(|(_, worth)| worth).sum::<u32>()), is_title)
     });
     match best {
@@ -59,6 +59,12 @@ pub fn best(query: &Query, passages: &[Passage], title: Option<&str>) -> Option<
             Some(Snippet { line: passages[0].line, ..cut(passage, &[], start) })
         }
     }
+}
+
+/// Whether a line is only the title, as a heading or a header writes it.
+pub fn repeats(line: &str, title: &str) -> bool {
+    let marks = ['#', ' ', '"', '\''];
+    line.trim_matches(marks) == title.trim_matches(marks)
 }
 
 /// In order of their start.

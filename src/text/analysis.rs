@@ -24,6 +24,8 @@ pub enum Stream {
     Joint,
     /// A part of a word in camel case. It is indexed among the joints.
     Part,
+    /// Two such parts in a row, as `github` is in `GitHubActions`.
+    Pair,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,17 +144,19 @@ impl Analysis {
         // `IDs` is one part, and so is `SHA256SUM`.
         let ends_acronym = |at: usize| lower(at + 1) && (bytes[at + 1] != b's' || lower(at + 2));
         let starts_part = |&at: &usize| bytes[at].is_ascii_uppercase() && (lower(at - 1) || ends_acronym(at));
-        let mut from = start;
-        for to in (start + 1..end).filter(starts_part).chain([end]) {
-            if to - from > 1 && to - from < name.len() {
+        let mut bounds = [start; LONGEST_NAME + 1];
+        let inner = (start + 1..end).filter(starts_part).chain([end]);
+        let count = bounds[1..].iter_mut().zip(inner).map(|(bound, at)| *bound = at).count();
+        for (stream, width) in [(Stream::Part, 1), (Stream::Pair, 2)] {
+            let parts = bounds[..=count].windows(width + 1).map(|window| window[0]..window[width]);
+            for part in parts.filter(|part| (2..name.len()).contains(&part.len())) {
                 let first = self.joints.len();
-                match &text[from..to] {
+                match &text[part.clone()] {
                     part if part.is_ascii() => self.joints.extend(part.bytes().map(|byte| byte.to_ascii_lowercase())),
                     part => fold::push_word(part, &mut self.joints),
                 }
-                self.close_joint(Stream::Part, first, from..to, seen);
+                self.close_joint(stream, first, part, seen);
             }
-            from = to;
         }
     }
 
@@ -273,7 +277,7 @@ mod tests {
             ("git push '--force'", "git push force | --force"),
             ("don’t 'quote'", "don t quote | don't"),
             ("C++17, F# and a+b", "c 17 f and a b | c++ f#"),
-            ("parseHTTPHeader userIDs", "parsehttpheader userids | parse http header user ids"),
+            ("parseHTTPHeader userIDs", "parsehttpheader userids | parse http header parsehttp httpheader user ids"),
             ("2026-06-29T10:00", "2026 06 29 10 00 | 2026-06 06-29 10:00"),
             ("7f2abd2d-7cfc 01AwnkWRXp", "7f2abd2d 7cfc 01awnkwrxp |"),
             ("\u{1b}[1;31merror\u{1b}[0m", "error |"),

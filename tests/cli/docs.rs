@@ -111,9 +111,13 @@ fn assert_generated(page: &str, text: &str) {
 
 #[test]
 fn the_command_reference_is_the_help_and_each_has_an_example() {
-    let mut page = String::from("# Commands\n\nGenerated from `--help`. The global options go before or after any command.\n");
+    let mut page =
+        String::from("# Commands\n\nGenerated from `--help`. The global options go before or after any command.\n");
     for (command, help) in helps(&Fixture::new(), &[]) {
-        assert!(help.split_once("Example").is_some_and(|(_, examples)| examples.contains("obs ")), "{command} has no example");
+        assert!(
+            help.split_once("Example").is_some_and(|(_, examples)| examples.contains("obs ")),
+            "{command} has no example"
+        );
         let global = |paragraph: &&str| command != "obs" && paragraph.starts_with("Global options:");
         let paragraphs: Vec<&str> = help.trim_end().split("\n\n").filter(|paragraph| !global(paragraph)).collect();
         page += &format!("\n## {command}\n\n```text\n{}\n```\n", paragraphs.join("\n\n"));
@@ -136,7 +140,8 @@ fn the_table_reference_is_the_schema() {
 #[test]
 fn every_report_and_problem_code_is_in_the_manual() {
     let manual: String = pages().into_iter().map(|(_, text)| text).collect();
-    let reports = files(&project("sql"), "sql").into_iter().map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned());
+    let reports =
+        files(&project("sql"), "sql").into_iter().map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned());
     let call = regex::Regex::new(r#"Problem::(?:error|warning|new)\([^"]{0,80}"([a-z]+(?:-[a-z0-9]+)*)","#).unwrap();
     let source: String = files(&project("src"), "rs").iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let codes: BTreeSet<String> = call.captures_iter(&source).map(|found| found[1].to_owned()).collect();

@@ -12,8 +12,12 @@ fn each_call_sees_the_files_as_they_are() {
     assert_eq!(index.sync().unwrap().added, 1);
 
     fixture.note(2, "Second friction", &["area: gates"], "");
-    let table = index.query("SELECT id, number FROM observations WHERE area = :area", &[("area", "gates".into())]).unwrap();
-    assert_eq!((table.columns, table.rows), (vec!["id".into(), "number".into()], vec![vec!["0002".into(), Value::Integer(2)]]));
+    let table =
+        index.query("SELECT id, number FROM observations WHERE area = :area", &[("area", "gates".into())]).unwrap();
+    assert_eq!(
+        (table.columns, table.rows),
+        (vec!["id".into(), "number".into()], vec![vec!["0002".into(), Value::Integer(2)]])
+    );
 
     let hits = index.search("walrus", 5).unwrap();
     assert_eq!(hits.iter().map(|hit| (hit.kind, &hit.path)).collect::<Vec<_>>(), [(Kind::Observation, &path)]);

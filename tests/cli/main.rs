@@ -1,7 +1,5 @@
 //! The real binary, run in scratch workspaces. One test program, since each one costs a link.
 
-#![allow(dead_code)]
-
 mod fixture;
 
 mod check;

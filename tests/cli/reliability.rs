@@ -106,7 +106,7 @@ fn damage_in_mid_query_reruns_unless_rows_have_left() {
     let fixture = many(300);
     fixture.note(301, "The last note", &[], "needle-in-the-last-page");
     let damage = || {
-        let (cache, page) = (fixture.cache(), 8192);
+        let (cache, page) = (fixture.cache(), 16384);
         let mut bytes = fs::read(&cache).unwrap();
         let at = memchr::memmem::find(&bytes, b"needle-in-the-last-page").unwrap() / page * page;
         bytes[at..at + page].fill(0xa5);

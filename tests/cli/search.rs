@@ -42,7 +42,7 @@ fn a_pasted_term_outranks_its_pieces_even_in_a_title() {
 #[test]
 fn parts_and_forms_are_found() {
     let fixture = notes(&[
-        "parseFrontmatter in ~/app/src/skill.ts:12",
+        "CrashLoopBackOff: parseFrontmatter in ~/app/src/skill.ts:12",
         "数据库锁定问题",
         "버튼이 사라짐",
         "Résumé of the GitHub migration",
@@ -51,6 +51,7 @@ fn parts_and_forms_are_found() {
         ("frontmatter", "1"),
         ("PARSEFRONTMATTER", "1"),
         ("src/skill.ts", "1"),
+        ("crashloop", "1"),
         ("锁定", "2"),
         ("\u{1107}\u{1165}\u{1110}\u{1173}\u{11ab}", "3"),
         ("re\u{301}sume", "4"),

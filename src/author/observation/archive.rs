@@ -8,7 +8,8 @@ use jiff::civil::Date;
 use super::compose::Text;
 use super::journal::Journal;
 use super::store::{Place, Record, Store, confine_to, join};
-use crate::formats::header::{first_lines, with_line_feeds};
+use crate::formats::header::with_line_feeds;
+use crate::formats::markdown;
 use crate::formats::observation::{Dialect, log};
 use crate::workspace::Workspace;
 
@@ -78,6 +79,6 @@ fn cut(records: &[&Record], bytes: &[u8]) -> Result<(Vec<String>, Vec<u8>)> {
 /// What stands above the first entry and that entry's day.
 fn preamble_length(text: &str, log: &log::Log) -> usize {
     let above = &text[..log.entries.first().map_or(text.len(), |entry| entry.bytes.start)];
-    let last = first_lines(above).into_iter().rfind(|line| !line.text.trim().is_empty());
+    let last = markdown::lines(above).into_iter().rfind(|line| !line.text.trim().is_empty());
     last.filter(|line| matches!(line.heading(), Some((2, _)))).map_or(above.len(), |day| day.start)
 }

@@ -5,7 +5,8 @@ use jiff::civil::Date;
 
 use super::compose::{Text, header_date, one_line, quoted_within};
 use super::store::Record;
-use crate::formats::header::{Field, first_lines};
+use crate::formats::header::Field;
+use crate::formats::markdown;
 use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
 use crate::formats::{Problem, quote};
 use crate::rules::observation::is_no_event;
@@ -211,7 +212,7 @@ fn add_label(text: &Text<'_>, observation: &Observation, name: &str, value: &str
         let end = end_of_line(all, status.span.bytes.end);
         return text.splice(end..end, &format!("\n{line}"));
     }
-    let lines = first_lines(all);
+    let lines = markdown::lines(all);
     let heading = lines.get(observation.line as usize - 1).filter(|line| line.heading().is_some());
     match (observation.fields.0.first(), heading) {
         (Some(first), _) => text.splice(first.span.bytes.start..first.span.bytes.start, &format!("{line}\n")),

@@ -10,8 +10,9 @@ use serde::Serialize;
 use super::change::{self, Change};
 use super::compose::Text;
 use super::journal::Journal;
-use super::store::{self, LARGEST_FILE, Record, Store, confine_to, join};
+use super::store::{self, Record, Store, confine_to, join};
 use super::{Written, archive, today};
+use crate::formats::markdown::MOST_BYTES;
 use crate::formats::observation::side::LAST_REVIEW;
 use crate::formats::observation::{Dialect, note};
 use crate::formats::quote;
@@ -140,7 +141,7 @@ fn rehearse(workspace: &Workspace, set: &Set, file: &[Chosen<'_>], today: Date) 
     }
     let path = &file[0].1.place.path;
     let (location, cannot_read) = (workspace.confine(path)?, || format!("cannot read {path}"));
-    ensure!(fs::metadata(&location).with_context(cannot_read)?.len() <= LARGEST_FILE, "{path} is larger than 16 MiB");
+    ensure!(fs::metadata(&location).with_context(cannot_read)?.len() <= MOST_BYTES, "{path} is larger than 16 MiB");
     changed(set, file, &fs::read(location).with_context(cannot_read)?, today).map(drop)
 }
 

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::store::{LARGEST_FILE, Store};
+use super::store::Store;
 use crate::formats::decode::decode;
+use crate::formats::markdown::MOST_BYTES;
 use crate::formats::observation::side::Family;
 use crate::formats::observation::skill_of_path;
 use crate::formats::skill::text_hash;
@@ -115,7 +116,7 @@ impl<'a> Finder<'a> {
 
     fn hash(&self, path: &str) -> Option<u64> {
         let location = self.workspace.confine(&self.store.project_root.join(path).to_string_lossy()).ok()?;
-        fs::metadata(&location).ok().filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_FILE)?;
+        fs::metadata(&location).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MOST_BYTES)?;
         Some(text_hash(&decode(&fs::read(location).ok()?).text))
     }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
+use crate::formats::markdown::MOST_BYTES;
 use crate::formats::numbered;
 use crate::formats::observation::side::{self, Family, SideFile};
 use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
@@ -14,8 +15,6 @@ use crate::workspace::{Admission, Entry, Kind, Role, Workspace};
 
 const STORE: &str = "skill-observations";
 const NOTES: &str = "observation-log";
-/// The cache reads no larger markdown file either.
-pub const LARGEST_FILE: u64 = 16 * 1024 * 1024;
 
 #[derive(Debug, Default)]
 pub struct Store {
@@ -270,7 +269,7 @@ fn read_note(entry: &Entry) -> Option<Record> {
 }
 
 fn bytes_of(entry: &Entry) -> Option<Vec<u8>> {
-    (entry.size <= LARGEST_FILE).then(|| fs::read(entry.location()).ok())?
+    (entry.size <= MOST_BYTES).then(|| fs::read(entry.location()).ok())?
 }
 
 /// Where `path` is on disk, provided that no link leads it out of `folder`.

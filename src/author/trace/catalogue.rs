@@ -7,14 +7,12 @@ use std::fs;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::cache::kinds::trace::path_in_project;
+use crate::formats::markdown::MOST_BYTES;
 use crate::formats::quote;
 use crate::formats::trace::link::{self, Destination};
 use crate::formats::trace::{self, lineage};
 use crate::rules::trace::schemas::{Definition, Schemas};
 use crate::workspace::{Entry, Kind, Workspace};
-
-/// The limit on any markdown file.
-const LARGEST: u64 = 16 << 20;
 
 pub struct Catalogue<'a> {
     pub workspace: &'a Workspace,
@@ -39,7 +37,7 @@ impl<'a> Catalogue<'a> {
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
         let entry = self.entries.get(path).with_context(|| format!("{path} is not a trace"))?;
-        ensure!(entry.size <= LARGEST, "{path} is larger than {} MiB", LARGEST >> 20);
+        ensure!(entry.size <= MOST_BYTES, "{path} is larger than {} MiB", MOST_BYTES >> 20);
         fs::read(entry.location()).with_context(|| format!("cannot read {path}"))
     }
 

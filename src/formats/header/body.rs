@@ -1,21 +1,6 @@
 //! What observations and skills share: a text cut into lines, with a body below its fields.
 
-use crate::formats::Problem;
-use crate::formats::markdown::{self, Line};
-
-/// Lines cost some fifty bytes each, which a file of nothing but line breaks would multiply.
-pub const MOST_LINES: usize = 500_000;
-const MOST_PROBLEMS: usize = 100;
-
-/// The first [`MOST_LINES`] lines of a text.
-pub fn first_lines(text: &str) -> Vec<Line<'_>> {
-    if text.len() <= MOST_LINES {
-        return markdown::lines(text);
-    }
-    let bytes = text.as_bytes();
-    let mut ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-    markdown::lines(ends.nth(MOST_LINES - 1).map_or(text, |last| &text[..=last]))
-}
+use crate::formats::markdown::Line;
 
 /// The text below a record's fields.
 #[derive(Clone, Debug, Default)]
@@ -40,14 +25,4 @@ impl Body {
 
 pub fn with_line_feeds(text: &str) -> std::borrow::Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
-}
-
-/// Puts a file's problems in order of line, and sums up those past the first hundred in one.
-pub fn cap_problems(problems: &mut Vec<Problem>) {
-    problems.sort_by_key(|problem| problem.line);
-    let rest = problems.split_off(problems.len().min(MOST_PROBLEMS));
-    if let Some(worst) = rest.iter().map(|problem| problem.severity).min() {
-        let message = format!("{} more problems from here on are not listed", rest.len());
-        problems.push(Problem::new(worst, rest[0].line, "too-many-problems", message));
-    }
 }

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use serde::Serializer;
 
-pub use body::{Body, MOST_LINES, cap_problems, first_lines, with_line_feeds};
+pub use body::{Body, with_line_feeds};
 pub use loose::is_printable;
 pub use value::{Value, same_key};
 

@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::VOCABULARY;
-use crate::formats::header::{Field, Fields, Value, first_lines, same_key};
+use crate::formats::header::{Field, Fields, Value, same_key};
+use crate::formats::markdown;
 use crate::formats::markdown::Line;
 use crate::formats::{Problem, quote};
 
@@ -149,7 +150,7 @@ pub fn is_rule(line: &Line<'_>) -> bool {
 pub fn parts(body: &str) -> [Option<Range<usize>>; 3] {
     let mut parts: [Option<Range<usize>>; 3] = Default::default();
     let (mut current, mut heading_level) = (None, None);
-    for line in first_lines(body) {
+    for line in markdown::lines(body) {
         let (heading, label) = (line.heading(), Label::of(&line));
         let opened = match (heading, &label) {
             (Some((_, text)), _) => Part::named(text).map(|part| (part, line.end)),

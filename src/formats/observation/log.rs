@@ -7,8 +7,10 @@ use jiff::civil::Date;
 use super::status::{self, Marker};
 use super::{Dialect, Observation, labels, targets};
 use crate::formats::decode::decode;
-use crate::formats::header::{Body, MOST_LINES, first_lines};
+use crate::formats::header::Body;
+use crate::formats::markdown;
 use crate::formats::markdown::Line;
+use crate::formats::markdown::MOST_LINES;
 use crate::formats::{Problem, date};
 
 /// An entry costs a kilobyte to hold however short it is. The largest real log has about a hundred.
@@ -32,7 +34,7 @@ pub struct Entry {
 
 pub fn parse(bytes: &[u8]) -> Log {
     let decoded = decode(bytes);
-    let (text, lines) = (&*decoded.text, first_lines(&decoded.text));
+    let (text, lines) = (&*decoded.text, markdown::lines(&decoded.text));
     let mut log = Log { entries: Vec::new(), problems: decoded.problem.iter().cloned().collect() };
     let starts: Vec<usize> = (0..lines.len()).filter(|&index| entry_heading(&lines[index]).is_some()).collect();
     let mut names = 0;

@@ -3,14 +3,15 @@
 use super::status::{self, Marker};
 use super::{Dialect, Layout, Observation, Part, VOCABULARY, labels, log, targets, undecorated};
 use crate::formats::decode::decode;
-use crate::formats::header::{self, Body, Fields, first_lines};
+use crate::formats::header::{self, Body, Fields};
+use crate::formats::markdown;
 use crate::formats::markdown::Line;
 use crate::formats::{Problem, numbered};
 
 /// Reads the file with this name. Any bytes give a record.
 pub fn parse(name: &str, bytes: &[u8]) -> Observation {
     let decoded = decode(bytes);
-    let (text, lines) = (&*decoded.text, first_lines(&decoded.text));
+    let (text, lines) = (&*decoded.text, markdown::lines(&decoded.text));
     let mut note =
         Observation { line: 1, problems: decoded.problem.iter().cloned().collect(), ..Observation::default() };
     let header = header::read(text, &lines, &VOCABULARY, &mut note.problems);

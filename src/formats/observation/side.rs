@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use crate::formats::decode::decode;
-use crate::formats::header::first_lines;
+use crate::formats::markdown;
 use crate::formats::{Problem, date, quote};
 
 pub const LAST_REVIEW: &str = "last-review-date.txt";
@@ -61,7 +61,7 @@ fn families(text: &str) -> Vec<Family> {
     const MOST_MEMBERS: usize = 10_000;
     const LONGEST_NAME: usize = 200;
     let (mut families, mut listing, mut room) = (Vec::<Family>::new(), false, MOST_MEMBERS);
-    for line in first_lines(text).iter().filter(|line| !line.fenced) {
+    for line in markdown::lines(text).iter().filter(|line| !line.fenced) {
         let text = line.text.trim_start_matches([' ', '-', '*']);
         let labelled = text
             .split_at_checked("members".len())

@@ -11,8 +11,10 @@ pub use extension::Extension;
 pub use trigger::{Trigger, TriggerKind};
 
 use super::decode::decode;
-use super::header::{self, Body, Fields, Value, Vocabulary, cap_problems, first_lines, with_line_feeds};
+use super::header::{self, Body, Fields, Value, Vocabulary, with_line_feeds};
 use super::{Problem, Severity, quote, skill_key};
+use crate::formats::cap_problems;
+use crate::formats::markdown;
 
 const VOCABULARY: Vocabulary = Vocabulary {
     prose: &["description", "when_to_use", "compatibility", "license"],
@@ -61,7 +63,7 @@ pub struct Skill {
 pub fn parse(folder_name: &str, is_repository: bool, bytes: &[u8]) -> Skill {
     let folder = (!is_repository).then_some(folder_name);
     let decoded = decode(bytes);
-    let (text, lines) = (&*decoded.text, first_lines(&decoded.text));
+    let (text, lines) = (&*decoded.text, markdown::lines(&decoded.text));
     let mut problems = Vec::new();
     let header = header::read(text, &lines, &VOCABULARY, &mut problems);
     // Agents refuse a skill whose header they cannot parse, and say little about it.

@@ -51,7 +51,12 @@ pub fn parse(bytes: &[u8]) -> Trace<'_> {
     let footer = Footer::parse(below, &mut problems);
     // Text that someone appended below the digests should still be found.
     let stray_text = footer.as_ref().is_some_and(|footer| footer.stray_text);
-    let body = trimmed(if stray_text { rest } else { above });
+    let mut body = trimmed(if stray_text { rest } else { above });
+    // So should text below the last line that was split off.
+    if lines.last().is_some_and(|last| last.end < decoded.text.len()) {
+        let first = rest.first().or(lines.last()).map(Line::span).unwrap_or_default();
+        body = Span { line: first.line, bytes: first.bytes.start..decoded.text.len() };
+    }
 
     let look_alike = above.iter().find(|line| digest::is_footer_heading(line.text)).map(|line| line.number);
     // A sample that is indented hides nothing from v2, which wants the heading at the margin.

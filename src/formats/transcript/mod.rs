@@ -15,7 +15,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::jsonl::{Json, Time};
-pub use item::{Agent, Call, Content, Fact, Identity, Item, Passage, PassageKind, Reading, Reply, Thread, Tokens};
+pub use item::{Agent, Content, Fact, Identity, Item, Passage, PassageKind, Reading, Reply, Thread, Tokens};
 pub use signature::signature;
 pub use tally::{Tally, Uses};
 pub use tool::{call_text, program};

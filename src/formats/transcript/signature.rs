@@ -26,6 +26,7 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x)
         (?<path> (?:[A-Za-z]:)? [^\s'"`()\[\]<>,:;=]* [/\\] [^\s'"`()\[\]<>,:;]+ | [\w-]+ (?:\.[\w-]+)* \.[a-z][a-z0-9]{0,4} (?-u:\b) )
         | (?<hash> (?-u:\b) (?: 0x[0-9a-fA-F]+ | [0-9a-fA-F]{7,} (?:-[0-9a-fA-F]{4,})* ) (?-u:\b) )
+        | (?<name> (?-u:\b) (?: [A-Z]{1,3} [0-9]{3,5} (?-u:\b) | [a-z]+ [0-9]+ \. [A-Z] ) )
         | [0-9]+ (?:\.[0-9]+)*"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
@@ -45,12 +46,16 @@ pub fn signature(output: &str) -> String {
     masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST).collect()
 }
 
-fn mask(found: &Captures<'_>) -> &'static str {
-    if found.name("path").is_some() {
+fn mask(found: &Captures<'_>) -> String {
+    // `sqlite3.Error`, `E0308` and `TS2345` say which error it is.
+    let masked = if let Some(name) = found.name("name") {
+        name.as_str()
+    } else if found.name("path").is_some() {
         "<path>"
     } else if found.name("hash").is_some_and(|hash| !hash.as_str().bytes().all(|byte| byte.is_ascii_digit())) {
         "<hash>"
     } else {
         "<n>"
-    }
+    };
+    masked.to_owned()
 }

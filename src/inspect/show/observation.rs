@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Reference;
 use super::citations::Citations;
 use super::record::{Layout, Links, Record, Row, rows, text};
+use crate::search::similar::RESTATEMENT;
 
 static LAYOUT: Layout = Layout {
     kind: "observation",
@@ -27,9 +28,6 @@ static LAYOUT: Layout = Layout {
     text: "body",
     links,
 };
-
-/// Below this cosine, two observations share little more than common words.
-const SIMILAR: f64 = 0.3;
 
 pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
     if let Some((project, number)) = id(reference.typed) {
@@ -64,7 +62,7 @@ fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
         list("same_targets", include_str!("same_targets.sql"))?,
     ];
     links.extend(cross_references(connection, record.columns())?);
-    links.push(Links::new("similar", rows(connection, similar, (reference, SIMILAR))?));
+    links.push(Links::new("similar", rows(connection, similar, (reference, RESTATEMENT))?));
     Ok(links)
 }
 

@@ -2,7 +2,6 @@
 
 mod chart;
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::Result;
@@ -25,25 +24,10 @@ pub fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
     let html = environment.get_template("page.html")?.render(context! {
         title => plain(page.title),
         description => page.description.map(plain),
-        sections => for_template(serde_json::to_value(sections)?),
+        sections => minijinja::value::Serde(sections),
         nothing => page::NOTHING,
     })?;
     Ok(writeln!(out, "{html}")?)
-}
-
-/// minijinja is built without its own bridge to serde.
-fn for_template(value: serde_json::Value) -> minijinja::Value {
-    use serde_json::Value as Json;
-    match value {
-        Json::Null => ().into(),
-        Json::Bool(truth) => truth.into(),
-        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Into::into),
-        Json::String(text) => text.into(),
-        Json::Array(items) => items.into_iter().map(for_template).collect::<Vec<_>>().into(),
-        Json::Object(members) => {
-            members.into_iter().map(|(key, value)| (key, for_template(value))).collect::<BTreeMap<_, _>>().into()
-        }
-    }
 }
 
 /// A section as the template sees it.

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::file_name;
 use super::schemas::Rules;
-use super::{capped, file_name};
+use crate::formats::cap_problems;
 use crate::formats::trace::contract::{Constraint, FieldGroup, Target};
 use crate::formats::trace::envelope::Envelope;
 use crate::formats::trace::link;
@@ -55,7 +56,8 @@ pub fn check(subject: &Subject<'_>, rules: &Rules) -> Vec<Problem> {
     // A schema and its parent may ask for the same thing.
     let mut seen = HashSet::new();
     validator.problems.retain(|problem| seen.insert((problem.line, problem.message.clone())));
-    capped(validator.problems)
+    cap_problems(&mut validator.problems);
+    validator.problems
 }
 
 struct Validator<'a> {

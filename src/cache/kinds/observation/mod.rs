@@ -11,7 +11,7 @@ use neighbours::Standing;
 
 use super::{Source, Verdict};
 use crate::cache::batch::{Batch, row};
-use crate::formats::header::cap_problems;
+use crate::formats::cap_problems;
 use crate::formats::observation::side::{self, SideFile};
 use crate::formats::observation::{Dialect, Layout, log, note};
 use crate::formats::{Problem, skill_key};

@@ -55,8 +55,8 @@ pub struct Merger<'c> {
 }
 
 impl<'c> Merger<'c> {
-    pub fn new(connection: &'c Connection) -> Self {
-        Self { connection, writer: Writer::new(connection), logs: HashMap::new() }
+    pub fn new(connection: &'c Connection) -> Result<Self> {
+        Ok(Self { connection, writer: Writer::new(connection)?, logs: HashMap::new() })
     }
 
     /// Writes the session's rows, if anything describes it. `transcribed` is false only when it is

@@ -49,7 +49,7 @@ impl Derived for Sessions {
         if noted.is_empty() {
             return Ok(());
         }
-        let mut merger = Merger::new(connection);
+        let mut merger = Merger::new(connection)?;
         let sql = format!("SELECT {COLUMNS} FROM _patterns WHERE session_id = ? AND {ABOUT_SESSIONS}");
         let mut select = connection.prepare_cached(&sql)?;
         for session in &noted {
@@ -63,7 +63,7 @@ impl Derived for Sessions {
     /// Goes through the ids in order, so that every insert is an append.
     fn build(&mut self, connection: &Connection) -> Result<()> {
         let mut transcribed = Links::build(connection)?.into_iter().peekable();
-        let mut merger = Merger::new(connection);
+        let mut merger = Merger::new(connection)?;
         let sql = format!("SELECT {COLUMNS} FROM _patterns WHERE {ABOUT_SESSIONS} ORDER BY session_id");
         let mut select = connection.prepare(&sql)?;
         let mut rows = select.query_map([], |row| Ok((row.get::<_, String>(0)?, stored(row)?)))?.peekable();

@@ -11,15 +11,15 @@ use crate::formats::jsonl::Time;
 use crate::formats::skill_key;
 
 const FORGET: [&str; 5] = [
-    "DELETE FROM sessions WHERE session_id = ?",
     "DELETE FROM session_skills WHERE session_id = ?",
-    "DELETE FROM session_files WHERE session_id = ?",
-    "DELETE FROM session_tools WHERE session_id = ?",
-    "DELETE FROM session_commands WHERE session_id = ?",
+    "DELETE FROM _session_files WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _session_tools WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _session_commands WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _sessions WHERE session_id = ?",
 ];
 
 const INSERT_SESSION: &str =
-    "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    "INSERT INTO _sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Rows are held back until they weigh this much, and then written table by table.
 const BATCH_BYTES: usize = 1 << 20;
@@ -34,18 +34,22 @@ pub fn forget(connection: &Connection, session: &str) -> Result<()> {
 pub struct Writer<'c> {
     connection: &'c Connection,
     batch: Batch,
+    /// The highest key of `_sessions`.
+    last: i64,
     /// Thousands of sessions use the same few skills.
     skill_keys: HashMap<String, Option<String>>,
 }
 
 impl<'c> Writer<'c> {
-    pub fn new(connection: &'c Connection) -> Self {
-        Self { connection, batch: Batch::default(), skill_keys: HashMap::new() }
+    pub fn new(connection: &'c Connection) -> Result<Self> {
+        let last = connection.query_row("SELECT coalesce(max(id), 0) FROM _sessions", [], |row| row.get(0))?;
+        Ok(Self { connection, batch: Batch::default(), last, skill_keys: HashMap::new() })
     }
 
     pub fn write(&mut self, session: &Session<'_>) -> Result<()> {
+        self.last += 1;
         self.add_session(session);
-        let (batch, id) = (&mut self.batch, session.id);
+        let (batch, id, number) = (&mut self.batch, session.id, self.last);
         for (&skill, &uses) in &session.skills {
             if !self.skill_keys.contains_key(skill) {
                 self.skill_keys.insert(skill.to_owned(), skill_key(skill));
@@ -54,13 +58,13 @@ impl<'c> Writer<'c> {
         }
         for (&file, counts) in &session.files {
             let [reads, writes] = counts.map_or([None; 2], |counts| counts.map(Some));
-            row!(batch, "INSERT INTO session_files VALUES (?, ?, ?, ?)", id, file, reads, writes);
+            row!(batch, "INSERT INTO _session_files VALUES (?, ?, ?, ?)", number, file, reads, writes);
         }
         for (&tool, &uses) in &session.tools {
-            row!(batch, "INSERT INTO session_tools VALUES (?, ?, ?)", id, tool, uses);
+            row!(batch, "INSERT INTO _session_tools VALUES (?, ?, ?)", number, tool, uses);
         }
         for (&command, &uses) in &session.commands {
-            row!(batch, "INSERT INTO session_commands VALUES (?, ?, ?)", id, command, uses);
+            row!(batch, "INSERT INTO _session_commands VALUES (?, ?, ?)", number, command, uses);
         }
         if batch.weight() > BATCH_BYTES {
             std::mem::take(batch).write(self.connection, 0)?;
@@ -78,8 +82,8 @@ impl<'c> Writer<'c> {
         row!(
             self.batch,
             INSERT_SESSION,
+            self.last,
             id,
-            &format!("session:{id}"),
             session.path,
             session.project,
             &session.start.map(Time::text),

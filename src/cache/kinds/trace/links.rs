@@ -11,9 +11,10 @@ use rusqlite::{Connection, OptionalExtension};
 use super::{clear_problems, column};
 use crate::cache::batch::FileId;
 use crate::cache::kinds::add_problem;
+use crate::formats::cap_problems;
 use crate::formats::{Problem, Severity};
 use crate::rules::trace::integrity::{self, Claim, Target};
-use crate::rules::trace::{capped, parents};
+use crate::rules::trace::parents;
 
 const RULE: &str = "trace-links";
 const CYCLE_RULE: &str = "trace-cycles";
@@ -65,7 +66,8 @@ pub fn build(connection: &Connection) -> Result<()> {
 fn follow(connection: &Connection, file: FileId) -> Result<()> {
     let mut problems = judge_digests(connection, file)?;
     problems.extend(find_parent(connection, file)?);
-    capped(problems).iter().try_for_each(|problem| add_problem(connection, RULE, file, problem))
+    cap_problems(&mut problems);
+    problems.iter().try_for_each(|problem| add_problem(connection, RULE, file, problem))
 }
 
 fn find_parent(connection: &Connection, file: FileId) -> Result<Option<Problem>> {
