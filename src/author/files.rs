@@ -77,6 +77,18 @@ fn folder_of(path: &Path) -> &Path {
 mod tests {
     use super::*;
 
+    #[cfg(unix)]
+    #[test]
+    fn a_read_only_file_is_edited_and_stays_read_only() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("note.md");
+        fs::write(&path, "one").unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o440)).unwrap();
+        assert!(edit(&path, |_| Ok(b"two".into())).unwrap());
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o440);
+    }
+
     #[test]
     fn an_edit_made_meanwhile_is_kept() {
         let folder = tempfile::tempdir().unwrap();

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use super::batch::Batch;
 use super::kinds::{self, Part, Reader, Source};
 use super::schema;
-use crate::workspace::{Entry, Role};
+use crate::workspace::{Entry, Folder, Role};
 
 pub struct Rehearsal {
     connection: Connection,
@@ -26,7 +26,7 @@ impl Rehearsal {
 
     /// Gives the number of searchable records, and leaves the cache empty again.
     pub fn read(&self, path: &str, role: Role, bytes: &[u8]) -> Result<usize> {
-        let entry = Entry::imagined(path, role, &Default::default());
+        let entry = Entry::imagined(path, role, &Folder { store: "log".into(), ..Folder::default() }.into());
         let Some(kind) = entry.role.kind() else { return Ok(0) };
         let source = Source { file: 1, entry: &entry, context: None };
         let mut batch = Batch::default();

@@ -19,7 +19,7 @@ Words are ANDed. \"a phrase\", prefix*, OR and NOT are the only syntax; anything
 Examples:
   obs search git push --force
   obs search '\"database is locked\"' --errors --since 30d
-  obs search changelog OR tag --kind observation --status open")]
+  obs search import OR migration --kind observation --status open")]
 pub struct Args {
     /// What to look for
     #[arg(required = true)]

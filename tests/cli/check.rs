@@ -53,3 +53,12 @@ fn warnings_fail_only_a_strict_check() {
     assert_eq!(fixture.column("severity", &["check"]), "warning; warning");
     assert_eq!(fixture.run(&["check", "--strict"]).exits(1).out.matches(": error[").count(), 2);
 }
+
+#[test]
+fn errors_fail_the_check_even_if_nobody_reads_them() {
+    let fixture = Fixture::new();
+    fixture.note(1, "Short", &[], "");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(fixture.command(&["check"]).stdout(writer).output().unwrap().status.code(), Some(1));
+}

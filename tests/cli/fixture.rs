@@ -129,6 +129,14 @@ impl Fixture {
         finish(&mut self.command(args), input)
     }
 
+    /// Runs a command that can write no file of more than about 30 kB.
+    #[cfg(unix)]
+    pub fn run_on_a_small_disk(&self, args: &[&str]) -> Run {
+        let mut limited = Command::new("sh");
+        limited.args(["-c", "trap '' XFSZ; ulimit -f 64; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_obs")]).args(args);
+        finish(limited.current_dir(&self.root).env_clear().env("HOME", &self.home), "")
+    }
+
     /// What a successful command prints with `--format json`.
     #[track_caller]
     pub fn json(&self, args: &[&str]) -> Value {

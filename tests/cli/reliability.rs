@@ -272,9 +272,7 @@ mod linux {
     #[test]
     fn a_full_disk_is_a_clear_failure_and_the_next_run_is_right() {
         let fixture = many(200);
-        let mut limited = Command::new("sh");
-        limited.args(["-c", "trap '' XFSZ; ulimit -f 200; exec \"$0\" index", env!("CARGO_BIN_EXE_obs")]);
-        let run = finish(limited.current_dir(&fixture.root).env_clear().env("HOME", &fixture.home), "").exits(2);
+        let run = fixture.run_on_a_small_disk(&["index"]).exits(2);
         assert!(run.err.starts_with("obs: cannot write the cache"), "{}", run.err);
         assert_eq!(fixture.sql(COUNT), "200");
     }

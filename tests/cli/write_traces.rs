@@ -145,16 +145,15 @@ fn parents_are_sealed_first_and_other_bytes_stay() {
     assert_eq!(fixture.sql(VERDICTS), "verified|5");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_failed_seal_leaves_everything_as_it_was() {
     let fixture = Fixture::new();
     let [root, _, grandchild] = chain(&fixture);
     edit(&fixture, &root);
     let before = fixture.read(&root);
-    let mut permissions = fs::metadata(fixture.root.join(&grandchild)).unwrap().permissions();
-    permissions.set_readonly(true);
-    fs::set_permissions(fixture.root.join(&grandchild), permissions).unwrap();
-    assert!(fixture.run(&["seal", "-r", &root]).exits(2).err.contains("read-only"));
+    fixture.write(&grandchild, fixture.read(&grandchild).replacen("TODO", &"word ".repeat(20_000), 1));
+    assert!(fixture.run_on_a_small_disk(&["seal", "-r", &root]).exits(2).err.contains("cannot write"));
     finding(&fixture, "1.trace.md", "One", Some(("2.trace.md", "todo")));
     finding(&fixture, "2.trace.md", "Two", Some(("1.trace.md", "todo")));
     assert!(fixture.run(&["seal", "-r", &root, "1.trace.md"]).exits(2).err.contains("cycle"));
