@@ -108,18 +108,19 @@ impl Bench {
         let obs = Obs::in_empty_folder(&self.binary, &self.folder.join("transcripts"))?;
         eprintln!("generating {}", obs.workspace.display());
         let count = generate::scaled(5_000, self.scale);
-        let sessions = generate::transcripts(&obs.workspace, &obs.beside("text"), count)?;
+        let sessions = generate::transcripts(&obs.transcripts(), &obs.beside("text"), count)?;
+        obs.json(&["source", "add", "transcript", &obs.transcripts().to_string_lossy()]).run()?;
         measure::settle()?;
         Ok((obs, sessions))
     }
 }
 
 fn generate_all(bench: &Bench) -> Result<()> {
-    let describe = |obs: Obs| -> Result<()> {
-        println!("{}: {}", obs.workspace.display(), measure::Size::of(&obs.workspace)?);
+    let describe = |folder: PathBuf| -> Result<()> {
+        println!("{}: {}", folder.display(), measure::Size::of(&folder)?);
         Ok(())
     };
-    describe(bench.workspace("usual", Shape::USUAL)?.0)?;
-    describe(bench.workspace("large", Shape::LARGE)?.0)?;
-    describe(bench.transcripts()?.0)
+    describe(bench.workspace("usual", Shape::USUAL)?.0.workspace)?;
+    describe(bench.workspace("large", Shape::LARGE)?.0.workspace)?;
+    describe(bench.transcripts()?.0.transcripts())
 }

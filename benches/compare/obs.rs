@@ -30,6 +30,11 @@ impl Obs {
         self.workspace.with_file_name(name)
     }
 
+    /// Outside the workspace, as the agents' own folders are.
+    pub fn transcripts(&self) -> PathBuf {
+        self.beside("transcripts")
+    }
+
     /// Holds the cache and its side files, and nothing else.
     pub fn cache_folder(&self) -> PathBuf {
         self.beside("cache")

@@ -39,11 +39,11 @@ pub fn read<'a, 'r>(
     new_reader: impl FnOnce(Option<&str>) -> Box<dyn LineReader + 'r>,
     outbox: &mut Outbox<'a, '_>,
 ) -> io::Result<Reading> {
-    let mut input = BufReader::with_capacity(BUFFER.min(task.entry.size as usize + 1), file);
+    let mut input = BufReader::with_capacity(BUFFER.min(task.entry.stat.size as usize + 1), file);
     let mut hasher = Xxh3::with_seed(task.entry.place);
     let compressed = task.entry.path.ends_with(".zst");
     if compressed || sniff_utf16(input.fill_buf()?).is_some() {
-        outbox.delivery.bytes += task.entry.size;
+        outbox.delivery.bytes += task.entry.stat.size;
         let (unpacked, most) = if compressed {
             (decompress(input)?, MOST_DECOMPRESSED_BYTES)
         } else {
@@ -73,7 +73,7 @@ pub fn read<'a, 'r>(
 fn resume(task: &Task<'_>, input: &mut BufReader<File>, hasher: &mut Xxh3) -> io::Result<Resume> {
     let known = task.known.as_ref();
     let resume = known.and_then(|known| serde_json::from_str::<Resume>(known.resume.as_ref()?).ok());
-    let Some(resume) = resume.filter(|resume| resume.lines > 0 && resume.bytes <= task.entry.size) else {
+    let Some(resume) = resume.filter(|resume| resume.lines > 0 && resume.bytes <= task.entry.stat.size) else {
         return Ok(Resume::default());
     };
     let mut prefix = input.by_ref().take(resume.bytes);

@@ -1,7 +1,7 @@
 //! Where the cache file lies, and whether it is ours to replace.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -55,6 +55,18 @@ impl Location {
         let mut name = self.path.clone().into_os_string();
         name.push(suffix);
         name.into()
+    }
+
+    /// What the last sync saw of the folders. It lies outside the database so that a walk need not wait
+    /// for that to open.
+    pub fn names(&self) -> Vec<u8> {
+        fs::read(self.beside("-names")).unwrap_or_default()
+    }
+
+    /// The bytes carry a checksum and only save time, so a write that fails or is cut short does no harm.
+    pub fn save_names(&self, bytes: &[u8]) {
+        let file = private().create(true).truncate(false).open(self.beside("-names"));
+        let _ = file.and_then(|mut file| file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)));
     }
 
     /// Makes the file if it is missing, so that SQLite does not with a wider mode. Its side files take

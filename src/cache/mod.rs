@@ -27,7 +27,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 
-use crate::workspace::{Listing, Workspace};
+use crate::workspace::{Listing, Recall, Workspace};
 use database::State;
 pub use database::is_damage;
 use location::Location;
@@ -105,22 +105,22 @@ impl Cache {
         let (begun, mut waited) = match freshness {
             Freshness::Stale => look(),
             _ => rayon::in_place_scope(|threads| {
-                threads.spawn(|_| listing = Some(Listing::of(&self.workspace)));
+                threads.spawn(|_| listing = Some(self.list_with(self.recall(freshness))));
                 look()
             }),
         }?;
         let listing = listing.transpose()?;
-        let wanted = listing.as_ref().map(Listing::fingerprint);
+        let wanted = listing.as_ref().map(|(listing, _)| listing.fingerprint());
         if let Some((snapshot, state)) = begun
             && (wanted.is_none() || wanted == state.fingerprint)
         {
-            listing.into_iter().for_each(Listing::discard);
+            listing.into_iter().for_each(|(listing, _)| listing.discard());
             return Ok(snapshot);
         }
         waited |= lock.take(observer)?;
         // Whoever held the lock may have seen newer files than this listing has.
-        let listing = listing.filter(|_| !waited).map_or_else(|| Listing::of(&self.workspace), Ok)?;
-        match self.sync(listing, freshness == Freshness::Rebuilt, observer) {
+        let listed = listing.filter(|_| !waited).map_or_else(|| self.list_with(self.recall(freshness)), Ok)?;
+        match self.sync(listed, freshness == Freshness::Rebuilt, observer) {
             Err(error) if is_damage(&error) => self.start_over(observer),
             result => result,
         }
@@ -137,6 +137,19 @@ impl Cache {
     pub fn peek(&self) -> Option<Snapshot> {
         let _lock = Lock::share_at_once(&self.location)?;
         Some(self.begin().ok()??.0)
+    }
+
+    fn list(&self) -> Result<Listing> {
+        Ok(self.list_with(self.recall(Freshness::Synced))?.0)
+    }
+
+    fn list_with(&self, recall: Recall) -> Result<(Listing, Recall)> {
+        Ok((Listing::of(&self.workspace, Some(&recall))?, recall))
+    }
+
+    /// A rebuild takes nothing on trust.
+    fn recall(&self, freshness: Freshness) -> Recall {
+        Recall::unpack(if freshness == Freshness::Rebuilt { Vec::new() } else { self.location.names() })
     }
 
     /// Begins a snapshot of a cache that is built, for this workspace and by this version.
@@ -158,11 +171,16 @@ impl Cache {
     fn start_over(&self, observer: &dyn Observer) -> Result<Snapshot> {
         self.location.discard()?;
         observer.note("the cache was damaged; rebuilding it");
-        self.sync(Listing::of(&self.workspace)?, true, observer)
+        self.sync(self.list_with(self.recall(Freshness::Rebuilt))?, true, observer)
     }
 
     /// Needs the exclusive lock.
-    fn sync(&self, mut listing: Listing, mut rebuild: bool, observer: &dyn Observer) -> Result<Snapshot> {
+    fn sync(
+        &self,
+        (mut listing, recall): (Listing, Recall),
+        mut rebuild: bool,
+        observer: &dyn Observer,
+    ) -> Result<Snapshot> {
         let cannot = || format!("cannot write the cache {}", self.location.path.display());
         self.location.create().with_context(cannot)?;
         let mut connection = database::connect(&self.location.path).with_context(cannot)?;
@@ -188,7 +206,12 @@ impl Cache {
             if !outcome.vanished || tries_left == 0 {
                 break;
             }
-            (listing, rebuild) = (Listing::of(&self.workspace)?, false);
+            (listing, rebuild) = (self.list()?, false);
+        }
+        if let Some(names) =
+            recall.pack(listing.folders.iter().map(|folder| (folder.location.as_path(), &folder.names)))
+        {
+            self.location.save_names(&names);
         }
         listing.discard();
         Ok(self.begin_on(connection, changes)?.context("the cache changed while it was locked")?.0)

@@ -50,7 +50,7 @@ fn shares<'a>(mut tasks: &'a [Task<'a>]) -> Vec<&'a [Task<'a>]> {
     while !tasks.is_empty() {
         let mut bytes = 0;
         let full = |task: &Task<'_>| {
-            bytes += task.entry.size.max(512);
+            bytes += task.entry.stat.size.max(512);
             bytes >= SHARE_BYTES
         };
         let (share, rest) = tasks.split_at(tasks.iter().position(full).map_or(tasks.len(), |last| last + 1));

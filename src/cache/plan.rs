@@ -113,14 +113,16 @@ impl<'a> Plan<'a> {
     pub fn is_most_of(&self, listing: &Listing) -> bool {
         const NOT_WORTH_IT: u64 = 8 << 20;
         let cost = |task: &Task<'_>| match &task.known {
-            None => task.entry.size,
+            None => task.entry.stat.size,
             // It may be an append, or a file that was only touched.
-            Some(known) if known.size == task.entry.size => 0,
-            Some(known) if known.resume.is_some() && known.size < task.entry.size => task.entry.size - known.size,
-            Some(known) => known.size + task.entry.size,
+            Some(known) if known.size == task.entry.stat.size => 0,
+            Some(known) if known.resume.is_some() && known.size < task.entry.stat.size => {
+                task.entry.stat.size - known.size
+            }
+            Some(known) => known.size + task.entry.stat.size,
         };
         let work = self.tasks.iter().map(cost).chain(self.gone.iter().map(|known| known.size)).sum::<u64>();
-        work > NOT_WORTH_IT && work > listing.entries.iter().map(|entry| entry.size).sum::<u64>() / 3
+        work > NOT_WORTH_IT && work > listing.entries.iter().map(|entry| entry.stat.size).sum::<u64>() / 3
     }
 
     /// What the plan changes, going by stamps alone.

@@ -127,14 +127,14 @@ fn file<'a>(task: &'a Task<'a>, buffer: &mut Vec<u8>, outbox: &mut Outbox<'a, '_
         Some(Reader::Lines(reader)) => return lines::read(task, open(entry)?, |state| reader(&source, state), outbox),
         None => return Ok(fault(task, outbox)),
     };
-    outbox.delivery.bytes += entry.size;
+    outbox.delivery.bytes += entry.stat.size;
     buffer.clear();
-    if entry.size <= markdown::MOST_BYTES {
+    if entry.stat.size <= markdown::MOST_BYTES {
         // One byte more, so that the first read ends short and the second finds the end.
-        buffer.reserve(entry.size as usize + 1);
+        buffer.reserve(entry.stat.size as usize + 1);
         open(entry)?.take(markdown::MOST_BYTES + 1).read_to_end(buffer)?;
     }
-    if entry.size.max(buffer.len() as u64) > markdown::MOST_BYTES {
+    if entry.stat.size.max(buffer.len() as u64) > markdown::MOST_BYTES {
         outbox.replace(task, 0);
         // Whether a file that may be no record is one is not worth an error.
         if !entry.role.is_certain() {

@@ -10,7 +10,7 @@ use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::{Cache, Observer};
-use crate::workspace::{Listing, config, expand_home};
+use crate::workspace::{Listing, config, could_matter, expand_home};
 
 const POLL: Duration = Duration::from_millis(250);
 /// A burst of events, such as a checkout's, has ended after this much quiet; one that goes on is
@@ -60,7 +60,7 @@ impl<'a> Watcher<'a> {
     /// Lists the files, watches their folders, and says whether the listing is new.
     fn look(&mut self) -> bool {
         loop {
-            let listing = Listing::of(self.cache.workspace());
+            let listing = self.cache.list();
             // What happened in a folder before it was watched shows only in another listing.
             if self.polling || !self.watch(listing.as_ref().ok()) {
                 let seen = listing.map(|listing| listing.fingerprint()).map_err(|error| error.to_string());
@@ -165,12 +165,11 @@ impl Watches {
 
 /// A build log that is written all day should not cause a walk for each line.
 fn could_be_read(path: &Path) -> bool {
-    let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
-    extension.is_none_or(|extension| ["md", "jsonl", "zst", "txt", "toml"].iter().any(|known| extension == *known))
+    path.file_name().is_none_or(could_matter) || path.extension().is_none_or(|extension| extension == "toml")
 }
 
 /// Any cache's, since those of other workspaces share the folder. Even a reader makes and removes some.
 fn is_cache_file(path: &Path) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
-    [".db", ".lock", "-wal", "-shm", "-journal"].iter().any(|suffix| name.ends_with(suffix.as_bytes()))
+    [".db", ".lock", "-wal", "-shm", "-journal", "-names"].iter().any(|suffix| name.ends_with(suffix.as_bytes()))
 }

@@ -1,6 +1,6 @@
 //! Applying a plan to the tables, inside the caller's transaction.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
@@ -14,6 +14,7 @@ use super::kinds::{self, Derived, Part, Verdict};
 use super::pipeline;
 use super::plan::{Changes, Known, Task};
 use super::read::{Delivery, Reading, Summary};
+use crate::workspace::stat::{self, TICK};
 use crate::workspace::{Entry, Kind, Listing};
 
 /// What a sync did.
@@ -45,7 +46,7 @@ impl<'a> Writer<'a> {
 
     pub fn read(&mut self, tasks: &[Task<'_>], observer: &dyn Observer) -> Result<()> {
         self.now = let_clock_tick(tasks);
-        let total = tasks.iter().map(|task| task.entry.size).sum();
+        let total = tasks.iter().map(|task| task.entry.stat.size).sum();
         let mut done = 0;
         pipeline::run(tasks, |delivery| {
             done += delivery.bytes;
@@ -91,7 +92,8 @@ impl<'a> Writer<'a> {
     }
 
     fn finish(&mut self, task: &Task<'_>, reading: Reading) -> Result<()> {
-        let Entry { path, size, modified, folder, role, .. } = task.entry;
+        let Entry { path, stat, folder, role, .. } = task.entry;
+        let (size, modified) = (stat.size as i64, stat.modified_second());
         match reading {
             Reading::Vanished => {
                 (self.outcome.vanished, self.state.fingerprint) = (true, None);
@@ -102,24 +104,14 @@ impl<'a> Writer<'a> {
                 let mut update = self
                     .connection
                     .prepare_cached("UPDATE _files SET stamp = ?, size = ?, modified = ? WHERE id = ?")?;
-                update.execute(params![stamp, *size as i64, modified, task.file])?;
+                update.execute(params![stamp, size, modified, task.file])?;
                 Ok(())
             }
             Reading::Read(Summary { verdict, from_line, hash, resume, retry }) => {
                 let (stamp, listed) = (self.stamp(task.entry, retry), verdict == Verdict::Records);
                 let kind = role.kind().map(Kind::name);
-                let values = params![
-                    task.file,
-                    stamp,
-                    path,
-                    kind,
-                    listed,
-                    &*folder.project,
-                    *size as i64,
-                    modified,
-                    hash,
-                    resume
-                ];
+                let values =
+                    params![task.file, stamp, path, kind, listed, &*folder.project, size, modified, hash, resume];
                 self.connection
                     .prepare_cached("REPLACE INTO _files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
                     .execute(values)?;
@@ -142,8 +134,7 @@ impl<'a> Writer<'a> {
     /// The stamp to store. Where times are whole seconds (two on FAT), a file that has just changed can
     /// change again under the same stamp, and so gets none: the next sync compares its content.
     fn stamp(&mut self, entry: &Entry, retry: bool) -> Option<i64> {
-        const SECOND: i64 = 1_000_000_000;
-        if retry || (entry.changed % SECOND == 0 && entry.changed.abs_diff(self.now) < 3 * SECOND as u64) {
+        if retry || entry.stat.is_within_a_coarse_tick(self.now) {
             self.state.fingerprint = None;
             return None;
         }
@@ -188,13 +179,11 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// File times come from a clock that ticks every 1 to 16 ms, so a file that changed within a tick of
-/// being read could change again and keep its stamp. Waiting out the tick rules that out, whatever the
-/// clocks say. Gives the time.
+/// Waits out the tick in which the newest file changed, so that any change after its reading gets another
+/// stamp, whatever the clocks say. Gives the time.
 fn let_clock_tick(tasks: &[Task<'_>]) -> i64 {
-    const TICK: i64 = if cfg!(windows) { 16_000_000 } else { 11_000_000 };
-    let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64);
-    let newest = tasks.iter().map(|task| task.entry.changed).max().unwrap_or(0);
+    let now = stat::now();
+    let newest = tasks.iter().map(|task| task.entry.stat.changed).max().unwrap_or(0);
     std::thread::sleep(Duration::from_nanos(newest.saturating_add(TICK).saturating_sub(now).clamp(0, TICK) as u64));
     now
 }

@@ -39,7 +39,7 @@ impl Model {
         let mut rows: Vec<(String, TermCounts)> = rows.collect::<Result<_, _>>()?;
         rows.sort_by(|a, b| a.0.cmp(&b.0));
         let (references, documents): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-        Ok(Self { references, vectors: Vectors::new(&documents) })
+        Ok(Self { references, vectors: Vectors::new(documents) })
     }
 
     /// Nothing for a ref that is no observation's.

@@ -19,4 +19,4 @@ mod terms;
 pub use analysis::{Analysis, Stream, Token, tokens};
 pub use forms::forms;
 pub use nearest::nearest;
-pub use terms::TermCounts;
+pub use terms::{Term, TermCounts};

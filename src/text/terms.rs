@@ -5,8 +5,26 @@ use super::Analysis;
 const COUNT_BITS: u32 = 4;
 const MOST_COUNT: u32 = (1 << COUNT_BITS) - 1;
 
-/// Each term as 28 bits of its hash above four bits of its count, in order.
-pub struct TermCounts(Vec<u32>);
+/// A key of 28 bits, at first a word's hash, above a count from 1 to 15.
+#[derive(Clone, Copy, Default)]
+pub struct Term(u32);
+
+impl Term {
+    pub fn key(self) -> u32 {
+        self.0 >> COUNT_BITS
+    }
+
+    pub fn count(self) -> usize {
+        (self.0 & MOST_COUNT) as usize
+    }
+
+    pub fn with_key(self, key: u32) -> Self {
+        Self(key << COUNT_BITS | self.0 & MOST_COUNT)
+    }
+}
+
+/// Each term of a text once.
+pub struct TermCounts(pub Vec<Term>);
 
 impl TermCounts {
     /// The title counts twice: restatements differ in their incident, and agree in their point.
@@ -19,24 +37,15 @@ impl TermCounts {
         let mut hashes: Vec<u32> =
             words.map(|word| xxhash_rust::xxh3::xxh3_64(root(word)) as u32 & !MOST_COUNT).collect();
         hashes.sort_unstable();
-        Self(hashes.chunk_by(|a, b| a == b).map(|run| run[0] | MOST_COUNT.min(run.len() as u32)).collect())
+        Self(hashes.chunk_by(|a, b| a == b).map(|run| Term(run[0] | MOST_COUNT.min(run.len() as u32))).collect())
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        Self(bytes.as_chunks().0.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect())
+        Self(bytes.as_chunks().0.iter().map(|&chunk| Term(u32::from_le_bytes(chunk))).collect())
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.iter().flat_map(|term| term.to_le_bytes()).collect()
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Each term's hash, and its count from 1 to 15.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.0.iter().map(|term| (term >> COUNT_BITS, term & MOST_COUNT))
+        self.0.iter().flat_map(|term| term.0.to_le_bytes()).collect()
     }
 }
 

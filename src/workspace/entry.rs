@@ -1,12 +1,13 @@
 //! A file that the walk found, and what its name and place say about it.
 
-use std::ffi::OsString;
-use std::fs::Metadata;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::names::Names;
+use super::stat::Stat;
 use crate::formats::Problem;
 
 /// A kind of record.
@@ -60,31 +61,22 @@ pub struct Entry {
     raw_name: Option<OsString>,
     /// Another path at which a symbolic link shows this file.
     pub alias: Option<String>,
-    pub size: u64,
-    /// Seconds since 1970.
-    pub modified: i64,
-    /// Nanoseconds since 1970 at which the file or its metadata last changed.
-    pub changed: i64,
+    pub stat: Stat,
     /// A hash of all that a parser is told besides the file's bytes.
     pub place: u64,
-    /// A hash of everything above and of the inode: when it is the same, so is the file.
+    /// A hash of everything above: when it is the same, so is the file.
     pub stamp: i64,
 }
 
 impl Entry {
-    pub(super) fn new(path: String, name: OsString, role: Role, folder: Arc<Folder>, metadata: &Metadata) -> Self {
-        if !metadata.is_file() {
+    pub(super) fn new(path: String, name: &OsStr, role: Role, folder: Arc<Folder>, stat: Stat) -> Self {
+        if !stat.is_file {
             let problem = Problem::warning(1, "not-a-file", "this is a pipe, socket or device, and is not read");
             return Self::fault(&path, &folder, problem);
         }
-        let (modified, changed, inode) = times_and_inode(metadata);
-        let size = metadata.len();
         let place = place(&path, &role, &folder);
-        let facts = [size, modified as u64, changed as u64, inode].map(u64::to_le_bytes);
-        let stamp = xxh3_64_with_seed(facts.as_flattened(), place) as i64;
-        let raw_name = name.to_str().is_none().then_some(name);
-        let modified = modified.div_euclid(1_000_000_000);
-        Self { path, role, folder, raw_name, alias: None, size, modified, changed, place, stamp }
+        let raw_name = (!path.as_bytes().ends_with(name.as_encoded_bytes())).then(|| name.to_owned());
+        Self { path, role, folder, raw_name, alias: None, stat, place, stamp: stat.stamp(place) as i64 }
     }
 
     pub(super) fn fault(path: &str, folder: &Arc<Folder>, problem: Problem) -> Self {
@@ -96,7 +88,7 @@ impl Entry {
         let (path, folder) = (path.to_owned(), folder.clone());
         let place = place(&path, &role, &folder);
         let stamp = place as i64;
-        Self { path, role, folder, raw_name: None, alias: None, size: 0, modified: 0, changed: 0, place, stamp }
+        Self { path, role, folder, raw_name: None, alias: None, stat: Stat::default(), place, stamp }
     }
 
     /// Notes that a link shows this file too. One alias is kept: a link in an agent's own folder if
@@ -135,27 +127,6 @@ fn place(path: &str, role: &Role, folder: &Folder) -> u64 {
     parts.iter().fold(tag, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
 }
 
-/// Modification and change time in nanoseconds. Programs can set the first, but not the second.
-#[cfg(unix)]
-fn times_and_inode(metadata: &Metadata) -> (i64, i64, u64) {
-    use std::os::unix::fs::MetadataExt;
-    let nanoseconds = |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
-    let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
-    (modified, nanoseconds(metadata.ctime(), metadata.ctime_nsec()), metadata.ino())
-}
-
-/// Elsewhere `std` gives no change time and no inode; the creation time shows a replaced file.
-#[cfg(not(unix))]
-fn times_and_inode(metadata: &Metadata) -> (i64, i64, u64) {
-    let nanoseconds = |time: std::io::Result<std::time::SystemTime>| {
-        time.ok()
-            .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok())
-            .map_or(0, |age| age.as_nanos() as i64)
-    };
-    let modified = nanoseconds(metadata.modified());
-    (modified, modified, nanoseconds(metadata.created()) as u64)
-}
-
 /// What the entries of one folder share.
 #[derive(Debug, Default)]
 pub struct Folder {
@@ -168,6 +139,7 @@ pub struct Folder {
     pub store: String,
     /// This is a store's `archive/`.
     pub archive: bool,
+    pub names: Names,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

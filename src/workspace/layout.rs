@@ -23,6 +23,14 @@ pub fn is_never_entered(name: &str) -> bool {
     matches!(name, ".git" | "node_modules" | ".id-claims")
 }
 
+/// Whether any walk could have a use for a file of this name.
+pub fn could_matter(name: &std::ffi::OsStr) -> bool {
+    let name = name.as_encoded_bytes();
+    let extension = name.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    name.starts_with(b".")
+        || ["md", "jsonl", "zst", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()))
+}
+
 fn is_store(name: &str) -> bool {
     matches!(name, "skill-observations" | "observation-log")
 }

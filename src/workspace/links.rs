@@ -34,7 +34,7 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, boundary: Option<&Path>) {
             let Link { path, name, role, folder, .. } = link;
             if let Some(role) = role {
                 found.linked.push(target.clone());
-                add(found, &mut known, target, Entry::new(path, name, role, folder, &metadata));
+                add(found, &mut known, target, Entry::new(path, &name, role, folder, (&metadata).into()));
             }
         } else if let Some(visit) = link.visit {
             let loops = resolve(&link.folder.location).is_ok_and(|folder| folder.starts_with(&target));

@@ -12,7 +12,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::config::{self, Config, Source};
 use super::layout::Scope;
 use super::walk::{self, Found, Visit, Walk};
-use super::{Entry, Folder, Workspace, expand_home, links, resolve, settle};
+use super::{Entry, Folder, Recall, Workspace, expand_home, links, resolve, settle};
 use crate::formats::{Problem, quote};
 
 #[derive(Default)]
@@ -26,25 +26,24 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn of(workspace: &Workspace) -> Result<Self> {
+    pub fn of(workspace: &Workspace, recall: Option<&Recall>) -> Result<Self> {
         let root = workspace.root();
         fs::read_dir(root).with_context(|| format!("cannot read the workspace {}", root.display()))?;
         let config = Config::of(workspace)?;
-        let exclude = &exclusions(&config.exclude)?;
+        let walk = &Walk { scope: Scope::default(), exclude: &exclusions(&config.exclude)?, recall };
         let mut found = Vec::new();
         let mut user_sources = config::user_sources(workspace)?;
         user_sources.sort_by_key(|source| source.only_this_workspace);
-        found.extend(user_sources.iter().map(|source| walk_source(workspace, source, exclude, None)));
+        found.extend(user_sources.iter().map(|source| walk_source(workspace, source, walk, None)));
         for (source, line) in &config.sources {
             found.push(if settle(&root.join(expand_home(&source.path))).starts_with(root) {
-                walk_source(workspace, source, exclude, Some(root))
+                walk_source(workspace, source, walk, Some(root))
             } else {
                 outside(workspace, source, *line)
             });
         }
-        let walk = Walk { scope: Scope::default(), exclude };
         let mut own = walk.run(Visit::start(workspace, root, root, true));
-        links::follow(&walk, &mut own, Some(root));
+        links::follow(walk, &mut own, Some(root));
         found.push(own);
         Ok(merge(found))
     }
@@ -72,7 +71,7 @@ fn exclusions(globs: &[String]) -> Result<Gitignore> {
 }
 
 /// Walks a source. Its links have to stay inside `boundary`, if there is one.
-fn walk_source(workspace: &Workspace, source: &Source, exclude: &Gitignore, boundary: Option<&Path>) -> Found {
+fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>, boundary: Option<&Path>) -> Found {
     let root = workspace.root();
     let declared = root.join(expand_home(&source.path));
     let location = match resolve(&declared) {
@@ -89,7 +88,7 @@ fn walk_source(workspace: &Workspace, source: &Source, exclude: &Gitignore, boun
     start.declared = Some(source.kind);
     start.only = file.map(ToOwned::to_owned);
     let within = source.only_this_workspace.then(|| Arc::new(root.to_owned()));
-    let walk = Walk { scope: Scope { kind: Some(source.kind), within }, exclude };
+    let walk = Walk { scope: Scope { kind: Some(source.kind), within }, ..*walk };
     let mut found = walk.run(start);
     links::follow(&walk, &mut found, boundary);
     found

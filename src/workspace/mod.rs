@@ -7,6 +7,8 @@ mod ignores;
 mod layout;
 mod links;
 mod listing;
+mod names;
+pub mod stat;
 mod walk;
 
 use std::path::{Component, Path, PathBuf};
@@ -16,8 +18,9 @@ use anyhow::{Context, Result, ensure};
 
 pub use entry::{Admission, Entry, Folder, Kind, Role};
 pub use folders::{Agent, cache_folder, config_folder, expand_home};
-pub use layout::LOOKS_FOR;
+pub use layout::{LOOKS_FOR, could_matter};
 pub use listing::Listing;
+pub use names::Recall;
 
 /// The folder whose files `obs` mirrors. Its configuration is read anew for each listing.
 #[derive(Clone, Debug)]
@@ -55,7 +58,7 @@ impl Workspace {
 
     /// Every file that may hold records, in no order. It touches no cache.
     pub fn list(&self) -> Result<Vec<Entry>> {
-        Ok(Listing::of(self)?.entries)
+        Ok(Listing::of(self, None)?.entries)
     }
 
     /// A path as tables show it: relative to the workspace, with `/`, or absolute outside it.

@@ -2,7 +2,7 @@
 //! names could be records, and shares a large folder's files among the threads.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirEntry};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,6 +12,8 @@ use rayon::prelude::*;
 
 use super::ignores::Ignores;
 use super::layout::{self, Layout, Scope};
+use super::names::{Names, Recall, Type};
+use super::stat::Within;
 use super::{Entry, Folder, Kind, Role, Workspace, folder_name, spell};
 use crate::formats::Problem;
 
@@ -96,8 +98,8 @@ impl Visit {
     }
 
     /// Takes in what `.git` and ignore files say about this folder.
-    fn learn(&mut self, children: &[(DirEntry, OsString)]) {
-        let has = |wanted: &str| children.iter().any(|(_, name)| name == wanted);
+    fn learn(&mut self, hidden: &[&OsStr]) {
+        let has = |wanted: &str| hidden.contains(&wanted.as_ref());
         if has(".git") {
             self.project = (folder_name(&self.location).into(), self.location.as_path().into());
             self.ignores = self.ignores.as_ref().map(|_| Ignores::of_repository(&self.location));
@@ -109,16 +111,17 @@ impl Visit {
         }
     }
 
-    fn describe(&self) -> (Layout, Arc<Folder>) {
-        let mut names = self.location.iter().rev().map(|name| name.to_str().unwrap_or_default());
-        let names = std::array::from_fn(|_| names.next().unwrap_or_default());
-        let layout = Layout::of(&self.path, names, self.declared, self.topics);
+    fn describe(&self, names: Names) -> (Layout, Arc<Folder>) {
+        let mut upward = self.location.iter().rev().map(|name| name.to_str().unwrap_or_default());
+        let upward = std::array::from_fn(|_| upward.next().unwrap_or_default());
+        let layout = Layout::of(&self.path, upward, self.declared, self.topics);
         let folder = Folder {
             location: self.location.clone(),
             project: self.project.0.clone(),
             project_root: self.project.1.to_path_buf(),
             store: layout.store.clone(),
             archive: layout.archive,
+            names,
         };
         (layout, Arc::new(folder))
     }
@@ -128,6 +131,7 @@ pub struct Walk<'a> {
     pub scope: Scope,
     /// The `exclude` globs of the workspace's config.
     pub exclude: &'a Gitignore,
+    pub recall: Option<&'a Recall>,
 }
 
 impl Walk<'_> {
@@ -139,78 +143,82 @@ impl Walk<'_> {
 
     fn enter<'s>(&'s self, mut visit: Visit, first: bool, threads: &rayon::Scope<'s>, found: &'s Mutex<Found>) {
         let found_so_far = || found.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut children = match children(&visit.location) {
-            Ok(children) => children,
+        let names = match Names::of(&visit.location, self.recall) {
+            Ok(names) => names,
             Err(error) if has_vanished(&error) => return,
-            Err(error) => return found_so_far().entries.push(unreadable(&visit.path, &visit.describe().1, &error)),
+            Err(error) => {
+                return found_so_far().entries.push(unreadable(
+                    &visit.path,
+                    &visit.describe(Names::default()).1,
+                    &error,
+                ));
+            }
         };
-        if !first && children.iter().any(|(_, name)| name == ".git") && is_linked_worktree(&visit.location) {
+        let hidden: Vec<&OsStr> =
+            names.iter().map(|(name, _)| name).filter(|name| name.as_encoded_bytes().starts_with(b".")).collect();
+        if !first && hidden.contains(&".git".as_ref()) && is_linked_worktree(&visit.location) {
             return;
         }
-        visit.learn(&children);
-        if self.scope.kind == Some(Kind::Transcript) {
-            drop_compressed_twins(&mut children);
-        }
-        let (layout, folder) = visit.describe();
+        visit.learn(&hidden);
+        let (layout, folder) = visit.describe(names);
         let (mut files, mut links) = (Vec::new(), Vec::new());
-        for (child, name) in children {
-            if visit.only.as_ref().is_some_and(|only| *only != name) {
+        for (name, kind) in folder.names.iter().filter(|(name, _)| visit.only.as_ref().is_none_or(|only| only == name))
+        {
+            if kind == Type::File {
+                files.push(name);
                 continue;
             }
-            let Ok(file_type) = child.file_type() else { continue };
-            let text = spell(&name);
-            let inside = || visit.child(&name, &text).filter(|inside| !self.excludes(&inside.path, true));
-            if file_type.is_dir() {
-                if let Some(inside) = inside() {
-                    threads.spawn(move |threads| self.enter(inside, false, threads, found));
-                }
-            } else if file_type.is_symlink() {
+            let text = spell(name);
+            let inside = visit.child(name, &text).filter(|inside| !self.excludes(&inside.path, true));
+            if kind == Type::Link {
                 let (path, role) = (visit.path_of(&text), layout.role(&text, &self.scope));
-                if !self.excludes(&path, false) {
-                    links.push(Link { visit: inside(), role, folder: folder.clone(), path, name });
-                }
-            } else if let Some(role) = layout.role(&text, &self.scope) {
-                files.push((child, name, role));
+                let link = Link { visit: inside, role, folder: folder.clone(), path, name: name.to_owned() };
+                links.extend(Some(link).filter(|link| !self.excludes(&link.path, false)));
+            } else if let Some(inside) = inside {
+                threads.spawn(move |threads| self.enter(inside, false, threads, found));
             }
         }
-        let stat = |(child, name, role): (DirEntry, OsString, Role)| {
-            let path = visit.path_of(&spell(&name));
-            match child.metadata() {
-                _ if self.excludes(&path, false) => None,
-                Ok(metadata) => Some(Entry::new(path, name, role, folder.clone(), &metadata)),
-                Err(error) if has_vanished(&error) => None,
-                Err(error) => Some(unreadable(&path, &folder, &error)),
-            }
+        let within = Within::new(&visit.location, files.len());
+        let look_at = |files: &[&OsStr]| {
+            let mut entries = Vec::with_capacity(files.len());
+            entries.extend(files.iter().filter_map(|name| self.entry(name, &visit, &layout, &folder, &within)));
+            found_so_far().entries.append(&mut entries);
         };
-        let mut entries: Vec<Entry> = if files.len() > SHARE {
-            files.into_par_iter().with_min_len(SHARE).filter_map(stat).collect()
+        if files.len() > SHARE {
+            files.par_chunks(SHARE).for_each(look_at)
         } else {
-            files.into_iter().filter_map(stat).collect()
-        };
+            look_at(&files)
+        }
         let mut found = found_so_far();
-        found.entries.append(&mut entries);
         found.links.append(&mut links);
-        found.folders.push(folder);
+        found.folders.push(folder.clone());
+    }
+
+    fn entry(
+        &self,
+        name: &OsStr,
+        visit: &Visit,
+        layout: &Layout,
+        folder: &Arc<Folder>,
+        within: &Within<'_>,
+    ) -> Option<Entry> {
+        let text = spell(name);
+        let (role, path) = (layout.role(&text, &self.scope)?, visit.path_of(&text));
+        // Codex compresses old rollouts. While both forms exist, the plain one counts.
+        let has_plain_twin = text.strip_suffix(".zst").is_some_and(|plain| within.stat(plain.as_ref()).is_ok());
+        if has_plain_twin || self.excludes(&path, false) {
+            return None;
+        }
+        match within.stat(name) {
+            Ok(stat) => Some(Entry::new(path, name, role, folder.clone(), stat)),
+            Err(error) if has_vanished(&error) => None,
+            Err(error) => Some(unreadable(&path, folder, &error)),
+        }
     }
 
     fn excludes(&self, path: &str, is_folder: bool) -> bool {
         !self.exclude.is_empty() && Path::new(path).is_relative() && self.exclude.matched(path, is_folder).is_ignore()
     }
-}
-
-fn children(folder: &Path) -> io::Result<Vec<(DirEntry, OsString)>> {
-    let named = |child: DirEntry| {
-        let name = child.file_name();
-        (child, name)
-    };
-    fs::read_dir(folder)?.map(|child| child.map(named)).collect()
-}
-
-/// Codex compresses old rollouts. While both forms exist, the plain one counts.
-fn drop_compressed_twins(children: &mut Vec<(DirEntry, OsString)>) {
-    children.retain(|(child, name)| {
-        !(name.as_encoded_bytes().ends_with(b".jsonl.zst") && child.path().with_extension("").exists())
-    });
 }
 
 /// A linked worktree repeats its repository's files. A submodule's `.git` is a file too, but it

@@ -232,7 +232,7 @@ mod linux {
         let files = fs::read_dir(fixture.cache().parent().unwrap()).unwrap();
         let modes: Vec<u32> =
             files.map(|file| file.unwrap().metadata().unwrap().permissions().mode() & 0o777).collect();
-        assert_eq!(modes, [0o600; 4]);
+        assert_eq!(modes, [0o600; 5]);
     }
 
     #[test]

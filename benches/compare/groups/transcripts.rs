@@ -15,7 +15,7 @@ use crate::{Bench, baselines, table};
 pub fn run(bench: &Bench) -> Result<()> {
     let ripgrep = Ripgrep::install(&bench.folder)?;
     let (obs, sessions) = bench.transcripts()?;
-    let sources = Size::of(&obs.workspace)?;
+    let sources = Size::of(&obs.transcripts())?;
 
     table::start_targets(&format!("{} sessions: {sources}", sessions.count));
     table::memory(obs.build_memory()?, 300.0);
@@ -41,8 +41,10 @@ fn build(obs: &Obs, sessions: &Sessions) -> Result<()> {
 }
 
 fn search(obs: &Obs, ripgrep: &Ripgrep) -> Result<()> {
-    let [ours, theirs] = race(QUICK, [obs.json(&["search", RARE_WORD]), ripgrep.search(&obs.workspace, RARE_WORD)])?;
-    let found = BTreeSet::from_iter(column(&rows(&ours.output)?, "path")?);
+    let [ours, theirs] =
+        race(QUICK, [obs.json(&["search", RARE_WORD]), ripgrep.search(&obs.transcripts(), RARE_WORD)])?;
+    let folder = format!("{}/", obs.transcripts().canonicalize()?.display());
+    let found = BTreeSet::from_iter(column(&rows(&ours.output)?, "path")?.iter().map(|path| path.replace(&folder, "")));
     agree("the sessions with the rare word", found, Ripgrep::paths(&theirs.output))?;
     table::ratio("Search for a rare word", &ours, "`rg -i`", &theirs, 0.1);
     Ok(())

@@ -269,7 +269,7 @@ fn read_note(entry: &Entry) -> Option<Record> {
 }
 
 fn bytes_of(entry: &Entry) -> Option<Vec<u8>> {
-    (entry.size <= MOST_BYTES).then(|| fs::read(entry.location()).ok())?
+    (entry.stat.size <= MOST_BYTES).then(|| fs::read(entry.location()).ok())?
 }
 
 /// Where `path` is on disk, provided that no link leads it out of `folder`.

@@ -37,7 +37,7 @@ impl<'a> Catalogue<'a> {
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
         let entry = self.entries.get(path).with_context(|| format!("{path} is not a trace"))?;
-        ensure!(entry.size <= MOST_BYTES, "{path} is larger than {} MiB", MOST_BYTES >> 20);
+        ensure!(entry.stat.size <= MOST_BYTES, "{path} is larger than {} MiB", MOST_BYTES >> 20);
         fs::read(entry.location()).with_context(|| format!("cannot read {path}"))
     }
 

@@ -61,9 +61,8 @@ enum Action {
     Read(&'static str),
 }
 
-/// Writes the workspace, and to `texts` all that is searchable in it, each text ended by a NUL.
+/// Writes the sessions, and to `texts` all that is searchable in them, each text ended by a NUL.
 pub fn transcripts(root: &Path, texts: &Path, count: usize) -> Result<Sessions> {
-    put(root, ".obs/config.toml", "[[source]]\nkind = \"transcript\"\npath = \"transcripts\"\n")?;
     let words = &mut Words::new();
     let mut texts = BufWriter::new(File::create(texts)?);
     let mut written = Sessions { count, ..Sessions::default() };
@@ -78,10 +77,10 @@ pub fn transcripts(root: &Path, texts: &Path, count: usize) -> Result<Sessions> 
         account(&session, &mut written, &mut texts)?;
         if index % 10 == 9 {
             let name = session.start.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S");
-            put(root, &format!("transcripts/codex/{name}-{}.jsonl", session.id), &codex::lines(words, &session))?;
+            put(root, &format!("codex/{name}-{}.jsonl", session.id), &codex::lines(words, &session))?;
             continue;
         }
-        let stem = format!("transcripts/claude/-srv-{project}/{}", session.id);
+        let stem = format!("claude/-srv-{project}/{}", session.id);
         let (path, lines) = (format!("{stem}.jsonl"), claude::lines(words, &session, None));
         put(root, &path, &lines)?;
         if lines.len() > written.longest.bytes {
