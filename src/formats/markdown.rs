@@ -37,7 +37,12 @@ impl<'a> Line<'a> {
         }
         let rest = text.trim_start_matches('#');
         let level = text.len() - rest.len();
-        ((1..=6).contains(&level) && rest.starts_with([' ', '\t', '\u{a0}'])).then(|| (level, rest.trim()))
+        if !(1..=6).contains(&level) || !rest.starts_with([' ', '\t', '\u{a0}']) {
+            return None;
+        }
+        // `## Triage ##` closes with as many marks as it opens with; `C#` does not.
+        let unclosed = rest.trim_end().strip_suffix(&text[..level]).filter(|before| before.ends_with(' '));
+        Some((level, unclosed.unwrap_or(rest).trim()))
     }
 }
 
@@ -99,6 +104,11 @@ mod tests {
     #[test]
     fn every_line_ending_counts() {
         assert_eq!(headings("# a\r\n# b\r# c\n# d"), [(1, "a"), (2, "b"), (3, "c"), (4, "d")]);
+    }
+
+    #[test]
+    fn closing_marks_are_no_part_of_a_heading() {
+        assert_eq!(headings("## Triage ##\n# In C#"), [(1, "Triage"), (2, "In C#")]);
     }
 
     #[test]

@@ -59,12 +59,15 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `path` is the folder as tables show it and `names` are its own name and those of the two
+    /// `path` is the folder as tables show it and `names` are its own name and those of the three
     /// folders above, which may lie outside the workspace. `declared` is the kind of the source that
     /// the folder is, or whose archive it is.
-    pub fn of(path: &str, names: [&str; 3], declared: Option<Kind>, topics: bool) -> Self {
-        let archive = names[0].eq_ignore_ascii_case("archive") && path != ".";
-        let (home, name, above) = if archive { (parent(path), names[1], names[2]) } else { (path, names[0], names[1]) };
+    pub fn of(path: &str, names: [&str; 4], declared: Option<Kind>, topics: bool) -> Self {
+        let is_archive = |up: usize| names[up].eq_ignore_ascii_case("archive") && path != ".";
+        // How far below its store's folder it is. People sort a large archive into years.
+        let depth = if is_archive(1) && is_store(names[2]) { 2 } else { usize::from(is_archive(0)) };
+        let (home, name, above) = ((0..depth).fold(path, |path, _| parent(path)), names[depth], names[depth + 1]);
+        let archive = depth > 0;
         // `log.md` beside `observation-log/` is the same store in an older layout.
         let nested = name == "observation-log" && above.contains("observ");
         let admission = match name {
@@ -168,6 +171,7 @@ mod tests {
         for (path, expected) in [
             ("skill-observations/observation-log/0001-a.md", "Note(Always) in skill-observations"),
             ("skill-observations/observation-log/archive/log-2026-03-02.md", "Log in skill-observations"),
+            ("skill-observations/observation-log/archive/2026/7-a.md", "Note(Always) in skill-observations"),
             ("skill-observations/log.md", "Log in skill-observations"),
             ("skill-observations/log.md.bak", "nothing"),
             ("skill-observations/skill-updates/log.md", "nothing"),

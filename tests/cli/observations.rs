@@ -153,3 +153,51 @@ fn a_real_log_is_read_without_complaint() {
     );
     assert_eq!(work.column("message", &["check"]), "");
 }
+
+#[test]
+fn a_header_is_found_wherever_it_was_put() {
+    let fields = "id: 1\ntitle: Real title\nstatus: actioned\ntarget:\n* a.md\n";
+    let indented: String = format!("---\n{fields}---\n").lines().map(|line| format!("  {line}\n")).collect();
+    for top in [
+        format!("---\ntags: [x]\n---\n\n\n---\n{fields}---\n"),
+        format!("# Notes\n\n---\n\n---\n{fields}---\n"),
+        format!("Notes\n---\n\n---\n{fields}---\n"),
+        format!("```yaml\n{fields}```\n"),
+        indented,
+    ] {
+        let fixture = Fixture::new();
+        fixture.write(format!("{LOG}/0001-a.md"), format!("{top}Body."));
+        let read =
+            fixture.sql("SELECT title, status, target, body FROM observations JOIN observation_targets USING (ref)");
+        assert_eq!(read, "Real title|actioned|a.md|Body.", "{top}");
+    }
+}
+
+#[test]
+fn labels_between_rules_stay_in_the_body() {
+    let (fixture, body) = (Fixture::new(), "---\n\nDate: yesterday\n\n---\nmore");
+    fixture.note(1, "A sound title", &[], body);
+    assert_eq!(fixture.sql("SELECT body, (SELECT count(*) FROM problems) FROM observations"), format!("{body}|0"));
+}
+
+#[test]
+fn a_log_s_prose_is_no_skill_and_its_checkpoints_no_principle() {
+    let fixture = Fixture::new();
+    let skills =
+        "New skill candidate: \"tag checker\" for this — checks tags, branches; review, which was skipped, twice";
+    let entry = format!(
+        "### Obs 1: One\n\n**Skill:** {skills}\n\n**Principle:** Derive.\n\nCheckpoint 2026-03-03: nothing to log.\n"
+    );
+    fixture.write("skill-observations/log.md", entry);
+    let joined = "observations JOIN observation_targets USING (ref) JOIN observation_proposals USING (ref)";
+    assert_eq!(fixture.sql(&format!("SELECT target, skill, principle FROM {joined}")), "review|tag checker|Derive.");
+}
+
+#[test]
+fn parking_needs_an_event_and_the_active_folder() {
+    let fixture = Fixture::new();
+    let path =
+        fixture.note(1, "A sound title", &["status: parked", "parked_until: we need more data points to decide"], "");
+    std::fs::rename(fixture.root.join(path), fixture.prepare(format!("{LOG}/archive/0001-note.md"))).unwrap();
+    assert_eq!(fixture.sql("SELECT code FROM problems ORDER BY 1"), "parked-in-archive; vague-parked-until");
+}

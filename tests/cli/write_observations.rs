@@ -298,3 +298,20 @@ proptest! {
         prop_assert_eq!(rows, serde_json::json!([{"title": text, "resolution": text, "body": body, "problems": 0}]));
     }
 }
+
+#[test]
+fn an_old_reason_does_not_serve_a_new_decision() {
+    let fixture = Fixture::new();
+    fixture.note(1, "A sound title", &["status: declined", "resolution: not worth it"], "");
+    assert!(fixture.run(&["set", "1", "--status", "superseded"]).exits(2).err.contains("--resolution"));
+}
+
+#[test]
+fn a_new_reason_keeps_what_a_log_has_in_brackets() {
+    let (fixture, log) = (Fixture::new(), "skill-observations/log.md");
+    fixture.write(log, "### Observation 2: Two\n\n**Status:** DECLINED (2026-03-05, commit 6a4f41b) — rare\n");
+    fixture.run(&["set", "2", "--resolution", "better"]).exits(0);
+    assert!(fixture.read(log).ends_with("**Status:** DECLINED (2026-03-05, commit 6a4f41b) — better\n"));
+    fixture.run(&["set", "2", "--status", "actioned"]).exits(0);
+    assert_eq!(fixture.sql("SELECT status, resolution FROM observations"), "actioned|NULL");
+}

@@ -7,7 +7,7 @@ use super::compose::{Text, header_date, one_line, quoted_within};
 use super::store::Record;
 use crate::formats::header::Field;
 use crate::formats::markdown;
-use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
+use crate::formats::observation::{Dialect, Layout, Marker, Observation, Status, log, note};
 use crate::formats::{Problem, quote};
 use crate::rules::observation::is_no_event;
 
@@ -78,9 +78,10 @@ impl Change {
         ensure!(self.parked_until.is_none() || status == Status::Parked, "--parked-until goes with --status parked");
         ensure!(
             self.resolution.is_none() || status != Status::Open,
-            "an open entry has no resolution; give --status too"
+            "an open entry has no resolution: it goes with another --status"
         );
-        let lacks_resolution = self.resolution.is_none() && before.resolution.is_none();
+        // The reason for an earlier decision is none for this one.
+        let lacks_resolution = self.resolution.is_none() && (before.resolution.is_none() || status != before.status);
         match status {
             _ if self.status.is_none() && self.parked_until.is_none() => {}
             Status::Parked if dialect == Dialect::Log => {
@@ -119,8 +120,10 @@ impl Change {
         let written = match before.layout {
             Layout::Header => is_new.then(|| status.name().into()),
             Layout::Labels => (is_new || self.resolution.is_some()).then(|| {
-                let date = if is_new { Some(today) } else { before.resolved };
-                marker(status, date, self.resolution.as_ref().or(before.resolution.as_ref()))
+                let old = before.text("status").unwrap_or_default();
+                let aside =
+                    if is_new { today.to_string() } else { Marker::of(&old).map_or("", |old| old.aside).into() };
+                marker(status, &aside, self.resolution.as_ref())
             }),
         };
         let resolved = match self.status {
@@ -143,10 +146,10 @@ impl Change {
 }
 
 /// `ACTIONED (2026-07-20) — reason`.
-fn marker(status: Status, date: Option<Date>, resolution: Option<&String>) -> String {
+fn marker(status: Status, aside: &str, resolution: Option<&String>) -> String {
     let mut marker = status.name().to_uppercase();
     if status.is_resolved() {
-        marker.extend(date.map(|date| format!(" ({date})")));
+        marker.extend((!aside.is_empty()).then(|| format!(" ({})", one_line(aside))));
         marker.extend(resolution.map(|text| format!(" — {}", one_line(text))));
     }
     marker

@@ -51,10 +51,8 @@ type Chosen<'a> = (&'a Store, &'a Record);
 pub fn set(workspace: &Workspace, set: &Set) -> Result<Done> {
     let changes = set.change != Change::default();
     ensure!(!changes || !set.references.is_empty(), "name the observations to change, by id or by path");
-    ensure!(
-        changes || set.archive || (set.reviewed && set.references.is_empty()),
-        "nothing to set: give --status, --archive or --reviewed"
-    );
+    ensure!(changes || set.archive || set.reviewed, "nothing to set: give --status, --archive or --reviewed");
+    ensure!(changes || set.archive || set.references.is_empty(), "--reviewed records today, and takes no date or id");
     let stores = stores_in_question(workspace, set)?;
     let mut chosen =
         set.references.iter().map(|reference| resolve(workspace, &stores, reference)).collect::<Result<Vec<_>>>()?;

@@ -26,17 +26,25 @@ pub fn locate(lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<Place> {
     let top = next_text(lines, 0)?;
     let inside = if is_fence(lines[top].text) {
         top + 1
+    } else if let Some(length) = set_off(&lines[top..], vocabulary) {
+        let problem =
+            Problem::warning(lines[top].number, "header-position", "the header is indented or in a code block");
+        place.problems.push(problem.hint("other tools will not see it; put it between two plain `---` lines"));
+        (place.blocks, place.end) = (std::iter::once(top + 1..top + 1 + length).collect(), top + length + 2);
+        return Some(place);
     } else if starts_with_fields(&lines[top..], vocabulary) {
         let problem = Problem::warning(lines[top].number, "unclosed-header", "the header has no opening `---`");
         place.problems.push(problem.hint("put a `---` line above the first field"));
         top
     } else {
-        let mut above = (top..lines.len()).filter(|&index| !is_blank(&lines[index])).take(MOST_ABOVE + 1);
-        let fence = above.find(|&index| is_fence(lines[index].text))?;
-        let inside = &lines[fence + 1..];
-        // An example in a code fence is no header, unless that fence wraps the whole file.
-        let is_example = lines[fence].fenced && !lines[top].fenced;
-        (!is_example && has_known_key(&inside[..extent(inside, vocabulary).0], vocabulary)).then_some(fence + 1)?
+        let above = (top..lines.len()).filter(|&index| !is_blank(&lines[index])).take(MOST_ABOVE + 1);
+        // An earlier `---` may underline the title. An example in a code fence is no header, unless that
+        // fence wraps the whole file.
+        let opens_header = |&fence: &usize| {
+            let (inside, is_example) = (&lines[fence + 1..], lines[fence].fenced && !lines[top].fenced);
+            !is_example && has_known_key(&inside[..extent(inside, vocabulary).0], vocabulary)
+        };
+        above.filter(|&index| is_fence(lines[index].text)).find(opens_header)? + 1
     };
     if inside > 1 && inside != top {
         let problem =
@@ -68,18 +76,44 @@ impl Place {
         if self.blocks.len() == MOST_STACKED {
             return None;
         }
+        // Below a header that names its record, `Status: it broke` is the body's own prose.
+        let named = self.blocks.iter().any(|block| names_the_record(&lines[block.clone()]));
+        let is_header = |inside: &[Line<'_>]| {
+            let in_lower_case =
+                |line: &Line<'_>| is_known(line, vocabulary) && !line.text.starts_with(char::is_uppercase);
+            !named || names_the_record(inside) || inside.iter().any(in_lower_case)
+        };
         // One `---` can serve as the end of one header and the start of the next.
-        if starts_with_fields(&lines[self.end..], vocabulary) {
-            return Some(self.end);
+        let below = &lines[self.end..];
+        if starts_with_fields(below, vocabulary) {
+            return is_header(&below[..extent(below, vocabulary).0]).then_some(self.end);
         }
         // Further down, it is the body that starts with a header of its own.
-        let fence = next_text(lines, self.end).filter(|&index| index <= self.end + 1 && is_fence(lines[index].text))?;
+        let is_near = |index: usize| index <= self.end + 1 || !named;
+        let fence = next_text(lines, self.end).filter(|&index| is_near(index) && is_fence(lines[index].text))?;
         let inside = &lines[fence + 1..];
         let (length, closed) = extent(inside, vocabulary);
         let inside = &inside[..length];
         let only_fields = inside.iter().all(|line| is_blank_or_comment(line.text) || fits_header(line.text));
-        (closed && only_fields && has_known_key(inside, vocabulary)).then_some(fence + 1)
+        (closed && only_fields && has_known_key(inside, vocabulary) && is_header(inside)).then_some(fence + 1)
     }
+}
+
+fn names_the_record(lines: &[Line<'_>]) -> bool {
+    let mut keys = lines.iter().filter_map(|line| Some(key_and_rest(line.text)?.0));
+    keys.any(|key| ["id", "title", "name"].iter().any(|name| key.eq_ignore_ascii_case(name)))
+}
+
+/// The number of lines inside a header that was pasted with an indent, or written as a YAML code block.
+fn set_off(lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<usize> {
+    let (opening, inside) = lines.split_first()?;
+    let closing = match opening.text.trim_end() {
+        "```yaml" | "```yml" if !is_fence(inside.first()?.text) => "```",
+        indented if is_fence(indented.trim_start()) => indented,
+        _ => return None,
+    };
+    let length = inside.iter().position(|line| line.text.trim_end() == closing || is_fence(line.text))?;
+    has_known_key(&inside[..length], vocabulary).then_some(length)
 }
 
 /// How many lines the header has, and whether a `---` closes it. A `---` further down, with prose

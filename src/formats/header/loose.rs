@@ -38,17 +38,17 @@ pub fn is_blank_or_comment(line: &str) -> bool {
     matches!(line.trim_start().as_bytes().first(), None | Some(b'#'))
 }
 
-/// The indentation and text of `- text`.
+/// The indentation and text of `- text`, or of `* text` as markdown would have it.
 pub fn item_of(line: &str) -> Option<(&str, &str)> {
     let (indent, text) = line.split_at(line.len() - line.trim_start().len());
-    let text = text.strip_prefix('-')?;
+    let text = text.strip_prefix(['-', '*'])?;
     (text.is_empty() || text.starts_with([' ', '\t'])).then(|| (indent, text.trim_ascii()))
 }
 
 fn block_list<'a>(lines: impl Iterator<Item = &'a str>, prose: bool) -> Reading {
     let (mut texts, mut first_indent, mut certain) = (Vec::<String>::new(), None, true);
     for line in lines {
-        certain &= !line.contains('\t');
+        certain &= !line.contains('\t') && !line.trim_start().starts_with('*');
         match (item_of(line), texts.last_mut()) {
             (Some((indent, text)), _) => {
                 certain &= indent == *first_indent.get_or_insert(indent) && indent.bytes().all(|byte| byte == b' ');

@@ -158,6 +158,7 @@ pub fn parts(body: &str) -> [Option<Range<usize>>; 3] {
             _ => None,
         };
         let ends = match (heading, heading_level) {
+            _ if is_checkpoint(&line) => true,
             (Some((level, _)), Some(own)) => level <= own,
             (None, Some(_)) => is_rule(&line),
             _ => is_break(&line) || label.is_some_and(|label| label.bold && !label.bulleted),
@@ -175,6 +176,12 @@ pub fn parts(body: &str) -> [Option<Range<usize>>; 3] {
         }
     }
     parts.map(|range| trimmed(body, range?))
+}
+
+/// Agents have to note in the log that they had nothing to log, and do so below its last entry.
+fn is_checkpoint(line: &Line<'_>) -> bool {
+    let start = line.text.trim_start_matches(|c: char| !c.is_alphanumeric()).get(.."checkpoint".len());
+    !line.fenced && start.is_some_and(|word| word.eq_ignore_ascii_case("checkpoint")) && line.text.contains([':', '—'])
 }
 
 fn trimmed(body: &str, range: Range<usize>) -> Option<Range<usize>> {

@@ -72,8 +72,11 @@ pub(super) fn numbered_heading(heading: &str) -> Option<(u32, &str)> {
 }
 
 fn after_word(heading: &str) -> Option<&str> {
-    let (word, rest) = heading.trim_start_matches('*').split_at_checked("observation".len())?;
-    word.eq_ignore_ascii_case("observation").then_some(rest)
+    let after = |wanted: &str| {
+        let (word, rest) = heading.trim_start_matches('*').split_at_checked(wanted.len())?;
+        word.eq_ignore_ascii_case(wanted).then_some(rest)
+    };
+    after("observation").or_else(|| after("obs "))
 }
 
 /// At another level than the third, only the exact form counts: `#### Observation 7 again` is a

@@ -18,7 +18,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 pub use labels::Part;
-pub use status::Status;
+pub use status::{Marker, Status};
 pub use targets::{Target, skill_of_path};
 
 use super::date::{self, Unreadable};

@@ -103,11 +103,18 @@ fn unquoted(text: &str) -> &str {
 fn skills_in(text: &str, is_phrase: bool) -> (Vec<&str>, Vec<&str>) {
     const PROPOSAL: &str = "new skill candidate";
     let (mut skills, mut proposals, mut proposing) = (Vec::new(), Vec::new(), false);
+    let mut in_sentence = false;
     for piece in if is_phrase { pieces(text) } else { vec![text] } {
         let mention = piece.to_ascii_lowercase().find(PROPOSAL);
         let name = name_in(&piece[..mention.unwrap_or(piece.len())]);
         // What follows a proposal is mostly prose about it.
-        let is_prose = (proposing || mention.is_some()) && (name.contains(' ') || name.eq_ignore_ascii_case("or"));
+        let after_proposal =
+            (proposing || mention.is_some()) && (name.contains(' ') || name.eq_ignore_ascii_case("or"));
+        // So is the rest of a sentence, up to the next semicolon.
+        in_sentence &= !text[..piece.as_ptr() as usize - text.as_ptr() as usize].ends_with(';');
+        in_sentence |= piece.split_whitespace().next().is_some_and(|word| matches!(word, "which" | "that" | "where"));
+        let is_prose = after_proposal || (in_sentence && !name.contains(['-', ':']));
+        in_sentence |= mention.is_some() && ["—", " – ", " - ", ". "].iter().any(|mark| piece.contains(mark));
         skills.extend(Some(name).filter(|name| !is_placeholder(name) && !is_prose));
         if let Some(at) = mention {
             proposing = true;
@@ -148,7 +155,9 @@ pub(super) fn name_in(piece: &str) -> &str {
 
 fn proposed_name(after_label: &str) -> Option<&str> {
     let text = after_label.strip_prefix('s').unwrap_or(after_label);
-    let name = name_in(text.trim_start_matches(|c: char| c.is_whitespace() || ":*—–-".contains(c)));
+    let text = text.trim_start_matches(|c: char| c.is_whitespace() || ":*—–-".contains(c));
+    let quoted = text.strip_prefix(['"', '“']).and_then(|rest| rest.split_once(['"', '”']));
+    let name = quoted.map_or_else(|| name_in(text), |(name, _)| name);
     let first = undecorated(name.split(' ').next()?.trim_end_matches([')', ':']));
     (!is_placeholder(first)).then_some(if first.contains('-') || !name.contains(' ') { first } else { name })
 }

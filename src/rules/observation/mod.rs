@@ -88,12 +88,20 @@ fn parking(observation: &Observation, if_vague: Severity) -> Option<Problem> {
     Some(problem.hint("name the release, fix or date that it waits for; if there is none, decline it"))
 }
 
+/// The problem that an observation has if it lies in an archive.
+pub fn parked_in_archive(observation: &Observation) -> Option<Problem> {
+    let problem =
+        || Problem::warning(observation.line_of("status"), "parked-in-archive", "a parked entry is never archived");
+    (observation.status == Status::Parked).then(|| problem().hint("move it back to the active folder"))
+}
+
 /// Whether a condition says only "later". One word outside this list makes it an event.
 pub fn is_no_event(condition: &str) -> bool {
-    const VAGUE: &str = "a additional an are arrives available awaiting cases collected comes data day determined \
-        enough eventually evidence examples exists feedback for further future gather gathered get have in info \
-        information is later maybe more n need needed needs none notice on pending see some someday sometime soon \
-        sufficient tba tbd the there till time to todo unknown until usage wait waiting we when whenever";
+    const VAGUE: &str = "a about additional an are arrives available awaiting cases collected comes data day decide \
+        determined enough eventually evidence examples exists feedback for further future gather gathered get have in \
+        info information is it later maybe more n need needed needs none notice observations occurrences on pending \
+        points see some someday sometime soon sufficient tba tbd that the there this till time to todo unknown until \
+        usage wait waiting we when whenever";
     let condition = condition.to_lowercase();
     let mut words = condition.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.all(|word| VAGUE.split(' ').any(|vague| vague == word))

@@ -60,6 +60,7 @@ fn read_note(
     }
     record::add(source, &note, standing.dialect(), batch);
     *problems = rules::observation::check(&note, standing.dialect());
+    problems.extend(rules::observation::parked_in_archive(&note).filter(|_| source.entry.folder.archive));
     Verdict::Records
 }
 
