@@ -22,6 +22,8 @@ CREATE INDEX _patterns_file ON _patterns (file, line);
 CREATE INDEX _patterns_ref ON _patterns (ref);
 -- Each category's view, periods within it, and corrections per skill.
 CREATE INDEX _patterns_category ON _patterns (category, time, feedback_type, skill_key);
+-- The mismatches of the integrity report.
+CREATE INDEX _patterns_mismatch ON _patterns (id) WHERE intact = 0;
 -- Merging a session, and listing its patterns.
 CREATE INDEX _patterns_session ON _patterns (session_id, category) WHERE session_id IS NOT NULL;
 

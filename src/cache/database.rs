@@ -44,7 +44,8 @@ impl State {
             Ok(Self { fingerprint: row.get(0)?, next_document: row.get(1)?, documents: row.get(2)? })
         });
         match state.optional() {
-            Err(error) if is_missing_name(&error) => Ok(None),
+            // A build that was cut short may not have made the table.
+            Err(error) if code(&error) == Some(ErrorCode::Unknown) => Ok(None),
             state => Ok(state?),
         }
     }
@@ -66,19 +67,41 @@ fn root(workspace: &Workspace) -> String {
     workspace.root().to_string_lossy().into_owned()
 }
 
-fn is_missing_name(error: &Error) -> bool {
-    matches!(error, Error::SqlInputError { .. }) || error.sqlite_error_code() == Some(ErrorCode::Unknown)
+/// Whether a failure of any query means that the cache's bytes are not what was written.
+pub fn is_damage(error: &anyhow::Error) -> bool {
+    sqlite_errors(error).any(|error| match error {
+        // Only valid text is stored, and only values of the type that is read back.
+        Error::Utf8Error(..)
+        | Error::InvalidColumnType(..)
+        | Error::IntegralValueOutOfRange(..)
+        | Error::FromSqlConversionFailure(..) => true,
+        Error::SqliteFailure(_, Some(message)) | Error::SqlInputError { msg: message, .. }
+            if ["unsupported file format", "invalid fts5 file format"]
+                .iter()
+                .any(|start| message.starts_with(start)) =>
+        {
+            true
+        }
+        _ => matches!(code(error), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)),
+    })
 }
 
-/// Whether a failure means that the cache's bytes are not what was written.
-pub fn is_damage(error: &anyhow::Error) -> bool {
-    error.chain().filter_map(|cause| cause.downcast_ref::<Error>()).any(|error| {
-        let code = match error {
-            Error::SqlInputError { error, .. } => Some(error.code),
-            other => other.sqlite_error_code(),
-        };
-        // Only text that was valid is ever stored.
-        matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
-            || matches!(error, Error::Utf8Error(..))
-    })
+/// Whether a sync that failed so could succeed on a new cache. Its SQL is all our own, so whatever
+/// SQLite objects to is the cache's fault, unless it is the machine's.
+pub fn is_fault_of_the_cache(error: &anyhow::Error) -> bool {
+    use ErrorCode::{DatabaseBusy, DiskFull, FileLockingProtocolFailed, OutOfMemory, SystemIoFailure};
+    let of_the_machine =
+        |code| matches!(code, DiskFull | SystemIoFailure | OutOfMemory | DatabaseBusy | FileLockingProtocolFailed);
+    sqlite_errors(error).any(|error| !code(error).is_some_and(of_the_machine))
+}
+
+fn sqlite_errors(error: &anyhow::Error) -> impl Iterator<Item = &Error> {
+    error.chain().filter_map(|cause| cause.downcast_ref())
+}
+
+fn code(error: &Error) -> Option<ErrorCode> {
+    match error {
+        Error::SqlInputError { error, .. } => Some(error.code),
+        other => other.sqlite_error_code(),
+    }
 }

@@ -16,6 +16,8 @@ use crate::formats::decode::{decode, sniff_utf16};
 
 const MOST_LINE_BYTES: u64 = 64 << 20;
 const MOST_DECOMPRESSED_BYTES: u64 = 1 << 30;
+/// Transcripts shrink to a tenth or so. A small file that holds far more would keep a sync busy for minutes.
+const MOST_RATIO: u64 = 200;
 /// UTF-16 is decoded in memory.
 const MOST_UTF16_BYTES: u64 = 128 << 20;
 const BUFFER: usize = 128 << 10;
@@ -44,11 +46,12 @@ pub fn read<'a, 'r>(
     let compressed = task.entry.path.ends_with(".zst");
     if compressed || sniff_utf16(input.fill_buf()?).is_some() {
         outbox.delivery.bytes += task.entry.stat.size;
-        let (unpacked, most) = if compressed {
-            (decompress(input)?, MOST_DECOMPRESSED_BYTES)
+        let most = if compressed {
+            task.entry.stat.size.saturating_mul(MOST_RATIO).clamp(MOST_LINE_BYTES, MOST_DECOMPRESSED_BYTES)
         } else {
-            (transcode(input)?, MOST_UTF16_BYTES)
+            MOST_UTF16_BYTES
         };
+        let unpacked = if compressed { decompress(input, most)? } else { transcode(input)? };
         outbox.replace(task, 0);
         let Some(unpacked) = unpacked else {
             outbox.refuse(1, "this file's text", most);
@@ -91,14 +94,14 @@ fn resume(task: &Task<'_>, input: &mut BufReader<File>, hasher: &mut Xxh3) -> io
 }
 
 /// `None` past the limit. Measuring first is quick, and spares parsing a gigabyte to refuse it.
-fn decompress(mut input: BufReader<File>) -> io::Result<Option<Box<dyn BufRead>>> {
-    let mut measured = zstd::Decoder::with_buffer(&mut input)?.take(MOST_DECOMPRESSED_BYTES + 1);
+fn decompress(mut input: BufReader<File>, most: u64) -> io::Result<Option<Box<dyn BufRead>>> {
+    let mut measured = zstd::Decoder::with_buffer(&mut input)?.take(most + 1);
     // Damage is reported by the real pass, at its line.
-    if io::copy(&mut measured, &mut io::sink()).is_ok_and(|size| size > MOST_DECOMPRESSED_BYTES) {
+    if io::copy(&mut measured, &mut io::sink()).is_ok_and(|size| size > most) {
         return Ok(None);
     }
     input.rewind()?;
-    let text = zstd::Decoder::with_buffer(input)?.take(MOST_DECOMPRESSED_BYTES);
+    let text = zstd::Decoder::with_buffer(input)?.take(most);
     Ok(Some(Box::new(BufReader::with_capacity(BUFFER, text))))
 }
 

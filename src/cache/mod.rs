@@ -121,7 +121,7 @@ impl Cache {
         // Whoever held the lock may have seen newer files than this listing has.
         let listed = listing.filter(|_| !waited).map_or_else(|| self.list_with(self.recall(freshness)), Ok)?;
         match self.sync(listed, freshness == Freshness::Rebuilt, observer) {
-            Err(error) if is_damage(&error) => self.start_over(observer),
+            Err(error) if database::is_fault_of_the_cache(&error) => self.start_over(observer),
             result => result,
         }
     }
@@ -137,6 +137,12 @@ impl Cache {
     pub fn peek(&self) -> Option<Snapshot> {
         let _lock = Lock::share_at_once(&self.location)?;
         Some(self.begin().ok()??.0)
+    }
+
+    /// Whether the cache is known to hold something other than a listing with this fingerprint.
+    fn differs_from(&self, fingerprint: i64) -> bool {
+        let Some(_lock) = Lock::share_at_once(&self.location) else { return false };
+        self.begin().ok().flatten().is_some_and(|(_, state)| state.fingerprint != Some(fingerprint))
     }
 
     fn list(&self) -> Result<Listing> {

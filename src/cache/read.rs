@@ -9,7 +9,7 @@ use super::batch::Batch;
 use super::kinds::{self, Reader, Source, Verdict};
 use super::lines;
 use super::plan::Task;
-use crate::formats::{Problem, markdown};
+use crate::formats::{Problem, Severity, markdown};
 use crate::workspace::{Entry, Role};
 
 /// A delivery is sent on at this weight: large enough to make the handing over cheap, small enough
@@ -60,6 +60,8 @@ pub struct Outbox<'a, 's> {
     /// Gives `false` once the writer has stopped.
     send: &'s mut dyn FnMut(Delivery<'a>) -> bool,
     pub closed: bool,
+    /// Of failing to read the current file. Nobody can repair a transcript, so that must not fail a check.
+    severity: Severity,
 }
 
 impl<'a> Outbox<'a, '_> {
@@ -78,6 +80,8 @@ impl<'a> Outbox<'a, '_> {
     /// Starts a file's new rows.
     pub fn replace(&mut self, task: &'a Task<'a>, from_line: u32) {
         self.delivery.replaced.push((task, from_line));
+        let is_transcript = matches!(task.entry.role, Role::Transcript { .. });
+        self.severity = if is_transcript { Severity::Warning } else { Severity::Error };
         if from_line == 0 && task.entry.has_odd_name() && task.entry.role.is_certain() {
             let message = "this file's name is not UTF-8; its other bytes are shown as \\xNN";
             self.delivery.batch.problem(&Problem::warning(1, "odd-file-name", message));
@@ -86,7 +90,12 @@ impl<'a> Outbox<'a, '_> {
 
     /// Records that a file cannot be read from this line on.
     pub fn fail(&mut self, line: u32, error: &io::Error) -> Summary {
-        self.delivery.batch.unread(&Problem::error(line, "unreadable", format!("cannot be read: {error}")));
+        self.delivery.batch.unread(&Problem::new(
+            self.severity,
+            line,
+            "unreadable",
+            format!("cannot be read: {error}"),
+        ));
         // Permissions and a bad archive stay as they are until the stamp changes.
         let lasting = error.kind() == ErrorKind::PermissionDenied || error.raw_os_error().is_none();
         Summary { retry: !lasting, ..Summary::of(Verdict::Records) }
@@ -94,13 +103,13 @@ impl<'a> Outbox<'a, '_> {
 
     pub fn refuse(&mut self, line: u32, what: &str, most_bytes: u64) {
         let message = format!("{what} is larger than the limit of {} MiB, and is not read", most_bytes >> 20);
-        self.delivery.batch.problem(&Problem::error(line, "too-large", message));
+        self.delivery.batch.problem(&Problem::new(self.severity, line, "too-large", message));
     }
 }
 
 /// Reads some files in order. `false` means that the writer has stopped.
 pub fn files<'a>(tasks: &'a [Task<'a>], send: &mut dyn FnMut(Delivery<'a>) -> bool) -> bool {
-    let mut outbox = Outbox { delivery: Delivery::default(), send, closed: false };
+    let mut outbox = Outbox { delivery: Delivery::default(), send, closed: false, severity: Severity::Error };
     let mut buffer = Vec::new();
     for task in tasks {
         (outbox.delivery.batch.file, outbox.delivery.batch.problems) = (task.file, [0; 2]);

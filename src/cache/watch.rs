@@ -64,7 +64,9 @@ impl<'a> Watcher<'a> {
             // What happened in a folder before it was watched shows only in another listing.
             if self.polling || !self.watch(listing.as_ref().ok()) {
                 let seen = listing.map(|listing| listing.fingerprint()).map_err(|error| error.to_string());
-                return std::mem::replace(&mut self.seen, seen) != self.seen;
+                // The last answer had a listing of its own, which may have caught a file that came and went.
+                let answered_otherwise = seen.as_ref().is_ok_and(|&seen| self.cache.differs_from(seen));
+                return std::mem::replace(&mut self.seen, seen) != self.seen || answered_otherwise;
             }
         }
     }
@@ -98,6 +100,9 @@ impl<'a> Watcher<'a> {
         files.extend(config::user_file(workspace));
         files.extend(sources.map(|source| workspace.root().join(expand_home(&source.path))));
         files.extend(listing.iter().flat_map(|listing| listing.linked.iter().cloned()));
+        let repositories =
+            listing.iter().flat_map(|listing| &listing.folders).filter(|folder| folder.location == folder.project_root);
+        files.extend(repositories.map(|folder| folder.location.join(".git/info/exclude")).filter(|file| file.exists()));
         let above = files.iter().filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()));
         let entered = listing.iter().flat_map(|listing| &listing.folders).map(|folder| folder.location.as_path());
         above.chain(entered).chain([workspace.root()]).map(Path::to_owned).collect()
@@ -157,7 +162,7 @@ impl Watches {
             }
             kind => event.paths.iter().any(|path| {
                 let removed = matches!(kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
-                !is_cache_file(path) || (path == cache && removed)
+                !is_cache_file(path, cache) || (path == cache && removed)
             }),
         }
     }
@@ -169,7 +174,9 @@ fn could_be_read(path: &Path) -> bool {
 }
 
 /// Any cache's, since those of other workspaces share the folder. Even a reader makes and removes some.
-fn is_cache_file(path: &Path) -> bool {
+fn is_cache_file(path: &Path, cache: &Path) -> bool {
     let name = path.as_os_str().as_encoded_bytes();
     [".db", ".lock", "-wal", "-shm", "-journal", "-names"].iter().any(|suffix| name.ends_with(suffix.as_bytes()))
+        && path.parent() == cache.parent()
+        && !path.is_dir()
 }

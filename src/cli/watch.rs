@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::process::{Child, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::messages::Messages;
 use super::{Context, Outcome, index, query};
@@ -31,6 +31,9 @@ pub struct Args {
     options: query::Options,
 }
 
+/// An answer is held whole, to be compared with the next.
+const MOST_BYTES: u64 = 64 << 20;
+
 /// The query that is running, for Ctrl-C to stop.
 static RUNNING: Mutex<Option<Child>> = Mutex::new(None);
 
@@ -54,12 +57,17 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         None => keep_warm(&index, first, context),
     };
     step(true)?;
+    let mut last_failure = None;
     loop {
         watcher.wait();
-        match step(false) {
-            Err(error) if !super::is_closed_pipe(&error) => context.note(format_args!("obs: {}", describe(&error))),
-            other => other?,
+        let failure = match step(false) {
+            Err(error) if super::is_closed_pipe(&error) => return Err(error),
+            outcome => outcome.err().map(|error| describe(&error)),
+        };
+        if let Some(failure) = failure.as_ref().filter(|_| failure != last_failure) {
+            context.note(format_args!("obs: {failure}"));
         }
+        last_failure = failure;
     }
 }
 
@@ -87,16 +95,17 @@ fn answer(sql: &str, options: &query::Options, index: &Index, context: &Context)
     command.arg("query").args(options.arguments()).arg("-");
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-    let ((mut stdin, mut stdout), stderr) = pipes.context("cannot talk to the query")?;
+    let ((mut stdin, stdout), stderr) = pipes.context("cannot talk to the query")?;
     *running() = Some(child);
     let errors = std::thread::spawn(|| io::read_to_string(stderr));
     // If it stops reading early, it says why.
     let _ = stdin.write_all(sql.as_bytes());
     drop(stdin);
     let mut out = Vec::new();
-    stdout.read_to_end(&mut out)?;
+    let too_large = stdout.take(MOST_BYTES + 1).read_to_end(&mut out)? as u64 > MOST_BYTES;
     let err = errors.join().ok().and_then(Result::ok).unwrap_or_default();
     let succeeded = running().take().context("the query was stopped")?.wait()?.success();
+    ensure!(!too_large, "the answer is over {} MiB, too much to watch; add a LIMIT", MOST_BYTES >> 20);
     Ok(Answer { succeeded, out, err })
 }
 

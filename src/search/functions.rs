@@ -9,10 +9,8 @@ use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTa
 use rusqlite::{Connection, Error, Result, ffi};
 
 use super::hit::{COLUMNS, Hit};
-use super::query::Query;
-use super::rank::Matches;
 use super::similar::Model;
-use super::{Filter, best, postings};
+use super::{Filter, find, postings};
 use crate::cache::Snapshot;
 
 /// Makes searching possible on a snapshot, in Rust and in SQL.
@@ -126,9 +124,7 @@ impl Table {
     fn rows(&self, text: &str, least: f64, reads_text: bool) -> anyhow::Result<Vec<Vec<Value>>> {
         let connection = &self.connection;
         if let Function::Search { documents } = self.function {
-            let query = Query::parse(text)?;
-            let candidates =
-                best(connection, &Matches::find(connection, &query, documents)?, &Filter::default(), usize::MAX)?;
+            let (query, candidates) = find(connection, documents, text, &Filter::default(), usize::MAX)?;
             let row = |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query))?.values());
             return candidates.iter().map(row).collect();
         }

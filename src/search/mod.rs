@@ -33,9 +33,25 @@ pub use snippet::repeats;
 /// The best hits for a text, best first. Ties are in order of ref.
 pub fn search(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
     let connection = &snapshot.connection;
-    let query = Query::parse(text)?;
-    let candidates = best(connection, &Matches::find(connection, &query, snapshot.documents)?, filter, limit)?;
+    let (query, candidates) = find(connection, snapshot.documents, text, filter, limit)?;
     candidates.iter().map(|candidate| Hit::of(connection, candidate, Some(&query))).collect()
+}
+
+/// The best candidates, and the reading of the text that found them.
+fn find(
+    connection: &Connection,
+    documents: i64,
+    text: &str,
+    filter: &Filter,
+    limit: usize,
+) -> Result<(Query, Vec<Candidate>)> {
+    let run = |query: Query| {
+        let candidates = best(connection, &Matches::find(connection, &query, documents)?, filter, limit)?;
+        anyhow::Ok((query, candidates))
+    };
+    let query = Query::parse(text)?;
+    let pasted = query.as_pasted(text).map(run).transpose()?;
+    pasted.filter(|(_, candidates)| !candidates.is_empty()).map_or_else(|| run(query), Ok)
 }
 
 fn best(connection: &Connection, matches: &Matches, filter: &Filter, limit: usize) -> Result<Vec<Candidate>> {

@@ -57,6 +57,13 @@ impl Query {
         Ok(query)
     }
 
+    /// The text as one phrase, if it is long enough to be a pasted line in which `NOT` is just a word.
+    pub fn as_pasted(&self, text: &str) -> Option<Self> {
+        let phrase =
+            Term::new(&format!("\"{text}\"")).filter(|phrase| phrase.words.len() >= 4 && !self.excluded.is_empty())?;
+        Some(Self { clauses: vec![vec![phrase]], ..Self::default() })
+    }
+
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
         self.clauses.iter().flatten()
     }

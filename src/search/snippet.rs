@@ -67,8 +67,30 @@ pub fn repeats(line: &str, title: &str) -> bool {
     line.trim_matches(marks) == title.trim_matches(marks)
 }
 
-/// In order of their start.
+/// In order of their start. Tokens take thirty times the memory of their text, so a long one is read in
+/// slices, and only until the terms that it has are found often enough.
 fn occurrences(terms: &[&Term], text: &str) -> Vec<Occurrence> {
+    const SLICE: usize = 64 << 10;
+    const ENOUGH: usize = 500;
+    let (mut found, mut counts, mut start) = (Vec::new(), vec![0; terms.len()], 0);
+    while start < text.len() && counts.iter().any(|&count| count < ENOUGH) {
+        let most = &text[start..text.ceil_char_boundary(start + SLICE)];
+        let cut = most.rfind('\n').or_else(|| most.rfind(' ')).filter(|&at| at > SLICE / 2 && most.len() >= SLICE);
+        let slice = &most[..cut.unwrap_or(most.len())];
+        for Occurrence { term, bytes, worth } in occurrences_in_slice(terms, slice) {
+            counts[term] += 1;
+            found.extend((counts[term] <= ENOUGH).then(|| Occurrence {
+                term,
+                bytes: start + bytes.start..start + bytes.end,
+                worth,
+            }));
+        }
+        start += slice.len();
+    }
+    found
+}
+
+fn occurrences_in_slice(terms: &[&Term], text: &str) -> Vec<Occurrence> {
     let (words, joints): (Vec<Token>, Vec<Token>) =
         text::tokens(text).into_iter().partition(|token| token.stream == Stream::Word);
     let mut found = Vec::new();
@@ -192,6 +214,11 @@ mod tests {
         ] {
             assert_eq!(shown(query, text), expected, "{query}");
         }
+    }
+
+    #[test]
+    fn a_match_far_into_a_text_has_its_line() {
+        assert_eq!(shown("red fox", &format!("{}a red fox", "red 漢字\n".repeat(20_000))), "20010: a [red fox]");
     }
 
     #[test]

@@ -87,7 +87,9 @@ fn read(location: &Path, name: &str) -> Result<Option<String>> {
     let metadata = match fs::metadata(location) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         // An account that cannot enter the home folder that it was given has no settings there.
-        Err(error) if error.kind() == ErrorKind::PermissionDenied => return Ok(None),
+        Err(_) if std::env::home_dir().is_some_and(|home| location.starts_with(&home) && !home.join(".").exists()) => {
+            return Ok(None);
+        }
         other => other.with_context(|| format!("cannot read {name}"))?,
     };
     ensure!(metadata.is_file() && metadata.len() <= MOST_BYTES, "{name} is not a regular file of at most 1 MiB");

@@ -24,6 +24,7 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, boundary: Option<&Path>) {
         let (target, metadata) = match resolve(&location).and_then(|target| Ok((fs::metadata(&target)?, target))) {
             Ok((metadata, target)) => (target, metadata),
             Err(error) => {
+                found.linked.extend(fs::read_link(&location).map(|target| link.folder.location.join(target)));
                 found.entries.extend(refuse(&link, &format!("leads nowhere: {error}")));
                 continue;
             }

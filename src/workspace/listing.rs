@@ -21,7 +21,7 @@ pub struct Listing {
     pub entries: Vec<Entry>,
     /// Every folder that was entered.
     pub folders: Vec<Arc<Folder>>,
-    /// The files that symbolic links among the entries lead to.
+    /// The files that symbolic links among the entries lead to, or would if they existed.
     pub linked: Vec<PathBuf>,
 }
 

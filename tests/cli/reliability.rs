@@ -102,6 +102,28 @@ fn a_damaged_cache_heals() {
 }
 
 #[test]
+fn a_cache_with_a_bad_header_or_missing_parts_heals() {
+    let fixture = many(2);
+    let cache = fixture.cache();
+    let heals = |count: u32| {
+        fixture.note(count, "One more friction", &[], "");
+        assert_eq!(fixture.sql("SELECT count(*) FROM search('friction')"), count.to_string());
+    };
+    for (count, offset) in (3..).zip([18, 47]) {
+        let mut bytes = fs::read(&cache).unwrap();
+        bytes[offset] = 0x77;
+        fs::write(&cache, bytes).unwrap();
+        heals(count);
+    }
+    for (count, sql) in
+        (5..).zip(["UPDATE _state SET documents = 'x'", "DELETE FROM _search_config", "DROP TABLE _shapes"])
+    {
+        rusqlite::Connection::open(&cache).unwrap().execute_batch(sql).unwrap();
+        heals(count);
+    }
+}
+
+#[test]
 fn damage_in_mid_query_reruns_unless_rows_have_left() {
     let fixture = many(300);
     fixture.note(301, "The last note", &[], "needle-in-the-last-page");
@@ -176,13 +198,14 @@ fn input_past_the_limits_becomes_a_problem() {
     fixture.pattern("commands", r#"{"command":"before"}"#);
     fixture.append(".planning/patterns/commands.jsonl", [vec![b'a'; (64 << 20) + 1], vec![b'\n']].concat());
     fixture.pattern("commands", r#"{"command":"after"}"#);
-    // Frames may follow each other, so a small file can hold more than a gigabyte.
+    // Frames may follow each other, so a small file can hold most of a gigabyte.
     fixture
-        .write("logs/bomb.jsonl.zst", zstd::encode_all(std::io::repeat(b'\n').take(16 << 20), 1).unwrap().repeat(65));
+        .write("logs/bomb.jsonl.zst", zstd::encode_all(std::io::repeat(b'\n').take(16 << 20), 1).unwrap().repeat(60));
     fixture.run(&["source", "add", "transcript", "logs"]).exits(0);
     let refused = format!(".planning/patterns/commands.jsonl|2; logs/bomb.jsonl.zst|1; {LOG}/0002-huge.md|1");
     assert_eq!(fixture.sql("SELECT path, line FROM problems WHERE code = 'too-large' ORDER BY 1"), refused);
     assert_eq!(fixture.sql("SELECT command FROM commands ORDER BY 1"), "after; before");
+    fixture.run(&["check", "logs"]).exits(0);
 }
 
 #[test]
@@ -245,15 +268,16 @@ mod linux {
         assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_obs")).arg(&program).status().unwrap().success());
         chmod(fixture.home.parent().unwrap(), 0o755);
         chmod(&fixture.home, 0o777);
-        let run = || {
+        let attempt = || {
             let mut command = Command::new(&program);
             command.args(["query", "--format=csv", "SELECT count(*) AS n FROM search('friction OR make')"]);
             command.current_dir(&fixture.root).env_clear().env("HOME", &fixture.home);
             if rustix::process::geteuid().is_root() {
                 command.uid(65534).gid(65534);
             }
-            finish(&mut command, "").exits(0)
+            finish(&mut command, "")
         };
+        let run = || attempt().exits(0);
         let hidden = [fixture.root.join(LOG).join("0001-note.md"), fixture.root.join(".planning")];
         hidden.iter().for_each(|path| chmod(path, 0));
         for partial in [run(), run()] {
@@ -267,6 +291,11 @@ mod linux {
         hidden.iter().for_each(|path| chmod(path, 0o755));
         let whole = run();
         assert_eq!((whole.out.lines().last(), whole.err.as_str()), (Some("3"), ""));
+
+        let config = fixture.prepare(fixture.home.join(".config/obs/workspaces"));
+        chmod(config.parent().unwrap(), 0);
+        assert!(attempt().exits(2).err.contains("Permission denied"));
+        chmod(config.parent().unwrap(), 0o755);
     }
 
     #[test]

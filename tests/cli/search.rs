@@ -118,6 +118,7 @@ fn finding_nothing_says_what_to_try() {
         ("fox unicorn", "Try without `unicorn`"),
         ("red wolf", "no record has every word. Try without `red`"),
         ("fox --kind skill", "try without them"),
+        ("fox --status opne", "did you mean `--status open`?"),
         ("?!", "punctuation"),
     ] {
         let run = fixture.run(&[&["search"], &args.split(' ').collect::<Vec<_>>()[..]].concat()).exits(1);
@@ -170,4 +171,15 @@ fn search_and_similar_join_in_sql() {
         "SELECT a.id, b.id FROM observations a, similar(a.ref, 0.3) s JOIN observations b ON b.ref = s.ref ORDER BY 1";
     assert_eq!(fixture.sql(pairs), "0001|0002; 0002|0001");
     assert_eq!(fixture.sql("SELECT count(*) FROM similar('nowhere.md')"), "0");
+}
+
+#[test]
+fn a_pasted_message_may_hold_the_word_not() {
+    let fixture = notes(&[
+        "sqlite3.IntegrityError: NOT NULL constraint failed",
+        "fox, not red",
+        "sqlite3.IntegrityError: UNIQUE constraint failed",
+    ]);
+    assert_eq!(found(&fixture, &["sqlite3.IntegrityError: NOT NULL constraint failed"]), "1");
+    fixture.run(&["search", "fox NOT red"]).exits(1);
 }

@@ -43,6 +43,7 @@ impl Drop for Watching {
 fn follows_every_change(args: &[&str]) {
     let fixture = Fixture::new();
     let path = fixture.note(1, "First", &[], "");
+    fixture.write(".git/info/exclude", "");
     let watching = Watching::start(&fixture, args);
     watching.prints("\"First\"");
 
@@ -61,6 +62,11 @@ fn follows_every_change(args: &[&str]) {
     watching.prints("\"Moved, Replaced\"");
     fs::remove_dir_all(fixture.root.join("c")).unwrap();
     fixture.note(1, "Watched", &[], "");
+    watching.prints("\"Watched\"");
+
+    fixture.write(format!("dev-journal/{LOG}/1-a.md"), "# Journal\n");
+    watching.prints("\"Journal, Watched\"");
+    fixture.append(".git/info/exclude", "dev-journal\n");
     watching.prints("\"Watched\"");
 
     fs::create_dir(fixture.home.join("skills")).unwrap();

@@ -16,6 +16,9 @@ pub use value::{Json, Tokens, mend};
 /// Deeper records are refused: SQLite's JSON functions have a limit, and so has the stack.
 pub const DEEPEST: usize = 256;
 
+/// A line's records are held in memory together. This is room for a whole log that lost its line breaks.
+const MOST_RECORDS: usize = 500_000;
+
 /// Gives each whole record of a line to `each`, and returns what else there is to say about the line.
 /// `terminated` is false for a last line that has no line break, and so may be half written.
 pub fn read_line(number: u32, bytes: &[u8], terminated: bool, mut each: impl FnMut(Json<'_>)) -> Vec<Problem> {
@@ -29,11 +32,19 @@ pub fn read_line(number: u32, bytes: &[u8], terminated: bool, mut each: impl FnM
     let (mut records, mut too_deep) = (0, false);
     let damage = split(&text, |record| {
         records += 1;
-        if record.deeper_than(DEEPEST) { too_deep = true } else { each(record) }
+        if record.deeper_than(DEEPEST) {
+            too_deep = true;
+        } else if records <= MOST_RECORDS {
+            each(record);
+        }
     });
 
     let mut problems = Vec::new();
     match damage {
+        _ if records > MOST_RECORDS => {
+            let message = format!("the line has {records} records, and only the first {MOST_RECORDS} were read");
+            problems.push(Problem::error(number, "too-large", message).hint("put each on a line of its own"));
+        }
         Some(damage) => problems.push(damage.problem(number, terminated, records)),
         None if records > 1 => problems.push(
             Problem::warning(number, "joined-records", format!("{records} records share this line; all were read"))

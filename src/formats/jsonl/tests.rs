@@ -88,3 +88,10 @@ proptest! {
         Json::checked(&line).members().for_each(|(_, value)| drop(value.text()));
     }
 }
+
+#[test]
+fn a_line_gives_a_bounded_number_of_records() {
+    let mut records = 0;
+    let problems = super::read_line(1, "{}".repeat(super::MOST_RECORDS + 1).as_bytes(), true, |_| records += 1);
+    assert_eq!((records, problems[0].code), (super::MOST_RECORDS, "too-large"));
+}
