@@ -18,6 +18,7 @@ CREATE TABLE _threads (
   origin TEXT,                -- that of the thread that it may have copied,
   scope INTEGER,              -- and the scope of its rows.
   seq_offset INTEGER NOT NULL DEFAULT 0, -- Turns a passage's position in the file into one in the session.
+  depth INTEGER NOT NULL DEFAULT 0, -- Codex: how many origins lie above it.
   PRIMARY KEY (file, session_id)
 ) WITHOUT ROWID;
 -- Finding a session's files.
@@ -83,6 +84,7 @@ CREATE TABLE _replies (
   cached INTEGER,
   cache_write INTEGER,
   output INTEGER,
+  prompt INTEGER,             -- Codex: a hash of the prompt that it answers.
   nth INTEGER NOT NULL        -- Among the replies of its line.
 );
 -- Forgetting a file, or its unfinished last line.
@@ -108,6 +110,8 @@ CREATE TABLE _facts (
 );
 -- Forgetting a file, or its unfinished last line.
 CREATE INDEX _facts_file ON _facts (file, line);
+-- Linking the Codex forks whose own header names no origin.
+CREATE INDEX _facts_origins ON _facts (file) WHERE kind = 'origin';
 -- Finding copies.
 CREATE INDEX _facts_key ON _facts (key, scope);
 -- Merging a session.

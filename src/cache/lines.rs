@@ -146,7 +146,7 @@ impl Stream<'_> {
             }
             self.resume.bytes += length;
             self.resume.lines = number;
-            self.resume.declined = self.reader.verdict() == Verdict::Other;
+            self.resume.declined = self.reader.declines();
             outbox.send_if_full();
         }
         self.summary(false, outbox)

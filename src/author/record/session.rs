@@ -101,7 +101,7 @@ impl Count {
             }
             is_ours && !parser.is_foreign()
         })?;
-        ensure!(only.is_some() || !parser.is_foreign(), "{} is not a transcript", transcript.display());
+        ensure!(only.is_some() || !parser.seems_foreign(), "{} is not a transcript", transcript.display());
         Ok(())
     }
 

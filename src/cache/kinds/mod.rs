@@ -47,9 +47,14 @@ pub trait LineReader {
         None
     }
 
-    /// After [`Verdict::Other`] no more lines are given, also when the file grows.
+    /// What the file is, judging by the lines so far.
     fn verdict(&self) -> Verdict {
         Verdict::Records
+    }
+
+    /// Once this is true no more lines are given, also when the file grows.
+    fn declines(&self) -> bool {
+        false
     }
 }
 

@@ -181,11 +181,12 @@ impl State {
         if line.agent_id.is_none() || context.model.is_none() {
             context.set(Fact::Model, model.name(), reading);
         }
-        let named = id.or(line.request).exists().then(|| Identity::hash(0, &[id.tag(), line.request.tag()]));
+        // A copy may have lost its request id, so that only stands in for a missing message id.
+        let named = id.or(line.request).id().map(|id| Identity::hash(0, &[&id]));
         let (key, tokens) = (named.or(line.key), tokens(usage));
         let said = key.map(|key| (key, tokens));
         if said.is_none() || std::mem::replace(&mut self.reply, said) != said {
-            let reply = Reply { model: model.name().map(Cow::into_owned), tokens };
+            let reply = Reply { model: model.name().map(Cow::into_owned), tokens, prompt: None };
             reading.push(key.map(|key| Identity { key, scope: 0 }), Content::Reply(reply));
         }
     }
@@ -205,10 +206,14 @@ impl State {
 
 /// A file under `<session>/subagents/` belongs to that session, even if its lines have an id of their own.
 fn parent_by_folder<'p>(path: &'p str, line: &Line<'_>) -> Option<&'p str> {
-    let folder = path.split_once("/subagents/")?.0.rsplit('/').next()?;
-    let is_uuid = folder.len() == 36 && folder.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-    let is_own = |id: &str| id == folder || id.starts_with("agent-") || Some(id) == line.agent_id.as_deref();
-    (is_uuid || line.session.as_deref().is_none_or(is_own)).then_some(folder)
+    let (above, below) = path.rsplit_once("/subagents/")?;
+    let folder = above.rsplit('/').next()?;
+    let Some(id) = line.session.as_deref() else { return Some(folder) };
+    let is_uuid = |id: &str| id.len() == 36 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_own = id == folder || id.starts_with("agent-") || Some(id) == line.agent_id.as_deref();
+    // A real session's id outweighs a folder that someone has merely copied the file to.
+    let is_laid_out = (below.starts_with("agent-") || below.starts_with("workflows/")) && !is_uuid(id);
+    (is_uuid(folder) || is_own || is_laid_out).then_some(folder)
 }
 
 fn title_kind(line_type: &str) -> Option<(PassageKind, &'static str)> {

@@ -150,6 +150,8 @@ named!(Fact {
     Skill = "skill",
     /// A skill is in effect, which says nothing of how often it was invoked.
     ActiveSkill = "active-skill",
+    /// The Codex thread that this one copies, where only the copied header says so.
+    Origin = "origin",
 });
 
 #[derive(Debug)]
@@ -181,6 +183,8 @@ pub struct Call<'a> {
 pub struct Reply {
     pub model: Option<String>,
     pub tokens: Option<Tokens>,
+    /// Codex: a hash of the prompt that it answers. Equal figures for different prompts are no copies.
+    pub prompt: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

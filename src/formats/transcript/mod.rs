@@ -20,9 +20,14 @@ pub use signature::signature;
 pub use tally::{Tally, Uses};
 pub use tool::{call_text, program};
 
+/// A file that starts with this many records without a `type` is no transcript.
+const MOST_STRANGERS: u8 = 8;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Parser {
     format: Format,
+    /// The records without a `type` that came while the format was undecided.
+    strangers: u8,
     context: Context,
 }
 
@@ -39,7 +44,7 @@ impl Parser {
     /// What one record says. `path` is the file's, with `/`: it can name the session or its parent.
     pub fn read<'a>(&mut self, record: Json<'a>, path: &str) -> Reading<'a> {
         if let Format::Undecided = self.format {
-            self.format = Format::of(record);
+            self.decide(record);
         }
         let mut reading = Reading::default();
         match &mut self.format {
@@ -55,23 +60,27 @@ impl Parser {
         matches!(self.format, Format::Foreign)
     }
 
+    /// Nothing so far has been a transcript's, and something has not, though later lines may yet tell.
+    pub fn seems_foreign(&self) -> bool {
+        self.strangers > 0 && matches!(self.format, Format::Undecided | Format::Foreign)
+    }
+
     /// The folder that the session started in, once a line has said so.
     pub fn cwd(&self) -> Option<&str> {
         self.context.cwd.as_deref()
     }
-}
 
-impl Format {
-    fn of(record: Json<'_>) -> Self {
+    fn decide(&mut self, record: Json<'_>) {
         if let Some(state) = codex::State::recognise(record) {
-            Self::Codex(state)
+            self.format = Format::Codex(state);
         } else if claude::recognise(record) {
-            Self::Claude(claude::State::default())
-        } else if record.get("type").is_string() {
-            // It may be a type that is yet to be invented.
-            Self::Undecided
-        } else {
-            Self::Foreign
+            self.format = Format::Claude(claude::State::default());
+        } else if !record.get("type").is_string() {
+            // Any `type` may be one that is yet to be invented.
+            self.strangers += 1;
+            if self.strangers >= MOST_STRANGERS {
+                self.format = Format::Foreign;
+            }
         }
     }
 }

@@ -18,13 +18,27 @@ const FRAMING: [&str; 7] = [
 ];
 
 static ALARM: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused";
+    let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused|segmentation fault";
     Regex::new(&format!("(?i-u){words}")).expect("the pattern is valid")
 });
 
+/// Lines that may sound alarming and are not: tests that pass, banners, and the commands that npm echoes.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"\.\.\. (?:ok|ignored)$|^test result: ok|^(?:ok|PASS|>) | PASSED(?: |$)|^ *[✓✔]|^(?:===|___).*(?:===|___)$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]").expect("the pattern is valid"));
+
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x)
-        (?<path> (?:[A-Za-z]:)? [^\s'"`()\[\]<>,:;=]* [/\\] [^\s'"`()\[\]<>,:;]+ | [\w-]+ (?:\.[\w-]+)* \.[a-z][a-z0-9]{0,4} (?-u:\b) )
+        (?<path> (?:[A-Za-z]:)? [^\s'"`()\[\]<>,:;=]* [/\\] [^\s'"`()\[\]<>,:;]+ | [\w-]+ (?:\.[\w-]+)* \.
+            (?: bash|c|cc|cfg|cjs|conf|cpp|cs|css|csv|dart|db|env|exe|go|gz|h|hpp|html|ini|ipynb|java|jpe?g|jsonl?|jsx?
+              | kt|lock|log|lua|mdx?|mjs|o|pdf|php|png|proto|pyi?|rb|rs|scss|sh|so|sql|sqlite|svelte|svg|swift|tar|tf
+              | tmp|toml|tsv|tsx?|txt|vue|xml|ya?ml|zip ) (?-u:\b)
+            (?<called> \x20is\x20not\x20a\x20function )? )
         | (?<hash> (?-u:\b) (?: 0x[0-9a-fA-F]+ | [0-9a-fA-F]{7,} (?:-[0-9a-fA-F]{4,})* ) (?-u:\b) )
         | (?<name> (?-u:\b) (?: [A-Z]{1,3} [0-9]{3,5} (?-u:\b) | [a-z]+ [0-9]+ \. [A-Z] ) )
         | [0-9]+ (?:\.[0-9]+)*"#;
@@ -33,12 +47,15 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The line of a failed call's output that names the error, with paths, hashes and numbers masked.
 pub fn signature(output: &str) -> String {
+    let output = COLOUR.replace_all(output, "");
     let lines = || output.lines().filter(|line| !line.trim().is_empty());
     let told = || lines().filter(|line| !FRAMING.iter().any(|frame| line.starts_with(frame)));
-    // A traceback indents the code that it quotes, and not the error itself.
-    let line = (told().find(|line| !line.starts_with([' ', '\t']) && ALARM.is_match(line)))
-        .or_else(|| told().find(|line| ALARM.is_match(line)))
-        .or_else(|| told().next())
+    let alarms = || told().filter(|line| ALARM.is_match(line) && !NOISE.is_match(line));
+    // pytest marks the error with an `E`. A traceback indents the code that it quotes, and not the error itself.
+    let line = (lines().find_map(|line| line.strip_prefix("E ").filter(|rest| !rest.trim().is_empty())))
+        .or_else(|| alarms().find(|line| !line.starts_with([' ', '\t'])))
+        .or_else(|| alarms().next())
+        .or_else(|| told().next_back())
         .or_else(|| lines().next())
         .unwrap_or("(no output)");
     let line = line.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
@@ -48,8 +65,9 @@ pub fn signature(output: &str) -> String {
 
 fn mask(found: &Captures<'_>) -> String {
     // `sqlite3.Error`, `E0308` and `TS2345` say which error it is.
-    let masked = if let Some(name) = found.name("name") {
-        name.as_str()
+    // In `res.json is not a function`, so does what looks like a file.
+    let masked = if found.name("name").or(found.name("called")).is_some() {
+        &found[0]
     } else if found.name("path").is_some() {
         "<path>"
     } else if found.name("hash").is_some_and(|hash| !hash.as_str().bytes().all(|byte| byte.is_ascii_digit())) {

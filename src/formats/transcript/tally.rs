@@ -58,7 +58,7 @@ impl Tally {
             Fact::Write => add(&mut self.writes, value, 1),
             Fact::Skill => add(&mut self.skills, value, 1),
             Fact::ActiveSkill => add(&mut self.skills, value, 0),
-            Fact::Time | Fact::Cwd | Fact::Project | Fact::Branch | Fact::Model => {}
+            Fact::Time | Fact::Cwd | Fact::Project | Fact::Branch | Fact::Model | Fact::Origin => {}
         }
     }
 

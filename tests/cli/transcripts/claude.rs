@@ -46,7 +46,7 @@ fn sub_agents_of_all_three_layouts_join_their_parent() {
     };
     fixture.write("logs/agent-b.jsonl", task("s1", 0, "b".into()));
     fixture.write("logs/s1.jsonl", text(&[prompt("s1", 2, "the prompt")]) + &task("s1", 3, Value::Null));
-    fixture.write("logs/s1/subagents/workflows/w/agent-c.jsonl", task("agent-c", 5, "c".into()));
+    fixture.write("logs/s1/subagents/workflows/w/agent-c.jsonl", task("own9", 5, "c".into()));
     assert_eq!(fixture.sql(COUNTS), "s1|1|0|3");
     assert_eq!(fixture.sql("SELECT path, title FROM sessions"), "logs/s1.jsonl|the prompt");
     assert_eq!(
@@ -75,6 +75,24 @@ fn a_fork_counts_once_and_either_copy_may_go() {
         assert_eq!(fixture.sql(COUNTS), left);
         fixture.run(&["search", "heron"]).exits(0);
     }
+}
+
+#[test]
+fn a_reply_counts_once_when_only_one_copy_has_a_request_id() {
+    let fixture = with_logs();
+    fixture.write("logs/a.jsonl", text(&[with(reply("a", 0, "m", 5), json!({"requestId": "r"}))]));
+    fixture.write("logs/b.jsonl", text(&[reply("b", 0, "m", 5)]));
+    assert_eq!(fixture.sql("SELECT sum(output_tokens) FROM sessions"), "5");
+}
+
+#[test]
+fn a_transcript_may_start_with_a_strange_record() {
+    let fixture = with_logs();
+    fixture.write("logs/s1.jsonl", "{\"foo\":1}\n");
+    assert_eq!(fixture.sql("SELECT count(*) FROM files"), "0");
+    fixture.append("logs/s1.jsonl", text(&[prompt("s1", 0, "hello")]));
+    assert_eq!(fixture.sql("SELECT path, title FROM sessions"), "logs/s1.jsonl|hello");
+    fixture.assert_same_as_rebuilt();
 }
 
 #[test]
@@ -114,8 +132,11 @@ fn only_sessions_that_ran_here_are_taken_from_the_usual_folder() {
         let folder = line["cwd"].as_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         fixture.write(fixture.home.join(format!(".claude/projects/{folder}/{session}.jsonl")), text(&[line]));
     }
+    let folder = fixture.root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let elsewhere = text(&[reply("here", 2, "m", 7)]);
+    fixture.write(fixture.home.join(format!(".claude/projects/{folder}/here/subagents/agent-a.jsonl")), elsewhere);
     fixture.run(&["source", "add", "claude"]).exits(0);
-    assert_eq!(fixture.sql("SELECT session_id, project FROM sessions"), "here|work");
+    assert_eq!(fixture.sql("SELECT session_id, project, output_tokens FROM sessions"), "here|work|7");
 }
 
 #[test]

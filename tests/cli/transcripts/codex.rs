@@ -39,3 +39,37 @@ fn nested_sub_agents_reach_the_root_whichever_file_comes_first() {
     assert!(fixture.run(&["show", "logs/leaf.jsonl:2"]).exits(0).out.contains("codex resume root"));
     fixture.assert_same_as_rebuilt();
 }
+
+#[test]
+fn an_original_keeps_its_history_from_a_shorter_fork_with_the_same_times() {
+    let fixture = with_logs();
+    fixture.write("logs/a.jsonl", rollout(0, json!({"id": "a", "forked_from_id": "b"}), &["x"]));
+    fixture.write("logs/b.jsonl", rollout(0, json!({"id": "b", "forked_from_id": "c"}), &["x", "y"]));
+    assert_eq!(fixture.sql(COUNTS), "a|0|NULL; b|2|2");
+    fixture.write("logs/c.jsonl", rollout(0, json!({"id": "c"}), &["x", "y", "z"]));
+    assert_eq!(fixture.sql(COUNTS), "a|0|NULL; b|0|NULL; c|3|3");
+    fixture.assert_same_as_rebuilt();
+}
+
+#[test]
+fn equal_figures_are_a_copy_unless_they_answer_another_prompt() {
+    let fixture = with_logs();
+    fixture.write("logs/a.jsonl", rollout(0, json!({"id": "a"}), &["hello"]));
+    fixture.write("logs/b.jsonl", rollout(10, json!({"id": "b", "parent_thread_id": "a"}), &["other"]));
+    assert_eq!(fixture.sql(COUNTS), "a|1|2");
+    let meta = codex_line("session_meta", 20, json!({"id": "c", "parent_thread_id": "a"}));
+    fixture.write("logs/c.jsonl", text(&[meta, codex_turn(20, 1, "hello").remove(2)]));
+    assert_eq!(fixture.sql(COUNTS), "a|1|2");
+    fixture.assert_same_as_rebuilt();
+}
+
+#[test]
+fn a_copied_header_names_the_original() {
+    let fixture = with_logs();
+    fixture.write("logs/a.jsonl", rollout(0, json!({"id": "a"}), &["x"]));
+    fixture.write("logs/b.jsonl", rollout(10, json!({"id": "b"}), &[]));
+    assert_eq!(fixture.sql(COUNTS), "a|1|1; b|0|NULL");
+    fixture.append("logs/b.jsonl", rollout(10, json!({"id": "a"}), &["x", "y"]));
+    assert_eq!(fixture.sql(COUNTS), "a|1|1; b|1|1");
+    fixture.assert_same_as_rebuilt();
+}

@@ -1,9 +1,10 @@
 //! Choosing which of several equal rows counts. The choice rests on what the files hold and never on
-//! the order in which they were read: it is the row of the file that started first, then that ended
-//! first, then that is shorter. An original thus wins over the session that resumed it.
+//! the order in which they were read: it is the row of the file with the fewest origins above it,
+//! then that started first, then that ended first, then that is shorter. An original
+//! thus wins over the session that resumed it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use rusqlite::{Connection, params};
@@ -16,11 +17,15 @@ pub const TABLES: [&str; 3] = ["_passages", "_replies", "_facts"];
 /// For each table, what outranks the file. The lines of one reply report more output as it grows.
 const WEIGHTS: [&str; 3] = ["0", "coalesce(input + cached + cache_write + output, -1)", "0"];
 
+/// For each table, what tells equal rows apart where both have it.
+const MARKS: [&str; 3] = ["NULL", "prompt", "NULL"];
+
 const RANK: &str = "
-    SELECT coalesce(min(time), '~'), max(time), max(line), (SELECT path FROM _files WHERE id = ?1)
+    SELECT (SELECT coalesce(max(depth), 0) FROM _threads WHERE file = ?1),
+      coalesce(min(time), '~'), max(time), max(line), (SELECT path FROM _files WHERE id = ?1)
     FROM (SELECT time, line FROM _passages WHERE file = ?1 UNION ALL SELECT time, line FROM _facts WHERE file = ?1)";
 
-type Rank = (String, Option<String>, Option<i64>, Option<String>);
+type Rank = (i64, String, Option<String>, Option<i64>, Option<String>);
 
 /// For each table, the identities whose rows have to be looked at again.
 #[derive(Default)]
@@ -31,6 +36,7 @@ struct Member {
     file: FileId,
     session: Option<String>,
     weight: i64,
+    mark: Option<i64>,
     copy: bool,
     shared: bool,
 }
@@ -61,28 +67,28 @@ impl Copies {
     /// Marks the copies, and adds the sessions that gained or lost a row to `sessions`.
     pub fn settle(self, connection: &Connection, sessions: &mut BTreeSet<String>) -> Result<()> {
         let mut ranks = HashMap::new();
-        for ((table, weight), noted) in TABLES.iter().zip(WEIGHTS).zip(self.0) {
+        for (((table, weight), mark), noted) in TABLES.iter().zip(WEIGHTS).zip(MARKS).zip(self.0) {
             let mut select = connection.prepare_cached(&format!(
-                "SELECT id, file, session_id, {weight}, copy, shared FROM {table} WHERE key = ? AND scope = ?"
+                "SELECT id, file, session_id, {weight}, {mark}, copy, shared FROM {table} WHERE key = ? AND scope = ?"
             ))?;
             let mut update =
                 connection.prepare_cached(&format!("UPDATE {table} SET copy = ?, shared = ? WHERE id = ?"))?;
             for identity in noted {
                 let members = select.query_map(identity, |row| {
-                    let (id, file, session, weight, copy, shared) = row.try_into()?;
-                    Ok(Member { id, file, session, weight, copy, shared })
+                    let (id, file, session, weight, mark, copy, shared) = row.try_into()?;
+                    Ok(Member { id, file, session, weight, mark, copy, shared })
                 })?;
-                let members: Vec<Member> = members.collect::<Result<_, _>>()?;
+                let mut members: Vec<Member> = members.collect::<Result<_, _>>()?;
                 let shared = members.iter().any(|member| member.file != members[0].file);
                 if shared {
                     members.iter().try_for_each(|member| rank(connection, member.file, &mut ranks))?;
                 }
                 // Within one file, ids rise with the lines.
-                let owner =
-                    members.iter().min_by_key(|member| (Reverse(member.weight), ranks.get(&member.file), member.id));
-                let owner = owner.map(|member| member.id);
-                for member in members {
-                    let copy = owner != Some(member.id);
+                members.sort_by_key(|member| (Reverse(member.weight), ranks.get(&member.file), member.id));
+                let mut counted = HashSet::new();
+                for (place, member) in members.into_iter().enumerate() {
+                    let unmarked = member.mark.is_none() || counted.contains(&None);
+                    let copy = (place > 0 && unmarked) || !counted.insert(member.mark);
                     if (copy, shared) != (member.copy, member.shared) {
                         update.execute(params![copy, shared, member.id])?;
                         sessions.extend(member.session);

@@ -14,14 +14,18 @@ use crate::formats::transcript::Identity;
 const DEEPEST: usize = 1000;
 
 const LINKED: &str = "
-    SELECT t.file, t.thread, t.parent, t.origin, t.session_id, t.scope
-    FROM _threads t JOIN _files f ON f.id = t.file WHERE t.origin IS NOT NULL ORDER BY f.path";
+    SELECT t.file, t.thread, t.parent, link.origin, t.session_id, t.scope, t.depth
+    FROM (
+      SELECT file, origin FROM _threads WHERE origin IS NOT NULL
+      UNION ALL SELECT file, value FROM _facts WHERE kind = 'origin'
+    ) link CROSS JOIN _threads t USING (file) CROSS JOIN _files f ON f.id = t.file ORDER BY f.path";
 
-/// The session and scope that a file's rows have to be given.
+/// The session and scope that a file's rows have to be given, and its depth in the family.
 pub struct Change {
     pub file: FileId,
     session: String,
     scope: i64,
+    depth: i64,
 }
 
 struct Thread {
@@ -31,34 +35,36 @@ struct Thread {
     origin: String,
     session: String,
     scope: i64,
+    depth: i64,
 }
 
 /// `grown` are files that may have new rows, which carry what the file alone could tell.
 pub fn changes(connection: &Connection, grown: &BTreeSet<FileId>) -> Result<Vec<Change>> {
     let mut select = connection.prepare_cached(LINKED)?;
     let threads = select.query_map([], |row| {
-        let (file, id, parent, origin, session, scope) = row.try_into()?;
-        Ok(Thread { file, id, parent, origin, session, scope })
+        let (file, id, parent, origin, session, scope, depth) = row.try_into()?;
+        Ok(Thread { file, id, parent, origin, session, scope, depth })
     })?;
     let threads: Vec<Thread> = threads.collect::<Result<_, _>>()?;
     let by_id: HashMap<&str, &Thread> = threads.iter().map(|thread| (thread.id.as_str(), thread)).collect();
     let change = |thread: &Thread| {
         let first_session = thread.parent.as_deref().unwrap_or(&thread.id);
         let session = match &thread.parent {
-            Some(parent) => top(parent, |id| by_id.get(id)?.parent.as_deref()),
+            Some(parent) => top(parent, |id| by_id.get(id)?.parent.as_deref()).0,
             None => first_session,
         };
-        let family = top(&thread.origin, |id| Some(&by_id.get(id)?.origin));
+        let (family, depth) = top(&thread.origin, |id| Some(&by_id.get(id)?.origin));
         let scope = Identity::hash(0, &[family]);
-        let moved = session != thread.session || scope != thread.scope;
+        let moved = session != thread.session || scope != thread.scope || depth != thread.depth;
         let misread = grown.contains(&thread.file) && (session != first_session || family != thread.origin);
-        (moved || misread).then(|| Change { file: thread.file, session: session.to_owned(), scope })
+        (moved || misread).then(|| Change { file: thread.file, session: session.to_owned(), scope, depth })
     };
     Ok(threads.iter().filter_map(change).collect())
 }
 
-fn top<'a>(id: &'a str, above: impl Fn(&str) -> Option<&'a str>) -> &'a str {
-    std::iter::successors(Some(id), |id| above(id)).take(DEEPEST).last().unwrap_or(id)
+/// The end of the chain that starts at `id`, and its length.
+fn top<'a>(id: &'a str, above: impl Fn(&str) -> Option<&'a str>) -> (&'a str, i64) {
+    std::iter::successors(Some(id), |id| above(id)).take(DEEPEST).zip(1..).last().unwrap_or((id, 1))
 }
 
 impl Change {
@@ -70,6 +76,8 @@ impl Change {
             ))?;
             update.execute(params![self.file, self.session, self.scope])?;
         }
+        let mut update = connection.prepare_cached("UPDATE _threads SET depth = ? WHERE file = ?")?;
+        update.execute(params![self.depth, self.file])?;
         Ok(())
     }
 }

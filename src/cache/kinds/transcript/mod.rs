@@ -77,6 +77,9 @@ impl LineReader for Reader<'_> {
                 rows.add(&reading, &mut self.state.position, batch);
             }
         });
+        if self.state.parser.seems_foreign() {
+            return;
+        }
         // These files are the agent's, not the user's: their damage must not fail a pre-commit check.
         for problem in problems {
             batch.problem(&Problem { severity: Severity::Warning, hint: None, ..problem });
@@ -88,11 +91,11 @@ impl LineReader for Reader<'_> {
     }
 
     fn verdict(&self) -> Verdict {
-        if self.state.parser.is_foreign() || self.state.wanted == Some(false) {
-            Verdict::Other
-        } else {
-            Verdict::Records
-        }
+        if self.declines() || self.state.parser.seems_foreign() { Verdict::Other } else { Verdict::Records }
+    }
+
+    fn declines(&self) -> bool {
+        self.state.parser.is_foreign() || self.state.wanted == Some(false)
     }
 }
 
@@ -100,10 +103,22 @@ impl Reader<'_> {
     /// A session that starts talking before it has said where it runs is not known to be ours.
     fn is_wanted(&self, items: &[Item<'_>]) -> Option<bool> {
         let Role::Transcript { within: Some(folder) } = &self.source.entry.role else { return Some(true) };
+        if self.is_sub_agent_of(folder) {
+            return Some(true);
+        }
         let speaks = || items.iter().filter_map(Item::passage).any(|passage| passage.kind.is_message());
         match self.state.parser.cwd() {
             Some(cwd) => Some(Path::new(cwd).starts_with(&**folder)),
             None => speaks().then_some(false),
+        }
+    }
+
+    /// A sub-agent may work anywhere, but Claude Code files it under the folder that its parent ran in.
+    fn is_sub_agent_of(&self, folder: &Path) -> bool {
+        let entry = self.source.entry;
+        entry.name().starts_with("agent-") && {
+            let project = folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+            entry.location().iter().any(|name| name == project.as_str())
         }
     }
 }

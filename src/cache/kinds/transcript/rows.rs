@@ -10,11 +10,11 @@ const INSERT_PASSAGE: &str = "INSERT INTO _passages (file, line, session_id, tim
     id, kind, role, position, agent_id, call_id, is_error, tool, program, signature, ref)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 const INSERT_REPLY: &str = "INSERT INTO _replies (file, line, session_id, time, key, scope,
-    model, input, cached, cache_write, output, nth) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    model, input, cached, cache_write, output, prompt, nth) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 const INSERT_FACT: &str =
     "INSERT INTO _facts (file, line, session_id, time, key, scope, kind, value) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
 /// A file can come back to a session that it has had before.
-const INSERT_THREAD: &str = "INSERT OR IGNORE INTO _threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
+const INSERT_THREAD: &str = "INSERT OR IGNORE INTO _threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)";
 
 /// The first six columns of passages, replies and facts.
 type Head<'a> = [Cell<'a>; 6];
@@ -108,11 +108,16 @@ impl<'a> Rows<'a> {
         row!(batch, "INSERT INTO _passage_texts VALUES (?, ?, ?, ?)", id, &call.command, &call.file, &**text);
     }
 
-    fn reply(&mut self, head: Head<'_>, Reply { model, tokens }: &Reply, batch: &mut Batch) {
+    fn reply(&mut self, head: Head<'_>, Reply { model, tokens, prompt }: &Reply, batch: &mut Batch) {
         self.replies += 1;
         let counts = tokens.map(|tokens| [tokens.input, tokens.cached, tokens.cache_write, tokens.output]);
         let [input, cached, cache_write, output] = counts.map_or([Cell::Null; 4], |counts| counts.map(Cell::from));
-        insert(batch, INSERT_REPLY, head, &[model.into(), input, cached, cache_write, output, self.replies.into()]);
+        insert(
+            batch,
+            INSERT_REPLY,
+            head,
+            &[model.into(), input, cached, cache_write, output, (*prompt).into(), self.replies.into()],
+        );
     }
 }
 

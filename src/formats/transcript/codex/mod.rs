@@ -2,6 +2,7 @@
 //! taken. Lines have no ids and a fork gives its copies new times, so identities are made of content.
 
 mod output;
+mod usage;
 
 use std::borrow::Cow;
 
@@ -13,7 +14,10 @@ use super::{Context, stem, text_of, texts_of, tool};
 use crate::formats::jsonl::{Json, Time, mend};
 
 /// How many items back a twin from another channel is looked for.
-const REMEMBERED: usize = 48;
+const REMEMBERED: usize = 64;
+
+/// The members of a bare rollout's first line, other than its instructions.
+const HEADER: [&str; 4] = ["id", "timestamp", "git", "cwd"];
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
@@ -22,6 +26,9 @@ pub struct State {
     agent_id: Option<String>,
     /// The family of forks, as far as this file can tell.
     scope: i64,
+    /// The thread's own id, for as long as no line has named one that it copies.
+    unlinked: Option<String>,
+    last_prompt: Option<i64>,
     /// A hash of all prompts so far, and one of those and the replies since. They tell a second
     /// "go on" from a copy of the first.
     prompts: i64,
@@ -43,7 +50,9 @@ impl State {
         let [kind, payload, id, time, instructions, marker] =
             record.pick(["type", "payload", "id", "timestamp", "instructions", "record_type"]);
         let wrapped = matches!(kind.tag(), "session_meta" | "turn_context" | "response_item" | "event_msg");
-        let header = !kind.exists() && id.exists() && time.exists() && !instructions.raw().is_empty();
+        // Many logs have an id and a time, but then they have more.
+        let is_plain = || id.is_string() && record.members().all(|(key, _)| HEADER.contains(&&*key));
+        let header = !kind.exists() && id.exists() && time.exists() && (!instructions.raw().is_empty() || is_plain());
         let bare = header || marker.exists();
         (bare || (wrapped && payload.is_object())).then(|| Self { bare, ..Self::default() })
     }
@@ -52,16 +61,16 @@ impl State {
         let [kind, payload, time] = record.pick(["type", "payload", "timestamp"]);
         let (kind, payload) = match kind.tag() {
             kind if payload.exists() => (kind, payload),
-            "" => ("session_meta", record),
+            "" if context.session.is_none() => ("session_meta", record),
             _ => ("response_item", record),
         };
-        // A later `session_meta` is the parent's, copied.
         if context.session.is_none() {
             self.start(if kind == "session_meta" { payload } else { Json::default() }, path, context, reading);
         }
         reading.time = Time::read(time);
         reading.agent_id.clone_from(&self.agent_id);
         match kind {
+            "session_meta" => self.link(payload, reading),
             "turn_context" => {
                 let [model, cwd] = payload.pick(["model", "cwd"]);
                 context.set(Fact::Model, model.id(), reading);
@@ -86,11 +95,22 @@ impl State {
         let parent = root.or(parent).or(origin.clone().filter(|_| subagent.exists()));
         self.agent_id = parent.is_some().then(|| id.clone());
         self.scope = Identity::hash(0, &[origin.as_ref().unwrap_or(&id)]);
+        self.unlinked = origin.is_none().then(|| id.clone());
         let session = parent.clone().unwrap_or(id.clone());
         let thread = Thread { agent: Agent::Codex, id: Some(id), parent, origin, scope: Some(self.scope) };
         context.start(&session, thread, reading);
         context.set(Fact::Cwd, cwd.name(), reading);
         context.set(Fact::Branch, git.get("branch").name(), reading);
+    }
+
+    /// A `session_meta` with another id is the original's, copied.
+    fn link<'a>(&mut self, meta: Json<'a>, reading: &mut Reading<'a>) {
+        // Redacting a rollout leaves placeholders such as `[some text]`.
+        let Some(origin) = meta.get("id").id().filter(|id| !id.contains(' ')) else { return };
+        if self.unlinked.take_if(|own| *own != origin).is_some() {
+            self.scope = Identity::hash(0, &[&origin]);
+            reading.push(None, Content::Fact(Fact::Origin, origin));
+        }
     }
 
     fn read_response<'a>(&mut self, item: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
@@ -151,6 +171,8 @@ impl State {
             "agent_message" => self.say(Channel::Event, PassageKind::Reply, text_of(message), reading),
             "agent_reasoning" => self.say(Channel::Event, PassageKind::Thinking, text_of(text), reading),
             "token_count" => self.count_tokens(info, context, reading),
+            "exec_command_end" => self.end_command(event),
+            "patch_apply_end" => self.end_patch(event, reading),
             "item_completed" => self.read_item(item, reading),
             "thread_name_updated" if self.agent_id.is_none() => {
                 let Some(name) = name.name() else { return };
@@ -158,6 +180,26 @@ impl State {
                 reading.push(identity, Content::Passage(Passage::new(PassageKind::Name, name)));
             }
             _ => {}
+        }
+    }
+
+    /// The output that follows may be plain text, which does not say that the command failed.
+    fn end_command(&mut self, event: Json<'_>) {
+        let [id, exit_code] = event.pick(["call_id", "exit_code"]);
+        if id.exists() && output::is_failure(exit_code) {
+            self.is_twin(Channel::Event, &["failure", id.raw()]);
+        }
+    }
+
+    /// The files of a patch, unless its call has named them.
+    fn end_patch(&mut self, event: Json<'_>, reading: &mut Reading<'_>) {
+        let [id, success, changes] = event.pick(["call_id", "success", "changes"]);
+        let applied = id.exists() && changes.is_object() && success.bool() != Some(false);
+        if applied && !self.is_twin(Channel::Event, &["writes", id.raw()]) {
+            for (file, _) in changes.members() {
+                let identity = self.identity(0, &["write", id.raw(), &file]);
+                reading.push(identity, Content::Fact(Fact::Write, String::from(file).into()));
+            }
         }
     }
 
@@ -200,6 +242,7 @@ impl State {
             _ => {
                 self.prompts = Identity::hash(self.prompts, &parts);
                 self.replies = self.prompts;
+                self.last_prompt = Some(Identity::hash(0, &parts));
                 self.identity(self.prompts, &[])
             }
         };
@@ -223,29 +266,37 @@ impl State {
             return;
         }
         let seed = Identity::hash(if id.exists() { 0 } else { self.replies }, &["call", id.raw(), &input]);
-        for (index, content) in tool::call(tool, id.name(), input).into_iter().enumerate() {
+        let mut contents = tool::call(tool, id.name(), input);
+        let is_write = |content: &Content<'_>| matches!(content, Content::Fact(Fact::Write, _));
+        if id.exists() && contents.iter().any(is_write) && self.is_twin(channel, &["writes", id.raw()]) {
+            contents.retain(|content| !is_write(content));
+        }
+        for (index, content) in contents.into_iter().enumerate() {
             reading.push(self.identity(seed.wrapping_add(index as i64), &[]), content);
         }
     }
 
     fn result<'a>(&mut self, channel: Channel, id: Json<'a>, outcome: output::Outcome<'a>, reading: &mut Reading<'a>) {
         if !id.exists() || !self.is_twin(channel, &["result", id.raw()]) {
-            let passage = tool::result(id.name(), outcome.text, outcome.failed);
+            let failure = Identity::hash(0, &["failure", id.raw()]);
+            let failed = outcome.failed || self.recent.iter().any(|(mark, _)| *mark == failure);
+            let passage = tool::result(id.name(), outcome.text, failed);
             reading.push(self.identity(0, &["result", id.raw(), &passage.text]), Content::Passage(passage));
         }
     }
 
     /// The event is repeated until the next request, which only a change in the running total shows.
     fn count_tokens(&mut self, info: Json<'_>, context: &Context, reading: &mut Reading<'_>) {
-        let [total, last] = info.pick(["total_token_usage", "last_token_usage"]).map(tokens);
+        let [total, last] = info.pick(["total_token_usage", "last_token_usage"]).map(usage::tokens);
         let before = self.total;
         self.total = total.unwrap_or(before);
         if total == Some(before) {
             return;
         }
-        let Some(tokens) = last.or(total.map(|total| growth(before, total))) else { return };
+        let Some(tokens) = last.or(total.map(|total| usage::growth(before, total))) else { return };
         let identity = total.and_then(|total| self.identity(0, &[&format!("{total:?}{tokens:?}")]));
-        reading.push(identity, Content::Reply(Reply { model: context.model.clone(), tokens: Some(tokens) }));
+        let reply = Reply { model: context.model.clone(), tokens: Some(tokens), prompt: self.last_prompt };
+        reading.push(identity, Content::Reply(reply));
     }
 
     /// Whether another channel has just brought the same. If not, this is remembered.
@@ -274,21 +325,4 @@ fn thread_in_name(path: &str) -> &str {
     let stem = stem(path);
     let id = stem.strip_prefix("rollout-").and_then(|rest| rest.get("2026-03-02T09-30-00-".len()..));
     id.and_then(|id| id.split('_').next()).filter(|id| !id.is_empty()).unwrap_or(stem)
-}
-
-/// Codex counts cached input as a part of input.
-fn tokens(usage: Json<'_>) -> Option<Tokens> {
-    let counts = usage.pick(["input_tokens", "cached_input_tokens", "output_tokens"]);
-    let [input, cached, output] = counts.map(|count| count.count().unwrap_or_default());
-    usage.is_object().then_some(Tokens { input: (input - cached).max(0), cached, cache_write: 0, output })
-}
-
-fn growth(before: Tokens, total: Tokens) -> Tokens {
-    let more = |count: fn(&Tokens) -> i64| (count(&total) - count(&before)).max(0);
-    Tokens {
-        input: more(|all| all.input),
-        cached: more(|all| all.cached),
-        cache_write: 0,
-        output: more(|all| all.output),
-    }
 }

@@ -70,7 +70,7 @@ fn of_wrapper(json: Json<'_>) -> Option<Outcome<'_>> {
     wraps.then(|| Outcome { text: text_of(output.or(content)), failed })
 }
 
-fn is_failure(exit_code: Json<'_>) -> bool {
+pub fn is_failure(exit_code: Json<'_>) -> bool {
     exit_code.number().is_some_and(|code| code != 0.0)
 }
 
