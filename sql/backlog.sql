@@ -1,6 +1,6 @@
 -- Every open observation, oldest first.
 -- @title Backlog
--- @hide ref, project
+-- @hide date, targets, ref, project
 SELECT
   o.id,
   o.title,

@@ -1,6 +1,6 @@
 -- Findings, latest first, with their triage and next step.
 -- @title Findings
--- @hide finding, project
+-- @hide finding_type, next_step, finding, project
 SELECT date(created_at, 'localtime') AS date, title, finding_type, triage, next_step, finding, project, ref
 FROM findings
 WHERE (:since_time IS NULL OR created_at >= :since_time) AND (:until_time IS NULL OR created_at < :until_time)

@@ -16,9 +16,9 @@ ORDER BY path, line;
 
 -- @section checksums Patterns whose checksum does not match
 SELECT ref, category, time
-FROM patterns
-WHERE checksum = 'mismatch'
-ORDER BY path, line, ref;
+FROM _patterns p -- An index holds just these rows, which `patterns.checksum` cannot use.
+WHERE intact = 0
+ORDER BY (SELECT path FROM _files WHERE id = p.file), line, ref;
 
 -- @section doubled Ids that one store uses more than once
 SELECT store, min(id) AS id, count(*) AS records, group_concat(ref, ', ' ORDER BY ref) AS refs

@@ -2,7 +2,7 @@
 --
 -- Equal conditions stand together, since one event can release many entries.
 -- @title Parked
--- @hide ref, project
+-- @hide date, ref, project
 SELECT id, title, parked_until, date,
   CASE
     WHEN parked_until IS NULL THEN 'no condition'

@@ -4,7 +4,7 @@
 -- is a target in its own project. `after_fix` counts the open entries dated after the first fix.
 -- @title Targets
 -- @chart bar target open
--- @hide project
+-- @hide oldest, project
 WITH aims AS MATERIALIZED (
   SELECT coalesce(t.skill_key, o.project || '/' || t.target) AS aim, min(t.target) AS target,
     iif(t.skill_key IS NULL, o.project, NULL) AS project, o.ref, o.id, o.number, o.status, o.date, o.closed_on

@@ -2,6 +2,7 @@
 --
 -- Each reply counts on the day that it was written, in your time zone, whenever its session started.
 -- @title Tokens
+-- @hide sessions, replies, cache_write_tokens
 SELECT date(time, 'localtime') AS day, model, count(DISTINCT session_id) AS sessions, count(*) AS replies,
   sum(input_tokens) AS input_tokens, sum(cached_tokens) AS cached_tokens,
   sum(cache_write_tokens) AS cache_write_tokens, sum(output_tokens) AS output_tokens

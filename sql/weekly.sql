@@ -7,15 +7,17 @@
 -- @param internal = 1 -- 0 leaves out the entries of type `internal`, for sharing.
 
 -- @common
-WITH notes AS NOT MATERIALIZED (
+WITH projects AS MATERIALIZED (SELECT count(DISTINCT project) > 1 AS several FROM stores),
+notes AS NOT MATERIALIZED (
   -- `label` is what `obs show` takes.
-  SELECT *, coalesce(iif((SELECT count(DISTINCT project) FROM stores) > 1, project || '#' || id, id), ref) AS label
+  SELECT *, coalesce(iif((SELECT several FROM projects), project || '#' || id, id), ref) AS label
   FROM observations
-  WHERE :internal IN (1, 'yes', 'true') OR lower(type) IS NOT 'internal'
+  WHERE :internal = 1 OR lower(type) IS NOT 'internal'
 ),
 -- A path names a file of its own project; a skill is the same everywhere, however it is spelt.
 aims AS NOT MATERIALIZED (
-  SELECT o.ref, o.label, o.store, o.number, o.status, o.date, o.closed_on, t.target, t.skill_key,
+  SELECT o.ref, o.label, o.store, o.number, o.status, o.date, o.closed_on,
+    iif(t.skill_key IS NULL AND (SELECT several FROM projects), o.project || ': ' || t.target, t.target) AS target,
     coalesce(t.skill_key, o.project || '/' || t.target) AS aim
   FROM notes o CROSS JOIN observation_targets t ON t.ref = o.ref
 ),
@@ -45,14 +47,14 @@ recent_sessions AS NOT MATERIALIZED (
 );
 
 -- @section period Period
--- @inline {since} to {until} | ({only})
+-- @inline {since} to {until} | ({only:40})
 -- @show 4
 SELECT since, until, iif((SELECT count(DISTINCT since) FROM periods) > 1, group_concat(store, ', ' ORDER BY store), NULL) AS only
 FROM (SELECT store, since, until FROM periods UNION ALL SELECT NULL, since, until FROM span)
 GROUP BY since
 ORDER BY since;
 
--- @section stores Stores
+-- @section stores Stores, with the change from the period before
 -- @hide since, until, new_before, closed_before, undated, last_review, review_due
 WITH counts AS (
   SELECT o.store,

@@ -54,8 +54,9 @@ impl Index {
             columns: answer.columns,
             rows: answer.rows.into_iter().map(|row| row.into_iter().map(Value::from_sql).collect()).collect(),
         };
+        let parameters = Parameters::new(bind(parameters).values, query::Period::default()).map_err(Error)?;
         self.answer(|snapshot| {
-            let answers = Query::prepare(snapshot, &report, &bind(parameters), None)?.answers()?;
+            let answers = Query::prepare(snapshot, &report, &parameters, None)?.answers()?;
             Ok(answers.into_iter().map(table).collect())
         })
     }

@@ -8,7 +8,7 @@ mod watchdog;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::{Context, Outcome};
 use crate::query::{self, Parameters, Period, Query, Report, reports};
@@ -97,7 +97,10 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
             let text = sql(argument)?;
             let report = match text.trim() {
                 name if reports::is_name(name) => reports::find(&context.workspace()?, name)?,
-                _ => Report::parse(None, &text)?,
+                other => match reports::name_in_path(other) {
+                    Some(name) => bail!("a saved report is run by its name, not its path: try `obs query {name}`"),
+                    None => Report::parse(None, &text)?,
+                },
             };
             answer(&report, &args.options, context)?;
         }
@@ -107,6 +110,9 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 fn answer(report: &Report, options: &Options, context: &Context) -> Result<()> {
     let parameters = options.bindings()?;
+    if parameters.period != Period::default() && !report.uses_period() {
+        context.note("--since, --until and --week are ignored: this query has no date parameter such as :since");
+    }
     watchdog::exit_on_ctrl_c();
     context.read(|snapshot, out| {
         let _limit = query::HeapLimit::set();

@@ -62,13 +62,16 @@ fn for_people(listing: &Listing, last: &str) -> Listing {
         };
         let is_set = |name: &str| cell(name) == Value::Integer(1);
         let copies = match cell("copies") {
-            Value::Integer(copies @ 2..) => {
-                Some(format!("{copies} copies, {}", if is_set("drifted") { "drifted" } else { "same" }))
-            }
+            Value::Integer(copies @ 2..) => Some(format!("{copies} copies")),
             _ => None,
         };
-        let flags =
-            [is_set("installed").then_some("installed"), (!is_set("enabled")).then_some("disabled"), copies.as_deref()];
+        // The warnings come first, where a narrow terminal does not cut them.
+        let flags = [
+            is_set("drifted").then_some("drifted"),
+            (!is_set("enabled")).then_some("disabled"),
+            is_set("installed").then_some("installed"),
+            copies.as_deref(),
+        ];
         let state = flags.into_iter().flatten().collect::<Vec<_>>().join("; ");
         let last = match cell(last) {
             Value::Text(text) => Value::Text(render::one_line(&text, WIDEST)),

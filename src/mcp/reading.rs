@@ -95,7 +95,16 @@ pub struct Show {
     /// A `ref` from `search` or `query`, an observation's id, `project#12`, a skill's name, a session's id or its
     /// start, or `path:line` for one turn of a session with its neighbours.
     #[serde(rename = "ref")]
-    reference: String,
+    reference: Reference,
+}
+
+// Agents often send an observation's id as a number.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected text or an observation's number")]
+#[schemars(inline)]
+enum Reference {
+    Text(String),
+    Number(u64),
 }
 
 impl Tool for Show {
@@ -105,7 +114,11 @@ impl Tool for Show {
     const IF_CUT: &str = "For a session, `search` within it and show a hit's `path:line`; else read the file itself.";
 
     async fn call(self, server: &Server) -> Result<Answer> {
-        server.blocking(move |server| print(server, &self.reference)).await
+        let reference = match self.reference {
+            Reference::Text(text) => text,
+            Reference::Number(number) => number.to_string(),
+        };
+        server.blocking(move |server| print(server, &reference)).await
     }
 }
 

@@ -5,6 +5,7 @@ use rusqlite::Statement;
 use rusqlite::types::Value;
 
 use super::mistake::did_you_mean;
+use super::report::Parameter;
 use super::{Period, Report};
 use crate::search::period;
 
@@ -17,13 +18,26 @@ pub struct Parameters {
 }
 
 impl Parameters {
+    /// Values named `since` and `until` become the ends of the period, and so set its times too.
+    pub fn new(given: Vec<(String, Value)>, period: Period) -> Result<Self> {
+        let (mut since, mut until, mut values) = (period.since, period.until, Vec::new());
+        for (name, value) in given {
+            match name.as_str() {
+                "since" => since = day(&name, value)?,
+                "until" => until = day(&name, value)?,
+                _ => values.push((name, value)),
+            }
+        }
+        Ok(Self { period: Period::new(since.as_deref(), until.as_deref(), None)?, values })
+    }
+
     /// Reads `name=value` pairs.
     pub fn parse(pairs: &[String], period: Period) -> Result<Self> {
         let parse = |pair: &String| {
             let (name, value) = pair.split_once('=').with_context(|| format!("-p takes NAME=VALUE, not `{pair}`"))?;
             Ok((name.trim_start_matches([':', '@', '$', '?']).to_owned(), typed(value)))
         };
-        Ok(Self { period, values: pairs.iter().map(parse).collect::<Result<_>>()? })
+        Self::new(pairs.iter().map(parse).collect::<Result<_>>()?, period)
     }
 
     /// A value for each parameter that a report uses. One that is missing, or not used, is an error.
@@ -37,7 +51,7 @@ impl Parameters {
         let (mut values, mut missing) = (Vec::new(), Vec::new());
         for parameter in &report.parameters {
             match self.value(&parameter.name, parameter.default.as_ref()) {
-                Some(value) => values.push((parameter.name.clone(), value)),
+                Some(value) => values.push((parameter.name.clone(), like_default(parameter, value)?)),
                 None => missing.push(format!("missing parameter `{0}`: give it with -p {0}=VALUE", parameter.name)),
             }
         }
@@ -57,6 +71,30 @@ impl Parameters {
             _ => return default.cloned(),
         };
         Some(bound.map(Value::Text).or_else(|| default.cloned()).unwrap_or(Value::Null))
+    }
+}
+
+fn day(name: &str, value: Value) -> Result<Option<String>> {
+    match value {
+        Value::Null => Ok(None),
+        Value::Text(text) => Ok(Some(text)),
+        _ => bail!("the parameter `{name}` takes a date such as 2026-03-02 or an age such as 7d"),
+    }
+}
+
+/// Where the default is a number, the value has to be one: SQLite would take other text for 0, or for
+/// more than any number. A default of 0 or 1 may be a switch, so there yes and no are numbers too.
+fn like_default(parameter: &Parameter, value: Value) -> Result<Value> {
+    let (Some(default @ (Value::Integer(_) | Value::Real(_))), Value::Text(text)) = (&parameter.default, &value) else {
+        return Ok(value);
+    };
+    let is_switch = matches!(default, Value::Integer(0 | 1));
+    match (text.to_ascii_lowercase().as_str(), text.parse::<i64>(), text.parse::<f64>()) {
+        ("true" | "yes", ..) if is_switch => Ok(Value::Integer(1)),
+        ("false" | "no", ..) if is_switch => Ok(Value::Integer(0)),
+        (_, Ok(number), _) => Ok(Value::Integer(number)),
+        (_, _, Ok(number)) if number.is_finite() => Ok(Value::Real(number)),
+        _ => bail!("the parameter `{}` takes a number, not `{text}`", parameter.name),
     }
 }
 

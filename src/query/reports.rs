@@ -36,6 +36,12 @@ pub fn is_name(text: &str) -> bool {
         && text.chars().all(|character| character.is_alphanumeric() || "-_.".contains(character))
 }
 
+/// The name that an argument such as `.obs/reports/late.sql` was meant to give.
+pub fn name_in_path(text: &str) -> Option<&str> {
+    let (_, name) = text.strip_suffix(".sql")?.rsplit_once(['/', '\\'])?;
+    (is_name(name) && !text.contains(char::is_whitespace)).then_some(name)
+}
+
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|(name, _)| *name)
 }

@@ -87,6 +87,7 @@ fn each_reading_tool_answers() {
         ("search", json!({"text": "walrus", "kind": "observation", "status": "open"}), "The gate skips drafts"),
         ("search", json!({"text": "walrvs"}), "walrus"),
         ("show", json!({"ref": "1"}), "A walrus was seen."),
+        ("show", json!({"ref": 1}), "A walrus was seen."),
         ("schema", json!({}), "tool_calls"),
         ("schema", json!({"table": "observations"}), "parked_until"),
         ("report", json!({}), "backlog"),

@@ -1,9 +1,11 @@
 //! The built-in reports, against figures worked out by hand. Today is Tuesday 10 March 2026, and week
 //! 2026-W10 ran from the 2nd to the 8th.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use crate::fixture::{Fixture, finish, rows};
+use crate::fixture::{Fixture, LOG, finish, rows};
 
 const TODAY: &str = "--param=today=2026-03-10";
 const WEEK: &str = "--week=2026-W10";
@@ -159,7 +161,7 @@ fn weekly_as_a_page() {
     Weekly review
     Period        2026-03-02 to 2026-03-08
 
-    Stores
+    Stores, with the change from the period before
     store               open  parked  new  closed  change             review
     skill-observations     5       1    2       1  +1 new, +0 closed  due
 
@@ -244,6 +246,8 @@ fn weekly_can_leave_out_internal_entries() {
     let shared = fixture.json(&["query", "weekly", WEEK, "-p", "internal=0"]).to_string();
     assert!(!shared.contains("0005") && !shared.contains("Client"), "{shared}");
     check_sections(&fixture, &["weekly", WEEK, "-p", "internal=0"], &[("stores", "open new", "4|1")]);
+    check_sections(&fixture, &["weekly", WEEK, "-p", "internal=True"], &[("stores", "open new", "5|2")]);
+    check_sections(&fixture, &["weekly", WEEK, "-p", "internal=no"], &[("stores", "open new", "4|1")]);
 }
 
 #[test]
@@ -393,4 +397,76 @@ fn integrity() {
             ("doubled", "id records", "0063|2"),
         ],
     );
+}
+
+#[test]
+fn weekly_tells_projects_apart_and_keeps_its_period_short() {
+    let fixture = Fixture::new();
+    let note = fixture.read(fixture.note(1, "Unclear", &["target: [README.md]"], ""));
+    for project in 10..22 {
+        fixture.write(format!("p{project}/.git/HEAD"), "");
+        fixture.write(format!("p{project}/{LOG}/0001-note.md"), &note);
+    }
+    fixture.write("skill-observations/last-review-date.txt", "2026-03-09\n");
+    let targets = report(&fixture, &["weekly", "--section=targets"], "target");
+    assert!(targets.starts_with("p10: README.md; p11: README.md; "), "{targets}");
+    let page = fixture.run(&["query", "weekly", TODAY]).exits(0).out;
+    assert!(page.lines().all(|line| line.chars().count() < 130), "{page}");
+}
+
+#[test]
+fn hot_files_joins_a_transcripts_paths_to_a_summarys() {
+    let fixture = workspace();
+    fixture.write(".obs/config.toml", "[[source]]\nkind = \"transcript\"\npath = \"logs\"\n");
+    for (number, file) in ["/srv/app/a.rs", "a.rs", "/srv/apple/a.rs"].into_iter().enumerate() {
+        let call =
+            json!({"type": "tool_use", "id": format!("t{number}"), "name": "Read", "input": {"file_path": file}});
+        let line = json!({
+            "type": "assistant", "sessionId": "s", "uuid": format!("u{number}"), "cwd": "/srv/app",
+            "timestamp": "2026-03-03T12:00:00Z", "message": {"role": "assistant", "content": [call]},
+        });
+        fixture.append("logs/s.jsonl", format!("{line}\n"));
+    }
+    assert_eq!(report(&fixture, &["hot-files"], "file sessions reads"), "a.rs|4|2; b.rs|2|NULL; /srv/apple/a.rs|1|1");
+}
+
+#[test]
+fn the_examples_reports_read_at_eighty_columns() {
+    let fixture = Fixture::new();
+    fixture.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/workspace"), "");
+    for (name, expected) in [
+        ("errors", "sqlite3.OperationalError: database is locked"),
+        ("sessions", "2026-12-18 09:45:00     20.0"),
+        ("tokens", "2026-12-16  claude-sonnet-4-5"),
+        ("backlog", "Importer guesses the columns of each new GTFS feed"),
+    ] {
+        let out = finish(fixture.command(&["query", name]).env("COLUMNS", "80"), "").exits(0).out;
+        assert!(out.contains(expected), "{out}");
+    }
+}
+
+#[test]
+fn since_and_until_as_parameters_act_as_the_flags() {
+    let fixture = workspace();
+    assert_eq!(
+        report(&fixture, &["activity", "-p", "since=2026-03-02", "-p", "until=2026-03-07"], "day"),
+        "2026-03-02"
+    );
+    assert!(fixture.run(&["query", "activity", "--since=7d"]).exits(0).err.is_empty());
+    assert!(fixture.run(&["query", "backlog", "--since=7d"]).exits(0).err.contains("are ignored"));
+}
+
+#[test]
+fn a_mistaken_argument_is_named() {
+    let fixture = Fixture::new();
+    let cases: [(&[&str], &str); 4] = [
+        (&["weekly", "-p", "since=garbage"], "not `garbage`"),
+        (&["stale", "-p", "days=abc"], "`days` takes a number"),
+        (&["sessions", "-p", "limit=true"], "`limit` takes a number"),
+        (&[".obs/reports/late.sql"], "`obs query late`"),
+    ];
+    for (args, expected) in cases {
+        let message = fixture.run(&[&["query"], args].concat()).exits(2).err;
+        assert!(message.contains(expected), "{message}");
+    }
 }

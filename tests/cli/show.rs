@@ -113,3 +113,37 @@ fn a_cycle_ends_and_escapes_stay_text() {
     let out = fixture.run(&["show", "1.trace.md"]).exits(0).out;
     assert!(out.contains("1.trace.md (a cycle)") && !out.contains('\u{1b}'), "{out}");
 }
+
+#[test]
+fn links_line_up_under_the_shortest_name_that_tells_them_apart() {
+    let fixture = Fixture::new();
+    fixture.note(1, "Albatross", &["target: [gate.md]"], "");
+    fixture.note(2, "Buffalo", &["target: [gate.md]"], "");
+    fixture.note(3, "Cormorant", &["target: [gate.md]", "status: actioned"], "");
+    fixture.write("shop/.git/HEAD", "");
+    fixture.write("shop/skill-observations/log.md", "### Observation 3: Dormouse\n\n**Status:** OPEN\n");
+    let out = fixture.run(&["show", "1"]).exits(0).out;
+    assert!(out.contains("Same targets\n  0002       open      Buffalo\n  work#0003  actioned  Cormorant\n"), "{out}");
+}
+
+#[test]
+fn what_copies_of_a_skill_share_reads_once() {
+    let fixture = Fixture::new();
+    for folder in [".claude", ".codex"] {
+        fixture.write(format!("{folder}/skills/review/SKILL.md"), "---\nname: review\ndescription: Reviews\n---\n");
+    }
+    fixture.pattern("sessions", r#"{"sessionId":"s-1","activeSkills":["review"]}"#);
+    assert_eq!(fixture.run(&["show", "review"]).exits(0).out.matches("session:s-1").count(), 1);
+    assert_eq!(linked(&fixture.json(&["show", "review"])[1], "sessions", "ref"), "session:s-1");
+}
+
+#[test]
+fn a_huge_payload_stays_text() {
+    let fixture = Fixture::new();
+    let data = format!(r#"{{"samples":[{}0]}}"#, "0,".repeat(600_000));
+    fixture.pattern("commands", &data);
+    let show = ["show", ".planning/patterns/commands.jsonl:1"];
+    assert!(fixture.json(&show)[0]["data"] == data);
+    let out = fixture.run(&show).exits(0).out;
+    assert!(out.len() < 1000 && out.contains(&format!("…\n  ({} bytes;", data.len())));
+}

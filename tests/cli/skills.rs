@@ -1,6 +1,6 @@
 //! The `skills` tables, and `obs skills`.
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, finish};
 
 fn skill(work: &Fixture, folder: &str, fields: &str, body: &str) {
     let name = folder.rsplit('/').next().unwrap();
@@ -54,7 +54,8 @@ fn copies_are_listed_together_and_marked_when_they_drift() {
     assert_eq!(work.column("installed", &["skills"]), "1; 0; 1");
     assert_eq!(work.column("drifted", &["skills"]), "0; 0; 0");
     work.append("skills/shared/review/SKILL.md", "Two.\n");
-    assert_eq!(work.run(&["skills"]).exits(0).out.matches("2 copies, drifted").count(), 2);
+    let narrow = finish(work.command(&["skills"]).env("COLUMNS", "60"), "").exits(0).out;
+    assert_eq!(narrow.matches("  drifted; ").count(), 2, "{narrow}");
 }
 
 #[cfg(unix)]

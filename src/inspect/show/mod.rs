@@ -1,6 +1,7 @@
 //! One record with what is linked to it, read from the public tables.
 
 mod citations;
+mod links;
 mod observation;
 mod pattern;
 mod record;
@@ -41,7 +42,11 @@ pub fn show(snapshot: &Snapshot, typed: &str) -> Result<Vec<Shown>> {
         records = trace::find_by_name(connection, reference.typed)?;
     }
     if records.len() <= MOST_IN_FULL {
-        records.iter_mut().try_for_each(|record| record.follow_links(connection))?;
+        for index in 0..records.len() {
+            let (earlier, rest) = records.split_at_mut(index);
+            rest[0].follow_links(connection)?;
+            rest[0].omit_shared_links(earlier);
+        }
     }
     let sessions = sessions.into_iter().map(|view| Shown::Session(Box::new(view)));
     Ok(records.into_iter().map(Shown::Record).chain(sessions).collect())

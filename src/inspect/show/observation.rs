@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::Reference;
 use super::citations::Citations;
-use super::record::{Layout, Links, Record, Row, rows, text};
+use super::links::Links;
+use super::record::{Layout, Record, Row, rows, text};
 use crate::search::similar::RESTATEMENT;
 
 static LAYOUT: Layout = Layout {
@@ -59,10 +60,14 @@ fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
     let mut links = vec![
         list("targets", "SELECT target, kind FROM observation_targets WHERE ref = ? ORDER BY target")?,
         list("proposed_skills", "SELECT skill FROM observation_proposals WHERE ref = ? ORDER BY skill")?,
-        list("same_targets", include_str!("same_targets.sql"))?,
+        Links::observations(
+            connection,
+            "same_targets",
+            rows(connection, include_str!("same_targets.sql"), [reference])?,
+        )?,
     ];
     links.extend(cross_references(connection, record.columns())?);
-    links.push(Links::new("similar", rows(connection, similar, (reference, RESTATEMENT))?));
+    links.push(Links::observations(connection, "similar", rows(connection, similar, (reference, RESTATEMENT))?)?);
     Ok(links)
 }
 
@@ -92,9 +97,9 @@ fn cross_references(connection: &Connection, this: &Row) -> Result<[Links; 4]> {
         list.push(other);
     }
     Ok([
-        Links::new("superseded_by", superseded_by),
-        Links::new("supersedes", supersedes),
-        Links::new("cites", cites),
-        Links::new("cited_by", cited_by),
+        Links::observations(connection, "superseded_by", superseded_by)?,
+        Links::observations(connection, "supersedes", supersedes)?,
+        Links::observations(connection, "cites", cites)?,
+        Links::observations(connection, "cited_by", cited_by)?,
     ])
 }

@@ -4,7 +4,8 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::Reference;
-use super::record::{Layout, Links, Record, rows};
+use super::links::Links;
+use super::record::{Layout, Record, rows};
 
 static LAYOUT: Layout = Layout {
     kind: "pattern",

@@ -8,6 +8,11 @@ use rusqlite::{Connection, Params};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
+use super::links::Links;
+
+/// Larger JSON stays text: as a tree it would take dozens of times its size in memory.
+const MOST_NESTED_BYTES: usize = 1 << 20;
+
 /// Columns by name, in the order of their query.
 pub type Row = serde_json::Map<String, Value>;
 
@@ -30,14 +35,6 @@ pub struct Record {
     links: Option<Vec<Links>>,
 }
 
-/// What is linked to a record in one way.
-pub(super) struct Links {
-    name: &'static str,
-    rows: Vec<Row>,
-    /// How the rows read.
-    lines: Vec<String>,
-}
-
 impl Record {
     pub(super) fn select(
         connection: &Connection,
@@ -56,6 +53,16 @@ impl Record {
         links.push(Links::new("problems", self.problems(connection)?));
         self.links = Some(links);
         Ok(())
+    }
+
+    /// Copies of a skill share their use. It reads once, though JSON has it with each.
+    pub(super) fn omit_shared_links(&mut self, earlier: &[Self]) {
+        let key = self.text("skill_key");
+        if self.layout.kind == "skill" && earlier.iter().any(|other| !key.is_empty() && other.text("skill_key") == key)
+        {
+            let is_shared = |links: &&mut Links| matches!(links.name, "sessions" | "corrections" | "open_observations");
+            self.links.iter_mut().flatten().filter(is_shared).for_each(|links| links.lines.clear());
+        }
     }
 
     pub(super) fn columns(&self) -> &Row {
@@ -81,26 +88,6 @@ impl Record {
 
     fn values(&self, columns: &'static [&'static str]) -> impl Iterator<Item = (&'static str, String)> {
         columns.iter().filter_map(|&name| Some((name, shown(self.columns.get(name)?)?)))
-    }
-}
-
-impl Links {
-    /// Each row reads as its values side by side.
-    pub fn new(name: &'static str, rows: Vec<Row>) -> Self {
-        /// A terminal gets the start of a long list. JSON gets all of it.
-        const MOST_LINES: usize = 20;
-        let cell = |(column, value): (&String, &Value)| {
-            let arrow = if column == "corrected" { "→  " } else { "" };
-            Some(format!("{arrow}{}", cut(&shown(value)?)))
-        };
-        let line = |row: &Row| row.iter().filter_map(cell).collect::<Vec<_>>().join("  ");
-        let mut lines: Vec<String> = rows.iter().take(MOST_LINES).map(line).collect();
-        lines.extend((rows.len() > MOST_LINES).then(|| format!("… and {} more", rows.len() - MOST_LINES)));
-        Self { name, rows, lines }
-    }
-
-    pub fn with_lines(name: &'static str, rows: Vec<Row>, lines: Vec<String>) -> Self {
-        Self { name, rows, lines }
     }
 }
 
@@ -130,6 +117,9 @@ impl fmt::Display for Record {
         }
         match self.columns.get(self.layout.text) {
             None | Some(Value::Null) => {}
+            Some(Value::String(text)) if holds_json(self.layout.text) && text.len() > MOST_NESTED_BYTES => {
+                writeln!(f, "\n  {}\n  ({} bytes; --format json has them all)", cut(text), text.len())?;
+            }
             Some(Value::String(text)) => writeln!(f, "\n{}", indented(text))?,
             Some(json) => writeln!(f, "\n{}", indented(&format!("{json:#}")))?,
         }
@@ -168,14 +158,19 @@ fn json(column: &str, value: ValueRef<'_>) -> Value {
         ValueRef::Integer(number) => number.into(),
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-            let holds_json = matches!(column, "fields" | "data" | "allowed_tools");
-            let nested = holds_json.then(|| serde_json::from_slice(bytes).ok()).flatten();
+            let nested = (holds_json(column) && bytes.len() <= MOST_NESTED_BYTES)
+                .then(|| serde_json::from_slice(bytes).ok())
+                .flatten();
             nested.unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
         }
     }
 }
 
-fn shown(value: &Value) -> Option<String> {
+fn holds_json(column: &str) -> bool {
+    matches!(column, "fields" | "data" | "allowed_tools")
+}
+
+pub(super) fn shown(value: &Value) -> Option<String> {
     match value {
         Value::Null => None,
         Value::String(text) => Some(text.clone()),

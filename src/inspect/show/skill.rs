@@ -4,7 +4,8 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::Reference;
-use super::record::{Layout, Links, Record, rows};
+use super::links::Links;
+use super::record::{Layout, Record, rows};
 use crate::formats::skill_key;
 
 static LAYOUT: Layout = Layout {
@@ -51,7 +52,7 @@ fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
         Links::new("triggers", rows(connection, triggers, [path])?),
         Links::new("sessions", rows(connection, sessions, [key])?),
         Links::new("corrections", rows(connection, corrections, [key])?),
-        Links::new("open_observations", rows(connection, observations, [key])?),
+        Links::observations(connection, "open_observations", rows(connection, observations, [key])?)?,
         Links::new("copies", rows(connection, copies, [key, path, record.text("hash")])?),
     ])
 }

@@ -7,7 +7,8 @@ use rusqlite::Connection;
 use serde_json::Value;
 
 use super::Reference;
-use super::record::{Layout, Links, Record, Row, cut, rows, text};
+use super::links::Links;
+use super::record::{Layout, Record, Row, cut, rows, text};
 
 static LAYOUT: Layout = Layout {
     kind: "trace",

@@ -10,6 +10,8 @@ use super::mistake::did_you_mean;
 
 /// The most SQL in one query or report.
 pub const MOST_SQL_BYTES: usize = 1 << 20;
+/// The parameters that `--since`, `--until` and `--week` bind.
+const PERIOD: [&str; 4] = ["since", "until", "since_time", "until_time"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -92,9 +94,13 @@ impl Report {
         self.sections.iter().any(|section| !section.name.is_empty())
     }
 
+    pub fn uses_period(&self) -> bool {
+        self.parameters.iter().any(|parameter| PERIOD.contains(&parameter.name.as_str()))
+    }
+
     /// The names of its parameters, other than the dates that every query has.
     pub fn own_parameters(&self) -> Vec<&str> {
-        let is_own = |name: &&str| !["since", "until", "since_time", "until_time", "today"].contains(name);
+        let is_own = |name: &&str| !PERIOD.contains(name) && *name != "today";
         self.parameters.iter().map(|parameter| parameter.name.as_str()).filter(is_own).collect()
     }
 
