@@ -4,7 +4,7 @@
 -- @title Recurring errors
 -- @param min_times = 2 -- 1 lists those that happened once too.
 -- @param limit = 50 -- -1 lists them all.
--- @list {times} time(s) | {error} | in {sessions} session(s), last at {ref}
+-- @list {times} time(s) | {error} | in {sessions} session(s) | {ref}
 WITH failures AS (
   SELECT signature, tool, session_id, time,
     first_value(ref) OVER (PARTITION BY signature ORDER BY time DESC, ref DESC) AS latest
