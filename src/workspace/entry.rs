@@ -13,6 +13,7 @@ use crate::formats::Problem;
 /// A kind of record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Kind {
     /// A markdown note about friction with a skill, or an entry of a `log.md`.
     Observation,
