@@ -118,9 +118,10 @@ CREATE INDEX _facts_key ON _facts (key, scope);
 CREATE INDEX _facts_session ON _facts (session_id, file, line);
 
 -- Where a passage stands, for grouping hits by session. It touches no text.
-CREATE VIEW _passage_places AS SELECT p.id, p.file, p.session_id, p.time
+CREATE VIEW _passage_places AS SELECT p.id, p.file, p.session_id, p.time, p.copy
 FROM _passages p
-WHERE NOT p.copy AND (p.role IS NOT NULL OR EXISTS (SELECT 1 FROM _threads t WHERE t.session_id = p.session_id));
+WHERE p.session_id IS NOT NULL
+  AND (p.role IS NOT NULL OR EXISTS (SELECT 1 FROM _threads t WHERE t.session_id = p.session_id));
 
 -- A passage as a hit shows it. A call's input is given as it was indexed: without keys and escapes.
 CREATE VIEW _passage_hits AS SELECT
@@ -133,7 +134,7 @@ CREATE VIEW _passage_hits AS SELECT
     ELSE coalesce(p.tool, '') || coalesce(char(10) || t.text, '')
   END AS text
 FROM _passages p JOIN _passage_texts t ON t.id = p.id
-WHERE NOT p.copy AND p.session_id IS NOT NULL;
+WHERE p.session_id IS NOT NULL;
 
 -- Each call with the id of its result: the next in its file, else one that only a copy went on to get.
 CREATE VIEW _calls AS SELECT c.*, coalesce(

@@ -14,10 +14,12 @@ const ELSEWHERE: f32 = 0.5;
 const REPEATED: f32 = 0.05;
 
 /// The matches of one session.
-#[derive(Default)]
 struct Session {
     /// For each clause, in order of id.
     clauses: Vec<Vec<Match>>,
+    /// Those in lines that it has from the session that it was forked from. They are that session's hits,
+    /// but a fork may have some of the words there.
+    copies: Vec<Vec<Match>>,
 }
 
 /// The best sessions, or with `--session` the best passages of that one.
@@ -62,20 +64,27 @@ fn gather(matches: &Matches, places: &mut Places<'_>) -> Result<HashMap<usize, S
     order.sort_by_key(|&clause| matches.clauses[clause].len());
     for (round, clause) in order.into_iter().enumerate() {
         for found in matches.clauses[clause].iter().filter(|found| filter.wants_passage(found.id.class())) {
-            let Some(number) = places.session_of(found.id)? else { continue };
+            let Some((number, copy)) = places.session_of(found.id)? else { continue };
             if round == 0 {
-                sessions.entry(number).or_insert_with(|| Session { clauses: vec![Vec::new(); matches.clauses.len()] });
+                let empty = || vec![Vec::new(); matches.clauses.len()];
+                sessions.entry(number).or_insert_with(|| Session { clauses: empty(), copies: empty() });
             }
-            sessions.entry(number).and_modify(|session| session.clauses[clause].push(*found));
+            if let Some(Session { clauses, copies }) = sessions.get_mut(&number) {
+                (if copy { copies } else { clauses })[clause].push(*found);
+            }
         }
-        sessions.retain(|_, session| !session.clauses[clause].is_empty());
+        sessions.retain(|_, session| !(session.clauses[clause].is_empty() && session.copies[clause].is_empty()));
         if sessions.is_empty() {
             return Ok(sessions);
         }
     }
     for found in matches.excluded.iter().filter(|found| filter.wants_passage(found.id.class())) {
-        places.session_of(found.id)?.map(|number| sessions.remove(&number));
+        places.session_of(found.id)?.map(|(number, _)| sessions.remove(&number));
     }
+    for Session { clauses, copies } in sessions.values_mut().filter(|_| filter.session.is_some()) {
+        clauses.iter_mut().zip(copies).filter(|(own, _)| own.is_empty()).for_each(|(own, copies)| own.append(copies));
+    }
+    sessions.retain(|_, session| session.clauses.iter().any(|own| !own.is_empty()));
     Ok(sessions)
 }
 
@@ -135,10 +144,10 @@ struct Places<'a> {
 }
 
 impl Places<'_> {
-    /// `None` for a fork's copy of a passage, and for one that the filter leaves out.
-    fn session_of(&mut self, id: DocumentId) -> Result<Option<usize>> {
+    /// Also says whether the passage is a fork's copy. `None` if the filter leaves it out.
+    fn session_of(&mut self, id: DocumentId) -> Result<Option<(usize, bool)>> {
         let mut select =
-            self.connection.prepare_cached("SELECT session_id, time, file FROM _passage_places WHERE id = ?")?;
+            self.connection.prepare_cached("SELECT session_id, time, file, copy FROM _passage_places WHERE id = ?")?;
         let mut rows = select.query([id.row()])?;
         let Some(row) = rows.next()? else { return Ok(None) };
         let session = row.get_ref(0)?.as_str()?;
@@ -156,6 +165,6 @@ impl Places<'_> {
             self.numbers.insert(session.to_owned(), self.names.len());
             self.names.push(session.to_owned());
         }
-        Ok(Some(self.numbers[session]))
+        Ok(Some((self.numbers[session], row.get(3)?)))
     }
 }

@@ -156,6 +156,12 @@ fn sessions_are_one_hit_each() {
     assert_eq!(hits("linker --project beta"), "session:beta / 1 / 1");
     assert_eq!(hits("linker --session alp"), "logs/alpha.jsonl:1; logs/alpha.jsonl:2 / 1; 2 / 1; 1");
     fixture.run(&["search", "ENOSPC", "--role", "user"]).exits(1);
+
+    say("fork", "u3", "02", r#""tell me about the linker""#);
+    say("fork", "u4", "09", r#""and about penguins""#);
+    assert_eq!(hits("tell"), "session:beta / 1 / 1");
+    assert_eq!(hits("tell penguins"), "session:fork / 2 / 1");
+    assert_eq!(hits("tell --session fork"), "logs/fork.jsonl:1 / 1 / 1");
 }
 
 #[test]
