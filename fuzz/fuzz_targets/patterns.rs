@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = obs_index::fuzz::patterns(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    obs_index::fuzz::patterns(bytes);
+});
