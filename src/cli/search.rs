@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -78,34 +79,43 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 /// Three lines for a hit: where, what, and why.
 fn list(out: &mut dyn Write, style: Style, hit: &Hit, first: bool) -> Result<()> {
-    let paint =
-        |code: &str, text: &str| if style.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() };
     let session = hit.session_id.as_ref().map(|id| format!("session {id:.8}"));
     let hits = hit.hits.filter(|&hits| hits > 1).map(|hits| counted(hits.into(), "hit"));
     let day = hit.time.as_ref().map(|time| format!("{time:.10}"));
     let facts = [session.or(Some(hit.kind.name().to_owned())), hit.status.clone(), hit.role.clone(), day, hits];
     let facts = one_line(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "), 80);
     let place = format!("{}:{}", one_line(&hit.path, usize::MAX), hit.line);
-    writeln!(out, "{}{}  {}", if first { "" } else { "\n" }, paint("35", &place), paint("2", &facts))?;
+    writeln!(out, "{}{}  {}", if first { "" } else { "\n" }, paint(style, "35", &place), paint(style, "2", &facts))?;
 
-    let mut snippet = String::new();
-    let mut done = 0;
-    for highlight in &hit.highlights {
-        let matched = plain(&hit.snippet[highlight.clone()]);
-        snippet += &plain(&hit.snippet[done..highlight.start]);
-        snippet += &if style.colour { paint("1;31", &matched) } else { format!("[{matched}]") };
-        done = highlight.end;
-    }
-    snippet += &plain(&hit.snippet[done..]);
     // A match in the title is shown there, and a pattern's title is only the start of its text.
     let repeated = |title: &&String| hit.kind == Kind::Pattern || search::repeats(&hit.snippet, title);
     if let Some(title) = hit.title.as_ref().filter(|title| !repeated(title)) {
-        writeln!(out, "  {}", paint("1", &one_line(title, style.width.unwrap_or(160).saturating_sub(2))))?;
+        writeln!(out, "  {}", paint(style, "1", &one_line(title, style.width.unwrap_or(160).saturating_sub(2))))?;
     }
-    if !snippet.is_empty() {
-        writeln!(out, "  {snippet}")?;
+    let mut start = 0;
+    for line in render::wrap(&hit.snippet, style.width.map_or(usize::MAX, |width| width.saturating_sub(2))) {
+        start += hit.snippet[start..].find(line).unwrap_or(0);
+        writeln!(out, "  {}", highlighted(style, hit, start..start + line.len()))?;
+        start += line.len();
     }
     Ok(())
+}
+
+/// Some bytes of the snippet, with its matches in colour or else in brackets.
+fn highlighted(style: Style, hit: &Hit, bytes: Range<usize>) -> String {
+    let (mut text, mut done) = (String::new(), bytes.start);
+    let within = hit.highlights.iter().map(|matched| matched.start.max(bytes.start)..matched.end.min(bytes.end));
+    for matched in within.filter(|matched| !matched.is_empty()) {
+        text += &plain(&hit.snippet[done..matched.start]);
+        done = matched.end;
+        let matched = plain(&hit.snippet[matched]);
+        text += &if style.colour { paint(style, "1;31", &matched) } else { format!("[{matched}]") };
+    }
+    text + &plain(&hit.snippet[done..bytes.end])
+}
+
+fn paint(style: Style, code: &str, text: &str) -> String {
+    if style.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
 }
 
 /// Makes text of the words after `search` that start with a hyphen and are none of its flags, as in

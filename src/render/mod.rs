@@ -17,7 +17,7 @@ use std::io::{self, Write};
 pub use report::report;
 pub use rusqlite::types::Value;
 pub use schema::schema;
-pub use text::{one_line, plain};
+pub use text::{one_line, plain, wrap};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -93,7 +93,7 @@ pub(super) fn cut(line: &str, width: usize) -> Cow<'_, str> {
 }
 
 /// A line without controls, broken into pieces of at most `width` columns, at spaces where it can be.
-pub(super) fn wrap(mut line: &str, width: usize) -> Vec<&str> {
+pub fn wrap(mut line: &str, width: usize) -> Vec<&str> {
     let mut pieces = Vec::new();
     while let Some(first) = line.graphemes(true).next() {
         let most = fitting(line, width);

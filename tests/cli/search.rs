@@ -189,3 +189,10 @@ fn a_pasted_message_may_hold_the_word_not() {
     assert_eq!(found(&fixture, &["sqlite3.IntegrityError: NOT NULL constraint failed"]), "1");
     fixture.run(&["search", "fox NOT red"]).exits(1);
 }
+
+#[test]
+fn a_snippet_wraps_between_words() {
+    let fixture = notes(&["the quick red fox jumps over the dog"]);
+    let run = crate::fixture::finish(fixture.command(&["search", "\"red fox\""]).env("COLUMNS", "17"), "");
+    assert!(run.out.ends_with("  the quick [red]\n  [fox] jumps over\n  the dog\n"), "{}", run.out);
+}

@@ -47,6 +47,18 @@ fn an_idle_sync_writes_nothing_and_no_sync_looks_at_nothing() {
     assert_eq!(fixture.column("id", &["--no-sync", "query", "SELECT id FROM observations"]), "0001");
 }
 
+/// Lower down, FTS5 would merge the whole of it in one of the next few dozen edits.
+#[test]
+fn a_build_leaves_its_index_several_levels_deep() {
+    let fixture = Fixture::new();
+    fixture.note(1, "First friction", &[], "");
+    let connection = rusqlite::Connection::open(fixture.cache()).unwrap();
+    // FTS5's structure record has the number of levels after a cookie of four bytes.
+    let structure: Vec<u8> =
+        connection.query_row("SELECT block FROM _search_data WHERE id = 10", [], |row| row.get(0)).unwrap();
+    assert!(structure[4] >= 4, "{structure:?}");
+}
+
 #[test]
 fn ignored_folders_are_skipped_but_not_those_of_installers() {
     let fixture = Fixture::new();
