@@ -51,7 +51,7 @@ fn an_idle_sync_writes_nothing_and_no_sync_looks_at_nothing() {
 #[test]
 fn a_build_leaves_its_index_several_levels_deep() {
     let fixture = Fixture::new();
-    fixture.note(1, "First friction", &[], "");
+    fixture.note(1, "First friction", &[], &(0..20_000).map(|number| format!("w{number} ")).collect::<String>());
     let connection = rusqlite::Connection::open(fixture.cache()).unwrap();
     // FTS5's structure record has the number of levels after a cookie of four bytes.
     let structure: Vec<u8> =
