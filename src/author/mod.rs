@@ -5,3 +5,8 @@ pub mod observation;
 pub mod record;
 pub mod sources;
 pub mod trace;
+
+/// For a value that its format keeps on one line.
+fn one_line(text: &str) -> String {
+    text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}

@@ -13,7 +13,7 @@ use crate::formats::cap_problems;
 use crate::formats::observation::{Dialect, Observation, log, note};
 use crate::formats::{Problem, quote};
 use crate::rules::observation::check;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, parent};
 
 /// The problems of the files whose paths are `wanted`, each with its file's path.
 pub fn live_problems(
@@ -62,7 +62,7 @@ fn skill_folders(connection: &Connection, reference: &str) -> Result<Vec<String>
     let mut select = connection.prepare_cached(
         "SELECT s.path FROM _observation_targets t JOIN _skills s USING (skill_key) WHERE t.ref = ? AND t.kind = 'skill'",
     )?;
-    let folder = |path: String| path.rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned();
+    let folder = |path: String| parent(&path).to_owned();
     Ok(select.query_map([reference], |row| row.get(0).map(folder))?.collect::<Result<_, _>>()?)
 }
 
@@ -97,7 +97,7 @@ fn bare_path(word: &str) -> String {
     let position = path.match_indices([':', '#']).find(|(at, _)| !path[at + 1..].starts_with('/'));
     let path = &path[..position.map_or(path.len(), |(at, _)| at)];
     match path.find(['*', '?', '{', '<']) {
-        Some(wildcard) => path[..wildcard].rsplit_once('/').map_or(".", |(folder, _)| folder).into(),
+        Some(wildcard) => parent(&path[..wildcard]).into(),
         None => path.into(),
     }
 }

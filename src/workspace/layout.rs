@@ -146,7 +146,8 @@ fn is_scratch(name: &str) -> bool {
 }
 
 /// The folder above one that tables show, but never above the workspace.
-fn parent(path: &str) -> &str {
+/// The folder of a path as tables show it.
+pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or(".", |(parent, _)| parent)
 }
 

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 use jiff::civil::Date;
 
-use super::compose::{Text, header_date, one_line, quoted_within};
+use super::compose::{Text, header_date, quoted_within};
 use super::store::Record;
+use crate::author::one_line;
 use crate::formats::header::Field;
 use crate::formats::markdown;
 use crate::formats::observation::{Dialect, Layout, Marker, Observation, Status, log, note};

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use unicode_normalization::UnicodeNormalization;
 
 use super::New;
+use crate::author::one_line;
 use crate::formats::decode::{Decoded, decode};
 use crate::formats::header::{is_printable, with_line_feeds};
 use crate::formats::numbered;
@@ -124,10 +125,6 @@ pub fn quoted_within(text: &str, holds: impl Fn(&str) -> bool) -> String {
 /// The schema wants a string, which a bare date is not to a YAML 1.1 parser.
 pub fn header_date(dialect: Dialect, date: Date) -> String {
     if dialect == Dialect::Schema { format!("\"{date}\"") } else { date.to_string() }
-}
-
-pub fn one_line(text: &str) -> String {
-    text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// A file's text, to be changed and written back in the file's own encoding and line endings.

@@ -16,7 +16,7 @@ use crate::formats::markdown::MOST_BYTES;
 use crate::formats::observation::side::LAST_REVIEW;
 use crate::formats::observation::{Dialect, note};
 use crate::formats::quote;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, parent};
 
 /// What to do.
 #[derive(Clone, Debug, Default)]
@@ -174,7 +174,7 @@ fn write(
 
 fn record_review(workspace: &Workspace, store: &Store, today: Date, journal: &mut Journal) -> Result<Review> {
     let path = store.review_path.clone().unwrap_or_else(|| join(&store.path, LAST_REVIEW));
-    let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+    let folder = parent(&path);
     journal.edit_or_create(&confine_to(workspace, folder, &path)?, b"\n", |bytes| {
         let text = Text::of(bytes)?;
         text.splice(0..text.0.text.find(['\r', '\n']).unwrap_or(text.0.text.len()), &today.to_string())

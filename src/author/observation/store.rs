@@ -11,7 +11,7 @@ use crate::formats::markdown::MOST_BYTES;
 use crate::formats::numbered;
 use crate::formats::observation::side::{self, Family, SideFile};
 use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
-use crate::workspace::{Admission, Entry, Kind, Role, Workspace};
+use crate::workspace::{Admission, Entry, Kind, Role, Workspace, parent};
 
 const STORE: &str = "skill-observations";
 const NOTES: &str = "observation-log";
@@ -281,10 +281,6 @@ pub fn confine_to(workspace: &Workspace, folder: &str, path: &str) -> Result<Pat
 
 pub fn join(folder: &str, name: &str) -> String {
     if folder == "." { name.into() } else { format!("{folder}/{name}") }
-}
-
-fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or(".", |(parent, _)| parent)
 }
 
 fn name_of(path: &str) -> &str {

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{Recorded, locate, object, record};
 use crate::formats::jsonl::{Json, Time, read_line};
 use crate::formats::transcript::{Agent, Content, Identity, Parser, Reading, Tally, Uses, program};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, expand_home};
 
 /// Appends the summary of the session that a hook's `input` names. `None` if nothing was said in it.
 pub fn session(workspace: &Workspace, input: &str) -> Result<Option<Recorded>> {
@@ -19,7 +19,7 @@ pub fn session(workspace: &Workspace, input: &str) -> Result<Option<Recorded>> {
     let [id, transcript, reason] = input.pick(["session_id", "transcript_path", "reason"]).map(Json::name);
     let missing = |key| format!("the hook's input has no `{key}`; for a finished summary use `obs record sessions`");
     let id = id.with_context(|| missing("session_id"))?;
-    let transcript = expand_home(&transcript.with_context(|| missing("transcript_path"))?);
+    let transcript = expand_home(Path::new(&*transcript.with_context(|| missing("transcript_path"))?));
 
     let earlier = Earlier::find(&locate(workspace, "sessions")?.1, &id)?;
     let mut count = Count { after: earlier.as_ref().map(|earlier| earlier.end), ..Count::default() };
@@ -159,9 +159,4 @@ fn top(uses: &Uses, most: usize) -> Vec<&String> {
     names.sort_by_key(|name| std::cmp::Reverse(uses[*name]));
     names.truncate(most);
     names
-}
-
-fn expand_home(path: &str) -> PathBuf {
-    let expanded = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    expanded.unwrap_or_else(|| path.into())
 }

@@ -1,5 +1,6 @@
 //! What a new trace says, and its text above the footer.
 
+use crate::author::one_line;
 use crate::formats::trace::contract::Contract;
 use crate::formats::trace::{finding, link};
 
@@ -168,9 +169,4 @@ fn section(name: &str, parts: impl IntoIterator<Item = Part>) -> Section {
 
 fn given(text: &Option<String>) -> Option<&str> {
     text.as_deref().map(str::trim).filter(|text| !text.is_empty())
-}
-
-/// The envelope has one line for each value.
-fn one_line(text: &str) -> String {
-    text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }
