@@ -258,6 +258,16 @@ fn a_review_archives_what_is_resolved_and_records_its_date() {
 }
 
 #[test]
+fn an_archive_sorted_into_years_is_not_taken_for_the_active_folder() {
+    let work = workspace();
+    work.write(format!("{LOG}/archive/2026/0004-four.md"), OBSERVER.replace("status: open", "status: actioned"));
+    new(&work, "Five", &[]).exits(0);
+    assert_eq!(work.sql("select path from observations where number = 5"), format!("{LOG}/0005-five.md"));
+    assert_eq!(work.column("path", &["set", "4", "--status", "open"]), format!("{LOG}/0004-four.md"));
+    assert_eq!(work.sql("select status, archived from observations order by id"), "open|0; open|0");
+}
+
+#[test]
 fn set_keeps_a_file_s_encoding() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin1 = |text: &str| text.chars().map(|c| c as u8).collect();

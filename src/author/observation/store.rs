@@ -49,7 +49,12 @@ impl Place {
 
     /// The folder of active records: the file's own, or the one above its archive.
     pub fn home(&self) -> &str {
-        if self.archived { parent(parent(&self.path)) } else { parent(&self.path) }
+        let folder = parent(&self.path);
+        if !self.archived {
+            return folder;
+        }
+        // An archive may be sorted into folders, one level deep.
+        parent(if name_of(folder).eq_ignore_ascii_case("archive") { folder } else { parent(folder) })
     }
 }
 
