@@ -5,6 +5,7 @@ use std::fs;
 use anyhow::{Context, Result};
 
 use super::files;
+use crate::formats::decode::decode;
 use crate::workspace::Workspace;
 use crate::workspace::config::{self, Source, UserFile};
 
@@ -30,6 +31,9 @@ fn change<T>(workspace: &Workspace, edit: impl FnOnce(&mut Vec<Source>) -> T) ->
         workspace: workspace.root().to_string_lossy().into_owned(),
         source: config::user_sources(workspace)?,
     };
+    if let Ok(bytes) = fs::read(&location) {
+        decode(&bytes).ensure_valid(&location.to_string_lossy())?;
+    }
     let edited = edit(&mut file.source);
     files::overwrite(&location, toml::to_string(&file).context("cannot record this source")?.as_bytes())?;
     Ok(edited)

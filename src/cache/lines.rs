@@ -12,7 +12,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::kinds::{LineReader, Verdict};
 use super::plan::Task;
 use super::read::{Outbox, Reading, Summary};
-use crate::formats::decode::{decode, sniff_utf16};
+use crate::formats::Problem;
+use crate::formats::decode::{decode, has_utf16_bom};
 
 const MOST_LINE_BYTES: u64 = 64 << 20;
 const MOST_DECOMPRESSED_BYTES: u64 = 1 << 30;
@@ -44,19 +45,20 @@ pub fn read<'a, 'r>(
     let mut input = BufReader::with_capacity(BUFFER.min(task.entry.stat.size as usize + 1), file);
     let mut hasher = Xxh3::with_seed(task.entry.place);
     let compressed = task.entry.path.ends_with(".zst");
-    if compressed || sniff_utf16(input.fill_buf()?).is_some() {
+    if compressed || has_utf16_bom(input.fill_buf()?) {
         outbox.delivery.bytes += task.entry.stat.size;
         let most = if compressed {
             task.entry.stat.size.saturating_mul(MOST_RATIO).clamp(MOST_LINE_BYTES, MOST_DECOMPRESSED_BYTES)
         } else {
             MOST_UTF16_BYTES
         };
-        let unpacked = if compressed { decompress(input, most)? } else { transcode(input)? };
+        let unpacked = if compressed { decompress(input, most)?.map(|text| (text, None)) } else { transcode(input)? };
         outbox.replace(task, 0);
-        let Some(unpacked) = unpacked else {
+        let Some((unpacked, problem)) = unpacked else {
             outbox.refuse(1, "this file's text", most);
             return Ok(Reading::Read(Summary::of(Verdict::Records)));
         };
+        problem.iter().for_each(|problem| outbox.delivery.batch.problem(problem));
         let stream = Stream { reader: new_reader(None), resume: Resume::default(), hasher, counted: false };
         return Ok(Reading::Read(Summary { hash: None, resume: None, ..stream.run(unpacked, outbox) }));
     }
@@ -105,13 +107,17 @@ fn decompress(mut input: BufReader<File>, most: u64) -> io::Result<Option<Box<dy
     Ok(Some(Box::new(BufReader::with_capacity(BUFFER, text))))
 }
 
+/// A file's text as UTF-8, and its problem if some of it did not decode.
+type Transcoded = (Box<dyn BufRead>, Option<Problem>);
+
 /// `None` past the limit.
-fn transcode(input: BufReader<File>) -> io::Result<Option<Box<dyn BufRead>>> {
+fn transcode(input: BufReader<File>) -> io::Result<Option<Transcoded>> {
     let mut bytes = Vec::new();
     if input.take(MOST_UTF16_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_UTF16_BYTES {
         return Ok(None);
     }
-    Ok(Some(Box::new(io::Cursor::new(decode(&bytes).text.into_owned()))))
+    let decoded = decode(&bytes);
+    Ok(Some((Box::new(io::Cursor::new(decoded.text.into_owned())), decoded.problem)))
 }
 
 struct Stream<'r> {

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod context;
 mod index;
+mod input;
 mod mcp;
 mod messages;
 mod new_observation;

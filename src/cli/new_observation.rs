@@ -1,13 +1,11 @@
 //! `obs new observation`.
 
-use std::io::{self, Read};
-
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use super::set::print_written;
-use super::{Context, Outcome};
+use super::{Context, Outcome, input};
 use crate::author::observation::{self, New, Written};
-use crate::formats::decode::decode;
+use crate::formats::markdown;
 use crate::render::one_line;
 use crate::search::similar;
 
@@ -60,7 +58,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let Args { title, target: targets, area, body, proposes_skill, session_context, siblings_checked, kind, store } =
         args;
     let body = match body {
-        Some(body) if body == "-" => standard_input()?,
+        Some(body) if body == "-" => input::read(markdown::MOST_BYTES as usize)?,
         body => body.unwrap_or_default(),
     };
     let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
@@ -69,14 +67,6 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     // The observation is written: nothing that is wrong with the cache may now fail the command.
     let _ = mention_similar(context, &new, &written);
     Ok(Outcome::Success)
-}
-
-/// More than any file may hold is enough to be refused.
-fn standard_input() -> Result<String> {
-    const MOST_BYTES: u64 = 64 * 1024 * 1024;
-    let mut bytes = Vec::new();
-    io::stdin().take(MOST_BYTES).read_to_end(&mut bytes).context("cannot read the body from standard input")?;
-    Ok(decode(&bytes).text.into_owned())
 }
 
 fn mention_similar(context: &Context, new: &New, written: &Written) -> Result<()> {

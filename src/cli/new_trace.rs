@@ -1,12 +1,13 @@
 //! `obs new finding` and `obs new discovery`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::{Context, Outcome};
+use super::{Context, Outcome, input};
 use crate::author::trace::draft::{Discovery, Draft, Finding};
 use crate::author::trace::new::{Created, Place, create};
+use crate::formats::markdown;
 use crate::render::{self, Format, Value};
 
 #[derive(clap::Args)]
@@ -158,7 +159,7 @@ impl Input {
             return Ok(given);
         }
         ensure!(!std::mem::replace(&mut self.taken, true), "only one text can be `-`, for standard input");
-        io::read_to_string(io::stdin()).map(Some).context("cannot read standard input")
+        input::read(markdown::MOST_BYTES as usize).map(Some)
     }
 }
 

@@ -8,9 +8,9 @@ mod watchdog;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::{Context, Outcome};
+use super::{Context, Outcome, input};
 use crate::query::{self, Parameters, Period, Query, Report, reports};
 use crate::render;
 
@@ -125,7 +125,7 @@ fn answer(report: &Report, options: &Options, context: &Context) -> Result<()> {
 
 fn sql(argument: Option<&str>) -> Result<String> {
     match argument {
-        None | Some("-") => reports::read_sql(io::stdin()).context("cannot read SQL from standard input"),
+        None | Some("-") => input::read(query::MOST_SQL_BYTES),
         Some(text) => {
             ensure!(!text.starts_with('-') || text.contains('\n'), "unknown option `{text}`; see `obs query --help`");
             Ok(text.into())

@@ -1,12 +1,11 @@
 //! `obs record`.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::{Context, Outcome};
+use super::{Context, Outcome, input};
 use crate::author::record::{self, LARGEST};
-use crate::formats::decode::decode;
 use crate::formats::jsonl::mend;
 use crate::formats::pattern::CATEGORIES;
 use crate::render::{self, Format};
@@ -51,10 +50,5 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 fn standard_input() -> Result<String> {
     ensure!(!io::stdin().is_terminal(), "give a JSON object as an argument, or pipe one in");
-    let mut bytes = Vec::new();
-    io::stdin().take(LARGEST as u64 + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
-    ensure!(bytes.len() <= LARGEST, "standard input is larger than {} MiB", LARGEST >> 20);
-    let decoded = decode(&bytes);
-    ensure!(decoded.problem.is_none(), "standard input is not valid UTF-8");
-    Ok(decoded.text.into_owned())
+    input::read(LARGEST)
 }

@@ -7,10 +7,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::messages::Messages;
-use super::{Context, Outcome, index, query};
+use super::{Context, Outcome, index, input, query};
 use crate::cache::watch::Watcher;
 use crate::cache::{Changes, Freshness};
 use crate::index::{Index, describe};
+use crate::query::MOST_SQL_BYTES;
 use crate::render::Format;
 
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let sql = args
         .query
         .as_deref()
-        .map(|query| if query == "-" { io::read_to_string(io::stdin()) } else { Ok(query.to_owned()) });
+        .map(|query| if query == "-" { input::read(MOST_SQL_BYTES) } else { Ok(query.to_owned()) });
     let sql = sql.transpose()?;
     let (index, messages) = (context.index()?, Messages::default());
     let mut watcher = Watcher::start(&index.cache, args.poll, &messages);

@@ -1,92 +1,77 @@
-//! Bytes to text and back, in the encodings in which editors save these files.
+//! Bytes to text and back. Text is UTF-8 unless a byte-order mark says that it is UTF-16. No other
+//! encoding is guessed at: a wrong guess reads as nonsense, and a writer would then save that.
 
 use std::borrow::Cow;
 
-use super::Problem;
+use anyhow::{Result, anyhow};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-    Windows1252,
-}
+use super::{Problem, shell_word};
+
+/// The code of the problem with bytes that are not text.
+pub const ENCODING: &str = "encoding";
 
 /// A file's text, without its byte-order mark and with its line endings as they are.
 #[derive(Debug)]
 pub struct Decoded<'a> {
     pub text: Cow<'a, str>,
-    pub encoding: Encoding,
+    pub encoding: &'static Encoding,
     pub bom: bool,
-    /// Set when the encoding was guessed or some bytes were not text.
+    /// Set when some bytes were not text. They stand in `text` as U+FFFD, so it must not be saved.
     pub problem: Option<Problem>,
 }
 
-/// The UTF-16 encoding of a file that starts with these bytes, if it has one.
-pub fn sniff_utf16(start: &[u8]) -> Option<Encoding> {
-    match start {
-        [0xff, 0xfe, ..] => Some(Encoding::Utf16Le),
-        [0xfe, 0xff, ..] => Some(Encoding::Utf16Be),
-        // With no mark, these files still open with ASCII: `---`, `# ` or `{"`.
-        [1..=127, 0, 1..=127, 0, ..] => Some(Encoding::Utf16Le),
-        [0, 1..=127, 0, 1..=127, ..] => Some(Encoding::Utf16Be),
-        _ => None,
-    }
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    let problem = is_malformed.then(|| {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = before.matches('\n').count() as u32 + 1;
+        let message = format!("some bytes are not valid {}", encoding.name());
+        Problem::warning(line, ENCODING, message).hint("retype the damaged characters")
+    });
+    Decoded { text, encoding, bom: Encoding::for_bom(bytes).is_some(), problem }
 }
 
-pub fn decode(bytes: &[u8]) -> Decoded<'_> {
-    if let Some(encoding) = sniff_utf16(bytes) {
-        let codec = if encoding == Encoding::Utf16Le { encoding_rs::UTF_16LE } else { encoding_rs::UTF_16BE };
-        let (text, damaged) = codec.decode_with_bom_removal(bytes);
-        let problem = damaged.then(|| replaced(&text, "UTF-16"));
-        return Decoded { text, encoding, bom: bytes[0] >= 0xfe, problem };
-    }
-    let rest = bytes.strip_prefix(b"\xef\xbb\xbf");
-    let (bytes, bom) = (rest.unwrap_or(bytes), rest.is_some());
-    let error = match std::str::from_utf8(bytes) {
-        Ok(text) => return Decoded { text: text.into(), encoding: Encoding::Utf8, bom, problem: None },
-        Err(error) => error,
-    };
-    // One good multi-byte sequence is all but impossible in Windows-1252: this is damaged UTF-8.
-    if bom || bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
-        let text = String::from_utf8_lossy(bytes);
-        let problem = Some(replaced(&text, "UTF-8"));
-        return Decoded { text, encoding: Encoding::Utf8, bom, problem };
-    }
-    let at = error.valid_up_to();
-    let message = format!("byte 0x{:02X} is not UTF-8, so the text was read as Windows-1252", bytes[at]);
-    Decoded {
-        text: encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
-        encoding: Encoding::Windows1252,
-        bom,
-        problem: Some(Problem::warning(line_after(&bytes[..at]), "encoding", message).hint("save the file as UTF-8")),
-    }
+/// Whether these first bytes of a file are a byte-order mark of UTF-16.
+pub fn has_utf16_bom(start: &[u8]) -> bool {
+    Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 impl Decoded<'_> {
-    /// `text` in this file's encoding, with its mark. `None` when the encoding cannot hold it.
+    /// Refuses the file at `path` unless all of it is text, and says how to convert it.
+    pub fn ensure_valid(&self, path: &str) -> Result<()> {
+        self.problem.as_ref().map_or(Ok(()), |problem| Err(refusal(problem, path)))
+    }
+
+    /// `text` in this file's encoding, with its mark. `None` for a file that did not decode, whose
+    /// other bytes would be lost.
     pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
-        let marked = if self.bom { Cow::Owned(format!("\u{feff}{text}")) } else { Cow::Borrowed(text) };
+        let marked = if self.bom { format!("\u{feff}{text}") } else { text.to_owned() };
+        // `encoding_rs` reads UTF-16 but does not write it.
         match self.encoding {
-            Encoding::Utf8 => Some(marked.into_owned().into_bytes()),
-            Encoding::Utf16Le => Some(marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-            Encoding::Utf16Be => Some(marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-            Encoding::Windows1252 => {
-                let (bytes, _, lossy) = encoding_rs::WINDOWS_1252.encode(text);
-                (!lossy).then(|| bytes.into_owned())
-            }
+            _ if self.problem.is_some() => None,
+            encoding if encoding == UTF_16LE => Some(marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+            encoding if encoding == UTF_16BE => Some(marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+            _ => Some(marked.into_bytes()),
         }
     }
 }
 
-fn replaced(text: &str, encoding: &str) -> Problem {
-    let before = text.split('\u{fffd}').next().unwrap_or_default();
-    let message = format!("some bytes are not valid {encoding}, and were read as U+FFFD");
-    Problem::warning(line_after(before.as_bytes()), "encoding", message).hint("retype the damaged characters")
+/// The error of a command that cannot use the file at `path`, which has this `encoding` problem.
+pub fn refusal(problem: &Problem, path: &str) -> anyhow::Error {
+    anyhow!("{path}:{}: {}; {}", problem.line, problem.message, conversion_hint(path))
 }
 
-fn line_after(before: &[u8]) -> u32 {
-    memchr::memchr_iter(b'\n', before).count() as u32 + 1
+/// How to make the file at `path` UTF-8. The command replaces it only once all of it is converted and
+/// the original has a second name, and overwrites nothing else. So neither a wrong encoding nor a
+/// second run loses anything.
+pub(super) fn conversion_hint(path: &str) -> String {
+    let file = shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.to_owned() });
+    let convert = r#"iconv -f WINDOWS-1252 -t UTF-8 "$f" >"$f.new" && ln "$f" "$f.orig" && mv "$f.new" "$f""#;
+    format!(
+        "retype the damaged characters or, if the whole file is in another encoding, name that after -f \
+         and run this in the workspace's root: (f={file}; set -C; {convert})"
+    )
 }
 
 #[cfg(test)]
@@ -96,12 +81,12 @@ mod tests {
     #[test]
     fn each_encoding_reads_the_same_and_writes_back_unchanged() {
         let text = "--\ncafé";
-        let files: [Vec<u8>; 5] = [
+        let marked = format!("\u{feff}{text}");
+        let files: [Vec<u8>; 4] = [
             text.into(),
-            format!("\u{feff}{text}").into(),
-            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            b"--\ncaf\xe9".into(),
+            marked.clone().into(),
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         ];
         for bytes in files {
             let decoded = decode(&bytes);
@@ -111,9 +96,17 @@ mod tests {
     }
 
     #[test]
-    fn one_bad_byte_does_not_garble_a_utf8_file() {
-        let decoded = decode(b"caf\xc3\xa9\n\xff");
-        assert_eq!(decoded.text, "café\n\u{fffd}");
-        assert_eq!(decoded.problem.map(|problem| problem.line), Some(2));
+    fn bytes_that_are_not_text_are_marked_and_never_written_back() {
+        let cases: [(&[u8], &str); 3] = [
+            (b"caf\xc3\xa9\n\xff", "café\n\u{fffd}"),
+            (b"a\n\xcf\xf0\xe8", "a\n\u{fffd}\u{fffd}\u{fffd}"),
+            (b"\xff\xfea\0\n\0\x00\xd8", "a\n\u{fffd}"),
+        ];
+        for (bytes, text) in cases {
+            let decoded = decode(bytes);
+            assert_eq!(decoded.text, text);
+            assert_eq!(decoded.encode(text), None);
+            assert_eq!(decoded.problem.map(|problem| problem.line), Some(2));
+        }
     }
 }

@@ -16,7 +16,7 @@ pub mod trace;
 pub mod transcript;
 
 pub use numbered::numbered;
-pub use problem::{Problem, Severity, cap_problems, quote};
+pub use problem::{Problem, Severity, cap_problems, quote, shell_word};
 pub use skill_key::skill_key;
 
 /// Where a field stands in the decoded text of its file.

@@ -1,5 +1,7 @@
 //! What a parser or a rule says about damage. A problem never stops the reading.
 
+use super::decode;
+
 /// How much a problem matters: `obs check` fails on errors alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -46,6 +48,20 @@ impl Problem {
         self.hint = Some(hint.into());
         self
     }
+
+    /// The problem as it is reported for the file at `path`. Parsers see only bytes, so this is where
+    /// a hint that has to name the file gets its name.
+    pub fn in_file(mut self, path: &str) -> Self {
+        if self.code == decode::ENCODING {
+            self.hint = Some(decode::conversion_hint(path));
+        }
+        self
+    }
+}
+
+/// A user's value as one word of a shell command. No command can hold a NUL, so that shows as U+FFFD.
+pub fn shell_word(value: &str) -> String {
+    shlex::try_quote(&value.replace('\0', "\u{fffd}")).expect("only a NUL cannot be quoted").into_owned()
 }
 
 /// A user's value as a message shows it: in backticks, on one line, and cut when it is long.

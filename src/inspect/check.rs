@@ -34,7 +34,8 @@ pub fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<Repo
     let scope = Scope::new(&snapshot.workspace, typed)?;
     let wanted = |path: &str| scope.contains(path);
     let mut problems = stored(snapshot, &wanted)?;
-    problems.extend(live_problems(snapshot, strict, &wanted)?.into_iter().map(|(path, problem)| Found {
+    let live = live_problems(snapshot, strict, &wanted)?.into_iter();
+    problems.extend(live.map(|(path, problem)| (problem.in_file(&path), path)).map(|(problem, path)| Found {
         path,
         line: problem.line,
         severity: problem.severity,

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::mistake::did_you_mean;
 use super::{MOST_SQL_BYTES, Report};
+use crate::formats::decode::decode;
 use crate::workspace::{Workspace, config_folder};
 
 /// The name and text of each file in `sql/`.
@@ -81,7 +82,7 @@ impl Saved {
         };
         let read = || {
             ensure!(fs::metadata(&location)?.is_file(), "it is not a regular file");
-            read_sql(File::open(&location)?)
+            read_sql(File::open(&location)?, &workspace.display(&location))
         };
         let text = read().with_context(|| format!("cannot read {}", workspace.display(&location)))?;
         Report::parse(Some(&self.name), &text)
@@ -99,14 +100,13 @@ impl Origin {
 }
 
 /// Reads SQL to its end, but never much past the limit.
-pub fn read_sql(input: impl Read) -> Result<String> {
+fn read_sql(input: impl Read, path: &str) -> Result<String> {
     let mut bytes = Vec::new();
     input.take(MOST_SQL_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() <= MOST_SQL_BYTES, "the SQL is longer than the limit of {} MiB", MOST_SQL_BYTES >> 20);
-    // Windows PowerShell writes UTF-16 with a byte order mark, which this obeys.
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!is_malformed, "the SQL is not UTF-8");
-    Ok(text.into_owned())
+    let decoded = decode(&bytes);
+    decoded.ensure_valid(path)?;
+    Ok(decoded.text.into_owned())
 }
 
 /// The `.sql` files of a folder that may not exist.

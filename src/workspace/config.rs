@@ -94,7 +94,13 @@ fn read(location: &Path, name: &str) -> Result<Option<String>> {
     };
     ensure!(metadata.is_file() && metadata.len() <= MOST_BYTES, "{name} is not a regular file of at most 1 MiB");
     let bytes = fs::read(location).with_context(|| format!("cannot read {name}"))?;
-    Ok(Some(decode(&bytes).text.into_owned()))
+    let decoded = decode(&bytes);
+    // Bytes that are not text do no harm in a comment, but in a value they would name the wrong files.
+    let has_whole_values = |table: toml::Table| !table.to_string().contains(char::REPLACEMENT_CHARACTER);
+    if decoded.problem.is_some() && !toml::from_str(&decoded.text).is_ok_and(has_whole_values) {
+        decoded.ensure_valid(name)?;
+    }
+    Ok(Some(decoded.text.into_owned()))
 }
 
 fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {

@@ -4,6 +4,7 @@ mod fixture;
 
 mod check;
 mod docs;
+mod encodings;
 mod library;
 mod mcp;
 mod observations;

@@ -269,16 +269,11 @@ fn an_archive_sorted_into_years_is_not_taken_for_the_active_folder() {
 
 #[test]
 fn set_keeps_a_file_s_encoding() {
-    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1 = |text: &str| text.chars().map(|c| c as u8).collect();
-    let encoders = [(utf16 as fn(&str) -> Vec<u8>, "é锁"), (latin1, r"é\u9501")];
-    for (encode, written) in encoders {
-        let (work, path) = (workspace(), format!("{LOG}/0004-a.md"));
-        work.write(&path, encode("---\r\ntitle: Café\r\n---\r\n"));
-        set(&work, "4 --reference é锁").exits(0);
-        let expected = format!("---\r\ntitle: Café\r\nreference: \"{written}\"\r\n---\r\n");
-        assert_eq!(fs::read(work.root.join(path)).unwrap(), encode(&expected));
-    }
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let (work, path) = (workspace(), format!("{LOG}/0004-a.md"));
+    work.write(&path, utf16("---\r\ntitle: Café\r\n---\r\n"));
+    set(&work, "4 --reference é锁").exits(0);
+    assert_eq!(fs::read(work.root.join(path)).unwrap(), utf16("---\r\ntitle: Café\r\nreference: \"é锁\"\r\n---\r\n"));
 }
 
 #[test]

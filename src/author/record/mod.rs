@@ -3,13 +3,13 @@
 mod session;
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::formats::decode::sniff_utf16;
-use crate::formats::jsonl::{DEEPEST, Json};
+use crate::formats::decode::{self, has_utf16_bom};
+use crate::formats::jsonl::{DEEPEST, Json, read_line};
 use crate::formats::{pattern, quote};
 use crate::workspace::Workspace;
 pub use session::session;
@@ -41,7 +41,7 @@ pub fn record(workspace: &Workspace, category: &str, json: &str) -> Result<Recor
 
     let (now, checksum) = (jiff::Timestamp::now().as_millisecond(), pattern::checksum(&data));
     let line = format!(r#"{{"timestamp":{now},"category":"{category}","data":{data},"_checksum":"{checksum}"}}"#);
-    let is_first = append(&location, &line).with_context(|| format!("cannot append to {path}"))?;
+    let is_first = append(&location, &path, &line).with_context(|| format!("cannot append to {path}"))?;
     Ok(Recorded { path, line, is_first })
 }
 
@@ -74,14 +74,13 @@ fn locate(workspace: &Workspace, category: &str) -> Result<(String, PathBuf)> {
 
 /// One write in append mode keeps the line whole, also beside writers that take no lock. The lock
 /// makes the look at the last byte and the write one step. Says whether the log was empty.
-fn append(location: &Path, line: &str) -> Result<bool> {
+fn append(location: &Path, path: &str, line: &str) -> Result<bool> {
     location.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut file = OpenOptions::new().read(true).append(true).create(true).open(location)?;
     // Some network file systems have no locks, and there the single write has to do.
     let _ = file.lock();
     let length = file.metadata()?.len();
-    let is_utf16 = sniff_utf16(&read_at(&mut file, 0)?).is_some();
-    ensure!(!is_utf16, "it is in UTF-16, which its other readers cannot read; save it as UTF-8");
+    ensure_utf8(&mut file, path)?;
     let is_torn = length > 0 && read_at(&mut file, length - 1)?.first() != Some(&b'\n');
     let text = format!("{}{line}\n", if is_torn { "\n" } else { "" });
     if let Err(error) = file.write_all(text.as_bytes()) {
@@ -90,6 +89,28 @@ fn append(location: &Path, line: &str) -> Result<bool> {
         return Err(error.into());
     }
     Ok(length == 0)
+}
+
+/// Refuses a log in another encoding, which a line of UTF-8 would leave in two at once.
+fn ensure_utf8(file: &mut File, path: &str) -> Result<()> {
+    ensure!(
+        !has_utf16_bom(&read_at(file, 0)?),
+        "it is in UTF-16, which its other readers cannot read; save it as UTF-8"
+    );
+    file.rewind()?;
+    for (number, line) in (1..).zip(BufReader::new(file).split(b'\n')) {
+        let line = line?;
+        if str::from_utf8(&line).is_ok() {
+            continue;
+        }
+        // A crash can tear a line inside a character, and that must not stop all later records.
+        let problems = read_line(number, &line, true, |_| {});
+        let is_torn = problems.iter().any(|problem| problem.code == "bad-line");
+        if let Some(problem) = problems.iter().find(|problem| problem.code == decode::ENCODING && !is_torn) {
+            return Err(decode::refusal(problem, path));
+        }
+    }
+    Ok(())
 }
 
 /// Up to four bytes.

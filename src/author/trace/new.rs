@@ -86,6 +86,7 @@ fn compose(catalogue: &Catalogue<'_>, draft: &Draft, parent: Option<&str>, now: 
     let Some(path) = parent else { return Ok((seal(draft.text(None, now), OnlyParent(None))?, false)) };
     let bytes = catalogue.read(path)?;
     let parent = trace::parse(&bytes);
+    parent.decoded.ensure_valid(path)?;
     let schema = parent.schema().with_context(|| format!("{path} cannot be a parent: it names no schema"))?;
     let target = Target::of(&parent);
     if target.sealed && target.seal.is_none() {

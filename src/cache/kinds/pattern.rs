@@ -40,7 +40,7 @@ impl LineReader for Reader<'_> {
             self.store(&pattern::parse(record, self.file_category, number, &mut problems), number, nth, batch);
             problems.drain(..).for_each(|problem| batch.problem(&problem));
         });
-        damage.iter().for_each(|problem| batch.problem(problem));
+        damage.into_iter().for_each(|problem| batch.problem(&problem.in_file(&self.source.entry.path)));
     }
 }
 

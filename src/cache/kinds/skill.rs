@@ -63,7 +63,7 @@ pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     for trigger in &extension.triggers {
         row!(batch, "INSERT INTO _skill_triggers VALUES (?, ?, ?)", file, trigger.kind.name(), &trigger.value);
     }
-    skill.problems.iter().for_each(|problem| batch.problem(problem));
+    skill.problems.iter().for_each(|problem| batch.problem(&problem.clone().in_file(&source.entry.path)));
     Verdict::Records
 }
 

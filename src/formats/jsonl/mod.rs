@@ -4,11 +4,9 @@
 mod time;
 mod value;
 
-use std::borrow::Cow;
-
 use serde::de::IgnoredAny;
 
-use super::decode::decode;
+use super::decode::{Decoded, decode};
 use super::{Problem, quote};
 pub use time::Time;
 pub use value::{Json, Tokens, mend};
@@ -22,13 +20,7 @@ const MOST_RECORDS: usize = 500_000;
 /// Gives each whole record of a line to `each`, and returns what else there is to say about the line.
 /// `terminated` is false for a last line that has no line break, and so may be half written.
 pub fn read_line(number: u32, bytes: &[u8], terminated: bool, mut each: impl FnMut(Json<'_>)) -> Vec<Problem> {
-    let (text, encoding) = match std::str::from_utf8(bytes) {
-        Ok(text) => (Cow::Borrowed(text), None),
-        Err(_) => {
-            let decoded = decode(bytes);
-            (decoded.text, decoded.problem)
-        }
-    };
+    let Decoded { text, problem: encoding, .. } = decode(bytes);
     let (mut records, mut too_deep) = (0, false);
     let damage = split(&text, |record| {
         records += 1;

@@ -20,7 +20,7 @@ fn whole_records_are_kept_and_the_rest_is_reported() {
         (br#"{"a":"\ud83c"}"#, &[r#"{"a":"\ud83c"}"#], &[]),
         (br#"{"a":1}{"b":2}"#, &[r#"{"a":1}"#, r#"{"b":2}"#], &["joined-records"]),
         (b"\0\0{\"a\":1}", &[r#"{"a":1}"#], &["nul-bytes"]),
-        (b"{\"a\":\"caf\xe9\"}", &[r#"{"a":"café"}"#], &["encoding"]),
+        (b"{\"a\":\"caf\xe9\"}", &["{\"a\":\"caf\u{fffd}\"}"], &["encoding"]),
         (br#"{"a":"x{"b":2}{"c":{"d""#, &[r#"{"b":2}"#], &["bad-line"]),
         (br#"{"a":"say "hi"","b":{"c":1}}"#, &[], &["bad-line"]),
         (b"[1]", &[], &["bad-line"]),

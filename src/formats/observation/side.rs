@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::formats::decode::decode;
+use crate::formats::decode::{Decoded, decode};
 use crate::formats::markdown;
 use crate::formats::{Problem, date, quote};
 
@@ -30,7 +30,8 @@ pub struct Family {
 
 /// Reads the side file with this name, if it is one.
 pub fn parse(name: &str, bytes: &[u8], problems: &mut Vec<Problem>) -> Option<SideFile> {
-    let text = decode(bytes).text;
+    let Decoded { text, problem, .. } = decode(bytes);
+    problems.extend(problem);
     let first = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
     Some(match name.to_ascii_lowercase().as_str() {
         LAST_REVIEW => SideFile::LastReview(last_review(first, problems)),

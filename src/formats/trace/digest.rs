@@ -6,7 +6,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sha2::{Digest, Sha256};
 
 use super::footer;
-use crate::formats::decode::{Decoded, Encoding};
+use crate::formats::decode::Decoded;
 
 #[derive(Debug)]
 pub struct Digests {
@@ -22,7 +22,7 @@ impl Digests {
     /// `seal_line` is the line of the seal's `Value`.
     pub(super) fn of(decoded: &Decoded<'_>, seal_line: Option<u32>) -> Self {
         // A UTF-8 mark is hashed. Other encodings have no digest of their own: they get their text's.
-        let text = canonical(&decoded.text, decoded.bom && decoded.encoding == Encoding::Utf8);
+        let text = canonical(&decoded.text, decoded.bom && decoded.encoding == encoding_rs::UTF_8);
         let above = above_footer(&text);
         let shared = Sha256::new_with_prefix(above);
         // All three digests nearly always start with the same text, which is hashed once.

@@ -40,8 +40,8 @@ pub struct Trace<'a> {
 }
 
 pub fn parse(bytes: &[u8]) -> Trace<'_> {
-    let mut decoded = decode(bytes);
-    let mut problems: Vec<Problem> = decoded.problem.take().into_iter().collect();
+    let decoded = decode(bytes);
+    let mut problems: Vec<Problem> = decoded.problem.iter().cloned().collect();
     let lines = markdown::lines(&decoded.text);
 
     let envelope = Envelope::parse(&lines, &mut problems);

@@ -89,7 +89,10 @@ fn every_variation_reads_as_the_clean_file() {
     ] {
         assert_eq!(reading(CLEAN.replace(from, to).as_bytes()), expected, "{from:?} as {to:?}");
     }
-    assert_eq!(reading(&CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), expected);
+    assert_eq!(
+        reading(&format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+        expected
+    );
 }
 
 #[test]

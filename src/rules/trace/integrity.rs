@@ -1,6 +1,5 @@
 //! Verdicts on the digests of a footer.
 
-use crate::formats::decode::Encoding;
 use crate::formats::trace::Trace;
 use crate::formats::trace::footer::{Entry, HEADING, V1, V2};
 use crate::formats::{Problem, quote};
@@ -113,10 +112,10 @@ pub(super) fn check(trace: &Trace<'_>, problems: &mut Vec<Problem>) {
         let message = format!("digests take this `{HEADING}` for the footer, which is on line {}", footer.heading.line);
         problems.push(Problem::warning(line, "footer-look-alike", message).hint("reword the sample's heading"));
     }
-    if trace.decoded.encoding == Encoding::Utf8 && trace.decoded.bom {
+    if trace.decoded.encoding == encoding_rs::UTF_8 && trace.decoded.bom {
         let message = "the file starts with a byte-order mark, which is hashed here but not by every tool";
         problems.push(Problem::warning(1, "digest-encoding", message).hint("save it as UTF-8 without the mark"));
-    } else if matches!(trace.decoded.encoding, Encoding::Utf16Le | Encoding::Utf16Be) {
+    } else if trace.decoded.encoding != encoding_rs::UTF_8 {
         let message = "the file is UTF-16, but digests are defined for UTF-8 alone";
         problems.push(Problem::warning(1, "digest-encoding", message).hint("save it as UTF-8"));
     }

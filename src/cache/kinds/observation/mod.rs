@@ -38,7 +38,7 @@ pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
         _ => read_side_file(source, bytes, batch, &mut problems),
     };
     cap_problems(&mut problems);
-    problems.iter().for_each(|problem| batch.problem(problem));
+    problems.into_iter().for_each(|problem| batch.problem(&problem.in_file(&source.entry.path)));
     verdict
 }
 

@@ -47,7 +47,7 @@ pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     add_outline(file, &trace, batch);
     let mut problems = rules::check(path, &trace);
     problems.extend(add_digests(source, &trace, batch));
-    problems.iter().for_each(|problem| batch.problem(problem));
+    problems.into_iter().for_each(|problem| batch.problem(&problem.in_file(&source.entry.path)));
     Verdict::Records
 }
 

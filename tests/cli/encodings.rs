@@ -1,0 +1,98 @@
+//! Text that is not UTF-8: it is indexed and reported, and no writer takes it or changes it.
+
+use std::fs::{self, File};
+
+use crate::fixture::{Fixture, LOG};
+
+const RUSSIAN_IN_WINDOWS_1251: &[u8] = b"\xcf\xf0\xe8\xe2\xe5\xf2";
+const NEW_NOTE: &str = "new observation --title Another --target README.md --area a --body -";
+
+/// The exit code and standard error of a command that is given these bytes.
+fn run_with_bytes(work: &Fixture, command: &str, input: &[u8]) -> (Option<i32>, String) {
+    let location = work.home.join("input");
+    fs::write(&location, input).unwrap();
+    let mut command = work.command(&command.split(' ').collect::<Vec<_>>());
+    let output = command.stdin(File::open(location).unwrap()).output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn standard_input_is_refused_unless_it_is_whole_text() {
+    let work = Fixture::new();
+    work.write("README.md", "");
+    let too_large = vec![b' '; (16 << 20) + 1];
+    for command in [NEW_NOTE, "new finding --title A --finding -", "record contexts", "query -", "watch -"] {
+        let (code, error) = run_with_bytes(&work, command, RUSSIAN_IN_WINDOWS_1251);
+        assert!(code == Some(2) && error.contains("line 1: some bytes are not valid UTF-8"), "{command}: {error}");
+        let (code, error) = run_with_bytes(&work, command, &too_large);
+        assert!(code == Some(2) && error.contains("larger than the limit"), "{command}: {error}");
+    }
+    assert_eq!(work.sql("select count(*) from files"), "0");
+}
+
+#[test]
+fn standard_input_may_be_utf16_with_a_mark() {
+    let work = Fixture::new();
+    let input: Vec<u8> = "\u{feff}Привет".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(run_with_bytes(&work, "new finding --title A --finding -", &input).0, Some(0));
+    assert_eq!(work.sql("select count(*) from traces where body like '%Finding: Привет%'"), "1");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_hint_converts_the_file_once_and_keeps_the_original() {
+    let (work, path) = (Fixture::new(), format!("{LOG}/0001-it's $(a) note.md"));
+    let original = b"---\ntitle: Caf\xe9\n---\n";
+    work.write(&path, original);
+    assert_eq!(work.sql("select title from observations"), "Caf\u{fffd}");
+    let hint = work.sql("select hint from problems where code = 'encoding'");
+    let command = &hint[hint.find("(f=").unwrap()..];
+    for succeeds in [true, false] {
+        let run = std::process::Command::new("sh").args(["-c", command]).current_dir(&work.root).output().unwrap();
+        assert_eq!(run.status.success(), succeeds);
+        assert_eq!(work.sql("select title from observations"), "Café");
+        assert_eq!(fs::read(work.root.join(format!("{path}.orig"))).unwrap(), original);
+    }
+}
+
+#[test]
+fn record_leaves_a_log_in_another_encoding_untouched_but_goes_on_after_a_torn_character() {
+    let (work, path) = (Fixture::new(), ".planning/patterns/contexts.jsonl");
+    let log = b"{\"a\":1}\n{\"a\":\"caf\xe9\"}\n";
+    work.write(path, log);
+    let error = work.run(&["record", "contexts", "{}"]).exits(2).err.clone();
+    assert!(error.contains("contexts.jsonl:2: some bytes are not valid UTF-8") && error.contains("iconv"), "{error}");
+    assert_eq!(fs::read(work.root.join(path)).unwrap(), log);
+
+    work.write(path, b"{\"a\":\"caf\xc3");
+    work.run(&["record", "contexts", "{}"]).exits(0);
+    work.run(&["record", "contexts", "{}"]).exits(0);
+    assert_eq!(work.sql("select count(*) from patterns"), "2");
+}
+
+#[test]
+fn damage_in_a_utf16_log_is_reported() {
+    let work = Fixture::new();
+    let units = "\u{feff}{}\n{\"a\":\"".encode_utf16().chain([0xd800]).chain("\"}\n".encode_utf16());
+    work.write(".planning/patterns/contexts.jsonl", units.flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(work.sql("select line from problems where code = 'encoding'"), "2");
+}
+
+#[test]
+fn settings_are_not_misread_or_rewritten() {
+    let work = Fixture::new();
+    work.write(".obs/config.toml", b"# caf\xe9\nexclude = ['a']\n");
+    work.run(&["index"]).exits(0);
+    work.write(".obs/config.toml", b"exclude = ['caf\xe9']\n");
+    assert!(work.run(&["index"]).exits(2).err.contains("config.toml:1: some bytes are not valid UTF-8"));
+    work.write(".obs/config.toml", "");
+
+    let add = ["source", "add", "transcript", work.home.to_str().unwrap()];
+    work.run(&add).exits(0);
+    let mut files = ignore::WalkBuilder::new(&work.home).standard_filters(false).build().flatten();
+    let location = files.find(|file| file.path().extension() == Some("toml".as_ref())).unwrap().into_path();
+    let settings = [&fs::read(&location).unwrap()[..], b"# caf\xe9\n"].concat();
+    fs::write(&location, &settings).unwrap();
+    assert!(work.run(&add).exits(2).err.contains("not valid UTF-8"));
+    assert_eq!(fs::read(location).unwrap(), settings);
+}
