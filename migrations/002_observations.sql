@@ -18,6 +18,7 @@ CREATE TABLE _observations (
   store TEXT,
   project TEXT,
   area TEXT,
+  copy_of TEXT,
   ref TEXT NOT NULL,
   path TEXT NOT NULL,
   title TEXT
@@ -162,7 +163,8 @@ CREATE VIEW observations AS SELECT
   (SELECT CAST(substr(CAST(body AS BLOB), principle_start, principle_length) AS TEXT) FROM _observation_details d JOIN _article_texts USING (id) WHERE d.id = o.id) AS principle, -- The body's `Principle` part.
   o.archived, -- It lies in an `archive/` folder.
   (SELECT fields FROM _observation_details d WHERE d.id = o.id) AS fields, -- Every field, known or not, as a JSON object.
-  (SELECT body FROM _article_texts t WHERE t.id = o.id) AS body -- The text below the fields.
+  (SELECT body FROM _article_texts t WHERE t.id = o.id) AS body, -- The text below the fields.
+  o.copy_of -- Where a store holds one entry twice, as in two archives, the ref of the row that reports count. NULL in that row.
 FROM _observations o;
 
 -- The files and skills that each observation is about.

@@ -17,7 +17,7 @@ pub mod transcript;
 
 pub use numbered::numbered;
 pub use problem::{Problem, Severity, cap_problems, quote, shell_word};
-pub use skill_key::skill_key;
+pub use skill_key::{proposal_key, skill_key};
 
 /// Where a field stands in the decoded text of its file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

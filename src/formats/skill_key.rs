@@ -11,6 +11,12 @@ pub fn skill_key(name: &str) -> Option<String> {
     (!words.is_empty()).then(|| words.join("-"))
 }
 
+/// The key of a proposed skill. In a phrase such as `CI/CD checks`, no word is a folder or a plugin.
+pub fn proposal_key(name: &str) -> Option<String> {
+    let is_phrase = name.trim().contains(char::is_whitespace);
+    if is_phrase { skill_key(&name.replace(['/', '\\', ':'], " ")) } else { skill_key(name) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::skill_key;

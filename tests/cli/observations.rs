@@ -201,3 +201,37 @@ fn parking_needs_an_event_and_the_active_folder() {
     std::fs::rename(fixture.root.join(path), fixture.prepare(format!("{LOG}/archive/0001-note.md"))).unwrap();
     assert_eq!(fixture.sql("SELECT code FROM problems ORDER BY 1"), "parked-in-archive; vague-parked-until");
 }
+
+#[test]
+fn a_copy_names_the_row_that_counts_for_as_long_as_both_exist() {
+    let fixture = Fixture::new();
+    let archive = |day: u32| format!("skill-observations/archive/log-2026-03-0{day}.md");
+    for (day, title) in [(3, "Twice"), (4, "Twice"), (5, "Another with that number")] {
+        fixture.write(archive(day), format!("### Observation 1: {title}\n\n**Status:** ACTIONED\n"));
+    }
+    let copies = || fixture.sql("SELECT copy_of FROM observations ORDER BY path");
+    assert_eq!(copies(), format!("NULL; {}:1; NULL", archive(3)));
+    fixture.remove(archive(5));
+    fixture.assert_same_as_rebuilt();
+    fixture.remove(archive(3));
+    assert_eq!(copies(), "NULL");
+}
+
+#[test]
+fn proposals_that_share_some_words_stay_apart() {
+    let fixture = Fixture::new();
+    let names = ["rules-engine elicitation", "rules-engine robustness review", "ui/api checks", "db/api checks"];
+    for (number, name) in (1..).zip(names) {
+        let entry = format!("### Observation {number}: One\n\n**Skill:** New skill candidate: {name}\n\n");
+        fixture.append("skill-observations/log.md", entry);
+    }
+    assert_eq!(fixture.column("proposals", &["query", "proposals"]), "1; 1; 1; 1");
+}
+
+#[test]
+fn a_line_of_the_families_that_is_not_read_is_a_problem() {
+    let fixture = Fixture::new();
+    fixture.write("skill-observations/skill-families.md", "- release: tag-it, and ship-it\n- lint goes with format\n");
+    assert_eq!(fixture.sql("SELECT family, skill_key FROM skill_families ORDER BY 2"), "release|ship-it; release|tag-it");
+    assert_eq!(fixture.sql("SELECT line, code FROM problems"), "2|unread-family");
+}

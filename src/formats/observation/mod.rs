@@ -4,8 +4,10 @@
 //! Reading forgives all it can, and reports only what it had to guess at or could not read. What
 //! each dialect demands is in `rules::observation`.
 
+mod families;
 mod labels;
 pub mod log;
+mod names;
 pub mod note;
 pub mod side;
 mod status;

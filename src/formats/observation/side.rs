@@ -2,8 +2,9 @@
 
 use jiff::civil::Date;
 
+use super::families;
+pub use super::families::Family;
 use crate::formats::decode::{Decoded, decode};
-use crate::formats::markdown;
 use crate::formats::{Problem, date, quote};
 
 pub const LAST_REVIEW: &str = "last-review-date.txt";
@@ -22,12 +23,6 @@ pub enum SideFile {
     Families(Vec<Family>),
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct Family {
-    pub name: String,
-    pub members: Vec<String>,
-}
-
 /// Reads the side file with this name, if it is one.
 pub fn parse(name: &str, bytes: &[u8], problems: &mut Vec<Problem>) -> Option<SideFile> {
     let Decoded { text, problem, .. } = decode(bytes);
@@ -41,7 +36,7 @@ pub fn parse(name: &str, bytes: &[u8], problems: &mut Vec<Problem>) -> Option<Si
             let digits = first.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
             SideFile::IdFloor(digits.and_then(|digits| digits.parse().ok()))
         }
-        "skill-families.md" => SideFile::Families(families(&text)),
+        "skill-families.md" => SideFile::Families(families::parse(&text, problems)),
         _ => return None,
     })
 }
@@ -55,35 +50,4 @@ fn last_review(text: &str, problems: &mut Vec<Problem>) -> Option<Date> {
         problems.push(problem.hint("write YYYY-MM-DD or `never`, or run `obs set --reviewed`"));
     };
     date::day(text).map_err(report).ok()
-}
-
-/// `## Name`, then `**Members:** a, b, c`, which may wrap or go on as a list.
-fn families(text: &str) -> Vec<Family> {
-    const MOST_MEMBERS: usize = 10_000;
-    const LONGEST_NAME: usize = 200;
-    let (mut families, mut listing, mut room) = (Vec::<Family>::new(), false, MOST_MEMBERS);
-    for line in markdown::lines(text).iter().filter(|line| !line.fenced) {
-        let text = line.text.trim_start_matches([' ', '-', '*']);
-        let labelled = text
-            .split_at_checked("members".len())
-            .filter(|(word, rest)| word.eq_ignore_ascii_case("members") && rest.starts_with([':', '*']));
-        let members = match (line.heading(), labelled) {
-            (Some((2, name)), _) => {
-                families.push(Family { name: name.chars().take(LONGEST_NAME).collect(), members: Vec::new() });
-                None
-            }
-            (None, Some((_, rest))) => Some(rest.trim_start_matches([':', '*'])),
-            (None, None) if listing && !text.is_empty() && !line.text.contains("**") => Some(text),
-            _ => None,
-        };
-        listing = members.is_some();
-        if let (Some(members), Some(family)) = (members, families.last_mut()) {
-            let names = super::targets::pieces(members).into_iter().map(super::targets::name_in);
-            let before = family.members.len();
-            family.members.extend(names.filter(|name| !name.is_empty()).map(String::from).take(room));
-            room -= family.members.len() - before;
-        }
-    }
-    families.retain(|family| !family.members.is_empty());
-    families
 }

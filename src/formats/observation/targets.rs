@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::names::{has_remark, is_one_name, name_in, pieces, without_conjunction};
 use super::{Layout, Observation, is_placeholder, undecorated};
 use crate::formats::header::Value;
 use crate::formats::{Problem, skill_key};
 
 const MOST_TARGETS: usize = 1000;
+/// These start a clause about a name, and are no part of it.
+const RELATIVE_PRONOUNS: [&str; 3] = ["which", "that", "where"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TargetKind {
@@ -84,10 +87,11 @@ pub fn skill_of_path(path: &str) -> Option<String> {
 
 /// A list's item, or the items of a scalar that is written for a list: `a.md, b.md`.
 fn words_in(text: &str, is_phrase: bool) -> Vec<&str> {
-    let pieces: Vec<&str> = text.splitn(MOST_TARGETS + 1, [',', ';']).map(str::trim).collect();
+    let pieces = text.splitn(MOST_TARGETS + 1, [',', ';']).map(without_conjunction);
+    let pieces: Vec<&str> = pieces.flat_map(|piece| piece.splitn(2, " and ")).map(str::trim).collect();
     let is_one_word = |piece: &&str| !piece.contains(' ') || unquoted(piece) != *piece;
     let is_list = is_phrase && !text.contains('{') && pieces.iter().all(is_one_word);
-    let words = if is_list { pieces } else { vec![text] };
+    let words = if is_list { pieces } else { vec![without_conjunction(text)] };
     words.into_iter().map(unquoted).filter(|word| !word.is_empty()).collect()
 }
 
@@ -102,64 +106,57 @@ fn unquoted(text: &str) -> &str {
 /// The skills and the proposals in `release-notes (step 2); New skill candidate: tag-checker`.
 fn skills_in(text: &str, is_phrase: bool) -> (Vec<&str>, Vec<&str>) {
     const PROPOSAL: &str = "new skill candidate";
-    let (mut skills, mut proposals, mut proposing) = (Vec::new(), Vec::new(), false);
-    let mut in_sentence = false;
+    let (mut skills, mut proposals) = (Vec::new(), Vec::new());
+    let (mut after_proposal, mut in_sentence, mut lists_proposals) = (false, false, false);
     for piece in if is_phrase { pieces(text) } else { vec![text] } {
+        // A semicolon ends both a sentence and a list of proposals.
+        if text[..piece.as_ptr() as usize - text.as_ptr() as usize].ends_with(';') {
+            (in_sentence, lists_proposals) = (false, false);
+        }
+        let first_word = piece.split_whitespace().next().unwrap_or_default();
+        in_sentence |= RELATIVE_PRONOUNS.contains(&first_word);
         let mention = piece.to_ascii_lowercase().find(PROPOSAL);
+        if lists_proposals && !in_sentence && mention.is_none() {
+            proposals.extend(proposed_name(piece));
+            in_sentence = has_remark(piece);
+            continue;
+        }
+        after_proposal |= mention.is_some();
         let name = name_in(&piece[..mention.unwrap_or(piece.len())]);
-        // What follows a proposal is mostly prose about it.
-        let after_proposal =
-            (proposing || mention.is_some()) && (name.contains(' ') || name.eq_ignore_ascii_case("or"));
-        // So is the rest of a sentence, up to the next semicolon.
-        in_sentence &= !text[..piece.as_ptr() as usize - text.as_ptr() as usize].ends_with(';');
-        in_sentence |= piece.split_whitespace().next().is_some_and(|word| matches!(word, "which" | "that" | "where"));
-        let is_prose = after_proposal || (in_sentence && !name.contains(['-', ':']));
-        in_sentence |= mention.is_some() && ["—", " – ", " - ", ". "].iter().any(|mark| piece.contains(mark));
+        // What follows a proposal is mostly prose about it, and so is the rest of a sentence.
+        let may_be_prose = in_sentence || (after_proposal && without_conjunction(first_word).is_empty());
+        let is_prose = (after_proposal && name.contains(' ')) || (may_be_prose && !name.contains(['-', ':']));
         skills.extend(Some(name).filter(|name| !is_placeholder(name) && !is_prose));
         if let Some(at) = mention {
-            proposing = true;
-            proposals.extend(proposed_name(&piece[at + PROPOSAL.len()..]));
+            let after_label = &piece[at + PROPOSAL.len()..];
+            let after_plural = after_label.strip_prefix(['s', 'S']);
+            lists_proposals = after_plural.is_some();
+            in_sentence |= has_remark(piece);
+            let listed = after_plural.map_or(vec![after_label], |names| pieces(without_label_marks(names)));
+            proposals.extend(listed.into_iter().filter_map(proposed_name));
         }
     }
     (skills, proposals)
 }
 
-/// Cuts at `;`, `,`, ` / ` and ` + ` outside brackets.
-pub(super) fn pieces(text: &str) -> Vec<&str> {
-    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0usize);
-    for (at, byte) in text.bytes().enumerate() {
-        let spaced = || text[..at].ends_with(' ') && text[at + 1..].starts_with(' ');
-        match byte {
-            b'(' | b'[' => depth += 1,
-            b')' | b']' => depth = depth.saturating_sub(1),
-            b';' | b',' | b'/' | b'+'
-                if depth == 0 && pieces.len() < MOST_TARGETS && (b";,".contains(&byte) || spaced()) =>
-            {
-                pieces.push(&text[start..at]);
-                start = at + 1;
-            }
-            _ => {}
-        }
+fn without_label_marks(text: &str) -> &str {
+    text.trim_start_matches(|c: char| c.is_whitespace() || ":*—–-".contains(c))
+}
+
+/// The whole of a proposed name, since `cache warming` and `cache eviction` are two proposals.
+fn proposed_name(text: &str) -> Option<&str> {
+    let text = without_conjunction(without_label_marks(text));
+    if let Some((quoted, _)) = text.strip_prefix(['"', '“']).and_then(|rest| rest.split_once(['"', '”'])) {
+        return Some(undecorated(quoted)).filter(|name| !is_placeholder(name));
     }
-    pieces.push(&text[start..]);
-    pieces
-}
-
-/// A name without what qualifies it, in brackets or after a dash.
-pub(super) fn name_in(piece: &str) -> &str {
-    let end = ["(", "—", " – ", " -- ", " - ", ". "].iter().filter_map(|mark| piece.find(mark)).min();
-    let name = piece[..end.unwrap_or(piece.len())].trim().trim_end_matches('.').trim_matches(['[', ']']);
-    let in_backticks = name.strip_prefix('`').and_then(|rest| rest.split_once('`'));
-    in_backticks.map_or_else(|| undecorated(name), |(name, _)| name)
-}
-
-fn proposed_name(after_label: &str) -> Option<&str> {
-    let text = after_label.strip_prefix('s').unwrap_or(after_label);
-    let text = text.trim_start_matches(|c: char| c.is_whitespace() || ":*—–-".contains(c));
-    let quoted = text.strip_prefix(['"', '“']).and_then(|rest| rest.split_once(['"', '”']));
-    let name = quoted.map_or_else(|| name_in(text), |(name, _)| name);
-    let first = undecorated(name.split(' ').next()?.trim_end_matches([')', ':']));
-    (!is_placeholder(first)).then_some(if first.contains('-') || !name.contains(' ') { first } else { name })
+    let name = name_in(text);
+    let starts_clause = |at: &usize| name[at + 1..].split(' ').next().is_some_and(|word| RELATIVE_PRONOUNS.contains(&word));
+    let clause = name.match_indices(' ').map(|(at, _)| at).find(starts_clause);
+    let name = &name[..clause.unwrap_or(name.len())];
+    // In `tag-checker: compares tags`, the colon follows a finished name.
+    let described = name.split_once(": ").map(|(name, _)| name).filter(|name| is_one_name(name) && name.contains('-'));
+    let name = undecorated(described.unwrap_or(name).trim_end_matches([')', ':']));
+    (!is_placeholder(name.split(' ').next()?)).then_some(name)
 }
 
 /// A sentence, or "all skills", names no one skill.
@@ -168,6 +165,7 @@ fn key_of(name: &str) -> Option<String> {
     let is_wildcard = ["all", "all skills", "any"].iter().any(|word| name.eq_ignore_ascii_case(word));
     match name.split_whitespace().take(MOST_WORDS + 1).collect::<Vec<_>>().as_slice() {
         _ if is_wildcard => None,
+        ["the", _, ..] => None,
         [first, _, ..] if first.contains(['-', ':']) && !first.contains(char::is_uppercase) => skill_key(first),
         words if words.len() > MOST_WORDS => None,
         _ => skill_key(name),

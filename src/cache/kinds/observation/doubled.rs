@@ -1,4 +1,4 @@
-//! Keeps up the problems of doubled ids, for just the numbers that a sync touched.
+//! Keeps up the problems of doubled ids, and which records are copies, for just the numbers that a sync touched.
 
 use std::collections::BTreeSet;
 
@@ -44,7 +44,12 @@ impl Derived for DoubledIds {
     }
 
     fn refresh(&mut self, connection: &Connection) -> Result<()> {
-        std::mem::take(&mut self.touched).iter().try_for_each(|(number, store)| judge(connection, *number, store))
+        for (number, store) in std::mem::take(&mut self.touched) {
+            if judge(connection, number, &store)? {
+                connection.prepare_cached(include_str!("mark_copies.sql"))?.execute(params![number, store])?;
+            }
+        }
+        Ok(())
     }
 
     fn build(&mut self, connection: &Connection) -> Result<()> {
@@ -55,12 +60,15 @@ impl Derived for DoubledIds {
     }
 }
 
-fn judge(connection: &Connection, number: u32, store: &str) -> Result<()> {
+/// Writes the problems of a number anew, and says whether any of its records is or may be a copy.
+fn judge(connection: &Connection, number: u32, store: &str) -> Result<bool> {
     let mut select = connection.prepare_cached(
-        "SELECT file, ref, line, dialect = 'log', archived FROM _observations
+        "SELECT file, ref, line, dialect = 'log', archived, copy_of IS NOT NULL FROM _observations
          WHERE number = ? AND store = ? ORDER BY path, line",
     )?;
+    let mut had_copy = false;
     let rows = select.query_map(params![number, store], |row| {
+        had_copy |= row.get::<_, bool>(5)?;
         Ok((
             row.get::<_, FileId>(0)?,
             Holder { reference: row.get(1)?, line: row.get(2)?, in_log: row.get(3)?, archived: row.get(4)? },
@@ -72,7 +80,8 @@ fn judge(connection: &Connection, number: u32, store: &str) -> Result<()> {
     for (file, holder) in files.iter().zip(&holders) {
         delete.execute(params![file, holder.line, RULE])?;
     }
-    doubled_ids(number, &holders)
-        .iter()
-        .try_for_each(|(index, problem)| add_problem(connection, RULE, files[*index], problem))
+    for (index, problem) in doubled_ids(number, &holders) {
+        add_problem(connection, RULE, files[index], &problem)?;
+    }
+    Ok(had_copy || holders.len() > 1)
 }

@@ -4,7 +4,7 @@ use crate::cache::batch::{Article, Batch, Document, row};
 use crate::cache::document::Class;
 use crate::cache::kinds::Source;
 use crate::formats::observation::{Dialect, Observation, log};
-use crate::formats::skill_key;
+use crate::formats::proposal_key;
 
 pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, batch: &mut Batch) {
     let (file, entry) = (source.file, source.entry);
@@ -26,7 +26,9 @@ pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, bat
     let (closed_on, closed_on_source) = closing(observation, dialect, entry.name()).unzip();
     row!(
         batch,
-        "INSERT INTO _observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO _observations (id, file, status, date, closed_on, closed_on_source, resolved, archived, dialect,
+           number, label, type, line, store, project, area, ref, path, title)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         id,
         file,
         status,
@@ -49,17 +51,17 @@ pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, bat
     );
     add_details(id, observation, batch);
     for target in &observation.targets {
-        let sql = "INSERT INTO _observation_targets VALUES (?, ?, ?, ?, ?, ?)";
+        let sql = "INSERT INTO _observation_targets (file, line, ref, target, kind, skill_key) VALUES (?, ?, ?, ?, ?, ?)";
         row!(batch, sql, file, target.line, reference, &target.text, target.kind.name(), &target.skill_key);
     }
     for skill in &observation.proposals {
         row!(
             batch,
-            "INSERT INTO _observation_proposals VALUES (?, ?, ?, ?)",
+            "INSERT INTO _observation_proposals (file, ref, skill, skill_key) VALUES (?, ?, ?, ?)",
             file,
             reference,
             skill,
-            &skill_key(skill)
+            &proposal_key(skill)
         );
     }
 }
@@ -86,7 +88,10 @@ fn add_details(id: Document, observation: &Observation, batch: &mut Batch) {
         observation.parts().map(|part| part.map(|part| (part.start + 1, part.len())).unzip());
     row!(
         batch,
-        "INSERT INTO _observation_details VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO _observation_details (id, status_raw, resolution, parked_until, reference, siblings_checked,
+           session_context, issue_start, issue_length, improvement_start, improvement_length, principle_start,
+           principle_length, fields)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         id,
         observation.text("status").as_deref(),
         &observation.resolution,
