@@ -37,7 +37,8 @@ CREATE VIEW patterns AS SELECT
   CASE p.intact WHEN 1 THEN 'valid' WHEN 0 THEN 'mismatch' END AS checksum, -- `valid`, `mismatch`, or NULL when there is none.
   (SELECT path FROM _files WHERE id = p.file) AS path, -- The file.
   p.line, -- The line in that file.
-  (SELECT project FROM _files WHERE id = p.file) AS project -- The name of the repository that holds the file.
+  (SELECT project FROM _files WHERE id = p.file) AS project, -- The name of the repository that holds the file.
+  p.intact -- `checksum` as 1, 0 or NULL. An index holds the rows with 0.
 FROM _patterns p;
 
 -- Commands that were recorded as patterns. Those that agents ran are in `tool_calls`.

@@ -120,6 +120,16 @@ CREATE VIEW session_files AS SELECT
   project -- The session's project.
 FROM _session_files JOIN _sessions ON id = session;
 
+-- The rows of `session_files`, for grouping by file: a session is looked up only where its columns are used.
+CREATE VIEW file_touches AS SELECT
+  f.file, -- The path, as the agent gave it.
+  f.reads, -- How often the session read it; NULL from a summary.
+  f.writes, -- How often the session wrote it; NULL from a summary.
+  (SELECT session_id FROM _sessions WHERE id = f.session) AS session_id, -- The session.
+  (SELECT started_at FROM _sessions WHERE id = f.session) AS started_at, -- When the session started.
+  (SELECT cwd FROM _sessions WHERE id = f.session) AS cwd -- The folder that the session started in.
+FROM _session_files f;
+
 -- The tools that each session called.
 CREATE VIEW session_tools AS SELECT
   session_id, -- The session.

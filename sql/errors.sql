@@ -2,6 +2,7 @@
 --
 -- `ref` is the latest of each group: `obs show` prints what was tried next.
 -- @title Recurring errors
+-- @needs transcripts
 -- @param min_times = 2 -- 1 lists those that happened once too.
 -- @param limit = 50 -- -1 lists them all.
 -- @list {times} time(s) | {error} | in {sessions} session(s) | {ref}

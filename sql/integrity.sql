@@ -2,6 +2,7 @@
 -- @title Integrity
 
 -- @section verdicts Digests
+-- @needs SELECT 1 FROM trace_digests -- no trace has a digest to check; `obs seal` writes them
 -- @inline {digests} {verdict}
 SELECT verdict, count(*) AS digests
 FROM trace_digests
@@ -9,16 +10,18 @@ GROUP BY verdict
 ORDER BY digests DESC, verdict;
 
 -- @section digests Digests that do not hold
+-- @needs SELECT 1 FROM trace_digests -- no trace has a digest to check; `obs seal` writes them
 SELECT path, line, towards, verdict
 FROM trace_digests
 WHERE verdict IN ('mismatch', 'target_broken', 'ambiguous')
 ORDER BY path, line;
 
 -- @section checksums Patterns whose checksum does not match
+-- @needs SELECT 1 FROM patterns WHERE intact IS NOT NULL -- no pattern has a checksum to check; `obs record` writes them
 SELECT ref, category, time
-FROM _patterns p -- An index holds just these rows, which `patterns.checksum` cannot use.
+FROM patterns
 WHERE intact = 0
-ORDER BY (SELECT path FROM _files WHERE id = p.file), line, ref;
+ORDER BY path, line, ref;
 
 -- @section doubled Ids that one store uses more than once
 SELECT store, min(id) AS id, count(*) AS records, group_concat(ref, ', ' ORDER BY ref) AS refs

@@ -2,6 +2,7 @@
 --
 -- Equal conditions stand together, since one event can release many entries.
 -- @title Parked
+-- @needs observations
 -- @hide date, ref, project
 SELECT id, title, parked_until, date,
   CASE
@@ -11,5 +12,5 @@ SELECT id, title, parked_until, date,
   END AS remark,
   project, ref
 FROM observations
-WHERE status = 'parked'
+WHERE status = 'parked' AND copy_of IS NULL
 ORDER BY parked_until, number, ref;

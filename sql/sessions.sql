@@ -2,6 +2,7 @@
 --
 -- A session belongs to the period in which it started. `obs show` takes its `session_id`.
 -- @title Sessions
+-- @needs sessions
 -- @param limit = 50 -- -1 lists them all.
 -- @hide project, agent, prompts, tool_calls, errors
 SELECT session_id, started_at, round(duration_minutes) AS minutes, project, agent, title,

@@ -5,15 +5,18 @@
 -- @hide ref
 
 -- @common
-WITH notes AS NOT MATERIALIZED (SELECT * FROM observations WHERE +status IN ('open', 'parked', 'actioned'));
+WITH notes AS NOT MATERIALIZED (SELECT * FROM observations WHERE +status IN ('open', 'parked', 'actioned') AND copy_of IS NULL);
 
 -- @section unchecked Siblings not checked, or only assumed
+-- @needs observations
 SELECT id, title, status, siblings_checked, ref
 FROM notes
 WHERE dialect <> 'log' AND coalesce(siblings_checked LIKE '%assumed%', 1)
 ORDER BY number, ref;
 
 -- @section families Members of a family that an entry says nothing of
+-- @needs observations
+-- @needs SELECT 1 FROM skill_families -- no family is declared; write lines such as `- release: tag-it, ship-it` in the store's skill-families.md
 WITH members AS MATERIALIZED (SELECT DISTINCT store, family, skill_key FROM skill_families)
 SELECT o.id, o.title, named.family, group_concat(DISTINCT other.skill_key ORDER BY other.skill_key) AS unmentioned, o.ref
 FROM members named
@@ -27,17 +30,19 @@ GROUP BY o.ref, named.family
 ORDER BY o.number, o.ref, named.family;
 
 -- @section partial Resolutions that name only some of the skills
+-- @needs observations
 SELECT id, title, group_concat(skill_key, ',' ORDER BY skill_key) FILTER (WHERE NOT is_named) AS unmentioned, ref
 FROM (
   SELECT DISTINCT o.id, o.number, o.title, o.ref, t.skill_key, instr(lower(o.resolution), t.skill_key) > 0 AS is_named
   FROM observations o CROSS JOIN observation_targets t ON t.ref = o.ref
-  WHERE +o.status = 'actioned' AND +t.skill_key IS NOT NULL
+  WHERE +o.status = 'actioned' AND o.copy_of IS NULL AND +t.skill_key IS NOT NULL
 )
 GROUP BY ref
 HAVING max(is_named) AND NOT min(is_named)
 ORDER BY number, ref;
 
 -- @section drifted Copies of a skill that differ
+-- @needs skills
 SELECT skill_key AS skill, count(*) AS copies, count(DISTINCT hash) AS versions, group_concat(path, ', ' ORDER BY path) AS paths
 FROM skills
 GROUP BY skill_key
@@ -45,6 +50,7 @@ HAVING versions > 1
 ORDER BY skill_key;
 
 -- @section legacy Legacy
+-- @needs observations
 -- @inline {entries} more in log.md, which has no sibling check
 SELECT count(*) AS entries
 FROM notes

@@ -2,7 +2,9 @@
 --
 -- Dates narrow sessions, corrections and `observations`; `open` is today's queue.
 -- `per_session` is observations and corrections together, for each session that used the skill.
+-- A figure is NULL where the workspace has no record of its kind at all.
 -- @title Skill health
+-- @wants sessions
 -- @chart bar skill sessions open corrections
 WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   SELECT skill_key, max(installed), 0, 0, 0, 0 FROM skills GROUP BY skill_key
@@ -19,7 +21,7 @@ WITH counts(skill, installed, sessions, observations, open, corrections) AS (
     count(DISTINCT o.ref) FILTER (WHERE o.status = 'open'),
     0
   FROM observation_targets t CROSS JOIN observations o ON o.ref = t.ref
-  WHERE t.skill_key IS NOT NULL
+  WHERE t.skill_key IS NOT NULL AND o.copy_of IS NULL
   GROUP BY t.skill_key
   UNION ALL
   SELECT skill_key, 0, 0, 0, 0, count(*)
@@ -27,8 +29,16 @@ WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   WHERE type = 'correction' AND (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
   GROUP BY skill_key
 )
-SELECT skill, sum(sessions) AS sessions, sum(observations) AS observations, sum(open) AS open, sum(corrections) AS corrections,
-  round(1.0 * sum(observations + corrections) / sum(sessions), 2) AS per_session,
+SELECT skill,
+  iif(EXISTS (SELECT 1 FROM sessions), sum(sessions), NULL) AS sessions,
+  iif(EXISTS (SELECT 1 FROM stores), sum(observations), NULL) AS observations,
+  iif(EXISTS (SELECT 1 FROM stores), sum(open), NULL) AS open,
+  iif(EXISTS (SELECT 1 FROM feedback), sum(corrections), NULL) AS corrections,
+  iif(
+    EXISTS (SELECT 1 FROM stores) OR EXISTS (SELECT 1 FROM feedback),
+    round(1.0 * sum(observations + corrections) / sum(sessions), 2),
+    NULL
+  ) AS per_session,
   max(installed) AS installed
 FROM counts
 WHERE skill IS NOT NULL

@@ -3,13 +3,14 @@
 -- An entry counts under each of its targets. The spellings of one skill are one target, while a path
 -- is a target in its own project. `after_fix` counts the open entries dated after the first fix.
 -- @title Targets
+-- @needs observations
 -- @chart bar target open
 -- @hide oldest, project
 WITH aims AS MATERIALIZED (
   SELECT coalesce(t.skill_key, o.project || '/' || t.target) AS aim, min(t.target) AS target,
     iif(t.skill_key IS NULL, o.project, NULL) AS project, o.ref, o.id, o.number, o.status, o.date, o.closed_on
   FROM observation_targets t CROSS JOIN observations o ON o.ref = t.ref
-  WHERE +o.status IN ('open', 'parked', 'actioned')
+  WHERE +o.status IN ('open', 'parked', 'actioned') AND o.copy_of IS NULL
   GROUP BY aim, o.ref
 ),
 fixes AS MATERIALIZED (

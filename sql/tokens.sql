@@ -2,6 +2,8 @@
 --
 -- Each reply counts on the day that it was written, in your time zone, whenever its session started.
 -- @title Tokens
+-- @needs transcripts
+-- @needs SELECT 1 FROM token_usage -- no transcript records its tokens; `obs source list` shows which are read
 -- @hide sessions, replies, cache_write_tokens
 SELECT date(time, 'localtime') AS day, model, count(DISTINCT session_id) AS sessions, count(*) AS replies,
   sum(input_tokens) AS input_tokens, sum(cached_tokens) AS cached_tokens,

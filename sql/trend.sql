@@ -3,13 +3,14 @@
 -- Files do not say when an entry was parked, nor always when it closed. Such entries count as opened
 -- but never as queued, so that the last figure is today's queue. An undated entry was always there.
 -- @title Trend
+-- @needs observations
 -- @chart line week queue opened closed
 WITH changes(day, opened, closed, queued) AS MATERIALIZED (
   SELECT date, count(*), 0, count(*) FILTER (WHERE status = 'open' OR closed_on > coalesce(date, ''))
-  FROM observations GROUP BY date
+  FROM observations WHERE copy_of IS NULL GROUP BY date
   UNION ALL
   SELECT closed_on, 0, count(*), -sum(closed_on > coalesce(date, ''))
-  FROM observations WHERE closed_on IS NOT NULL GROUP BY closed_on
+  FROM observations WHERE closed_on IS NOT NULL AND copy_of IS NULL GROUP BY closed_on
 ),
 -- One mistyped year must not add centuries of empty weeks.
 bounds AS MATERIALIZED (

@@ -12,7 +12,7 @@ notes AS NOT MATERIALIZED (
   -- `label` is what `obs show` takes.
   SELECT *, coalesce(iif((SELECT several FROM projects), project || '#' || id, id), ref) AS label
   FROM observations
-  WHERE :internal = 1 OR lower(type) IS NOT 'internal'
+  WHERE copy_of IS NULL AND (:internal = 1 OR lower(type) IS NOT 'internal')
 ),
 -- A path names a file of its own project; a skill is the same everywhere, however it is spelt.
 aims AS NOT MATERIALIZED (
@@ -55,6 +55,7 @@ GROUP BY since
 ORDER BY since;
 
 -- @section stores Stores, with the change from the period before
+-- @needs observations
 -- @hide since, until, new_before, closed_before, undated, last_review, review_due
 WITH counts AS (
   SELECT o.store,
@@ -83,14 +84,17 @@ FROM totals
 ORDER BY store;
 
 -- @section opened Opened
+-- @unfold issue, improvement
 -- @list {label} | {title} | {since_then}
 -- @show 5
-SELECT id, title, date, status, area, o.store, ref, label, nullif(status, 'open') AS since_then
+SELECT id, title, date, status, area, o.store, ref, label, nullif(status, 'open') AS since_then,
+  coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
 FROM notes o CROSS JOIN periods p ON p.store = o.store
 WHERE date >= (SELECT since FROM span) AND date BETWEEN p.since AND p.until
 ORDER BY date DESC, number DESC, ref;
 
 -- @section closed Closed
+-- @unfold resolution
 -- @list {label} | {title} | {status}
 -- @show 4
 SELECT id, title, status, closed_on, closed_on_source, resolution, o.store, ref, label
@@ -127,16 +131,20 @@ GROUP BY aim
 ORDER BY open DESC, oldest NULLS LAST, aim;
 
 -- @section oldest Oldest open
+-- @unfold issue, improvement
 -- @list {label} | {title} | {days} day(s)
-SELECT id, title, date, CAST(julianday(:today) - julianday(date) AS INTEGER) AS days, store, ref, label
+SELECT id, title, date, CAST(julianday(:today) - julianday(date) AS INTEGER) AS days, store, ref, label,
+  coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
 FROM notes
 WHERE status = 'open'
 ORDER BY date NULLS LAST, number, ref
 LIMIT 5;
 
 -- @section parked Parked
+-- @unfold issue, improvement
 -- @list {label} | {title} | {condition}
-SELECT id, title, parked_until, date, store, ref, label, coalesce('until: ' || parked_until, 'no condition') AS condition
+SELECT id, title, parked_until, date, store, ref, label, coalesce('until: ' || parked_until, 'no condition') AS condition,
+  coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
 FROM notes
 WHERE status = 'parked'
 ORDER BY parked_until, number, ref;
@@ -166,6 +174,8 @@ CROSS JOIN traces t ON t.path = f.path
 ORDER BY f.created_at DESC, f.ref;
 
 -- @section errors Tool errors
+-- @needs sessions
+-- @needs transcripts
 -- @list {times} times | {error} | in {sessions} session(s)
 -- @show 2
 SELECT signature AS error, count(*) AS times, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, min(ref) AS ref
@@ -176,6 +186,7 @@ HAVING times > 1
 ORDER BY times DESC, signature;
 
 -- @section days Sessions, by day
+-- @needs sessions
 -- @chart line
 -- @show 0
 WITH days(day) AS (
@@ -234,12 +245,14 @@ HAVING proposals > 1
 ORDER BY proposals DESC, key;
 
 -- @section activity Activity
+-- @needs sessions
 -- @inline {sessions} session(s) | ({hours} hours)
 SELECT count(*) AS sessions, round(sum(duration_minutes + 0.0) / 60, 1) AS hours
 FROM recent_sessions
 HAVING sessions > 0;
 
 -- @section skills Skills used
+-- @needs sessions
 -- @inline {skill} | {sessions}
 SELECT k.skill_key AS skill, count(DISTINCT k.session_id) AS sessions
 FROM recent_sessions s CROSS JOIN session_skills k ON k.session_id = s.session_id

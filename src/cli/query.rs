@@ -118,6 +118,7 @@ fn answer(report: &Report, options: &Options, context: &Context) -> Result<()> {
         let _limit = query::HeapLimit::set();
         watchdog::within(options.timeout, &snapshot.connection, || {
             let mut query = Query::prepare(snapshot, report, &parameters, options.section.as_deref())?;
+            query.notes.iter().for_each(|note| context.note(note));
             render::report(out, context.style(), &mut query, options.section.is_some())
         })
     })

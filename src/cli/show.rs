@@ -42,10 +42,13 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 fn write(out: &mut dyn Write, style: Style, matches: &[Shown]) -> Result<()> {
     match style.format {
         Format::Table => {
+            let mut follows_long = false;
             for (index, shown) in matches.iter().enumerate() {
                 let text = shown.to_string();
                 let text = text.trim_end();
-                let gap = if index > 0 && text.contains('\n') { "\n\n" } else { "" };
+                let is_long = text.contains('\n');
+                let gap = if index > 0 && (is_long || follows_long) { "\n\n" } else { "" };
+                follows_long = is_long;
                 writeln!(out, "{gap}{}", render::plain(text))?;
             }
         }

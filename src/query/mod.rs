@@ -1,6 +1,7 @@
 //! Read-only SQL and saved reports. Plain SQL is a report with one nameless section, so both take the
 //! same road: [`Report::parse`], then [`Query::prepare`], then the rows of each [`Part`].
 
+mod evidence;
 mod guard;
 mod mistake;
 mod parameters;
@@ -8,6 +9,7 @@ mod regexp;
 mod report;
 pub mod reports;
 pub mod schema;
+mod skill_key;
 mod tokens;
 
 use anyhow::{Result, bail, ensure};
@@ -52,6 +54,8 @@ pub struct Query<'a> {
     /// The value of each parameter that the SQL uses.
     pub parameters: Vec<(String, Value)>,
     pub parts: Vec<Part<'a>>,
+    /// What evidence is missing and how to get it, for whoever reads the rows.
+    pub notes: Vec<String>,
     _guard: guard::ReadOnly<'a>,
 }
 
@@ -72,27 +76,42 @@ impl<'a> Query<'a> {
         for part in &mut query.parts {
             parameters::bind(&mut part.statement, &query.parameters)?;
         }
+        query.test_evidence(&snapshot.connection)?;
         Ok(query)
     }
 
     /// Finds the mistakes in a report without running it, and so without needing its parameters.
     pub fn check(snapshot: &'a Snapshot, report: &'a Report) -> Result<()> {
-        Self::compile(&snapshot.connection, report, &report.sections).map(drop)
+        let _query = Self::compile(&snapshot.connection, report, &report.sections)?;
+        evidence::check(&snapshot.connection, report)
+    }
+
+    /// Whether the user asked to see the columns that `@unfold` names.
+    pub fn wants_details(&self) -> bool {
+        self.parameters.iter().any(|(name, value)| name == report::DETAILS && *value == Value::Integer(1))
     }
 
     /// All the rows, provided that they are few enough to hold.
     pub fn answers(&mut self) -> Result<Vec<Answer<'a>>> {
+        self.answers_with(true)
+    }
+
+    /// Without `details` the columns that `@unfold` names are NULL, so that unseen text takes no room.
+    pub fn answers_with(&mut self, details: bool) -> Result<Vec<Answer<'a>>> {
         let mut bytes = 0;
         let answer = |part: &mut Part<'a>| {
             let mut rows = Vec::new();
+            let unseen = if details { Vec::new() } else { part.section.unfolded_places(&part.columns) };
             part.for_each(|row| {
+                let mut row = row.to_vec();
+                unseen.iter().for_each(|&place| row[place] = Value::Null);
                 bytes += row.iter().map(size).sum::<usize>();
                 ensure!(
                     bytes <= MOST_HELD_BYTES,
                     "the result is over {} MiB, too much for a page; add a LIMIT, or use --format json, jsonl, csv or tsv",
                     MOST_HELD_BYTES >> 20
                 );
-                rows.push(row.to_vec());
+                rows.push(row);
                 Ok(())
             })?;
             Ok(Answer { section: part.section, columns: part.columns.clone(), rows })
@@ -102,11 +121,12 @@ impl<'a> Query<'a> {
 
     fn compile(connection: &'a Connection, report: &'a Report, sections: &'a [Section]) -> Result<Self> {
         regexp::register(connection)?;
+        skill_key::register(connection)?;
         // With SQLite's usual 2 MiB, joining 4,000 observations to their targets took three times as long.
         connection.execute_batch("PRAGMA cache_size = -32768")?;
         let guard = guard::ReadOnly::new(connection);
         let parts = sections.iter().map(|section| Part::compile(connection, report, section)).collect::<Result<_>>()?;
-        Ok(Self { report, parameters: Vec::new(), parts, _guard: guard })
+        Ok(Self { report, parameters: Vec::new(), parts, notes: Vec::new(), _guard: guard })
     }
 }
 
@@ -114,6 +134,8 @@ impl<'a> Query<'a> {
 pub struct Part<'a> {
     pub section: &'a Section,
     pub columns: Vec<String>,
+    /// It has no rows, whatever its statement would give.
+    pub lacks_evidence: bool,
     report: &'a Report,
     statement: Statement<'a>,
 }
@@ -126,11 +148,14 @@ impl<'a> Part<'a> {
         let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
         ensure!(!columns.is_empty(), guard::REFUSAL);
         section.check_columns(&columns)?;
-        Ok(Self { section, columns, report, statement })
+        Ok(Self { section, columns, lacks_evidence: false, report, statement })
     }
 
     /// Hands each row to `take` as SQLite finds it.
     pub fn for_each(&mut self, mut take: impl FnMut(&[Value]) -> Result<()>) -> Result<()> {
+        if self.lacks_evidence {
+            return Ok(());
+        }
         let mut rows = self.statement.raw_query();
         let mut values = Vec::new();
         while let Some(row) = rows.next().map_err(|error| mistake::explain(error, self.report, self.section))? {

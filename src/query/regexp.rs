@@ -21,7 +21,7 @@ fn matches(context: &mut Context) -> Result<Option<bool>> {
 }
 
 /// As `LIKE` does, this takes a number for its digits.
-fn as_text(value: ValueRef<'_>) -> Option<std::borrow::Cow<'_, [u8]>> {
+pub(super) fn as_text(value: ValueRef<'_>) -> Option<std::borrow::Cow<'_, [u8]>> {
     match value {
         ValueRef::Null => None,
         ValueRef::Integer(number) => Some(number.to_string().into_bytes().into()),

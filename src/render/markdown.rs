@@ -10,7 +10,7 @@ pub fn page(out: &mut dyn Write, page: &Page) -> io::Result<()> {
     writeln!(out, "## {}", escaped(page.title))?;
     let blocks = page.text_blocks();
     if blocks.is_empty() {
-        return writeln!(out, "\n{}", page::NOTHING);
+        return writeln!(out, "\n{}", page.if_empty());
     }
     blocks.into_iter().try_for_each(|block| write_block(out, block))
 }
@@ -25,17 +25,20 @@ fn write_block(out: &mut dyn Write, block: &Block) -> io::Result<()> {
     if !title.is_empty() {
         writeln!(out, "### {title}\n")?;
     }
-    if block.section.layout == Layout::Table {
+    if block.section.layout == Layout::Table && !block.has_details() {
         let visible = page::visible(block.section, &block.columns);
         let mut table = Table::new(block.header());
         block.rows[..block.shown].iter().try_for_each(|row| table.row(out, &page::pick(row, &visible)))?;
     } else {
-        for cells in block.cells().take(block.shown) {
+        for entry in block.entries() {
             // Starting in bold also keeps a leading `#` or `1.` from being read as structure.
-            let mut texts = cells.iter().map(|cell| escaped(cell.text.trim())).filter(|text| !text.is_empty());
+            let mut texts = entry.heading.iter().map(|cell| escaped(cell.trim())).filter(|text| !text.is_empty());
             let Some(first) = texts.next() else { continue };
             let item = format!("- **{first}** {}", texts.collect::<Vec<_>>().join(page::SEPARATOR));
             writeln!(out, "{}", item.trim_end())?;
+            for detail in entry.details {
+                writeln!(out, "  - **{}:** {}", escaped(&detail.label), escaped(&detail.text))?;
+            }
         }
     }
     block.more().map_or(Ok(()), |more| writeln!(out, "\n…{more}"))

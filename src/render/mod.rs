@@ -2,6 +2,7 @@
 //! by a terminal, a Markdown viewer, a browser or a spreadsheet.
 
 mod delimited;
+mod details;
 mod html;
 mod json;
 mod markdown;

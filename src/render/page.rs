@@ -7,14 +7,22 @@ use super::table::Cell;
 use super::{Value, text};
 use crate::query::{Answer, Layout, Query, Section};
 
-pub const NOTHING: &str = "Nothing to report.";
+const NOTHING: &str = "Nothing to report.";
+const NO_EVIDENCE: &str = "No answer: the evidence for it is missing.";
 /// Between the rows of an inline section.
 pub const SEPARATOR: &str = " · ";
 
+#[derive(Default)]
 pub struct Page<'a> {
     pub title: &'a str,
     pub description: Option<&'a str>,
     pub blocks: Vec<Block<'a>>,
+    /// What evidence is missing.
+    pub notes: Vec<String>,
+    /// No section had the evidence that it needs.
+    pub lacks_evidence: bool,
+    /// The user asked for the text that sections unfold.
+    pub is_unfolded: bool,
 }
 
 /// A section that has rows.
@@ -27,13 +35,28 @@ pub struct Block<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub fn read(query: &mut Query<'a>) -> Result<Self> {
+    /// A page that `can_fold` holds the text that sections unfold, even if the user did not ask for it.
+    pub fn read(query: &mut Query<'a>, can_fold: bool) -> Result<Self> {
+        let is_unfolded = query.wants_details();
+        let answers = query.answers_with(can_fold || is_unfolded)?;
         let mut blocks: Vec<Block> =
-            query.answers()?.into_iter().filter(|answer| !answer.rows.is_empty()).map(Block::new).collect();
+            answers.into_iter().filter(|answer| !answer.rows.is_empty()).map(Block::new).collect();
         let report = query.report;
         share_spare_lines(&mut blocks, report.lines);
         let title = report.title.as_deref().or(report.name.as_deref()).unwrap_or("Query");
-        Ok(Self { title, description: report.description.as_deref(), blocks })
+        Ok(Self {
+            title,
+            description: report.description.as_deref(),
+            blocks,
+            notes: query.notes.clone(),
+            lacks_evidence: query.parts.iter().all(|part| part.lacks_evidence),
+            is_unfolded,
+        })
+    }
+
+    /// What it says when it has no blocks.
+    pub fn if_empty(&self) -> &'static str {
+        if self.lacks_evidence { NO_EVIDENCE } else { NOTHING }
     }
 
     /// The blocks for a page that cannot draw: `@show 0` marks one that is there for its chart.
@@ -131,7 +154,8 @@ pub fn joined(cells: &[Cell], separator: &str) -> String {
 
 /// The places of the columns that a section does not hide.
 pub fn visible(section: &Section, columns: &[String]) -> Vec<usize> {
-    (0..columns.len()).filter(|&index| !section.hidden.contains(&columns[index])).collect()
+    let is_hidden = |name| section.hidden.contains(name) || section.unfolded.contains(name);
+    (0..columns.len()).filter(|&index| !is_hidden(&columns[index])).collect()
 }
 
 pub fn pick<T: Clone>(row: &[T], places: &[usize]) -> Vec<T> {

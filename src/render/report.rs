@@ -11,15 +11,21 @@ use crate::query::{Layout, Part, Query};
 /// Runs a query and writes it. With `rows_only`, a report's one chosen section is written whole and bare.
 pub fn report(out: &mut dyn Write, style: Style, query: &mut Query, rows_only: bool) -> Result<()> {
     let has_sections = query.report.declares_sections() && !rows_only;
-    let is_arranged = |part: &Part| part.section.layout != Layout::Table || part.section.shown.is_some();
+    let wants_details = query.wants_details();
+    let unfolds = |part: &Part| wants_details && !part.section.unfolded.is_empty();
+    let is_arranged =
+        |part: &Part| part.section.layout != Layout::Table || part.section.shown.is_some() || unfolds(part);
     let is_page = has_sections || (!rows_only && query.parts.iter().any(is_arranged));
     match (style.format, query.parts.as_mut_slice()) {
-        (Format::Html, _) => html::page(out, &Page::read(query)?),
-        (Format::Table, _) if is_page => Ok(terminal::page(out, style, &Page::read(query)?)?),
-        (Format::Markdown, _) if is_page => Ok(markdown::page(out, &Page::read(query)?)?),
+        (Format::Html, _) => html::page(out, &Page::read(query, true)?),
+        (Format::Table, _) if is_page => Ok(terminal::page(out, style, &Page::read(query, false)?)?),
+        (Format::Markdown, _) if is_page => Ok(markdown::page(out, &Page::read(query, false)?)?),
         (Format::Json, _) if has_sections => json_sections(out, query),
         (Format::Table | Format::Markdown, [part]) => {
-            let visible = page::visible(part.section, &part.columns);
+            let mut visible = page::visible(part.section, &part.columns);
+            if wants_details {
+                visible.extend(part.section.unfolded_places(&part.columns));
+            }
             let mut writer = row_writer(style, page::pick(&part.columns, &visible));
             part.for_each(|row| Ok(writer.row(out, &page::pick(row, &visible))?))?;
             Ok(writer.finish(out)?)

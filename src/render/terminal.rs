@@ -21,11 +21,12 @@ pub fn page(out: &mut dyn Write, style: Style, page: &Page) -> io::Result<()> {
     writeln!(out, "{}", Ink::Bold.on(&one_line(page.title, width), style))?;
     let blocks = page.text_blocks();
     if blocks.is_empty() {
-        return writeln!(out, "{}", page::NOTHING);
+        return writeln!(out, "{}", page.if_empty());
     }
     let title = |block: &Block| one_line(&block.section.title, width);
     let fits_gutter = |block: &Block| {
         block.section.layout != Layout::Table
+            && !block.has_details()
             && width >= NARROWEST_WITH_GUTTER
             && (1..=WIDEST_GUTTER).contains(&title(block).width())
     };
@@ -52,12 +53,35 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
     if !title.is_empty() {
         writeln!(out, "{}", Ink::Bold.on(title, style))?;
     }
+    if block.has_details() {
+        return unfolded(out, style, block);
+    }
     if block.section.layout != Layout::Table {
         return lines(block, style).iter().try_for_each(|line| writeln!(out, "{line}"));
     }
     let mut table = Table::new(style, block.header());
     block.cells().take(block.shown).try_for_each(|cells| table.push(out, cells))?;
     table.finish(out)?;
+    block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
+}
+
+/// Each row as a heading, with its details wrapped below it.
+fn unfolded(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> {
+    let width = style.width.unwrap_or(usize::MAX);
+    let gutter = GAP + block.section.unfolded.iter().map(|name| name.width()).max().unwrap_or(0).min(WIDEST_GUTTER);
+    for (index, entry) in block.entries().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        flow(&entry.heading, width).iter().try_for_each(|line| writeln!(out, "{}", Ink::Bold.on(line, style)))?;
+        for detail in entry.details {
+            let label = table::padded(&format!("{:GAP$}{}", "", detail.label), gutter);
+            let text = detail.text.replace('\t', "    ");
+            let lines: Vec<&str> =
+                text.lines().flat_map(|line| text::wrap(line, width.saturating_sub(gutter + GAP))).collect();
+            table::beside(out, &Ink::Faint.on(&label, style), gutter, &lines)?;
+        }
+    }
     block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
 }
 

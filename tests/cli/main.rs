@@ -13,6 +13,7 @@ mod query;
 mod record;
 mod reliability;
 mod reports;
+mod review;
 mod search;
 mod show;
 mod skills;

@@ -91,6 +91,7 @@ fn each_reading_tool_answers() {
         ("schema", json!({}), "tool_calls"),
         ("schema", json!({"table": "observations"}), "parked_until"),
         ("report", json!({}), "backlog"),
+        ("report", json!({"name": "unused-skills"}), "no session is known"),
         ("report", json!({"name": "weekly", "week": "2026-W10", "section": "opened"}), "The gate skips drafts"),
         (
             "query",

@@ -232,6 +232,9 @@ fn proposals_that_share_some_words_stay_apart() {
 fn a_line_of_the_families_that_is_not_read_is_a_problem() {
     let fixture = Fixture::new();
     fixture.write("skill-observations/skill-families.md", "- release: tag-it, and ship-it\n- lint goes with format\n");
-    assert_eq!(fixture.sql("SELECT family, skill_key FROM skill_families ORDER BY 2"), "release|ship-it; release|tag-it");
+    assert_eq!(
+        fixture.sql("SELECT family, skill_key FROM skill_families ORDER BY 2"),
+        "release|ship-it; release|tag-it"
+    );
     assert_eq!(fixture.sql("SELECT line, code FROM problems"), "2|unread-family");
 }

@@ -289,6 +289,7 @@ fn weekly_shows_recurring_errors_and_problems() {
 #[test]
 fn reports_of_one_table() {
     let fixture = workspace();
+    fixture.note(10, "Needed once", &["status: superseded", "date:", "use_evidence: [2026-01-01 used]"], "");
     fixture.pattern("decisions", r#"{"decision":"Which store?","chosen":"SQLite","rationale":"One file"}"#);
     fixture.pattern("decisions", r#"{"approved":false,"candidateToolName":"Bash","reasoning":["Too rare","Too new"]}"#);
     finding(&fixture, "001-early", "2026-03-01 23:59:59", "");

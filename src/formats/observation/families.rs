@@ -27,7 +27,8 @@ pub fn parse(text: &str, problems: &mut Vec<Problem>) -> Vec<Family> {
     let is_gap = |line: &Line| line.fenced || !line.text.contains(char::is_alphanumeric);
     let lines = markdown::lines(text);
     for paragraph in lines.split(is_gap) {
-        let ends_a_sentence = |line: &Line| undecorated(line.text).trim_end_matches(')').ends_with(['.', ':', '!', '?']);
+        let ends_a_sentence =
+            |line: &Line| undecorated(line.text).trim_end_matches(')').ends_with(['.', ':', '!', '?']);
         let is_prose = paragraph.iter().any(ends_a_sentence);
         for (index, line) in paragraph.iter().enumerate() {
             if let Err(why) = reader.read(line, index > 0, is_prose) {
@@ -81,7 +82,9 @@ impl Reader {
             self.context = if awaits_members { self.context } else { Context::Nothing };
         }
         let text = item.unwrap_or(line.text.trim());
-        if let Some(outcome) = labelled(text).and_then(|(label, value)| self.read_labelled(label, value, item.is_some())) {
+        if let Some(outcome) =
+            labelled(text).and_then(|(label, value)| self.read_labelled(label, value, item.is_some()))
+        {
             return outcome;
         }
         match self.context {
@@ -199,7 +202,11 @@ mod tests {
     #[test]
     fn each_way_to_declare_a_family_is_read_and_the_rest_is_reported() {
         for (text, expected, unread) in [
-            ("# Families\n\n- release: tag-it, ship-it\n* **docs**: `a` and `b`", "release=tag-it ship-it; docs=a b", ""),
+            (
+                "# Families\n\n- release: tag-it, ship-it\n* **docs**: `a` and `b`",
+                "release=tag-it ship-it; docs=a b",
+                "",
+            ),
             ("## 1. `release`\n**Members:** a, b, and c", "release=a b c", ""),
             ("## 2) **Release** tools\n\n- a\n- `b` — ships", "Release tools=a b", ""),
             ("## r\n**Members:**\n\n1. **a** — tags\n2. b: ships it\n\nSome words.", "r=a b", ""),
@@ -211,7 +218,8 @@ mod tests {
         ] {
             let mut problems = Vec::new();
             let families = parse(text, &mut problems);
-            let shown: Vec<String> = families.iter().map(|it| format!("{}={}", it.name, it.members.join(" "))).collect();
+            let shown: Vec<String> =
+                families.iter().map(|it| format!("{}={}", it.name, it.members.join(" "))).collect();
             let lines: Vec<String> = problems.iter().map(|problem| problem.line.to_string()).collect();
             assert_eq!((shown.join("; "), lines.join(" ")), (expected.into(), unread.into()), "{text}");
         }

@@ -150,7 +150,8 @@ fn proposed_name(text: &str) -> Option<&str> {
         return Some(undecorated(quoted)).filter(|name| !is_placeholder(name));
     }
     let name = name_in(text);
-    let starts_clause = |at: &usize| name[at + 1..].split(' ').next().is_some_and(|word| RELATIVE_PRONOUNS.contains(&word));
+    let starts_clause =
+        |at: &usize| name[at + 1..].split(' ').next().is_some_and(|word| RELATIVE_PRONOUNS.contains(&word));
     let clause = name.match_indices(' ').map(|(at, _)| at).find(starts_clause);
     let name = &name[..clause.unwrap_or(name.len())];
     // In `tag-checker: compares tags`, the colon follows a finished name.

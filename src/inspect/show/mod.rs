@@ -41,11 +41,11 @@ pub fn show(snapshot: &Snapshot, typed: &str) -> Result<Vec<Shown>> {
     if records.is_empty() && sessions.is_empty() {
         records = trace::find_by_name(connection, reference.typed)?;
     }
-    if records.len() <= MOST_IN_FULL {
-        for index in 0..records.len() {
-            let (earlier, rest) = records.split_at_mut(index);
-            rest[0].follow_links(connection)?;
-            rest[0].omit_shared_links(earlier);
+    Record::mark_further_copies(&mut records);
+    let are_few = records.len() <= MOST_IN_FULL;
+    if records.iter().filter(|record| !record.is_further_copy()).count() <= MOST_IN_FULL {
+        for record in records.iter_mut().filter(|record| are_few || !record.is_further_copy()) {
+            record.follow_links(connection)?;
         }
     }
     let sessions = sessions.into_iter().map(|view| Shown::Session(Box::new(view)));

@@ -1,5 +1,6 @@
 //! A record of any kind: its columns and its lists of links, as JSON and as text.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::Result;
@@ -33,6 +34,8 @@ pub struct Record {
     columns: Row,
     /// `None` when it is only one of very many matches.
     links: Option<Vec<Links>>,
+    /// An earlier match is a copy of the same skill. This one reads as a line, though JSON has all of it.
+    is_further_copy: bool,
 }
 
 impl Record {
@@ -44,7 +47,7 @@ impl Record {
     ) -> Result<Vec<Self>> {
         Ok(rows(connection, sql, parameters)?
             .into_iter()
-            .map(|columns| Self { layout, columns, links: None })
+            .map(|columns| Self { layout, columns, links: None, is_further_copy: false })
             .collect())
     }
 
@@ -55,14 +58,20 @@ impl Record {
         Ok(())
     }
 
-    /// Copies of a skill share their use. It reads once, though JSON has it with each.
-    pub(super) fn omit_shared_links(&mut self, earlier: &[Self]) {
-        let key = self.text("skill_key");
-        if self.layout.kind == "skill" && earlier.iter().any(|other| !key.is_empty() && other.text("skill_key") == key)
-        {
-            let is_shared = |links: &&mut Links| matches!(links.name, "sessions" | "corrections" | "open_observations");
-            self.links.iter_mut().flatten().filter(is_shared).for_each(|links| links.lines.clear());
+    /// Marks each skill that an earlier record is a copy of.
+    pub(super) fn mark_further_copies(records: &mut [Self]) {
+        let mut keys = HashSet::new();
+        for skill in records.iter_mut().filter(|record| record.is_skill() && !record.text("skill_key").is_empty()) {
+            skill.is_further_copy = !keys.insert(skill.text("skill_key").to_owned());
         }
+    }
+
+    pub(super) fn is_further_copy(&self) -> bool {
+        self.is_further_copy
+    }
+
+    fn is_skill(&self) -> bool {
+        self.layout.kind == "skill"
     }
 
     pub(super) fn columns(&self) -> &Row {
@@ -107,7 +116,7 @@ impl Serialize for Record {
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let heading: Vec<String> = self.values(self.layout.heading).map(|(_, value)| value).collect();
-        let Some(links) = &self.links else {
+        let Some(links) = self.links.as_ref().filter(|_| !self.is_further_copy) else {
             return writeln!(f, "{}  {}", self.text("ref"), heading.join("  "));
         };
         writeln!(f, "{} {}\n{}\n", spaced(self.layout.kind), heading.join("  "), self.text("ref"))?;
@@ -115,6 +124,19 @@ impl fmt::Display for Record {
         for (name, value) in self.values(self.layout.facts) {
             writeln!(f, "  {:width$}  {}", spaced(name), value.replace('\n', " "))?;
         }
+        // A skill's text runs to hundreds of lines, and would bury its open observations.
+        if self.is_skill() {
+            write_links(f, links)?;
+            self.write_text(f)
+        } else {
+            self.write_text(f)?;
+            write_links(f, links)
+        }
+    }
+}
+
+impl Record {
+    fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.columns.get(self.layout.text) {
             None | Some(Value::Null) => {}
             Some(Value::String(text)) if holds_json(self.layout.text) && text.len() > MOST_NESTED_BYTES => {
@@ -123,11 +145,15 @@ impl fmt::Display for Record {
             Some(Value::String(text)) => writeln!(f, "\n{}", indented(text))?,
             Some(json) => writeln!(f, "\n{}", indented(&format!("{json:#}")))?,
         }
-        for Links { name, lines, .. } in links.iter().filter(|links| !links.lines.is_empty()) {
-            writeln!(f, "\n{}\n{}", spaced(name), indented(&lines.join("\n")))?;
-        }
         Ok(())
     }
+}
+
+fn write_links(f: &mut fmt::Formatter<'_>, links: &[Links]) -> fmt::Result {
+    for Links { name, lines, .. } in links.iter().filter(|links| !links.lines.is_empty()) {
+        writeln!(f, "\n{}\n{}", spaced(name), indented(&lines.join("\n")))?;
+    }
+    Ok(())
 }
 
 pub(super) fn rows(connection: &Connection, sql: &str, parameters: impl Params) -> Result<Vec<Row>> {

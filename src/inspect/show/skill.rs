@@ -27,12 +27,13 @@ static LAYOUT: Layout = Layout {
     links,
 };
 
+/// Of the copies of a skill, the one that an agent loads comes first, and the workspace's before any other.
 pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
     // `/name` is a command, but `docs/name` is a path that only happens to end in a skill's name.
     let is_name = !reference.typed.trim_start_matches('/').contains('/') && reference.line.is_none();
     let key = skill_key(reference.typed).filter(|_| is_name);
     let sql = "SELECT * FROM skills WHERE path IN (?1, ?1 || '/SKILL.md') OR skill_key = ?2 OR name = ?3 COLLATE NOCASE
-               ORDER BY path";
+               ORDER BY installed DESC, enabled DESC, path GLOB '/*' OR path GLOB '?:*', path";
     Record::select(connection, &LAYOUT, sql, (&reference.path, key, reference.typed))
 }
 
@@ -44,15 +45,16 @@ fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
                     ORDER BY started_at DESC, ref";
     let corrections = "SELECT time, original, corrected, ref FROM feedback WHERE type = 'correction' AND skill_key = ?
                        ORDER BY time DESC, ref";
-    let observations = "SELECT id, status, title, ref FROM observations WHERE status IN ('open', 'parked')
+    let observations =
+        "SELECT id, status, title, ref FROM observations WHERE status IN ('open', 'parked') AND copy_of IS NULL
                         AND ref IN (SELECT ref FROM observation_targets WHERE skill_key = ?) ORDER BY date, ref";
     let copies = "SELECT ref, iif(hash = ?3, 'same', 'drifted') AS state FROM skills
-                  WHERE skill_key = ?1 AND path <> ?2 ORDER BY path";
+                  WHERE skill_key = ?1 AND path <> ?2 ORDER BY installed DESC, path";
     Ok(vec![
+        Links::observations(connection, "open_observations", rows(connection, observations, [key])?)?,
         Links::new("triggers", rows(connection, triggers, [path])?),
         Links::new("sessions", rows(connection, sessions, [key])?),
         Links::new("corrections", rows(connection, corrections, [key])?),
-        Links::observations(connection, "open_observations", rows(connection, observations, [key])?)?,
         Links::new("copies", rows(connection, copies, [key, path, record.text("hash")])?),
     ])
 }

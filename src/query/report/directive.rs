@@ -7,9 +7,11 @@ use super::{Chart, ChartKind, Layout, Parameter};
 use crate::query::parameters::typed;
 use crate::text::nearest;
 
+/// A slip away from one of these is an error. `needs`, `wants` and `unfold` are not among them, since
+/// saved reports may have tags of their own such as `@feeds`.
 const NAMES: [&str; 10] = ["title", "lines", "param", "common", "section", "list", "inline", "show", "hide", "chart"];
 
-pub enum Directive {
+pub enum Directive<'a> {
     Title(String),
     Lines(usize),
     Parameter(Parameter),
@@ -18,12 +20,14 @@ pub enum Directive {
     Layout(Layout),
     Show(usize),
     Hide(Vec<String>),
+    Unfold(Vec<String>),
     Chart(Chart),
+    Need { text: &'a str, is_required: bool },
 }
 
-impl Directive {
+impl<'a> Directive<'a> {
     /// Reads what follows the `@`. `None` is somebody's own tag, such as `@author`.
-    pub fn parse(line: &str) -> Result<Option<Self>> {
+    pub fn parse(line: &'a str) -> Result<Option<Self>> {
         let (name, rest) = first_word(line);
         Ok(Some(match name {
             "title" => Self::Title(rest.into()),
@@ -39,6 +43,8 @@ impl Directive {
             "inline" => Self::Layout(Layout::Inline(templates(rest)?)),
             "show" => Self::Show(rest.parse().ok().context("@show takes a number of rows")?),
             "hide" => Self::Hide(columns(rest)),
+            "unfold" => Self::Unfold(columns(rest)),
+            "needs" | "wants" => Self::Need { text: rest, is_required: name == "needs" },
             "chart" => Self::Chart(chart(rest)?),
             _ => match nearest(name, NAMES) {
                 Some(meant) => bail!("unknown directive @{name}; did you mean @{meant}?"),

@@ -1,10 +1,13 @@
 //! A report: SQL whose comments say how to run it and how to show it. `docs/reports.md` has the format.
 
 mod directive;
+mod need;
 mod parse;
 
 use anyhow::{Result, bail, ensure};
 use rusqlite::types::Value;
+
+pub use need::Need;
 
 use super::mistake::did_you_mean;
 
@@ -12,6 +15,8 @@ use super::mistake::did_you_mean;
 pub const MOST_SQL_BYTES: usize = 1 << 20;
 /// The parameters that `--since`, `--until` and `--week` bind.
 const PERIOD: [&str; 4] = ["since", "until", "since_time", "until_time"];
+/// The switch that a report with `@unfold` takes.
+pub const DETAILS: &str = "details";
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -26,6 +31,8 @@ pub struct Report {
     pub parameters: Vec<Parameter>,
     /// One at least. A report that declares none has one, with an empty name.
     pub sections: Vec<Section>,
+    /// A note for each `@needs` or `@wants` that could not be read.
+    pub(super) unread_needs: Vec<String>,
     /// The text as written, which messages quote.
     pub(super) source: String,
 }
@@ -46,7 +53,11 @@ pub struct Section {
     pub shown: Option<usize>,
     /// Columns that pages leave out.
     pub hidden: Vec<String>,
+    /// Columns of long text, which pages show under their row and only on request.
+    pub unfolded: Vec<String>,
     pub chart: Option<Chart>,
+    /// The evidence that its rows rest on.
+    pub(super) needs: Vec<Need>,
     /// The report's source with all else blanked out, so that SQLite's offsets hold for the source.
     pub(super) sql: String,
 }
@@ -120,6 +131,11 @@ impl Report {
 }
 
 impl Section {
+    /// The places of the columns that it unfolds.
+    pub fn unfolded_places(&self, columns: &[String]) -> Vec<usize> {
+        self.unfolded.iter().filter_map(|name| columns.iter().position(|column| column == name)).collect()
+    }
+
     /// Fails if the chart or a template names a column that the statement does not give.
     pub(super) fn check_columns(&self, columns: &[String]) -> Result<()> {
         let in_chart = self.chart.iter().flat_map(|chart| &chart.columns).map(String::as_str);

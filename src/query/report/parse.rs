@@ -5,13 +5,15 @@ use std::ops::Range;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::directive::Directive;
-use super::{Parameter, Report, Section};
+use super::need::Test;
+use super::{DETAILS, Need, Parameter, Report, Section};
 use crate::query::mistake::point_at;
 use crate::query::tokens::{Kind, Token, tokens};
 
 /// Each section has a copy of the source, and each parameter is looked for among the others.
 const MOST_SECTIONS: usize = 64;
 const MOST_PARAMETERS: usize = 1000;
+const MAX_NEEDS: usize = 16;
 
 pub fn report(name: Option<&str>, source: &str) -> Result<Report> {
     let report = Report {
@@ -61,13 +63,13 @@ impl Parser {
         let Some(line) = token.text.strip_prefix("--").and_then(|comment| comment.trim().strip_prefix('@')) else {
             return Ok(());
         };
-        Directive::parse(line)?.map_or(Ok(()), |directive| self.obey(directive))
+        let line_end = token.start + token.text.trim_end().len();
+        Directive::parse(line)?.map_or(Ok(()), |directive| self.obey(directive, line_end))
     }
 
     fn take_code(&mut self, token: Token) -> Result<()> {
         if token.kind == Kind::Parameter {
-            ensure!(token.text != "?", "a parameter needs a name, such as :id");
-            self.parameter(&token.text[1..])?;
+            self.use_parameter(&token)?;
         }
         let block = self.current();
         if token.is(";") {
@@ -79,7 +81,8 @@ impl Parser {
         Ok(())
     }
 
-    fn obey(&mut self, directive: Directive) -> Result<()> {
+    /// `line_end` is where the directive ends in the source.
+    fn obey(&mut self, directive: Directive, line_end: usize) -> Result<()> {
         match directive {
             Directive::Title(title) => self.report.title = Some(title),
             Directive::Lines(lines) => self.report.lines = lines,
@@ -102,8 +105,34 @@ impl Parser {
             Directive::Show(rows) => self.current().section.shown = Some(rows),
             Directive::Hide(columns) => self.current().section.hidden.extend(columns),
             Directive::Chart(chart) => self.current().section.chart = Some(chart),
+            Directive::Unfold(columns) => {
+                self.parameter(DETAILS)?.default.get_or_insert(0.into());
+                self.current().section.unfolded.extend(columns);
+            }
+            Directive::Need { text, is_required } => match Need::parse(text, line_end - text.len(), is_required) {
+                Ok(need) => self.add_need(need, text)?,
+                Err(note) => self.report.unread_needs.push(note),
+            },
         }
         Ok(())
+    }
+
+    fn add_need(&mut self, need: Need, text: &str) -> Result<()> {
+        if let Test::Written(_) = need.test {
+            for token in tokens(text).filter(|token| token.kind == Kind::Parameter) {
+                self.use_parameter(&token)?;
+            }
+        }
+        // Below `@common` and above the sections, it still concerns them all.
+        let needs = &mut self.sections.last_mut().unwrap_or(&mut self.head).section.needs;
+        ensure!(needs.len() < MAX_NEEDS, "a section has at most {MAX_NEEDS} lines of @needs and @wants");
+        needs.push(need);
+        Ok(())
+    }
+
+    fn use_parameter(&mut self, token: &Token) -> Result<()> {
+        ensure!(token.text != "?", "a parameter needs a name, such as :id");
+        self.parameter(&token.text[1..]).map(drop)
     }
 
     fn current(&mut self) -> &mut Block {

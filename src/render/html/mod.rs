@@ -8,7 +8,8 @@ use anyhow::Result;
 use minijinja::{Environment, context};
 use serde::Serialize;
 
-use super::page::{self, Block, Page};
+use super::details::Detail;
+use super::page::{Block, Page};
 use super::table::Cell;
 use super::{RowWriter, Value, plain};
 use crate::query::{Answer, Layout, Section};
@@ -25,7 +26,9 @@ pub fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
         title => plain(page.title),
         description => page.description.map(plain),
         sections => minijinja::value::Serde(sections),
-        nothing => page::NOTHING,
+        nothing => page.if_empty(),
+        notes => page.notes.iter().map(|note| plain(note).into_owned()).collect::<Vec<_>>(),
+        is_unfolded => page.is_unfolded,
     })?;
     Ok(writeln!(out, "{html}")?)
 }
@@ -36,16 +39,23 @@ struct View {
     title: String,
     layout: &'static str,
     header: Vec<Cell>,
-    rows: Vec<Vec<Cell>>,
+    rows: Vec<Row>,
     shown: usize,
     more: Option<String>,
     chart: Option<chart::Drawing>,
 }
 
+#[derive(Serialize)]
+struct Row {
+    cells: Vec<Cell>,
+    details: Vec<Detail>,
+}
+
 impl View {
     fn new(block: &Block) -> Self {
-        let rows: Vec<Vec<Cell>> = block.cells().collect();
-        let is_numeric = |index: usize| rows.iter().any(|row| row[index].is_number);
+        let rows: Vec<Row> =
+            block.cells().zip(block.details()).map(|(cells, details)| Row { cells, details }).collect();
+        let is_numeric = |index: usize| rows.iter().any(|row| row.cells[index].is_number);
         Self {
             title: plain(&block.section.title).into_owned(),
             layout: match block.section.layout {
@@ -91,7 +101,7 @@ impl RowWriter for Table {
             columns: self.columns.clone(),
             rows: std::mem::take(&mut self.rows),
         };
-        let written = page(out, &Page { title: "obs", description: None, blocks: vec![Block::new(answer)] });
+        let written = page(out, &Page { title: "obs", blocks: vec![Block::new(answer)], ..Page::default() });
         written.map_err(|error| error.downcast().unwrap_or_else(io::Error::other))
     }
 }

@@ -51,7 +51,8 @@ pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, bat
     );
     add_details(id, observation, batch);
     for target in &observation.targets {
-        let sql = "INSERT INTO _observation_targets (file, line, ref, target, kind, skill_key) VALUES (?, ?, ?, ?, ?, ?)";
+        let sql =
+            "INSERT INTO _observation_targets (file, line, ref, target, kind, skill_key) VALUES (?, ?, ?, ?, ?, ?)";
         row!(batch, sql, file, target.line, reference, &target.text, target.kind.name(), &target.skill_key);
     }
     for skill in &observation.proposals {

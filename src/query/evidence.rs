@@ -1,0 +1,57 @@
+//! Testing the evidence that a report declares, and saying what is missing.
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use super::report::Need;
+use super::{Part, Query, Report, Section, mistake, parameters};
+
+impl Query<'_> {
+    /// Withholds the rows of each section that lacks required evidence, and writes the notes.
+    pub(super) fn test_evidence(&mut self, connection: &Connection) -> Result<()> {
+        // Each message, with the sections that it concerns.
+        let mut missing: Vec<(&str, Vec<&str>)> = Vec::new();
+        for part in &mut self.parts {
+            for need in &part.section.needs {
+                let section = as_section(self.report, need);
+                let mut test = Part::compile(connection, self.report, &section)?.statement;
+                parameters::bind(&mut test, &self.parameters)?;
+                let is_met = test.raw_query().next().map(|row| row.is_some());
+                if is_met.map_err(|error| mistake::explain(error, self.report, &section))? {
+                    continue;
+                }
+                match missing.iter_mut().find(|(message, _)| *message == need.message) {
+                    Some((_, sections)) => sections.push(&part.section.name),
+                    None => missing.push((&need.message, vec![&part.section.name])),
+                }
+                // Later needs narrow the earlier ones, so their messages would only repeat this one.
+                if need.is_required {
+                    part.lacks_evidence = true;
+                    break;
+                }
+            }
+        }
+        let name = self.report.name.as_deref().unwrap_or("query");
+        let note = |(message, sections): (&str, Vec<&str>)| {
+            if sections.len() == self.report.sections.len() {
+                format!("{name}: {message}")
+            } else {
+                format!("{name} ({}): {message}", sections.join(", "))
+            }
+        };
+        let unread = self.report.unread_needs.iter().map(|message| format!("{name}: {message}"));
+        self.notes = unread.chain(missing.into_iter().map(note)).collect();
+        Ok(())
+    }
+}
+
+/// Finds the mistakes in the queries of a report's needs, without running them.
+pub(super) fn check(connection: &Connection, report: &Report) -> Result<()> {
+    let mut needs = report.sections.iter().flat_map(|section| &section.needs);
+    needs.try_for_each(|need| Part::compile(connection, report, &as_section(report, need)).map(drop))
+}
+
+/// A need's query is held to the same rules as a section's.
+fn as_section(report: &Report, need: &Need) -> Section {
+    Section { sql: need.sql(&report.source), ..Section::default() }
+}

@@ -1,0 +1,85 @@
+//! The evidence that a report declares with `@needs` and `@wants`.
+//!
+//! "No session used this skill" is a finding only where sessions are known. A need is a query that
+//! has a row when the evidence is there, and a message for when it is not.
+
+use std::ops::Range;
+
+use crate::formats::quote;
+use crate::query::mistake::did_you_mean;
+
+/// The usual evidence: its name, its query and its message.
+const NAMED: [(&str, &str, &str); 4] = [
+    (
+        "observations",
+        "SELECT 1 FROM stores",
+        "no log of observations was found; `obs new observation` starts one, and `obs source add` adds one from elsewhere",
+    ),
+    (
+        "skills",
+        "SELECT 1 FROM skills",
+        "no skill was found; `obs source add skill PATH` adds a folder of them, such as ~/.claude/skills",
+    ),
+    (
+        "sessions",
+        "SELECT 1 FROM sessions",
+        "no session is known; add your agent's transcripts with `obs source add claude` or `obs source add codex`",
+    ),
+    (
+        "transcripts",
+        "SELECT 1 FROM sessions WHERE agent IS NOT NULL",
+        "no transcript is known; add your agent's with `obs source add claude` or `obs source add codex`",
+    ),
+];
+
+#[derive(Clone, Debug)]
+pub struct Need {
+    /// Without required evidence a section has no rows. Otherwise it only gets the message.
+    pub is_required: bool,
+    pub test: Test,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    Named(&'static str),
+    /// Where the report's source has the query.
+    Written(Range<usize>),
+}
+
+impl Need {
+    /// Reads `NAME` or `SELECT ... -- message`, which starts at `offset` in the source. Other text may be
+    /// somebody's own remark, so its error is a note for the user and does not stop the report.
+    pub(super) fn parse(text: &str, offset: usize, is_required: bool) -> Result<Self, String> {
+        let remark = crate::query::tokens::tokens(text).find(|token| token.text.starts_with("--"));
+        let subject = text[..remark.as_ref().map_or(text.len(), |remark| remark.start)].trim_end();
+        let message = remark.map(|remark| remark.text[2..].trim()).filter(|message| !message.is_empty());
+        if let Some(&(_, sql, usual)) = NAMED.iter().find(|(name, ..)| *name == subject) {
+            return Ok(Self { is_required, test: Test::Named(sql), message: message.unwrap_or(usual).into() });
+        }
+        let first_word = subject.split_whitespace().next().unwrap_or_default();
+        let is_query = ["select", "with"].iter().any(|word| first_word.eq_ignore_ascii_case(word));
+        match message {
+            Some(message) if is_query => {
+                Ok(Self { is_required, test: Test::Written(offset..offset + subject.len()), message: message.into() })
+            }
+            _ => {
+                let names = NAMED.map(|(name, ..)| name);
+                Err(format!(
+                    "the evidence {} is not understood, and is not checked{} (write {}, or `SELECT ... -- what is missing`)",
+                    quote(text),
+                    did_you_mean(subject, names),
+                    names.join(", ")
+                ))
+            }
+        }
+    }
+
+    /// Its query, at the offset that it has in the source, so that a mistake in it can be pointed at.
+    pub(in crate::query) fn sql(&self, source: &str) -> String {
+        match &self.test {
+            Test::Named(sql) => (*sql).into(),
+            Test::Written(range) => " ".repeat(range.start) + &source[range.clone()],
+        }
+    }
+}
