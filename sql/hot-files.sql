@@ -6,17 +6,29 @@
 -- @needs sessions
 -- @param limit = 50 -- -1 lists them all.
 -- @chart bar file sessions
-WITH touches AS NOT MATERIALIZED (
+WITH written AS MATERIALIZED (
   SELECT *, file GLOB '/*' OR file GLOB '?:[/\]*' AS is_absolute
-  FROM file_touches
-  WHERE coalesce(:since_time, :until_time) IS NULL
-    OR started_at BETWEEN coalesce(:since_time, '') AND coalesce(datetime(:until_time, '-1 second'), '9999~')
-),
-written AS MATERIALIZED (
-  SELECT file, is_absolute, count(*) AS sessions, sum(reads) AS reads, sum(writes) AS writes FROM touches GROUP BY file
+  FROM (
+    -- All time is quickest read by file, and a period by session.
+    SELECT file, count(*) AS sessions, sum(reads) AS reads, sum(writes) AS writes
+    FROM file_touches
+    WHERE coalesce(:since_time, :until_time) IS NULL
+    GROUP BY file
+    UNION ALL
+    SELECT f.file, count(*), sum(f.reads), sum(f.writes)
+    FROM sessions s CROSS JOIN session_files f ON f.session_id = s.session_id
+    WHERE coalesce(:since_time, :until_time) IS NOT NULL
+      AND s.started_at >= coalesce(:since_time, '') AND s.started_at < coalesce(:until_time, '9999~')
+    GROUP BY f.file
+  )
 ),
 absolute AS MATERIALIZED (
-  SELECT t.session_id, t.cwd, t.file, t.reads, t.writes FROM written w CROSS JOIN touches t ON t.file = w.file WHERE w.is_absolute
+  SELECT t.session_id, t.cwd, t.file, t.reads, t.writes
+  FROM written w CROSS JOIN file_touches t ON t.file = w.file
+  WHERE w.is_absolute AND (
+    coalesce(:since_time, :until_time) IS NULL
+    OR t.started_at >= coalesce(:since_time, '') AND t.started_at < coalesce(:until_time, '9999~')
+  )
 ),
 shortened AS (
   SELECT session_id, reads, writes, file AS whole,
