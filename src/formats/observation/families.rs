@@ -24,7 +24,9 @@ pub struct Family {
 
 pub fn parse(text: &str, problems: &mut Vec<Problem>) -> Vec<Family> {
     let mut reader = Reader { room: MAX_MEMBERS, ..Reader::default() };
-    let is_gap = |line: &Line| line.fenced || !line.text.contains(char::is_alphanumeric);
+    let has_content =
+        |text: &str| text.contains(char::is_alphanumeric) || text.contains("<!--") || text.contains("-->");
+    let is_gap = |line: &Line| line.fenced || !has_content(line.text);
     let lines = markdown::lines(text);
     for paragraph in lines.split(is_gap) {
         let ends_a_sentence =
