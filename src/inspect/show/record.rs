@@ -127,6 +127,7 @@ impl fmt::Display for Record {
         // A skill's text runs to hundreds of lines, and would bury its open observations.
         if self.is_skill() {
             write_links(f, links)?;
+            write!(f, "\nText")?;
             self.write_text(f)
         } else {
             self.write_text(f)?;
