@@ -3,22 +3,24 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use etcetera::base_strategy::{BaseStrategy, choose_base_strategy, choose_native_strategy};
+
 /// Where caches go: under `XDG_CACHE_HOME`, else where the system keeps such files.
 pub fn cache_folder() -> Option<PathBuf> {
-    let usual = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    own_folder("XDG_CACHE_HOME", "LOCALAPPDATA", usual)
+    let usual = || Some(choose_native_strategy().ok()?.cache_dir());
+    Some(xdg_folder("XDG_CACHE_HOME").or_else(usual)?.join("obs"))
 }
 
-/// The user's own folder for `obs`, under `XDG_CONFIG_HOME`.
+/// The user's own folder for `obs`: under `XDG_CONFIG_HOME`, else `~/.config`, or `%APPDATA%` on Windows.
 pub fn config_folder() -> Option<PathBuf> {
-    own_folder("XDG_CONFIG_HOME", "APPDATA", ".config")
+    let usual = || Some(choose_base_strategy().ok()?.config_dir());
+    Some(xdg_folder("XDG_CONFIG_HOME").or_else(usual)?.join("obs"))
 }
 
-fn own_folder(variable: &str, on_windows: &str, under_home: &str) -> Option<PathBuf> {
-    // The XDG specification has a relative path ignored.
-    let absolute = |name: &str| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = absolute(variable).or_else(|| absolute(on_windows).filter(|_| cfg!(windows)));
-    Some(base.or_else(|| Some(env::home_dir()?.join(under_home)))?.join("obs"))
+/// These variables count on every system, while `etcetera` heeds them only where they are the convention.
+/// The XDG specification has a relative path ignored.
+fn xdg_folder(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
 /// A path with a leading `~` replaced by the home folder.

@@ -1,9 +1,9 @@
 //! Symbolic links. Each file is read once, however many links show it, and a link in a cloned
-//! repository reaches nothing outside the workspace.
+//! repository reaches nothing outside the workspace, whatever sources the user has added.
 
 use std::collections::VecDeque;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,8 +11,34 @@ use super::walk::{Found, Link, Walk};
 use super::{Entry, Role, layout, resolve};
 use crate::formats::Problem;
 
-/// Adds what the links of a walk lead to. With `boundary`, they have to stay inside it.
-pub fn follow(walk: &Walk<'_>, found: &mut Found, boundary: Option<&Path>) {
+/// Whether the way to an absolute path takes a link that lies inside `root` and leads out of it. Links
+/// elsewhere are the user's own and may lead anywhere, but not on through such a link.
+pub fn escapes(root: &Path, path: &Path) -> bool {
+    let mut folder = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            folder.pop();
+            continue;
+        }
+        let next = folder.join(component);
+        // A loop of links does not resolve, so the recursion below ends.
+        let link = fs::read_link(&next).and_then(|target| Ok((target, resolve(&next)?)));
+        let Ok((target, destination)) = link else {
+            folder = next;
+            continue;
+        };
+        let leaves =
+            if folder.starts_with(root) { !destination.starts_with(root) } else { escapes(root, &folder.join(target)) };
+        if leaves {
+            return true;
+        }
+        folder = destination;
+    }
+    false
+}
+
+/// Adds what the links of a walk lead to, except where one [`escapes`] the workspace at `root`.
+pub fn follow(walk: &Walk<'_>, found: &mut Found, root: &Path) {
     if found.links.is_empty() {
         return;
     }
@@ -29,7 +55,7 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, boundary: Option<&Path>) {
                 continue;
             }
         };
-        if boundary.is_some_and(|boundary| !target.starts_with(boundary)) {
+        if escapes(root, &location) {
             found.entries.extend(refuse(&link, "leads outside the workspace"));
         } else if !metadata.is_dir() {
             let Link { path, name, role, folder, .. } = link;

@@ -1,8 +1,8 @@
 //! Everything that the cache should mirror now: the workspace's own files and those of its sources.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -34,16 +34,16 @@ impl Listing {
         let mut found = Vec::new();
         let mut user_sources = config::user_sources(workspace)?;
         user_sources.sort_by_key(|source| source.only_this_workspace);
-        found.extend(user_sources.iter().map(|source| walk_source(workspace, source, walk, None)));
+        found.extend(user_sources.iter().map(|source| walk_source(workspace, source, walk)));
         for (source, line) in &config.sources {
             found.push(if settle(&root.join(expand_home(&source.path))).starts_with(root) {
-                walk_source(workspace, source, walk, Some(root))
+                walk_source(workspace, source, walk)
             } else {
                 outside(workspace, source, *line)
             });
         }
         let mut own = walk.run(Visit::start(workspace, root, root, true));
-        links::follow(walk, &mut own, Some(root));
+        links::follow(walk, &mut own, root);
         found.push(own);
         Ok(merge(found))
     }
@@ -70,10 +70,14 @@ fn exclusions(globs: &[String]) -> Result<Gitignore> {
     Ok(builder.build()?)
 }
 
-/// Walks a source. Its links have to stay inside `boundary`, if there is one.
-fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>, boundary: Option<&Path>) -> Found {
+fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>) -> Found {
     let root = workspace.root();
     let declared = root.join(expand_home(&source.path));
+    // A folder of the workspace that the user added can be replaced by a link in a later commit.
+    if links::escapes(root, &declared) {
+        let error = io::Error::other("a symbolic link on the way leads outside the workspace");
+        return only(walk::unreadable(&workspace.display(&declared), &Arc::default(), &error));
+    }
     let location = match resolve(&declared) {
         Ok(location) => location,
         Err(error) if source.optional && error.kind() == ErrorKind::NotFound => return Found::default(),
@@ -90,7 +94,7 @@ fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>, boundary
     let within = source.only_this_workspace.then(|| Arc::new(root.to_owned()));
     let walk = Walk { scope: Scope { kind: Some(source.kind), within }, ..*walk };
     let mut found = walk.run(start);
-    links::follow(&walk, &mut found, boundary);
+    links::follow(&walk, &mut found, root);
     found
 }
 

@@ -51,8 +51,13 @@ impl Workspace {
 
     /// A name for this workspace's files among those of others: readable, and unique to its root.
     pub fn key(&self) -> String {
-        let name = folder_name(&self.root).replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let hash = xxhash_rust::xxh3::xxh3_64(self.root.as_os_str().as_encoded_bytes());
+        Self::key_of(&self.root)
+    }
+
+    /// The [`key`](Self::key) of a workspace that need not exist any more.
+    pub fn key_of(root: &Path) -> String {
+        let name = folder_name(root).replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let hash = xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes());
         format!("{:.32}-{hash:016x}", name.trim_matches('-'))
     }
 
@@ -79,6 +84,10 @@ impl Workspace {
         // With `-C`, a namesake beside the caller must not hide the workspace's own file.
         let outside = |path: &PathBuf| !settle(path).starts_with(&self.root);
         let location = here.filter(|path| !(outside(path) && rooted.exists() && typed != ".")).unwrap_or(rooted);
+        if links::escapes(&self.root, &location) {
+            // Resolving the link here would hide it from `confine`.
+            return self.display(&location.components().collect::<PathBuf>());
+        }
         // A record that is reached through a link of the workspace is known by the link's path.
         match (location.parent(), location.file_name()) {
             (Some(folder), Some(name)) if settle(folder).starts_with(&self.root) => {
@@ -89,12 +98,18 @@ impl Workspace {
     }
 
     /// Where a path of the tables is on disk, with links resolved. It need not exist yet. Fails if it
-    /// leads out of the workspace and of the sources that the user added.
+    /// lies outside both the workspace and the sources that the user added, or if a link of the workspace
+    /// leads out on the way there, even into such a source.
     pub fn confine(&self, path: &str) -> Result<PathBuf> {
-        let location = settle(&self.root.join(path));
+        let spelled = self.root.join(path);
+        let location = settle(&spelled);
         let dangling = location.ancestors().any(Path::is_symlink);
         ensure!(!dangling, "{path} is behind a symbolic link that leads nowhere");
-        let added = |source: &config::Source| location.starts_with(settle(&source.path));
+        ensure!(!links::escapes(&self.root, &spelled), "{path} leads outside the workspace, through a symbolic link");
+        let added = |source: &config::Source| {
+            let folder = self.root.join(expand_home(&source.path));
+            location.starts_with(settle(&folder)) && !links::escapes(&self.root, &folder)
+        };
         let allowed = location.starts_with(&self.root) || config::user_sources(self)?.iter().any(added);
         ensure!(allowed, "{path} leads outside the workspace");
         Ok(location)
@@ -104,9 +119,10 @@ impl Workspace {
 /// The absolute path of something that exists, with every link resolved.
 pub fn resolve(path: &Path) -> std::io::Result<PathBuf> {
     let resolved = fs::canonicalize(path)?;
-    // Windows answers `\\?\C:\x`, which no transcript's folder and no typed path starts with.
-    let plain = resolved.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| !rest.starts_with("UNC"));
-    Ok(plain.map(PathBuf::from).unwrap_or(resolved))
+    // Windows answers `\\?\C:\x`, which no transcript's folder and no typed path starts with. Only the drive
+    // is simplified: `dunce` leaves a long path as it is, and that would then not start with its own folder.
+    let drive = resolved.ancestors().last().unwrap_or(&resolved);
+    Ok(dunce::simplified(drive).join(resolved.strip_prefix(drive).unwrap_or(&resolved)))
 }
 
 /// An absolute path with links and `..` resolved as far as it exists, and by its spelling from there.
