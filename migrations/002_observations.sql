@@ -89,16 +89,18 @@ CREATE INDEX _observation_proposals_ref ON _observation_proposals (ref);
 CREATE TABLE _notes (
   file INTEGER PRIMARY KEY,
   store TEXT,
-  standing INTEGER NOT NULL
+  standing INTEGER NOT NULL,
+  project TEXT
 );
 
--- `_notes` counted, so that no sync has to scan a store to learn its dialect.
+-- `_notes` counted, so that no sync has to scan a store to learn its dialect. A store's files can
+-- lie in several projects, as when its archive is a repository of its own.
 CREATE TABLE _note_counts (
   store TEXT,
   standing INTEGER NOT NULL,
   project TEXT,
   notes INTEGER NOT NULL,
-  UNIQUE (store, standing)
+  UNIQUE (store, standing, project)
 );
 
 -- A store's logs and side files, with the one value that a side file holds.

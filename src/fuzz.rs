@@ -59,7 +59,9 @@ mod tests {
         let example = Workspace::at(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/workspace").as_ref()).unwrap();
         let mut entries = example.list().unwrap();
         entries.sort_by(|a, b| a.path.cmp(&b.path));
-        let mut random = fastrand::Rng::with_seed(3);
+        let config = crate::property::config(8);
+        let proptest::test_runner::RngSeed::Fixed(seed) = config.rng_seed else { panic!("the tests are seeded") };
+        let mut random = fastrand::Rng::with_seed(seed);
         for entry in entries {
             let target = match entry.role {
                 Role::Note(_) => observation,
@@ -71,7 +73,7 @@ mod tests {
             };
             let mut bytes = std::fs::read(entry.location()).unwrap();
             assert!(target(&bytes) > 0, "{}", entry.path);
-            for _ in 0..8 {
+            for _ in 0..config.cases {
                 let (at, from) = (random.usize(..bytes.len()), random.usize(..bytes.len()));
                 let piece = [&bytes[from..bytes.len().min(from + 20)], &[random.u8(..)]].concat();
                 bytes.splice(at..bytes.len().min(at + random.usize(..20)), piece);

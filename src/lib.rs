@@ -23,6 +23,9 @@ pub mod fuzz;
 mod index;
 mod inspect;
 mod mcp;
+#[cfg(test)]
+#[path = "../tests/cli/property.rs"]
+mod property;
 mod query;
 mod render;
 mod rules;

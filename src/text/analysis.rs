@@ -289,7 +289,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::property::config(256))]
 
         #[test]
         fn tokens_lie_within_the_text(text in r"(\PC|[-_/+#T0-9 \x1b\[]){0,40}") {

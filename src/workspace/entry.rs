@@ -124,8 +124,10 @@ fn place(path: &str, role: &Role, folder: &Folder) -> u64 {
         Role::Fault(problem) => (5 + u64::from(problem.line), problem.message.as_str()),
         _ => (role.kind().map_or(0, |kind| kind as u64), "other"),
     };
-    let parts = [path, detail, &folder.project];
-    parts.iter().fold(tag, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
+    // Two projects can have one name, and paths in records are relative to the project's root.
+    let project_root = folder.project_root.as_os_str().as_encoded_bytes();
+    let parts = [path.as_bytes(), detail.as_bytes(), folder.project.as_bytes(), project_root];
+    parts.iter().fold(tag, |hash, part| xxh3_64_with_seed(part, hash))
 }
 
 /// What the entries of one folder share.

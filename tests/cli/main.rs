@@ -1,11 +1,14 @@
 //! The real binary, run in scratch workspaces. One test program, since each one costs a link.
 
 mod fixture;
+mod property;
 
 mod check;
 mod docs;
 mod encodings;
 mod library;
+#[cfg(unix)]
+mod links;
 mod mcp;
 mod observations;
 mod patterns;

@@ -129,6 +129,29 @@ fn links_show_a_file_once_and_stay_inside() {
 }
 
 #[test]
+fn the_project_of_a_store_does_not_depend_on_the_order_of_syncs() {
+    let fixture = Fixture::new();
+    let note = fixture.read(fixture.note(1, "First friction", &[], ""));
+    fixture.write(format!("{LOG}/archive/.git/HEAD"), "");
+    fixture.run(&["index"]).exits(0);
+    let archived = format!("{LOG}/archive/0001-note.md");
+    fixture.write(&archived, note);
+    fixture.assert_same_as_rebuilt();
+    fixture.remove(&archived);
+    assert_eq!(fixture.sql("SELECT project FROM stores"), "work");
+}
+
+#[test]
+fn a_new_repository_with_the_name_of_the_old_one_is_noticed() {
+    let fixture = Fixture::new();
+    fixture.write("work/SKILL.md", SKILL);
+    fixture.run(&["index"]).exits(0);
+    fixture.write("work/.git/HEAD", "");
+    assert_eq!(fixture.run(&["index"]).exits(0).out, "0 added, 1 changed, 0 removed: 1 file.\n");
+    fixture.assert_same_as_rebuilt();
+}
+
+#[test]
 fn an_empty_workspace_says_where_it_looked() {
     let fixture = Fixture::new();
     fs::create_dir_all(fixture.home.join(".claude/projects")).unwrap();
@@ -158,6 +181,8 @@ enum Change {
     Trace(usize, usize),
     Line(usize, usize),
     Tear(usize),
+    /// Makes a folder a repository, or a plain folder again.
+    Repository(&'static str),
     /// To the nth file.
     Damage(usize, Damage),
 }
@@ -174,6 +199,8 @@ enum Damage {
 
 const WORDS: [&str; 4] = ["walrus", "badger", "multi-agent", "锁定"];
 const FOLDERS: [&str; 3] = [LOG, "docs/observations", "docs/notes"];
+const REPOSITORIES: [&str; 6] =
+    [LOG, "skill-observations/observation-log/archive", "docs", "docs/notes/archive", ".topics", ".claude/skills/s0"];
 
 fn change() -> impl Strategy<Value = Change> {
     use Damage::*;
@@ -185,6 +212,7 @@ fn change() -> impl Strategy<Value = Change> {
         1 => (0..3usize, 0..3usize).prop_map(|(label, parent)| Change::Trace(label, parent)),
         4 => (0..3usize, 0..4usize).prop_map(|(session, word)| Change::Line(session, word)),
         1 => (1..90usize).prop_map(Change::Tear),
+        2 => prop::sample::select(&REPOSITORIES[..]).prop_map(Change::Repository),
         6 => (0..99usize, damage).prop_map(|(file, damage)| Change::Damage(file, damage)),
     ]
 }
@@ -218,6 +246,10 @@ fn apply(fixture: &Fixture, files: &mut Vec<String>, change: &Change) {
         }
         Change::Line(id, word) => (SESSIONS.into(), session(id, WORDS[word]), true),
         Change::Tear(keep) => (SESSIONS.into(), session(0, "badger").chars().take(keep * 2).collect(), true),
+        Change::Repository(folder) => {
+            let marker = fixture.prepare(format!("{folder}/.git"));
+            return fs::remove_dir(&marker).or_else(|_| fs::create_dir(&marker)).unwrap();
+        }
         Change::Damage(..) if files.is_empty() => return,
         Change::Damage(file, ref damage) => {
             let path = files.swap_remove(file % files.len());
@@ -257,7 +289,7 @@ fn damage_file(fixture: &Fixture, path: &str, damage: &Damage) -> Option<String>
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, max_shrink_iters: 200, rng_seed: prop::test_runner::RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::property::config(12))]
 
     #[test]
     fn a_synced_cache_equals_a_rebuilt_one(rounds in prop::collection::vec(prop::collection::vec(change(), 1..5), 10)) {

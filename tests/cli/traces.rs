@@ -3,7 +3,6 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use sha2::{Digest, Sha256};
 
 use crate::fixture::Fixture;
@@ -202,13 +201,7 @@ fn apply(fixture: &Fixture, change: &Change) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 6,
-        rng_seed: RngSeed::Fixed(11),
-        failure_persistence: None,
-        max_shrink_iters: 40,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::property::config(6))]
 
     #[test]
     fn a_synced_cache_equals_a_rebuilt_one(rounds in prop::collection::vec(prop::collection::vec(change(), 1..4), 10)) {

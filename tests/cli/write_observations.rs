@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::fixture::{Fixture, LOG, Run};
 
@@ -289,7 +288,7 @@ fn parallel_changes_to_one_log_are_all_kept() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::property::config(24))]
 
     #[test]
     fn any_text_survives_the_round_trip(

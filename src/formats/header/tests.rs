@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::formats::markdown::lines;
@@ -95,7 +94,7 @@ fn untyped(value: Value) -> Value {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::property::config(4000))]
 
     #[test]
     fn the_quick_path_agrees_with_the_yaml_crate(

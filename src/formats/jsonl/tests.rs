@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -77,7 +76,7 @@ fn times_are_read_in_every_spelling() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::property::config(256))]
 
     #[test]
     fn whatever_is_kept_is_json(line in r#"(\{"a":|[{}\[\]",:\\1é ]|\\ud83c|"b"){0,30}"#) {

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::side::{Family, SideFile};
 use super::*;
@@ -136,7 +135,7 @@ fn side_files_give_their_one_value() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::property::config(1000))]
 
     #[test]
     fn any_text_is_read_and_its_head_ends_where_its_body_starts(

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -73,7 +72,7 @@ fn triggers_match_as_they_do_in_javascript() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::property::config(500))]
 
     #[test]
     fn no_trigger_can_crash_a_match(value in r"[ab1é\\\[\](){}?*+|^$<>=,ux-]{0,10}") {

@@ -1,7 +1,6 @@
 //! Reading, case by case.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::finding::Finding;
 use super::{envelope, parse};
@@ -156,11 +155,7 @@ fn an_endless_footer_is_cut_and_reported() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(3),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::property::config(256))]
 
     #[test]
     fn damage_never_panics(

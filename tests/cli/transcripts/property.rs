@@ -1,7 +1,6 @@
 //! However transcripts grow, fork, shrink and vanish, a synced cache equals a rebuilt one.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -65,9 +64,7 @@ fn forked(file: usize, from: usize, lines: &[Value], minute: u32, as_agent: bool
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 3, max_shrink_iters: 50, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(crate::property::config(3))]
 
     #[test]
     fn a_synced_cache_equals_a_rebuilt_one(changes in prop::collection::vec((0..FILES, change(), any::<bool>()), 30..50)) {

@@ -24,7 +24,7 @@ pub const FORGET: &[&str] = &[
     "DELETE FROM _observation_targets WHERE file = ?1",
     "DELETE FROM _observation_proposals WHERE file = ?1",
     "UPDATE _note_counts SET notes = notes - 1
-     WHERE (store, standing) = (SELECT store, standing FROM _notes WHERE file = ?1)",
+     WHERE (store, standing, project) = (SELECT store, standing, project FROM _notes WHERE file = ?1)",
     "DELETE FROM _notes WHERE file = ?1",
     "DELETE FROM _store_files WHERE file = ?1",
     "DELETE FROM _skill_families WHERE file = ?1",

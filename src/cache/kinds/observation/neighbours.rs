@@ -45,8 +45,10 @@ impl Standing {
 
     pub fn store(self, source: &Source<'_>, batch: &mut Batch) {
         let folder = &source.entry.folder;
-        row!(batch, "INSERT INTO _notes VALUES (?, ?, ?)", source.file, &folder.store, self.0);
-        let count = "INSERT INTO _note_counts VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET notes = notes + 1, project = excluded.project";
+        let note = "INSERT INTO _notes (file, store, standing, project) VALUES (?, ?, ?, ?)";
+        row!(batch, note, source.file, &folder.store, self.0, &*folder.project);
+        let count = "INSERT INTO _note_counts (store, standing, project, notes) VALUES (?, ?, ?, 1)
+                     ON CONFLICT DO UPDATE SET notes = notes + 1";
         row!(batch, count, &folder.store, self.0, &*folder.project);
     }
 
@@ -74,8 +76,9 @@ struct Count {
 /// The files that have to be read again with a context, now that their neighbours are known. It runs
 /// after a sync that changed an observation file, before anything is derived; `_files` is current.
 pub fn reconsider(connection: &Connection) -> Result<Vec<(FileId, i64)>> {
-    let mut select =
-        connection.prepare_cached("SELECT store, standing, notes FROM _note_counts WHERE notes > 0 ORDER BY store")?;
+    let mut select = connection.prepare_cached(
+        "SELECT store, standing, sum(notes) FROM _note_counts WHERE notes > 0 GROUP BY store, standing ORDER BY store",
+    )?;
     let counts = select
         .query_map([], |row| Ok(Count { store: row.get(0)?, standing: Standing(row.get(1)?), notes: row.get(2)? }))?;
     let counts: Vec<Count> = counts.collect::<Result<_, _>>()?;
