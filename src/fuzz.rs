@@ -1,12 +1,12 @@
 //! What the targets in `fuzz/` run. Each panics on any failure; the tests here feed the same functions
 //! seeded changes of the example's files.
 
-use crate::cache::rehearsal::Rehearsal;
+use crate::cache::in_memory::InMemoryCache;
 use crate::workspace::{Admission, Role};
 use crate::{formats, query, search};
 
 fn read(path: &str, role: Role, bytes: &[u8]) -> usize {
-    thread_local!(static CACHE: Rehearsal = Rehearsal::new().unwrap());
+    thread_local!(static CACHE: InMemoryCache = InMemoryCache::new().unwrap());
     CACHE.with(|cache| cache.read(path, role, bytes).unwrap())
 }
 

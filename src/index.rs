@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::cache::{self, Cache, Freshness, Observer, Snapshot};
 use crate::workspace::Workspace;
@@ -18,30 +18,34 @@ impl Index {
         Ok(Self { cache: Cache::locate(workspace, cache, observer)? })
     }
 
-    /// Runs `answer` on one snapshot. If that shows the cache to be damaged, the cache is rebuilt, and
-    /// `answer` runs once more.
+    /// Runs `answer` on one snapshot. If it fails as on a damaged cache, and a check confirms the damage,
+    /// the cache is rebuilt and `answer` runs once more.
     pub(crate) fn read<T>(
         &self,
         freshness: Freshness,
         observer: &dyn Observer,
         mut answer: impl FnMut(&Snapshot) -> Result<T>,
     ) -> Result<T> {
-        let mut run = |snapshot| answer(&equip(snapshot)?);
-        match run(self.cache.snapshot(freshness, observer)?) {
-            Err(error) if cache::is_damage(&error) => run(self.cache.heal(observer)?),
-            result => result,
+        let mut run = |snapshot: &Snapshot| {
+            crate::search::register(snapshot)?;
+            answer(snapshot)
+        };
+        let snapshot = self.cache.snapshot(freshness, observer)?;
+        let error = match run(&snapshot) {
+            Err(error) if cache::suggests_damage(&error) => error,
+            result => return result,
+        };
+        if !cache::is_damage_confirmed(&error, &snapshot.connection) {
+            bail!("SQLite cannot run this query: it says \"{}\", but the cache is sound", describe(&error));
         }
+        drop(snapshot);
+        run(&self.cache.heal(observer)?)
     }
 
     /// The cache as it is, if there is one and no sync is writing it.
     pub(crate) fn peek(&self) -> Option<Snapshot> {
-        equip(self.cache.peek()?).ok()
+        self.cache.peek().filter(|snapshot| crate::search::register(snapshot).is_ok())
     }
-}
-
-fn equip(snapshot: Snapshot) -> Result<Snapshot> {
-    crate::search::register(&snapshot)?;
-    Ok(snapshot)
 }
 
 /// An error with its causes, leaving out SQLite's bare code, which repeats the message before it.

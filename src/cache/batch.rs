@@ -147,6 +147,9 @@ impl Batch {
 
     /// Records a problem with the file that is being read.
     pub fn problem(&mut self, problem: &Problem) {
+        if problem.is_past_limit() {
+            return self.unread(problem);
+        }
         let count = &mut self.problems[problem.severity as usize];
         *count = count.saturating_add(1);
         if *count <= MOST_PROBLEMS {

@@ -1,13 +1,14 @@
-//! A connection to the cache, the one row that says what the cache holds, and telling damage from
-//! other failures.
+//! A connection to the cache, and the one row that says what the cache holds.
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, Error, ErrorCode, OpenFlags, OptionalExtension, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 
+use super::failure::code;
+use super::location::Location;
 use super::schema;
 use crate::workspace::Workspace;
 
@@ -16,12 +17,30 @@ use crate::workspace::Workspace;
 pub const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub fn connect(path: &Path) -> Result<Connection> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags(path, flags)?;
+    open(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
+}
+
+/// A connection that neither makes nor grows any file. The caller has to keep writers away.
+pub fn connect_without_writing(location: &Location) -> Result<Connection> {
+    // `immutable` ignores the write-ahead log. If that holds anything, SQLite has to index it in memory.
+    let has_log = location.beside("-wal").metadata().is_ok_and(|log| log.len() > 0);
+    let parameter = if has_log { "readonly_shm" } else { "immutable" };
+    let path: String = location.path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    open(format!("file:{path}?{parameter}=1").as_ref(), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
+}
+
+fn open(path: &Path, flags: OpenFlags) -> Result<Connection> {
+    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(128);
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
     Ok(connection)
+}
+
+/// The version of the cache, or `None` if the database is not one of ours.
+pub fn version(connection: &Connection) -> Result<Option<u32>> {
+    let number = |pragma| connection.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0).map(|n| n as u32));
+    Ok((number("application_id")? == schema::APPLICATION_ID).then_some(number("user_version")?))
 }
 
 /// Written last in a build, so a cache that has it is whole.
@@ -35,8 +54,7 @@ pub struct State {
 impl State {
     /// `None` if the cache is not built, or is another version's or another workspace's.
     pub fn read(connection: &Connection, workspace: &Workspace) -> Result<Option<Self>> {
-        let number = |pragma| connection.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0).map(|n| n as u32));
-        if number("application_id")? != schema::APPLICATION_ID || number("user_version")? != schema::VERSION {
+        if version(connection)? != Some(schema::VERSION) {
             return Ok(None);
         }
         let select = "SELECT fingerprint, next_document, documents FROM _state WHERE workspace = ? AND build = ?";
@@ -52,7 +70,9 @@ impl State {
 
     pub fn insert(&self, connection: &Connection, workspace: &Workspace) -> Result<()> {
         let values = params![root(workspace), schema::build(), self.fingerprint, self.next_document, self.documents];
-        connection.execute("INSERT INTO _state VALUES (?, ?, ?, ?, ?)", values)?;
+        let insert =
+            "INSERT INTO _state (workspace, build, fingerprint, next_document, documents) VALUES (?, ?, ?, ?, ?)";
+        connection.execute(insert, values)?;
         Ok(())
     }
 
@@ -65,43 +85,4 @@ impl State {
 
 fn root(workspace: &Workspace) -> String {
     workspace.root().to_string_lossy().into_owned()
-}
-
-/// Whether a failure of any query means that the cache's bytes are not what was written.
-pub fn is_damage(error: &anyhow::Error) -> bool {
-    sqlite_errors(error).any(|error| match error {
-        // Only valid text is stored, and only values of the type that is read back.
-        Error::Utf8Error(..)
-        | Error::InvalidColumnType(..)
-        | Error::IntegralValueOutOfRange(..)
-        | Error::FromSqlConversionFailure(..) => true,
-        Error::SqliteFailure(_, Some(message)) | Error::SqlInputError { msg: message, .. }
-            if ["unsupported file format", "invalid fts5 file format"]
-                .iter()
-                .any(|start| message.starts_with(start)) =>
-        {
-            true
-        }
-        _ => matches!(code(error), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)),
-    })
-}
-
-/// Whether a sync that failed so could succeed on a new cache. Its SQL is all our own, so whatever
-/// SQLite objects to is the cache's fault, unless it is the machine's.
-pub fn is_fault_of_the_cache(error: &anyhow::Error) -> bool {
-    use ErrorCode::{DatabaseBusy, DiskFull, FileLockingProtocolFailed, OutOfMemory, SystemIoFailure};
-    let of_the_machine =
-        |code| matches!(code, DiskFull | SystemIoFailure | OutOfMemory | DatabaseBusy | FileLockingProtocolFailed);
-    sqlite_errors(error).any(|error| !code(error).is_some_and(of_the_machine))
-}
-
-fn sqlite_errors(error: &anyhow::Error) -> impl Iterator<Item = &Error> {
-    error.chain().filter_map(|cause| cause.downcast_ref())
-}
-
-fn code(error: &Error) -> Option<ErrorCode> {
-    match error {
-        Error::SqlInputError { error, .. } => Some(error.code),
-        other => other.sqlite_error_code(),
-    }
 }

@@ -34,7 +34,7 @@ impl Location {
     }
 
     pub fn usual(workspace: &Workspace, observer: &dyn Observer) -> Result<Self> {
-        let name = format!("{}-v{VERSION}.db", workspace.key());
+        let name = Self::usual_name(workspace.root(), VERSION);
         let reason = match cache_folder() {
             Some(folder) => {
                 let location = Self { path: folder.join(&name), named: false };
@@ -49,6 +49,25 @@ impl Location {
             temporary_folder().with_context(|| format!("{reason}, nor a temporary cache; try --cache FILE"))?;
         observer.note(&format!("{reason}; using a temporary cache in {}", folder.display()));
         Ok(Self { path: folder.join(name), named: false })
+    }
+
+    /// The name that a cache gets when the user gives none.
+    pub fn usual_name(root: &Path, version: u32) -> String {
+        format!("{}-v{version}.db", Workspace::key_of(root))
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.named
+    }
+
+    /// The other files in our own folder that may be caches. A named cache has no such folder.
+    pub fn neighbours(&self) -> Vec<Self> {
+        let folder = self.path.parent().filter(|_| !self.named);
+        let entries = folder.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+        let files =
+            entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path());
+        let databases = files.filter(|path| path.extension() == Some("db".as_ref()) && *path != self.path);
+        databases.map(|path| Self { path, named: false }).collect()
     }
 
     pub fn beside(&self, suffix: &str) -> PathBuf {
@@ -100,6 +119,13 @@ impl Location {
         self.ensure_ours_by_header()?;
         let removed = remove(&self.path).and_then(|()| self.remove_side_files());
         removed.with_context(|| format!("cannot remove the damaged cache {}", self.path.display()))
+    }
+
+    /// Removes every file of a cache that nobody has open. The database goes after the files that hold text,
+    /// because it is what the next cleanup would find if this one were cut short.
+    pub fn remove_all(&self) -> io::Result<()> {
+        self.remove_side_files()?;
+        ["-names", "", ".lock"].iter().try_for_each(|suffix| remove(&self.beside(suffix)))
     }
 
     fn remove_side_files(&self) -> io::Result<()> {

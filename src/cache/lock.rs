@@ -2,7 +2,6 @@
 
 use std::fs::{File, TryLockError};
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -16,7 +15,9 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// Dropping it releases the lock.
 pub struct Lock {
     file: File,
-    said: AtomicBool,
+    waited: bool,
+    /// The user has been told of a wait.
+    said: bool,
 }
 
 impl Lock {
@@ -25,7 +26,16 @@ impl Lock {
         let open = || private().create(true).truncate(false).open(&path);
         let file = open().or_else(|error| create_folder(path.parent().ok_or(error)?).and_then(|()| open()));
         let file = file.with_context(|| format!("cannot write the cache {}", location.path.display()))?;
-        Ok(Self { file, said: AtomicBool::new(false) })
+        Ok(Self { file, waited: false, said: false })
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// Whether another process was in the way at any time since this was opened.
+    pub fn has_waited(&self) -> bool {
+        self.waited
     }
 
     /// A shared lock, if the lock file exists and nobody is writing.
@@ -33,13 +43,13 @@ impl Lock {
         File::open(location.beside(".lock")).ok().filter(|file| file.try_lock_shared().is_ok())
     }
 
-    /// Takes the lock along with other readers, and says whether that meant waiting.
-    pub fn share(&self, observer: &dyn Observer) -> Result<bool> {
+    /// Takes the lock along with other readers.
+    pub fn share(&mut self, observer: &dyn Observer) -> Result<()> {
         self.acquire(File::try_lock_shared, File::lock_shared, observer)
     }
 
-    /// Takes the lock alone, and says whether that meant waiting.
-    pub fn take(&self, observer: &dyn Observer) -> Result<bool> {
+    /// Takes the lock alone.
+    pub fn take(&mut self, observer: &dyn Observer) -> Result<()> {
         self.acquire(File::try_lock, File::lock, observer)
     }
 
@@ -49,25 +59,23 @@ impl Lock {
     }
 
     fn acquire(
-        &self,
+        &mut self,
         at_once: fn(&File) -> Result<(), TryLockError>,
         blocking: fn(&File) -> io::Result<()>,
         observer: &dyn Observer,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let start = Instant::now();
-        let mut waited = false;
         while start.elapsed() < PATIENCE {
             match at_once(&self.file) {
-                Ok(()) => return Ok(waited),
+                Ok(()) => return Ok(()),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
                 Err(TryLockError::Error(error)) => return Err(error).context("cannot lock the cache"),
             }
-            waited = true;
+            self.waited = true;
         }
-        if !self.said.swap(true, Relaxed) {
+        if !std::mem::replace(&mut self.said, true) {
             observer.note("waiting for another obs to finish updating the cache");
         }
-        blocking(&self.file).context("cannot lock the cache")?;
-        Ok(true)
+        blocking(&self.file).context("cannot lock the cache")
     }
 }

@@ -1,13 +1,18 @@
-//! The SQLite mirror of a workspace: opening it, keeping it fresh, and healing it.
+//! The SQLite mirror of a workspace: opening it, keeping it fresh, and rebuilding it when it is damaged.
 //!
-//! Every snapshot begins under the lock file: shared to look, exclusive to write. So no reader meets
-//! a half-built cache, and once its snapshot has begun, a slow reader holds nobody up.
+//! [`Cache::snapshot`] is the way in, and follows the four steps of a read in `ARCHITECTURE.md`. Every
+//! snapshot begins under the lock file, which is shared for reading and exclusive for writing. So no reader
+//! meets a half-built cache, and once its snapshot has begun, a slow reader holds nobody up.
 
 pub mod batch;
 mod build;
+mod cleanup;
 mod database;
 pub mod document;
+mod failure;
 mod full_text;
+#[cfg(any(test, fuzzing))]
+pub mod in_memory;
 pub mod kinds;
 mod lines;
 mod location;
@@ -15,26 +20,27 @@ mod lock;
 mod pipeline;
 mod plan;
 mod read;
-#[cfg(any(test, fuzzing))]
-pub mod rehearsal;
 mod schema;
+mod sync;
 mod update;
 pub mod watch;
 mod writer;
 
+use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rusqlite::Connection;
 
-use crate::workspace::{Listing, Recall, Workspace};
+use crate::workspace::{Listing, Workspace};
+use cleanup::Cleanup;
 use database::State;
-pub use database::is_damage;
+pub use failure::{is_damage_confirmed, suggests_damage};
 use location::Location;
 use lock::Lock;
 pub use plan::Changes;
-use plan::Plan;
 pub use schema::MIGRATIONS;
+use sync::Scan;
 
 /// How fresh a snapshot has to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +70,10 @@ pub struct Snapshot {
     pub changes: Changes,
     /// How many records and passages the search index holds.
     pub documents: i64,
+    /// The fingerprint of the files that it mirrors. There is none while a file has to be read again.
+    fingerprint: Option<i64>,
+    /// The shared lock, kept only by a connection that SQLite cannot protect from writers.
+    _lock: Option<File>,
 }
 
 /// A workspace and the place of its cache. It holds nothing open between snapshots.
@@ -91,135 +101,130 @@ impl Cache {
         &self.location.path
     }
 
+    /// Gives a snapshot of the cache, after bringing it up to date as far as `freshness` asks.
     pub fn snapshot(&self, freshness: Freshness, observer: &dyn Observer) -> Result<Snapshot> {
-        let lock = Lock::open(&self.location)?;
-        let look = || {
-            let waited = freshness != Freshness::Rebuilt && lock.share(observer)?;
-            // Whatever is wrong with the cache shows again below, where it can be put right.
-            let begun = if freshness == Freshness::Rebuilt { None } else { self.begin().ok().flatten() };
-            lock.release();
-            anyhow::Ok((begun, waited))
+        let mut lock = Lock::open(&self.location)?;
+        let _cleanup = Cleanup::start_if_due(&self.location, &self.workspace, &lock);
+
+        // Steps 1 and 2: scan the files, and open the cache under the shared lock. If the two have the same
+        // fingerprint, that is the snapshot and nothing is written.
+        let scan = match freshness {
+            Freshness::Synced => match self.scan_and_open(&mut lock, observer)? {
+                (scan, Some(snapshot)) if snapshot.fingerprint == Some(scan.listing.fingerprint()) => {
+                    scan.listing.discard();
+                    return Ok(snapshot);
+                }
+                (scan, _) => Some(scan),
+            },
+            Freshness::Stale => match self.open_shared(&mut lock, observer)? {
+                Some(snapshot) => return Ok(snapshot),
+                None => None,
+            },
+            Freshness::Rebuilt => None,
         };
-        // The cache opens while the walk runs. Equal fingerprints mean the same, whichever came first.
-        let mut listing = None;
-        let (begun, mut waited) = match freshness {
-            Freshness::Stale => look(),
-            _ => rayon::in_place_scope(|threads| {
-                threads.spawn(|_| listing = Some(self.list_with(self.recall(freshness))));
-                look()
-            }),
-        }?;
-        let listing = listing.transpose()?;
-        let wanted = listing.as_ref().map(|(listing, _)| listing.fingerprint());
-        if let Some((snapshot, state)) = begun
-            && (wanted.is_none() || wanted == state.fingerprint)
-        {
-            listing.into_iter().for_each(|(listing, _)| listing.discard());
-            return Ok(snapshot);
-        }
-        waited |= lock.take(observer)?;
-        // Whoever held the lock may have seen newer files than this listing has.
-        let listed = listing.filter(|_| !waited).map_or_else(|| self.list_with(self.recall(freshness)), Ok)?;
-        match self.sync(listed, freshness == Freshness::Rebuilt, observer) {
-            Err(error) if database::is_fault_of_the_cache(&error) => self.start_over(observer),
-            result => result,
-        }
+
+        // Step 3: take the lock alone, and write what has changed. After any wait the files are scanned
+        // again, because whoever held the lock may have seen newer ones.
+        lock.take(observer)?;
+        let scan = match scan {
+            Some(scan) if !lock.has_waited() => scan,
+            _ => Scan::of(self, freshness)?,
+        };
+        let snapshot = match sync::run(self, scan, freshness, observer) {
+            Err(error) if failure::is_fault_of_the_cache(&error) => self.replace(observer)?,
+            result => result?,
+        };
+
+        // Step 4: the snapshot has begun, so other processes may write while it is read.
+        lock.release();
+        Ok(snapshot)
     }
 
-    /// Replaces a cache in which a query found damage.
+    /// Replaces a cache that [is known to be damaged](is_damage_confirmed).
     pub fn heal(&self, observer: &dyn Observer) -> Result<Snapshot> {
-        let lock = Lock::open(&self.location)?;
+        let mut lock = Lock::open(&self.location)?;
         lock.take(observer)?;
-        self.start_over(observer)
+        self.replace(observer)
     }
 
     /// The cache as it is, if it is built and nobody is writing it.
     pub fn peek(&self) -> Option<Snapshot> {
         let _lock = Lock::share_at_once(&self.location)?;
-        Some(self.begin().ok()??.0)
+        self.open().ok()?
+    }
+
+    /// Removes the caches beside this one that nothing uses, however long that takes.
+    pub fn remove_unused_caches(&self) {
+        cleanup::remove_unused_caches(&self.location);
     }
 
     /// Whether the cache is known to hold something other than a listing with this fingerprint.
     fn differs_from(&self, fingerprint: i64) -> bool {
-        let Some(_lock) = Lock::share_at_once(&self.location) else { return false };
-        self.begin().ok().flatten().is_some_and(|(_, state)| state.fingerprint != Some(fingerprint))
+        self.peek().is_some_and(|snapshot| snapshot.fingerprint != Some(fingerprint))
     }
 
     fn list(&self) -> Result<Listing> {
-        Ok(self.list_with(self.recall(Freshness::Synced))?.0)
+        Ok(Scan::of(self, Freshness::Synced)?.listing)
     }
 
-    fn list_with(&self, recall: Recall) -> Result<(Listing, Recall)> {
-        Ok((Listing::of(&self.workspace, Some(&recall))?, recall))
+    /// Does both at once. Equal fingerprints mean the same whichever of the two finishes first.
+    fn scan_and_open(&self, lock: &mut Lock, observer: &dyn Observer) -> Result<(Scan, Option<Snapshot>)> {
+        let mut scan = None;
+        let snapshot = rayon::in_place_scope(|threads| {
+            threads.spawn(|_| scan = Some(Scan::of(self, Freshness::Synced)));
+            self.open_shared(lock, observer)
+        })?;
+        Ok((scan.expect("a scope waits for its threads")?, snapshot))
     }
 
-    /// A rebuild takes nothing on trust.
-    fn recall(&self, freshness: Freshness) -> Recall {
-        Recall::unpack(if freshness == Freshness::Rebuilt { Vec::new() } else { self.location.names() })
+    /// Opens the cache under the shared lock. One that fails to open counts as missing: the failure shows
+    /// again in the sync that follows, which can deal with it.
+    fn open_shared(&self, lock: &mut Lock, observer: &dyn Observer) -> Result<Option<Snapshot>> {
+        lock.share(observer)?;
+        let snapshot = self.open().unwrap_or(None);
+        lock.release();
+        Ok(snapshot)
     }
 
-    /// Begins a snapshot of a cache that is built, for this workspace and by this version.
-    fn begin(&self) -> Result<Option<(Snapshot, State)>> {
-        if !self.location.path.exists() {
+    /// Begins a snapshot, if the cache is built for this workspace and by this version. The caller holds
+    /// the shared lock.
+    fn open(&self) -> Result<Option<Snapshot>> {
+        if !self.path().exists() {
             return Ok(None);
         }
-        self.begin_on(database::connect(&self.location.path)?, Changes::default())
+        match self.begin(database::connect(self.path())?) {
+            Err(error) if failure::may_be_lack_of_space(&error) => self.open_without_writing(),
+            result => result,
+        }
     }
 
-    fn begin_on(&self, connection: Connection, changes: Changes) -> Result<Option<(Snapshot, State)>> {
+    /// Even a reader makes SQLite write its shared-memory file, which fails on a full disk. A connection
+    /// without that file is unknown to writers, so its snapshot keeps the shared lock.
+    fn open_without_writing(&self) -> Result<Option<Snapshot>> {
+        // A journal is left by a build that was killed, and the file is not whole until that is rolled back.
+        let is_whole = !self.location.beside("-journal").exists();
+        let Some(lock) = Lock::share_at_once(&self.location).filter(|_| is_whole) else { return Ok(None) };
+        let snapshot = self.begin(database::connect_without_writing(&self.location)?)?;
+        Ok(snapshot.map(|snapshot| Snapshot { _lock: Some(lock), ..snapshot }))
+    }
+
+    /// Begins the read transaction that is a snapshot.
+    fn begin(&self, connection: Connection) -> Result<Option<Snapshot>> {
         connection.execute_batch("BEGIN")?;
-        let Some(state) = State::read(&connection, &self.workspace)? else { return Ok(None) };
-        let snapshot = Snapshot { connection, workspace: self.workspace.clone(), changes, documents: state.documents };
-        Ok(Some((snapshot, state)))
+        Ok(State::read(&connection, &self.workspace)?.map(|state| Snapshot {
+            connection,
+            workspace: self.workspace.clone(),
+            changes: Changes::default(),
+            documents: state.documents,
+            fingerprint: state.fingerprint,
+            _lock: None,
+        }))
     }
 
-    /// Needs the exclusive lock.
-    fn start_over(&self, observer: &dyn Observer) -> Result<Snapshot> {
+    /// Deletes a damaged cache and builds a new one. The caller holds the exclusive lock.
+    fn replace(&self, observer: &dyn Observer) -> Result<Snapshot> {
         self.location.discard()?;
         observer.note("the cache was damaged; rebuilding it");
-        self.sync(self.list_with(self.recall(Freshness::Rebuilt))?, true, observer)
-    }
-
-    /// Needs the exclusive lock.
-    fn sync(
-        &self,
-        (mut listing, recall): (Listing, Recall),
-        mut rebuild: bool,
-        observer: &dyn Observer,
-    ) -> Result<Snapshot> {
-        let cannot = || format!("cannot write the cache {}", self.location.path.display());
-        self.location.create().with_context(cannot)?;
-        let mut connection = database::connect(&self.location.path).with_context(cannot)?;
-        let mut changes = Changes::default();
-        // A file that vanished between the walk and its reading may have been renamed: look again.
-        for tries_left in (0..3).rev() {
-            let state = State::read(&connection, &self.workspace).with_context(cannot)?.filter(|_| !rebuild);
-            let plan = state.as_ref().map(|_| Plan::between(&connection, &listing)).transpose().with_context(cannot)?;
-            let outcome = match state.zip(plan) {
-                Some((state, plan)) if !plan.is_most_of(&listing) => {
-                    update::run(&connection, plan, state, &listing, observer)
-                }
-                planned => {
-                    self.location.claim(&connection)?;
-                    let outcome = build::run(&connection, &self.workspace, &listing, observer).with_context(cannot)?;
-                    // FTS5 has cached the index as it was before its tables were filled.
-                    connection = database::connect(&self.location.path).with_context(cannot)?;
-                    Ok(planned.map_or(outcome, |(_, plan)| writer::Outcome { changes: plan.changes(), ..outcome }))
-                }
-            };
-            let outcome = outcome.with_context(cannot)?;
-            changes += outcome.changes;
-            if !outcome.vanished || tries_left == 0 {
-                break;
-            }
-            (listing, rebuild) = (self.list()?, false);
-        }
-        if let Some(names) =
-            recall.pack(listing.folders.iter().map(|folder| (folder.location.as_path(), &folder.names)))
-        {
-            self.location.save_names(&names);
-        }
-        listing.discard();
-        Ok(self.begin_on(connection, changes)?.context("the cache changed while it was locked")?.0)
+        sync::run(self, Scan::of(self, Freshness::Rebuilt)?, Freshness::Rebuilt, observer)
     }
 }

@@ -145,12 +145,13 @@ fn file<'a>(task: &'a Task<'a>, buffer: &mut Vec<u8>, outbox: &mut Outbox<'a, '_
     }
     if entry.stat.size.max(buffer.len() as u64) > markdown::MOST_BYTES {
         outbox.replace(task, 0);
-        // Whether a file that may be no record is one is not worth an error.
-        if !entry.role.is_certain() {
-            return Ok(Reading::Read(Summary::of(Verdict::Other)));
+        // A file that may be no record at all is not worth an error, but an answer may still lack it.
+        let verdict = if entry.role.is_certain() { Verdict::Records } else { Verdict::Other };
+        if verdict == Verdict::Other {
+            outbox.severity = Severity::Warning;
         }
         outbox.refuse(1, "this file", markdown::MOST_BYTES);
-        return Ok(Reading::Read(Summary::of(Verdict::Records)));
+        return Ok(Reading::Read(Summary::of(verdict)));
     }
     let hash = Some(xxh3_64_with_seed(buffer, entry.place) as i64);
     if context.is_none() && task.known.as_ref().is_some_and(|known| known.hash == hash) {

@@ -27,39 +27,43 @@ pub fn build() -> String {
 }
 
 /// Indexes that are yet to be made. Sorting once is several times quicker than inserting in turn.
-pub struct Indexes(Vec<String>);
+pub struct Indexes(Vec<Index>);
 
-/// Creates the tables and views.
+struct Index {
+    name: String,
+    table: String,
+    definition: String,
+}
+
+/// Creates the tables and views. The indexes are dropped again while they are empty, to be made later.
 pub fn create(connection: &Connection) -> Result<Indexes> {
-    let (mut now, mut later) = (String::new(), Vec::<String>::new());
-    let mut in_index = false;
-    for line in MIGRATIONS.iter().flat_map(|sql| sql.split_inclusive('\n')) {
-        if line.starts_with("CREATE INDEX") || line.starts_with("CREATE UNIQUE INDEX") {
-            later.push(String::new());
-            in_index = true;
-        }
-        later.last_mut().filter(|_| in_index).unwrap_or(&mut now).push_str(line);
-        in_index &= !line.contains(';');
+    // The index behind a UNIQUE or PRIMARY KEY constraint has no SQL, and stays.
+    const INDEXES: &str = "SELECT name, tbl_name, sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL";
+    connection.execute_batch(&MIGRATIONS.concat())?;
+    let indexes: Vec<Index> = connection
+        .prepare(INDEXES)?
+        .query_map([], |row| Ok(Index { name: row.get(0)?, table: row.get(1)?, definition: row.get(2)? }))?
+        .collect::<Result<_, _>>()?;
+    for index in &indexes {
+        connection.execute_batch(&format!("DROP INDEX {}", index.name))?;
     }
-    connection.execute_batch(&now)?;
-    Ok(Indexes(later))
+    Ok(Indexes(indexes))
 }
 
 impl Indexes {
     /// Makes the indexes of the tables that have rows.
     pub fn create_for_filled_tables(&mut self, connection: &Connection) -> Result<()> {
-        for sql in std::mem::take(&mut self.0) {
-            let table = sql.split([' ', '\n', '(']).skip_while(|word| *word != "ON").nth(1).unwrap_or_default();
-            if connection.prepare(&format!("SELECT 1 FROM {table}"))?.exists([])? {
-                connection.execute_batch(&sql)?;
+        for index in std::mem::take(&mut self.0) {
+            if connection.prepare(&format!("SELECT 1 FROM {}", index.table))?.exists([])? {
+                connection.execute_batch(&index.definition)?;
             } else {
-                self.0.push(sql);
+                self.0.push(index);
             }
         }
         Ok(())
     }
 
     pub fn create_rest(self, connection: &Connection) -> Result<()> {
-        Ok(connection.execute_batch(&self.0.concat())?)
+        Ok(self.0.iter().try_for_each(|index| connection.execute_batch(&index.definition))?)
     }
 }

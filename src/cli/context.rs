@@ -94,7 +94,7 @@ impl Context {
             Ok(answered)
         });
         // Rows that came before a failure of the query itself are still results.
-        if result.as_ref().is_err_and(|error| !cache::is_damage(error)) {
+        if result.as_ref().is_err_and(|error| !cache::suggests_damage(error)) {
             let _ = output.flush();
         }
         result

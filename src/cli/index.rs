@@ -21,7 +21,10 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let freshness = if args.rebuild { Freshness::Rebuilt } else { Freshness::Synced };
-    context.read_from(&context.index()?, freshness, |snapshot, out| report(out, context.style(), snapshot))?;
+    let index = context.index()?;
+    // First, so that on a full disk the sync has the room that this frees.
+    index.cache.remove_unused_caches();
+    context.read_from(&index, freshness, |snapshot, out| report(out, context.style(), snapshot))?;
     Ok(Outcome::Success)
 }
 

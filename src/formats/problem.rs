@@ -44,6 +44,11 @@ impl Problem {
         Self::new(Severity::Warning, line, code, message)
     }
 
+    /// Whether it says that some input was left unread because of a limit.
+    pub fn is_past_limit(&self) -> bool {
+        matches!(self.code, "too-large" | "log-limit" | "header-limit" | "trace-too-long")
+    }
+
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
@@ -77,7 +82,7 @@ pub fn quote(value: &str) -> String {
 pub fn cap_problems(problems: &mut Vec<Problem>) {
     const MOST: usize = 100;
     if problems.len() > MOST {
-        problems.sort_by_key(|problem| (problem.severity, problem.line));
+        problems.sort_by_key(|problem| (!problem.is_past_limit(), problem.severity, problem.line));
         let rest = problems.split_off(MOST);
         let message = format!("{} more problems are not listed", rest.len());
         problems.push(Problem::new(rest[0].severity, rest[0].line, "too-many-problems", message));

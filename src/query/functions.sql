@@ -1,4 +1,4 @@
--- The table-valued functions, for `obs schema`. This file is never run.
+-- The table-valued functions, for `obs schema`. No cache has these tables.
 
 -- `search(text)`: the records that `obs search` finds, for joins. Inside `obs` only.
 CREATE TABLE search (

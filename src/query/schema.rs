@@ -1,7 +1,10 @@
-//! The public tables and what their columns mean, read from the comments of the migrations, so that
-//! the description needs no cache and cannot drift from the definitions.
+//! The public tables and what their columns mean. SQLite gives the names, from the migrations run in memory,
+//! and their comments give the meanings. So the description needs no cache and cannot drift from the DDL.
 
-use anyhow::{Result, bail};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, bail};
+use rusqlite::Connection;
 
 use super::mistake::did_you_mean;
 use crate::cache::MIGRATIONS;
@@ -30,7 +33,8 @@ impl Table {
 
 /// Every public table, view and table-valued function.
 pub fn tables() -> Vec<Table> {
-    MIGRATIONS.iter().copied().chain([FUNCTIONS]).flat_map(described).collect()
+    static DEFINITIONS: LazyLock<Vec<Definition>> = LazyLock::new(|| definitions().expect("the built-in DDL is valid"));
+    DEFINITIONS.iter().map(Definition::describe).collect()
 }
 
 pub fn table(name: &str) -> Result<Table> {
@@ -43,36 +47,67 @@ pub fn table(name: &str) -> Result<Table> {
     Ok(table.clone())
 }
 
-fn described(sql: &'static str) -> Vec<Table> {
-    let (mut tables, mut comment) = (Vec::new(), Vec::new());
-    let mut lines = sql.lines();
-    while let Some(line) = lines.next() {
-        if let Some(text) = line.strip_prefix("--") {
-            comment.push(text.trim());
-            continue;
-        }
-        let mut words = line.split([' ', '(']);
-        if let (Some("CREATE"), Some(kind @ ("TABLE" | "VIEW")), Some(name)) =
-            (words.next(), words.next(), words.next())
-            && !name.starts_with('_')
-        {
-            // Columns are indented; the first line that is not ends them.
-            let body = lines.clone().take_while(|line| line.starts_with(' '));
-            let is_select = kind == "VIEW" && !line.ends_with('(');
-            tables.push(Table {
-                name,
-                meaning: comment.join(" "),
-                columns: body.filter_map(|line| column(line, is_select)).collect(),
-            });
-        }
-        comment.clear();
-    }
-    tables
+/// A public table or view as SQLite knows it.
+struct Definition {
+    name: String,
+    columns: Vec<String>,
+    /// The statement that made it, with the comments inside.
+    sql: String,
+    /// The comment above that statement.
+    meaning: String,
 }
 
-/// A definition names its column first, and a `SELECT` names it last.
-fn column(line: &'static str, is_select: bool) -> Option<Column> {
-    let (code, meaning) = line.split_once(" -- ")?;
-    let mut words = code.split([' ', ',', '.', '"']).filter(|word| !word.is_empty());
-    Some(Column { name: if is_select { words.next_back() } else { words.next() }?, meaning: meaning.trim() })
+impl Definition {
+    /// The comments at the ends of lines belong to the columns, in order.
+    fn describe(&'static self) -> Table {
+        let meanings = self.commented_lines().map(|(_, comment)| comment.trim());
+        let columns = self.columns.iter().zip(meanings).map(|(name, meaning)| Column { name, meaning }).collect();
+        Table { name: &self.name, meaning: self.meaning.clone(), columns }
+    }
+
+    /// The code and the comment of each line that has both.
+    fn commented_lines(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.sql.lines().filter_map(|line| line.trim_start().split_once(" -- "))
+    }
+}
+
+fn definitions() -> Result<Vec<Definition>> {
+    const PUBLIC: &str = "SELECT name, sql FROM sqlite_schema
+        WHERE type IN ('table', 'view') AND name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*' ORDER BY rowid";
+    let ddl = MIGRATIONS.concat() + FUNCTIONS;
+    let connection = Connection::open_in_memory()?;
+    connection.execute_batch(&ddl)?;
+    let mut select_columns = connection.prepare("SELECT name FROM pragma_table_xinfo(?) ORDER BY cid")?;
+    let mut definitions = Vec::new();
+    for row in connection.prepare(PUBLIC)?.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))? {
+        let (name, sql): (String, String) = row?;
+        let columns = select_columns.query_map([&name], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        // SQLite keeps a statement as it was written, but not the comment above it.
+        let start = ddl.find(&sql).with_context(|| format!("SQLite has respelled the definition of {name}"))?;
+        definitions.push(Definition { name, columns, sql, meaning: final_comment(&ddl[..start]) });
+    }
+    Ok(definitions)
+}
+
+/// The comment lines with which some SQL ends, as one paragraph.
+fn final_comment(sql: &str) -> String {
+    let mut lines: Vec<&str> = sql.lines().rev().map_while(|line| line.strip_prefix("--")).map(str::trim).collect();
+    lines.reverse();
+    lines.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_column_has_a_comment_on_its_own_line() {
+        for definition in definitions().unwrap() {
+            let mut lines = definition.commented_lines();
+            for column in &definition.columns {
+                let is_described = lines.next().is_some_and(|(code, _)| code.contains(column.as_str()));
+                assert!(is_described, "{}.{column} has no comment at the end of its line", definition.name);
+            }
+        }
+    }
 }

@@ -132,8 +132,15 @@ impl Fixture {
     /// Runs a command that can write no file of more than about 30 kB.
     #[cfg(unix)]
     pub fn run_on_a_small_disk(&self, args: &[&str]) -> Run {
+        self.run_with_file_limit(64, args)
+    }
+
+    /// Runs a command that can write no file of more than so many blocks of 512 bytes.
+    #[cfg(unix)]
+    pub fn run_with_file_limit(&self, blocks: u32, args: &[&str]) -> Run {
         let mut limited = Command::new("sh");
-        limited.args(["-c", "trap '' XFSZ; ulimit -f 64; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_obs")]).args(args);
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\"");
+        limited.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_obs")]).args(args);
         finish(limited.current_dir(&self.root).env_clear().env("HOME", &self.home), "")
     }
 

@@ -4,6 +4,7 @@ mod fixture;
 mod property;
 
 mod check;
+mod cleanup;
 mod docs;
 mod encodings;
 mod library;

@@ -143,6 +143,43 @@ fn damage_in_mid_query_reruns_unless_rows_have_left() {
 }
 
 #[test]
+fn a_query_that_fails_like_damage_leaves_a_sound_cache_alone() {
+    let fixture = many(40);
+    let cache = fixture.cache();
+    fixture.note(1, "Changed after the build", &[], "Other words.");
+    fixture.run(&["index"]).exits(0);
+    let before = fs::read(&cache).unwrap();
+    let run = fixture
+        .run(&["query", "SELECT snippet(_search, 0, '', '', '', 3) FROM _search('changed OR friction')"])
+        .exits(2);
+    assert!(run.err.contains("the cache is sound") && !run.err.contains("rebuilding"), "{run:?}");
+    for sql in
+        ["SELECT * FROM search(CAST(x'ff' AS TEXT))", "SELECT * FROM similar(x'00', 'a')", "SELECT x'ff' REGEXP 1"]
+    {
+        assert!(!fixture.run(&["query", sql]).err.contains("rebuilding"), "{sql}");
+    }
+    assert!(fs::read(&cache).unwrap() == before);
+}
+
+#[test]
+fn every_answer_says_when_a_limit_left_records_out() {
+    let huge = vec![b'a'; (16 << 20) + 1];
+    // The errors of the first entries must not crowd the limit out of the file's problems.
+    let long = ["### Observation 1: a\n**Date:** never\n".repeat(200), "\n".repeat(500_000)].concat();
+    for (path, bytes, said) in [
+        ("skill-observations/log.md", &huge[..], "log.md: this file is larger than the limit"),
+        ("observations/0001-a.md", &huge[..], "0001-a.md: this file is larger than the limit"),
+        ("skill-observations/log.md", (long + "### Observation 2: b\n").as_bytes(), "log.md: the log has more than"),
+    ] {
+        let fixture = Fixture::new();
+        fixture.pattern("commands", r#"{"command":"make"}"#);
+        fixture.write(path, bytes);
+        let run = fixture.run(&["query", "backlog"]).exits(0);
+        assert!(run.err.contains(said), "{path}: {}", run.err);
+    }
+}
+
+#[test]
 fn a_cache_of_another_version_or_workspace_is_rebuilt() {
     let (fixture, other) = (many(2), many(3));
     let cache = fixture.home.join("shared.db");
@@ -303,6 +340,27 @@ mod linux {
         let fixture = many(200);
         let run = fixture.run_on_a_small_disk(&["index"]).exits(2);
         assert!(run.err.starts_with("obs: cannot write the cache"), "{}", run.err);
+        assert!(run.err.contains("limit on the size of a file"), "{}", run.err);
         assert_eq!(fixture.sql(COUNT), "200");
+    }
+
+    #[test]
+    fn a_cache_that_is_up_to_date_is_read_with_no_room_to_write() {
+        let fixture = many(2);
+        let cache = fixture.cache();
+        let count =
+            |flags: &[&str]| fixture.run_with_file_limit(0, &[flags, &["--format=tsv", "query", COUNT]].concat());
+        assert_eq!(count(&[]).exits(0).out, "count(*)\n2\n");
+        fixture.note(3, "One more friction", &[], "");
+        assert!(count(&[]).exits(2).err.contains("limit on the size of a file"));
+        assert_eq!(count(&["--no-sync"]).exits(0).out, "count(*)\n2\n");
+
+        // As after a crash, the last sync is in the write-ahead log alone.
+        let reader = rusqlite::Connection::open(cache).unwrap();
+        reader.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+        reader.query_row(COUNT, [], |_| Ok(())).unwrap();
+        fixture.run(&["index"]).exits(0);
+        drop(reader);
+        assert_eq!(count(&[]).exits(0).out, "count(*)\n3\n");
     }
 }

@@ -9,12 +9,12 @@ use super::kinds::{self, Part, Reader, Source};
 use super::schema;
 use crate::workspace::{Entry, Folder, Role};
 
-pub struct Rehearsal {
+pub struct InMemoryCache {
     connection: Connection,
     views: Vec<String>,
 }
 
-impl Rehearsal {
+impl InMemoryCache {
     pub fn new() -> Result<Self> {
         let connection = Connection::open_in_memory()?;
         connection.set_prepared_statement_cache_capacity(256);

@@ -1,0 +1,90 @@
+//! Scanning the files, and writing what has changed into the cache: steps 1 and 3 of a read.
+
+use anyhow::{Context, Result};
+use rusqlite::Connection;
+
+use super::database::{self, State};
+use super::plan::Plan;
+use super::writer::Outcome;
+use super::{Cache, Changes, Freshness, Observer, Snapshot, build, failure, update};
+use crate::workspace::{Listing, Recall};
+
+/// A file that vanishes between the scan and its reading may have been renamed, so the sync makes another
+/// pass. The limit keeps a busy workspace from holding an answer up for ever.
+const MAX_PASSES: usize = 3;
+
+/// The files as one walk found them.
+pub struct Scan {
+    pub listing: Listing,
+    /// The folders' names as the last sync saved them, which spared the walk reading unchanged folders.
+    saved_names: Recall,
+}
+
+impl Scan {
+    /// For a rebuild, every folder is read from the disk.
+    pub fn of(cache: &Cache, freshness: Freshness) -> Result<Self> {
+        let saved = if freshness == Freshness::Rebuilt { Vec::new() } else { cache.location.names() };
+        let saved_names = Recall::unpack(saved);
+        Ok(Self { listing: Listing::of(&cache.workspace, Some(&saved_names))?, saved_names })
+    }
+
+    fn save_names(self, cache: &Cache) {
+        let folders = self.listing.folders.iter().map(|folder| (folder.location.as_path(), &folder.names));
+        if let Some(names) = self.saved_names.pack(folders) {
+            cache.location.save_names(&names);
+        }
+        self.listing.discard();
+    }
+}
+
+/// Makes the cache mirror the scanned files, and begins a snapshot of it. The caller holds the exclusive lock.
+pub fn run(cache: &Cache, mut scan: Scan, freshness: Freshness, observer: &dyn Observer) -> Result<Snapshot> {
+    let cannot_write = || format!("cannot write the cache {}", cache.path().display());
+    cache.location.create().with_context(cannot_write)?;
+    let mut connection = database::connect(cache.path()).with_context(cannot_write)?;
+    let mut changes = Changes::default();
+    for pass in 1..=MAX_PASSES {
+        let written = if pass == 1 && freshness == Freshness::Rebuilt {
+            rebuild(cache, &mut connection, &scan.listing, observer)
+        } else {
+            write_changes(cache, &mut connection, &scan.listing, observer)
+        };
+        let outcome = written.map_err(|error| failure::name_cause(error, &connection)).with_context(cannot_write)?;
+        changes += outcome.changes;
+        if !outcome.vanished || pass == MAX_PASSES {
+            break;
+        }
+        scan.listing = cache.list()?;
+    }
+    scan.save_names(cache);
+    let snapshot = cache.begin(connection)?.context("the cache changed while it was locked")?;
+    Ok(Snapshot { changes, ..snapshot })
+}
+
+/// Compares the listing with the cache, and applies the difference in whichever way is quicker.
+fn write_changes(
+    cache: &Cache,
+    connection: &mut Connection,
+    listing: &Listing,
+    observer: &dyn Observer,
+) -> Result<Outcome> {
+    let Some(state) = State::read(connection, &cache.workspace)? else {
+        return rebuild(cache, connection, listing, observer);
+    };
+    let plan = Plan::between(connection, listing)?;
+    if plan.is_most_of(listing) {
+        // A build counts every file as added, while the plan knows which ones changed.
+        return Ok(Outcome { changes: plan.changes(), ..rebuild(cache, connection, listing, observer)? });
+    }
+    update::run(connection, plan, state, listing, observer)
+}
+
+fn rebuild(cache: &Cache, connection: &mut Connection, listing: &Listing, observer: &dyn Observer) -> Result<Outcome> {
+    cache.location.claim(connection)?;
+    let outcome = build::run(connection, &cache.workspace, listing, observer)?;
+    // On the old connection, FTS5 remembers the index as it was before its tables were filled.
+    *connection = database::connect(cache.path())?;
+    // The first read makes SQLite's side files, for which there may be no room.
+    State::read(connection, &cache.workspace)?;
+    Ok(outcome)
+}
