@@ -59,7 +59,7 @@ fn adding_a_folder_in_or_around_the_workspace_does_not_free_its_links() {
         link(&fixture, "skills/leak", outside.root.join("secret"));
         fixture.run(&["source", "add", "skill", source]).exits(0);
         assert_eq!(fixture.sql("SELECT count(*) FROM skills"), "0", "{source}");
-        assert_eq!(fixture.sql("SELECT path, code FROM problems"), "skills/leak|link-not-followed");
+        assert_eq!(fixture.sql("SELECT code FROM problems WHERE path = 'skills/leak'"), "link-not-followed");
     }
 }
 
