@@ -1,6 +1,6 @@
 //! What every command shares: the global flags, and reading the cache on their terms.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fmt};
@@ -8,6 +8,7 @@ use std::{env, fmt};
 use anyhow::{Context as _, Result, ensure};
 
 use super::messages::{self, Messages};
+use super::output;
 pub use super::output::Output;
 use crate::cache::{self, Freshness, Snapshot};
 use crate::index::Index;
@@ -56,14 +57,12 @@ impl Context {
     }
 
     pub fn style(&self) -> Style {
-        let terminal = io::stdout().is_terminal();
         let set = |name| env::var(name).ok().filter(|value| !value.is_empty());
         let measured = || Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into());
-        let plain = set("NO_COLOR").is_some() || set("TERM").is_some_and(|name| name == "dumb");
         Style {
             format: self.format.unwrap_or_default(),
             width: set("COLUMNS").and_then(|columns| columns.parse().ok()).or_else(measured).filter(|&width| width > 0),
-            colour: !plain && (terminal || set("CLICOLOR_FORCE").is_some_and(|value| value != "0")),
+            colour: output::has_colour(),
             raw_cells: self.raw_cells,
         }
     }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{Context, Outcome, input};
 use crate::author::trace::draft::{Discovery, Draft, Finding};
 use crate::author::trace::new::{Created, Place, create};
-use crate::formats::markdown;
+use crate::formats::{markdown, shell_word};
 use crate::render::{self, Format, Value};
 
 #[derive(clap::Args)]
@@ -181,6 +181,7 @@ fn write(mut draft: Draft, common: Common, mut input: Input, context: &Context) 
         }
     })?;
     if let Some(parent) = created.parent_path.filter(|_| created.parent_unsealed) {
+        let parent = shell_word(&parent);
         context
             .note(format!("the parent has no v2 seal, so there is no digest towards it; run `obs seal -r {parent}`"));
     }

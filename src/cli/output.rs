@@ -1,8 +1,18 @@
 //! Standard output, buffered so that an answer can be taken back until some of it has left.
 
-use std::io::{self, Write};
+use std::env;
+use std::io::{self, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
 
 const BUFFER: usize = 32 << 10;
+
+/// Whether to print in colour, by the usual rules for terminals, `NO_COLOR` and `CLICOLOR`.
+pub fn has_colour() -> bool {
+    // `anstream` takes any value of this for a yes, but scripts set it to 0 to keep escapes out of a pipe.
+    let is_declined = !io::stdout().is_terminal() && env::var_os("CLICOLOR_FORCE").is_some_and(|value| value == "0");
+    !is_declined && AutoStream::choice(&io::stdout()) != ColorChoice::Never
+}
 
 #[derive(Default)]
 pub struct Output {
@@ -29,7 +39,8 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.printed |= !self.pending.is_empty();
-        let mut stdout = io::stdout().lock();
+        // This passes the bytes on as they are, and makes a Windows console understand the colours.
+        let mut stdout = AutoStream::always(io::stdout().lock());
         let written = stdout.write_all(&self.pending).and_then(|()| stdout.flush());
         self.pending.clear();
         written

@@ -31,17 +31,14 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         "session" => record::session(&workspace, &json)?,
         category => Some(record::record(&workspace, category, &json)?),
     };
-    let Some(recorded) = recorded else {
-        context.note("nothing was said in this session, so nothing was recorded");
-        return Ok(Outcome::Success);
-    };
+    let Some(recorded) = recorded else { return Ok(Outcome::Success) };
     let is_known = args.category == "session" || CATEGORIES.contains(&args.category.as_str());
     if let Some(meant) = nearest(&args.category, CATEGORIES).filter(|_| recorded.is_first && !is_known) {
         context.note(format_args!("this started a new category, `{}`; did you mean `{meant}`?", args.category));
     }
     context.print(|out| {
         match context.style().format {
-            Format::Json | Format::Jsonl => writeln!(out, "{}", mend(&recorded.line))?,
+            Format::Json | Format::Jsonl => render::json::serialized_line(out, &mend(&recorded.envelope))?,
             _ => writeln!(out, "{}", render::plain(&recorded.path))?,
         }
         Ok(Outcome::Success)

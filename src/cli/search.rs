@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::status::counted;
 use super::{Context, Outcome};
 use crate::query::Period;
-use crate::render::{self, Format, Style, one_line, plain};
+use crate::render::{self, Format, Ink, Style, one_line, plain};
 use crate::search::{self, COLUMNS, Filter, Hit, Speaker};
 use crate::workspace::Kind;
 
@@ -85,12 +85,18 @@ fn list(out: &mut dyn Write, style: Style, hit: &Hit, first: bool) -> Result<()>
     let facts = [session.or(Some(hit.kind.name().to_owned())), hit.status.clone(), hit.role.clone(), day, hits];
     let facts = one_line(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "), 80);
     let place = format!("{}:{}", one_line(&hit.path, usize::MAX), hit.line);
-    writeln!(out, "{}{}  {}", if first { "" } else { "\n" }, paint(style, "35", &place), paint(style, "2", &facts))?;
+    writeln!(
+        out,
+        "{}{}  {}",
+        if first { "" } else { "\n" },
+        Ink::Place.on(&place, style),
+        Ink::Faint.on(&facts, style)
+    )?;
 
     // A match in the title is shown there, and a pattern's title is only the start of its text.
     let repeated = |title: &&String| hit.kind == Kind::Pattern || search::repeats(&hit.snippet, title);
     if let Some(title) = hit.title.as_ref().filter(|title| !repeated(title)) {
-        writeln!(out, "  {}", paint(style, "1", &one_line(title, style.width.unwrap_or(160).saturating_sub(2))))?;
+        writeln!(out, "  {}", Ink::Bold.on(&one_line(title, style.width.unwrap_or(160).saturating_sub(2)), style))?;
     }
     let mut start = 0;
     for line in render::wrap(&hit.snippet, style.width.map_or(usize::MAX, |width| width.saturating_sub(2))) {
@@ -109,13 +115,9 @@ fn highlighted(style: Style, hit: &Hit, bytes: Range<usize>) -> String {
         text += &plain(&hit.snippet[done..matched.start]);
         done = matched.end;
         let matched = plain(&hit.snippet[matched]);
-        text += &if style.colour { paint(style, "1;31", &matched) } else { format!("[{matched}]") };
+        text += &if style.colour { Ink::Match.on(&matched, style) } else { format!("[{matched}]") };
     }
     text + &plain(&hit.snippet[done..bytes.end])
-}
-
-fn paint(style: Style, code: &str, text: &str) -> String {
-    if style.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
 }
 
 /// Makes text of the words after `search` that start with a hyphen and are none of its flags, as in

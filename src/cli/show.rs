@@ -52,10 +52,10 @@ fn write(out: &mut dyn Write, style: Style, matches: &[Shown]) -> Result<()> {
                 writeln!(out, "{gap}{}", render::plain(text))?;
             }
         }
-        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(matches)?)?,
+        Format::Json => render::json::pretty(out, &matches)?,
         Format::Jsonl => {
             for shown in matches {
-                writeln!(out, "{}", serde_json::to_string(shown)?)?;
+                render::json::line(out, shown)?;
             }
         }
         _ => {

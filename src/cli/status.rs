@@ -18,7 +18,7 @@ pub fn run(Args {}: Args, context: &Context) -> Result<Outcome> {
     context.read_from(&index, context.freshness(), |snapshot, out| {
         let status = status::status(snapshot, index.cache.path())?;
         match style.format {
-            Format::Json | Format::Jsonl => writeln!(out, "{}", serde_json::to_string(&status)?)?,
+            Format::Json | Format::Jsonl => render::json::line(out, &status)?,
             Format::Table => page(out, style, &status)?,
             _ => counts(out, style, &status, Value::Integer)?,
         }

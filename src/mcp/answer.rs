@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::render::{Format, Style};
+use crate::render::{Format, Style, plain};
 
 /// About 8,000 tokens. Claude Code warns its user about a result of more than 10,000.
 pub const MOST_BYTES: usize = 30_000;
@@ -63,11 +63,12 @@ pub fn style(format: Format) -> Style {
     Style { format, ..Style::default() }
 }
 
-/// A message can quote input of any size. Its advice is at its end, so the middle is what goes.
+/// A message can quote any input, of any size. Its advice is at its end, so the middle is what goes.
 pub fn shortened(message: &str) -> String {
     const EACH_END: usize = 2_000;
+    let message = plain(message);
     if message.len() <= 2 * EACH_END {
-        return message.to_owned();
+        return message.into_owned();
     }
     let (head, tail) = (message.floor_char_boundary(EACH_END), message.ceil_char_boundary(message.len() - EACH_END));
     format!("{} [cut] {}", &message[..head], &message[tail..])
@@ -96,6 +97,11 @@ mod tests {
         let (lines, line) = (blocks(&"sixsix\n".repeat(MOST_BYTES)), blocks(&format!("x{}", "界".repeat(MOST_BYTES))));
         assert!(lines[0].ends_with("\nsixsix") && line[0].ends_with('界'));
         assert!(lines[1].starts_with("[Cut") && line[1].ends_with("Less.]"));
+    }
+
+    #[test]
+    fn a_message_holds_no_controls() {
+        assert_eq!(shortened("no `a\u{9b}\u{202e}`"), "no `a\u{fffd}\u{fffd}`");
     }
 
     #[test]

@@ -1,7 +1,5 @@
 //! The tools `new_observation` and `set_status`. Like their commands, they never wait for a sync.
 
-use std::io::Write;
-
 use anyhow::{Result, anyhow};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -11,6 +9,7 @@ use super::tools::{Effect, Tool};
 use super::{Answer, Server};
 use crate::author::observation::{self, Change, New, Set, Written};
 use crate::index::describe;
+use crate::render;
 use crate::search::similar;
 
 const MOST_MENTIONS: usize = 3;
@@ -106,7 +105,7 @@ fn summary(observations: &[Written]) -> Result<Answer> {
     for Written { locator, id, title, status, siblings_checked, .. } in observations {
         let row =
             json!({"ref": locator, "id": id, "title": title, "status": status, "siblings_checked": siblings_checked});
-        writeln!(answer, "{row}")?;
+        render::json::line(&mut answer, &row)?;
     }
     Ok(answer)
 }

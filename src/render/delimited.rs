@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use csv::{QuoteStyle, WriterBuilder};
+
 use super::{Format, RowWriter, Style, Value, text};
 
 pub struct Delimited {
@@ -30,7 +32,12 @@ impl Delimited {
                 Value::Text(cell) if !self.style.raw_cells => defused(cell),
                 _ => text::of(value),
             };
-            out.write_all(if is_csv { quoted(&cell, row.len()) } else { escaped(&cell) }.as_bytes())?;
+            if !is_csv {
+                out.write_all(escaped(&cell).as_bytes())?;
+            } else if !cell.is_empty() || row.len() == 1 {
+                // An empty cell is quoted only when it is alone, since readers skip a blank line.
+                out.write_all(&csv_field(&cell)?)?;
+            }
         }
         writeln!(out)
     }
@@ -56,13 +63,15 @@ fn defused(cell: &str) -> Cow<'_, str> {
     if is_formula && !cell.parse().is_ok_and(f64::is_finite) { format!("'{cell}").into() } else { cell }
 }
 
-fn quoted(cell: &str, cells_in_row: usize) -> Cow<'_, str> {
-    // Readers skip a blank line. Where the comma is the decimal sign, spreadsheets split at `;`.
-    if cell.contains([',', ';', '"', '\n', '\r', '\t']) || (cell.is_empty() && cells_in_row == 1) {
-        format!("\"{}\"", cell.replace('"', "\"\"")).into()
-    } else {
-        cell.into()
-    }
+/// Spreadsheets also split at tabs and, where the comma is the decimal sign, at `;`. A `csv` writer
+/// has one style of quoting for all its fields, so each cell is written as a record of its own.
+fn csv_field(cell: &str) -> io::Result<Vec<u8>> {
+    let style = if cell.contains([';', '\t']) { QuoteStyle::Always } else { QuoteStyle::Necessary };
+    let mut writer = WriterBuilder::new().quote_style(style).buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record([cell])?;
+    let mut field = writer.into_inner().map_err(csv::IntoInnerError::into_error)?;
+    field.pop_if(|byte| *byte == b'\n');
+    Ok(field)
 }
 
 fn escaped(cell: &str) -> Cow<'_, str> {

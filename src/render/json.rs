@@ -1,4 +1,4 @@
-//! JSON and JSON Lines: one object a row, one row a line.
+//! The one writer of the JSON that `obs` prints. Rows are one object each, on one line each.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
@@ -94,19 +94,45 @@ pub fn object<'a>(out: &mut dyn Write, members: impl Iterator<Item = (&'a String
 }
 
 pub fn scalar(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, EscapeControls))?)
+    Ok(serde_json::to_writer(EscapeControls(out), value)?)
 }
 
-/// JSON only asks for controls below the space to be escaped, but a terminal obeys others too.
-struct EscapeControls;
+/// Writes any value on one line.
+pub fn line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    scalar(out, value)?;
+    writeln!(out)
+}
 
-impl serde_json::ser::Formatter for EscapeControls {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+/// Writes any value over indented lines.
+pub fn pretty(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(EscapeControls(out), value)?;
+    writeln!(out)
+}
+
+/// Writes a line that is JSON already, and whose spelling a checksum covers.
+pub fn serialized_line(out: &mut dyn Write, json: &str) -> io::Result<()> {
+    writeln!(EscapeControls(out), "{json}")
+}
+
+/// Takes JSON text, in whole characters. JSON only asks for the controls below the space to be
+/// escaped, but a terminal obeys others too. Those can stand only in strings, where `\u` means the same.
+struct EscapeControls<'a>(&'a mut dyn Write);
+
+impl Write for EscapeControls<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut written = 0;
-        for (at, control) in fragment.char_indices().filter(|&(_, character)| text::is_control(character)) {
-            write!(out, "{}\\u{:04x}", &fragment[written..at], u32::from(control))?;
-            written = at + control.len_utf8();
+        if bytes.iter().any(|&byte| byte > b'~') {
+            let json = str::from_utf8(bytes).map_err(io::Error::other)?;
+            for (at, control) in json.char_indices().filter(|&(_, c)| c > '~' && text::is_control(c)) {
+                write!(self.0, "{}\\u{:04x}", &json[written..at], u32::from(control))?;
+                written = at + control.len_utf8();
+            }
         }
-        out.write_all(&fragment.as_bytes()[written..])
+        self.0.write_all(&bytes[written..])?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

@@ -4,7 +4,7 @@
 mod delimited;
 mod details;
 mod html;
-mod json;
+pub mod json;
 mod markdown;
 mod page;
 mod report;
@@ -18,6 +18,7 @@ use std::io::{self, Write};
 pub use report::report;
 pub use rusqlite::types::Value;
 pub use schema::schema;
+pub use table::Ink;
 pub use text::{one_line, plain, wrap};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -3,6 +3,7 @@
 
 use std::io::{self, Write};
 
+use anstyle::AnsiColor;
 use unicode_width::UnicodeWidthStr;
 
 use super::{RowWriter, Style, Value, text};
@@ -166,12 +167,23 @@ impl Grid {
 /// Emphasis that reads on any background.
 #[derive(Clone, Copy)]
 pub enum Ink {
-    Bold = 1,
-    Faint = 2,
+    Bold,
+    Faint,
+    /// The file and line of a search hit.
+    Place,
+    /// The words that a search found.
+    Match,
 }
 
 impl Ink {
     pub fn on(self, text: &str, style: Style) -> String {
-        if style.colour { format!("\x1b[{}m{text}\x1b[0m", self as u8) } else { text.to_owned() }
+        let ink = match self {
+            _ if !style.colour => anstyle::Style::new(),
+            Self::Bold => anstyle::Style::new().bold(),
+            Self::Faint => anstyle::Style::new().dimmed(),
+            Self::Place => AnsiColor::Magenta.on_default(),
+            Self::Match => AnsiColor::Red.on_default().bold(),
+        };
+        format!("{ink}{text}{ink:#}")
     }
 }

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use textwrap::WordSeparator;
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -93,17 +96,33 @@ pub(super) fn cut(line: &str, width: usize) -> Cow<'_, str> {
 }
 
 /// A line without controls, broken into pieces of at most `width` columns, at spaces where it can be.
-pub fn wrap(mut line: &str, width: usize) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    while let Some(first) = line.graphemes(true).next() {
-        let most = fitting(line, width);
-        let ends_a_word = most.len() == line.len() || line[most.len()..].starts_with(' ');
-        let end = if ends_a_word { most.len() } else { most.rfind(' ').unwrap_or(most.len()) };
-        let (piece, rest) = line.split_at(end.max(first.len()));
+pub fn wrap(line: &str, width: usize) -> Vec<&str> {
+    let words = WordSeparator::AsciiSpace.find_words(line);
+    let words: Vec<Word<'_>> = words.flat_map(|word| split_to_fit(word, width)).collect();
+    let (mut pieces, mut rest) = (Vec::new(), line);
+    for words in wrap_first_fit(&words, &[width as f64]).into_iter().filter(|words| !words.is_empty()) {
+        let (piece, after) = rest.split_at(words.iter().map(|word| word.len() + word.whitespace.len()).sum());
         pieces.push(piece.trim_end());
-        line = rest.trim_start_matches(' ');
+        rest = after;
     }
     pieces
+}
+
+/// A word in parts of at most `width` columns. `textwrap` would measure and split it by characters,
+/// which takes emoji apart.
+fn split_to_fit(word: Word<'_>, width: usize) -> Vec<Word<'_>> {
+    let (mut parts, mut rest) = (Vec::new(), word.word);
+    loop {
+        let first = rest.graphemes(true).next().unwrap_or_default();
+        let (part, after) = rest.split_at(fitting(rest, width).len().max(first.len()));
+        let whitespace = if after.is_empty() { word.whitespace } else { "" };
+        let columns = part.graphemes(true).map(UnicodeWidthStr::width).sum();
+        parts.push(Word { word: part, whitespace, penalty: "", width: columns });
+        if after.is_empty() {
+            return parts;
+        }
+        rest = after;
+    }
 }
 
 /// The longest start of a line that takes at most `width` columns and splits no letter from its marks.
@@ -172,6 +191,8 @@ mod tests {
     fn wrapping_prefers_spaces_and_always_advances() {
         assert_eq!(wrap("one two three", 7), ["one two", "three"]);
         assert_eq!(wrap("abcdefgh ij", 5), ["abcde", "fgh", "ij"]);
+        assert_eq!(wrap("👩‍💻👩‍💻 a", 3), ["👩‍💻", "👩‍💻", "a"]);
+        assert!(wrap("", 3).is_empty());
         assert_eq!(wrap("数据", 1), ["数", "据"]);
     }
 }

@@ -7,6 +7,7 @@ mod check;
 mod cleanup;
 mod docs;
 mod encodings;
+mod json;
 mod library;
 #[cfg(unix)]
 mod links;

@@ -335,3 +335,20 @@ fn the_schema_describes_every_public_column_without_a_cache() {
     assert_eq!(described.join("; "), fixture.sql(real));
     assert!(fixture.run(&["schema", "fiels"]).exits(2).err.contains("did you mean `files`?"));
 }
+
+#[test]
+fn csv_quotes_just_the_cells_that_a_reader_could_split_or_skip() {
+    let fixture = Fixture::new();
+    let csv = |sql| printed(&fixture, &[sql, "--format", "csv"]);
+    assert_eq!(csv("select 'a;b' w, 'c' || char(9) x, '' y, 'd e' z"), "w,x,y,z\n\"a;b\",\"c\t\",,d e\n");
+    assert_eq!(csv("select null x"), "x\n\"\"\n");
+}
+
+#[test]
+fn colour_reaches_a_pipe_only_when_it_is_forced() {
+    let fixture = Fixture::new();
+    for (force, expected) in [("1", "\x1b[2mx\x1b[0m\n1\n"), ("0", "x\n1\n")] {
+        let mut command = fixture.command(&["query", "select 1 x"]);
+        assert_eq!(crate::fixture::finish(command.env("CLICOLOR_FORCE", force), "").out, expected);
+    }
+}

@@ -36,11 +36,53 @@ fn what_is_refused_leaves_nothing_behind() {
         ("commands", r#"{"command":1}"#, "`command` has to be a string"),
         ("feedback", r#"{"type":"rating","skillName":"a","score":9}"#, "`score` has to be a number from 1 to 5"),
         ("session", r#"{"session_id":"s1"}"#, "`transcript_path`"),
-        ("session", r#"{"session_id":"s1","transcript_path":"gone.jsonl"}"#, "gone.jsonl"),
+        ("session", r#"{"session_id":"s1","transcript_path":"."}"#, "not a regular file"),
     ];
     for (category, payload, message) in cases {
         let run = fixture.run(&["record", category, payload]).exits(2);
         assert!(run.err.contains(message), "{category} {payload}: {}", run.err);
+    }
+    assert!(!fixture.root.join(".planning").exists());
+}
+
+#[test]
+fn a_person_s_feedback_is_flat_and_an_operation_s_is_in_an_envelope() {
+    let fixture = Fixture::new();
+    let correction = r#"{"type":"correction","skillName":"deploy","id":null,"category":"tone","data":1}"#;
+    let printed = fixture.json(&["record", "feedback", correction]);
+    assert!(printed.as_object().unwrap().keys().eq(["timestamp", "category", "data", "_checksum"]));
+    let rating = r#"{"type":"rating","skillName":"a","id":"mine","timestamp":"2026-03-02T09:30:00Z"}"#;
+    fixture.run(&["record", "feedback", rating]).exits(0);
+    fixture.run(&["record", "feedback", r#"{"operationId":"Bash:1"}"#]).exits(0);
+
+    let log = fixture.read(".planning/patterns/feedback.jsonl");
+    assert!(log.starts_with(&format!("{}\n{rating}\n", printed["data"])), "{log}");
+    assert!(printed["data"]["timestamp"].as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
+    let rows = "SELECT length(id) FROM feedback WHERE type IS NOT NULL ORDER BY line";
+    assert_eq!(fixture.sql(rows), "36; 4");
+    assert_eq!(fixture.sql("SELECT line FROM patterns WHERE checksum = 'valid'"), "3");
+    fixture.run(&["check", "--strict"]).exits(0);
+}
+
+#[test]
+fn fields_that_other_readers_need_are_filled_in() {
+    let fixture = Fixture::new();
+    let event = fixture.json(&["record", "events", r#"{"event_name":"a:b","emitted_by":"x","status":"pending"}"#]);
+    let emitted: jiff::Timestamp = event["data"]["emitted_at"].as_str().unwrap().parse().unwrap();
+    assert_eq!(event["timestamp"], emitted.as_millisecond());
+    let entry = r#"{"artifactId":"a","artifactType":"script","stage":"capture","outputs":["b"]}"#;
+    let lineage = fixture.json(&["record", "lineage", entry]);
+    assert_eq!([&lineage["data"]["inputs"], &lineage["data"]["outputs"]], [&json!([]), &json!(["b"])]);
+    assert_eq!(fixture.sql("SELECT checksum FROM patterns"), "valid; valid");
+}
+
+#[test]
+fn the_hook_is_silent_when_no_transcript_was_written() {
+    let fixture = Fixture::new();
+    for path in [json!("never-written.jsonl"), json!(null)] {
+        let hook = json!({"session_id": "s1", "transcript_path": path});
+        let run = fixture.run_with_input(&["record", "session"], &hook.to_string()).exits(0);
+        assert_eq!(run.out + &run.err, "");
     }
     assert!(!fixture.root.join(".planning").exists());
 }

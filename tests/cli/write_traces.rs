@@ -160,3 +160,27 @@ fn a_failed_seal_leaves_everything_as_it_was() {
     assert!(fixture.run(&["seal", &root, "README.md"]).exits(2).err.contains("README.md"));
     assert_eq!(fixture.read(&root), before);
 }
+
+#[test]
+fn schemas_are_linked_where_a_permalink_is_known() {
+    let fixture = Fixture::new();
+    let first = fixture.read(&new_finding(&fixture, "First", &[]));
+    assert!(
+        first.contains("- Envelope Schema: [tiinex.root.v1](https://github.com/Tiinex/docs/blob/df3260c"),
+        "{first}"
+    );
+    let bare = "Current Schema: tiinex.discovery.finding.v1";
+    assert!(first.contains(bare), "{first}");
+
+    let id = "tiinex.discovery.finding.v1";
+    let link = |commit: &str| format!("[{id}](https://github.com/a/b/blob/{commit}/{id}.schema.md)");
+    let (older, newer) = (link(&"a".repeat(40)), link(&"b".repeat(40)));
+    let unsealed = &first[..first.find("# Continuity Integrity").unwrap()];
+    for (label, link) in [("002", &older), ("003", &newer), ("004", &link("main"))] {
+        fixture.write(format!(".topics/{label}.trace.md"), unsealed.replace(bare, &format!("Current Schema: {link}")));
+    }
+    assert!(fixture.read(&new_finding(&fixture, "Next", &[])).contains(&format!("Current Schema: {newer}\n")));
+    let child = new_finding(&fixture, "Child", &["--parent", "002"]);
+    assert_eq!(fixture.read(&child).matches(&format!(" Schema: {older}\n")).count(), 2);
+    fixture.run(&["check", "--strict", &child]).exits(0);
+}

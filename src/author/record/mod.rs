@@ -1,5 +1,6 @@
 //! Appending to a pattern log.
 
+mod payload;
 mod session;
 
 use std::fs::{self, File, OpenOptions};
@@ -23,26 +24,33 @@ pub const LARGEST: usize = 16 << 20;
 pub struct Recorded {
     /// The log, as tables show it.
     pub path: String,
-    /// The record as it was written, without its line break.
-    pub line: String,
+    /// The record in its envelope, also where the log got it flat.
+    pub envelope: String,
     /// This record started the log.
     pub is_first: bool,
 }
 
-/// Checks `json` as a payload of `category`, and appends it in an envelope with its checksum.
+/// Checks `json` as a payload of `category`, and appends it in the form that the category's readers expect.
 pub fn record(workspace: &Workspace, category: &str, json: &str) -> Result<Recorded> {
     let (path, location) = locate(workspace, category)?;
-    let data = object(json, "the payload")?;
-    // The envelope is one more level.
-    let data = pattern::stringify(data).filter(|_| !data.deeper_than(DEEPEST - 1));
-    let data = data.with_context(|| format!("the payload is nested more than {} levels deep", DEEPEST - 1))?;
-    let faults = pattern::faults(category, Json::checked(&data));
+    let given = stringify(object(json, "the payload")?)?;
+    let given = Json::checked(&given);
+    let faults = pattern::faults(category, given);
     ensure!(faults.is_empty(), "the payload does not fit `{category}`:\n  {}", faults.join("\n  "));
 
-    let (now, checksum) = (jiff::Timestamp::now().as_millisecond(), pattern::checksum(&data));
-    let line = format!(r#"{{"timestamp":{now},"category":"{category}","data":{data},"_checksum":"{checksum}"}}"#);
-    let is_first = append(&location, &path, &line).with_context(|| format!("cannot append to {path}"))?;
-    Ok(Recorded { path, line, is_first })
+    let now = jiff::Timestamp::now();
+    let data = stringify(Json::checked(&payload::with_defaults(category, given, now)))?;
+    let (time, checksum) = (now.as_millisecond(), pattern::checksum(&data));
+    let envelope = format!(r#"{{"timestamp":{time},"category":"{category}","data":{data},"_checksum":"{checksum}"}}"#);
+    let line = if payload::is_flat(category, given) { &data } else { &envelope };
+    let is_first = append(&location, &path, line).with_context(|| format!("cannot append to {path}"))?;
+    Ok(Recorded { path, envelope, is_first })
+}
+
+fn stringify(payload: Json<'_>) -> Result<String> {
+    // The envelope is one more level.
+    let text = pattern::stringify(payload).filter(|_| !payload.deeper_than(DEEPEST - 1));
+    text.with_context(|| format!("the payload is nested more than {} levels deep", DEEPEST - 1))
 }
 
 fn object<'a>(json: &'a str, what: &str) -> Result<Json<'a>> {

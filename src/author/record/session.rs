@@ -19,7 +19,10 @@ pub fn session(workspace: &Workspace, input: &str) -> Result<Option<Recorded>> {
     let [id, transcript, reason] = input.pick(["session_id", "transcript_path", "reason"]).map(Json::name);
     let missing = |key| format!("the hook's input has no `{key}`; for a finished summary use `obs record sessions`");
     let id = id.with_context(|| missing("session_id"))?;
-    let transcript = expand_home(Path::new(&*transcript.with_context(|| missing("transcript_path"))?));
+    ensure!(input.members().any(|(key, _)| key == "transcript_path"), missing("transcript_path"));
+    // An agent that is left before the first prompt runs the hook, but has written no transcript.
+    let transcript = transcript.map(|path| expand_home(Path::new(&*path)));
+    let Some(transcript) = transcript.filter(|path| !matches!(path.try_exists(), Ok(false))) else { return Ok(None) };
 
     let earlier = Earlier::find(&locate(workspace, "sessions")?.1, &id)?;
     let mut count = Count { after: earlier.as_ref().map(|earlier| earlier.end), ..Count::default() };

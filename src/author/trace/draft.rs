@@ -4,6 +4,8 @@ use crate::author::one_line;
 use crate::formats::trace::contract::Contract;
 use crate::formats::trace::{finding, link};
 
+const ENVELOPE_SCHEMA: &str = "tiinex.root.v1";
+
 /// Stands where no text was given. Searching for it finds what is left to write.
 const PLACEHOLDER: &str = "TODO (not written yet)";
 
@@ -107,14 +109,15 @@ impl Draft {
         self.sections.iter().map(|section| section.name.as_str())
     }
 
-    /// The envelope and the body.
-    pub(super) fn text(&self, parent: Option<&Parent<'_>>, now: &str) -> String {
+    /// The envelope and the body. `reference` gives what to write for a schema's id.
+    pub(super) fn text(&self, parent: Option<&Parent<'_>>, now: &str, reference: impl Fn(&str) -> String) -> String {
         let item = |name: &str, value: Option<&str>| value.map(|value| format!("  - {name}: {}", one_line(value)));
-        let mut lines = vec![Some("# Continuity Context\n\n- Envelope Schema: tiinex.root.v1".to_owned())];
+        let mut lines =
+            vec![Some(format!("# Continuity Context\n\n- Envelope Schema: {}", reference(ENVELOPE_SCHEMA)))];
         if let Some(parent) = parent {
             lines.extend([
                 Some("- Parent".into()),
-                item("Parent Schema", Some(parent.schema)),
+                item("Parent Schema", Some(&reference(parent.schema))),
                 item("Created At", parent.created_at.as_deref()),
                 item("Trace", Some(&link::to_sibling(parent.name, parent.name))),
                 Some(format!("  - Origin:\n    - {}", link::to_sibling("relative", parent.name))),
@@ -122,7 +125,7 @@ impl Draft {
         }
         lines.extend([
             Some("- Current".into()),
-            item("Current Schema", Some(self.schema)),
+            item("Current Schema", Some(&reference(self.schema))),
             item("Created At", Some(now)),
             item("Authors", given(&self.authors)),
             item("Why", given(&self.why)),

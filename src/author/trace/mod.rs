@@ -4,4 +4,5 @@ mod catalogue;
 pub mod draft;
 mod footer;
 pub mod new;
+mod permalink;
 pub mod seal;

@@ -9,9 +9,10 @@ use unicode_normalization::UnicodeNormalization;
 use super::catalogue::Catalogue;
 use super::draft::{Draft, Parent};
 use super::footer::{self, Links};
+use super::permalink::schema_reference;
 use crate::author::files;
 use crate::formats::trace::{self, Trace, envelope, lineage, link};
-use crate::formats::{Severity, date, quote};
+use crate::formats::{Severity, date, quote, shell_word};
 use crate::rules::trace::contract::{self, Subject};
 use crate::rules::trace::integrity::Target;
 use crate::rules::trace::schemas::Rules;
@@ -55,7 +56,7 @@ pub fn create(workspace: &Workspace, mut draft: Draft, place: &Place<'_>) -> Res
     draft.complete(&rules.contract);
 
     let created_at = date::utc_time(&jiff::Timestamp::now().to_string())?;
-    let (bytes, parent_unsealed) = compose(&catalogue, &draft, parent_path, &created_at)?;
+    let (bytes, parent_unsealed) = compose(&catalogue, &draft, &folder, parent_path, &created_at)?;
     let written = trace::parse(&bytes);
     let parent_label = parent_path.and_then(|path| lineage::label(link::file_name(path)));
     let ending = name_ending(&draft, &written, &lineage::next(parent_label, []), &rules)?;
@@ -78,22 +79,32 @@ fn folder_prefix(path: &str) -> String {
 }
 
 /// The sealed file, and whether its parent had no seal.
-fn compose(catalogue: &Catalogue<'_>, draft: &Draft, parent: Option<&str>, now: &str) -> Result<(Vec<u8>, bool)> {
+fn compose(
+    catalogue: &Catalogue<'_>,
+    draft: &Draft,
+    folder: &str,
+    parent: Option<&str>,
+    now: &str,
+) -> Result<(Vec<u8>, bool)> {
+    let reference = |id: &str| schema_reference(catalogue, id, folder, parent);
     let seal = |text: String, links: OnlyParent| {
         check_structure(draft, &trace::parse(text.as_bytes()))?;
         footer::seal(text.as_bytes(), &links).context("the trace cannot be sealed")
     };
-    let Some(path) = parent else { return Ok((seal(draft.text(None, now), OnlyParent(None))?, false)) };
+    let Some(path) = parent else { return Ok((seal(draft.text(None, now, reference), OnlyParent(None))?, false)) };
     let bytes = catalogue.read(path)?;
     let parent = trace::parse(&bytes);
     parent.decoded.ensure_valid(path)?;
     let schema = parent.schema().with_context(|| format!("{path} cannot be a parent: it names no schema"))?;
     let target = Target::of(&parent);
     if target.sealed && target.seal.is_none() {
-        bail!("the parent does not match its seal; if its changes were meant, run `obs seal --recursive {path}` first");
+        bail!(
+            "the parent does not match its seal; if its changes were meant, run `obs seal --recursive {}` first",
+            shell_word(path)
+        );
     }
     let created_at = parent.current("Created At").and_then(|written| envelope::created_at(written).ok());
-    let text = draft.text(Some(&Parent { name: link::file_name(path), schema, created_at }), now);
+    let text = draft.text(Some(&Parent { name: link::file_name(path), schema, created_at }), now, reference);
     let unsealed = target.seal.is_none();
     Ok((seal(text, OnlyParent(Some(target)))?, unsealed))
 }

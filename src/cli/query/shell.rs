@@ -85,7 +85,9 @@ impl Shell<'_> {
             }
             [first, _, ..] if reports.iter().any(|name| name == first) => {
                 let timeout = Options { timeout: self.options.timeout, ..Options::default() };
-                self.spawn(&[&["query"], &words[..]].concat(), &timeout.arguments(), "")
+                let words = shlex::split(entry.trim_end_matches(';')).context("a quote is not closed")?;
+                let command: Vec<&str> = ["query"].into_iter().chain(words.iter().map(String::as_str)).collect();
+                self.spawn(&command, &timeout.arguments(), "")
             }
             [name] if reports::is_name(name) => {
                 let report = reports::find(&self.context.workspace()?, name)?;

@@ -57,12 +57,17 @@ pub fn parse<'a>(record: Json<'a>, file_category: &'a str, line: u32, problems: 
         pattern.open_envelope(category, data, declared);
         pattern.respell_category(line, problems);
         pattern.check_envelope(line, problems);
-    } else if category.is_string() && data.exists() {
+    } else if category.is_string() && data.exists() && !is_user_feedback(record, file_category) {
         let cause = if data.is_object() { "`timestamp` is not a number" } else { "`data` is not an object" };
         let message = format!("{cause}, so the line is no envelope and was read as a flat record");
         problems.push(Problem::warning(line, "bad-envelope", message));
     }
     pattern
+}
+
+/// A person's feedback is flat by design, whatever other keys they gave it.
+fn is_user_feedback(record: Json<'_>, file_category: &str) -> bool {
+    file_category == "feedback" && record.get("skillName").exists()
 }
 
 impl<'a> Pattern<'a> {

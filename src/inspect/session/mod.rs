@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::cache::Snapshot;
+use crate::formats::shell_word;
 
 /// How many messages are shown on each side of a turn.
 const NEIGHBOURS: i64 = 3;
@@ -156,11 +157,6 @@ fn resume_command(id: &str, agent: Option<&str>, cwd: Option<&str>) -> Option<St
     let change = cwd.map(|cwd| format!("cd {} && ", shell_word(cwd))).unwrap_or_default();
     // No quoting would stop the agent from taking such an id for an option.
     (!id.starts_with('-')).then(|| format!("{change}{command} {}", shell_word(id)))
-}
-
-fn shell_word(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 fn messages(connection: &Connection, condition: &str, values: impl Params) -> Result<Vec<Message>> {

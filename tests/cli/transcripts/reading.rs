@@ -56,6 +56,6 @@ fn a_turn_is_shown_whole_with_its_neighbours() {
     let turn = fixture.run(&["show", "logs/abc123.jsonl:6"]).exits(0).out;
     assert_eq!(turn.matches("a line").count(), 50);
     assert!(turn.contains(">> tool (line 6") && turn.contains("make two") && !turn.contains("reply1\n"), "{turn}");
-    assert!(turn.ends_with("cd '/srv/it'\\''s here' && claude --resume abc123\n"), "{turn}");
+    assert!(turn.ends_with("cd \"/srv/it's here\" && claude --resume abc123\n"), "{turn}");
     fixture.run(&["show", "logs/abc123.jsonl:99"]).exits(1);
 }
