@@ -47,6 +47,8 @@ enum Group {
     Transcripts,
     /// How often search puts the right record first
     Ranking,
+    /// `set` with one id and with a hundred, in a log of 5,000
+    Writes,
     /// 200 kills in the middle of builds, syncs and writes
     Soak,
     /// Only write the workspaces, and print where they are
@@ -54,7 +56,7 @@ enum Group {
 }
 
 const BY_DEFAULT: &[Group] =
-    &[Group::Speed, Group::Reports, Group::Duplicates, Group::Transcripts, Group::Ranking, Group::Soak];
+    &[Group::Speed, Group::Reports, Group::Duplicates, Group::Transcripts, Group::Ranking, Group::Writes, Group::Soak];
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -79,6 +81,7 @@ fn main() -> Result<()> {
             Group::Duplicates => groups::duplicates::run(&bench)?,
             Group::Transcripts => groups::transcripts::run(&bench)?,
             Group::Ranking => print!("\n{}", ranking::Ranking::measure(&bench.binary)?),
+            Group::Writes => groups::writes::run(&bench)?,
             Group::Soak => groups::soak::run(&bench)?,
             Group::Generate => generate_all(&bench)?,
         }

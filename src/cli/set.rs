@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{Context, Outcome};
-use crate::author::observation::{self, Change, Set};
+use crate::author::observation::{self, Change, Set, Written};
 use crate::formats::observation::Status;
-use crate::render::{self, Format, Value};
+use crate::render::{self, Format, Value, one_line};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The observations: ids, `project#12`, paths, or `log.md:LINE`
+    /// The observations: ids, ranges such as `119-124`, `project#12`, paths, or `log.md:LINE`
     #[arg(value_name = "REF")]
     references: Vec<String>,
 
@@ -60,6 +60,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     if archive && done.observations.is_empty() {
         context.note("No resolved entry is waiting for the archive.");
     }
+    done.observations.iter().for_each(|written| context.note(what_happened(written)));
     let paths =
         done.observations.iter().map(|written| &written.path).chain(done.review.iter().map(|review| &review.path));
     let mut paths: Vec<&String> = paths.collect();
@@ -69,6 +70,20 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         _ => print_written(context, &done.observations, &paths)?,
     }
     Ok(Outcome::Success)
+}
+
+/// Standard output names only the files, and a log holds many entries.
+fn what_happened(written: &Written) -> String {
+    const MAX_TITLE_WIDTH: usize = 80;
+    let moved = if written.archived { "archived" } else { "brought back" };
+    let verb = match (written.changed, written.moved) {
+        (true, true) => format!("changed and {moved}"),
+        (false, true) => moved.into(),
+        (true, false) => "changed".into(),
+        (false, false) => "already as asked".into(),
+    };
+    let title = one_line(written.title.as_deref().unwrap_or_default(), MAX_TITLE_WIDTH);
+    format!("{verb}: {} ({}) {title}", written.id.as_ref().unwrap_or(&written.locator), written.status.name())
 }
 
 /// Prints the paths that were written or, in a format for programs, the records as rows.

@@ -33,7 +33,7 @@ pub struct NewObservation {
     session_context: Option<String>,
     /// What the targets' mirrored copies showed. Leave it out to have them found and compared.
     siblings_checked: Option<String>,
-    /// `open-source`, or `internal` if it must not be shared. A Schema store has no such field.
+    /// `open-source`, or `internal` (the default) if it must not be shared. A Schema store has no such field.
     #[serde(rename = "type")]
     kind: Option<String>,
     /// The store to write in, when there are several.
@@ -70,7 +70,7 @@ fn log(server: &Server, new: &New) -> Result<Answer> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetStatus {
-    /// The observations: refs, ids such as "12", or `project#12`.
+    /// The observations: refs, ids such as "12", ranges such as "119-124", or `project#12`.
     refs: Vec<String>,
     /// open, parked, actioned, declined or superseded.
     status: String,

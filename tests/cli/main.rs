@@ -19,6 +19,7 @@ mod record;
 mod reliability;
 mod reports;
 mod review;
+mod safe_writes;
 mod search;
 mod show;
 mod skills;

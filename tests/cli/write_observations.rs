@@ -212,7 +212,7 @@ fn set_refuses_what_the_dialect_forbids_and_changes_nothing() {
     work.write(format!("{LOG}/0004-a.md"), OBSERVER);
     work.write(format!("{LOG}/0005-a.md"), "---\n{id: 5, status: open}\n---\n");
     for (args, says) in [
-        ("3 1 --status parked --parked-until release_4.0", "no `parked`"),
+        ("1 --status parked", "--parked-until"),
         ("3 --status parked", "--parked-until"),
         ("3 --status parked --parked-until more_data", "not an event"),
         ("3 --status superseded", "--resolution"),

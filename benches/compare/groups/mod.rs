@@ -5,3 +5,4 @@ pub mod reports;
 pub mod soak;
 pub mod speed;
 pub mod transcripts;
+pub mod writes;

@@ -1,15 +1,16 @@
 //! Moving records into a store's archive, and out of it when they are reopened.
 
+use std::collections::HashSet;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 
-use super::compose::Text;
-use super::journal::Journal;
-use super::store::{Place, Record, Store, confine_to, join};
+use super::store::{self, Place, Record, Store, confine_to, join};
+use super::text::{Splice, Text};
+use crate::author::journal::Journal;
 use crate::formats::header::with_line_feeds;
-use crate::formats::markdown;
+use crate::formats::markdown::MOST_BYTES;
 use crate::formats::observation::{Dialect, log};
 use crate::workspace::Workspace;
 
@@ -41,12 +42,13 @@ pub fn move_entries(
     let from = &records[0].place.path;
     let source = workspace.confine(from)?;
     let bytes = fs::read(&source).with_context(|| format!("cannot read {from}"))?;
-    let (text, (entries, _)) = (Text::of(&bytes)?, cut(records, &bytes)?);
-    let start = text.splice(preamble_length(&text.0.text, &log::parse(&bytes))..text.0.text.len(), "")?;
+    let (text, (entries, _)) = (Text::of(&bytes)?, cut(records, &bytes).with_context(|| from.clone())?);
+    let start = text.splice(vec![(log::preamble(text.as_str()).len()..text.as_str().len(), String::new())])?;
     let block = with_line_feeds(&(entries.join("\n\n") + "\n")).into_owned();
     let mut moved = Vec::new();
     journal.edit_or_create(&confine_to(workspace, to.home(), &to.path)?, &start, |bytes| {
-        let appended = Text::of(bytes)?.append(&block)?;
+        let appended = Text::of(bytes).with_context(|| to.path.clone())?.append(&block)?;
+        ensure!(appended.len() as u64 <= MOST_BYTES, "{} would be larger than the 16 MiB that can be read", to.path);
         moved = log::parse(&appended).entries.into_iter().skip(log::parse(bytes).entries.len()).collect();
         ensure!(moved.len() == records.len(), "a code fence that is never closed would hide entries in {}", to.path);
         Ok(appended)
@@ -59,26 +61,27 @@ pub fn move_entries(
     Ok(moved)
 }
 
-/// The entries' texts, and the log without them and the blank lines below each. `records` are in
-/// the log's order.
+/// The entries' texts, and the log without them and the blank lines below each.
 fn cut(records: &[&Record], bytes: &[u8]) -> Result<(Vec<String>, Vec<u8>)> {
     let (text, log) = (Text::of(bytes)?, log::parse(bytes));
-    let all = &*text.0.text;
-    let (mut entries, mut rest, mut kept_from) = (Vec::new(), String::new(), 0);
-    for record in records {
-        let range = log.entries[record.index_in(&log)?].bytes.clone();
-        rest += all.get(kept_from..range.start).context("its entries were reordered meanwhile; try again")?;
+    let (all, indexes) = (text.as_str(), store::indexes_in(&log, records)?);
+    let ranges = || indexes.iter().map(|&index| log.entries[index].bytes.clone());
+    let removal = |range: std::ops::Range<usize>| -> Splice {
         let blank = &all[range.end..all.len() - all[range.end..].trim_start().len()];
-        kept_from = range.end + blank.rfind(['\n', '\r']).map_or(0, |last| last + 1);
-        entries.push(all[range].to_owned());
-    }
-    rest += &all[kept_from..];
-    Ok((entries, text.0.encode(&rest).context("its encoding cannot hold its own text")?))
-}
+        (range.start..range.end + blank.rfind(['\n', '\r']).map_or(0, |last| last + 1), String::new())
+    };
+    let rest = text.splice(ranges().map(removal).collect())?;
 
-/// What stands above the first entry and that entry's day.
-fn preamble_length(text: &str, log: &log::Log) -> usize {
-    let above = &text[..log.entries.first().map_or(text.len(), |entry| entry.bytes.start)];
-    let last = markdown::lines(above).into_iter().rfind(|line| !line.text.trim().is_empty());
-    last.filter(|line| matches!(line.heading(), Some((2, _)))).map_or(above.len(), |day| day.start)
+    // Text that stays behind comes to stand below the entry above, and must not become its status.
+    let moved: HashSet<&usize> = indexes.iter().collect();
+    let staying = log.entries.iter().enumerate().filter(|(index, _)| !moved.contains(index));
+    let summary = |entry: &log::Entry| (entry.observation.number, entry.observation.status);
+    let is_cut_short = log.problems.iter().any(|problem| problem.code == "log-limit");
+    let expected: Vec<_> = staying.map(|(_, entry)| summary(entry)).collect();
+    let left: Vec<_> = log::parse(&rest).entries.iter().map(summary).collect();
+    ensure!(
+        if is_cut_short { left.starts_with(&expected) } else { left == expected },
+        "moving these entries would change how the others are read; `obs check` may show why"
+    );
+    Ok((ranges().map(|range| all[range].to_owned()).collect(), rest))
 }

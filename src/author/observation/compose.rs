@@ -2,20 +2,21 @@
 
 use std::fmt::Write;
 
-use anyhow::{Context, Result, ensure};
 use jiff::civil::Date;
 use unicode_normalization::UnicodeNormalization;
 
 use super::New;
 use crate::author::one_line;
-use crate::formats::decode::{Decoded, decode};
 use crate::formats::header::{is_printable, with_line_feeds};
 use crate::formats::numbered;
-use crate::formats::observation::{Dialect, padded};
+use crate::formats::observation::{Dialect, LONGEST_TITLE, padded};
 
 /// An observation with everything but its number.
 pub struct Draft<'a> {
     pub new: &'a New,
+    /// The one in `new`, or its start if that is too long for the dialect.
+    pub title: String,
+    pub kind: Option<String>,
     pub paths: Vec<String>,
     /// The Schema dialect has only paths.
     pub skills: Vec<String>,
@@ -29,7 +30,7 @@ impl Draft<'_> {
     }
 
     pub fn note(&self, dialect: Dialect, number: u32) -> String {
-        let New { title, area, proposes_skill, session_context, kind, .. } = self.new;
+        let (title, kind, New { area, proposes_skill, session_context, .. }) = (&self.title, &self.kind, self.new);
         let is_schema = dialect == Dialect::Schema;
         let list =
             |items: &[String]| format!("[{}]", items.iter().map(|item| quoted(item)).collect::<Vec<_>>().join(", "));
@@ -60,7 +61,7 @@ impl Draft<'_> {
     }
 
     pub fn log_entry(&self, number: u32) -> String {
-        let New { title, area, proposes_skill, session_context, kind, .. } = self.new;
+        let (title, kind, New { area, proposes_skill, session_context, .. }) = (&self.title, &self.kind, self.new);
         let proposals = proposes_skill.iter().map(|name| format!("New skill candidate: {name}"));
         let fields = [
             ("Status", "OPEN".into()),
@@ -77,11 +78,24 @@ impl Draft<'_> {
         format!("### Observation {number}: {}\n\n{lines}{}", title.trim(), self.body())
     }
 
-    /// With the blank line above it.
+    /// With the blank line above it. It opens with the whole of a title that was cut.
     fn body(&self) -> String {
+        let is_cut = self.title != self.new.title;
+        let title = if is_cut { format!("\n**Full title:** {}\n", one_line(&self.new.title)) } else { String::new() };
         let body = with_line_feeds(self.new.body.trim_end());
-        if body.is_empty() { String::new() } else { format!("\n{}\n", body.trim_start_matches('\n')) }
+        if body.is_empty() { title } else { format!("{title}\n{}\n", body.trim_start_matches('\n')) }
     }
+}
+
+/// A title that task-observer accepts: this one, or its first words and an ellipsis.
+pub fn short_title(title: &str) -> String {
+    if title.chars().count() <= LONGEST_TITLE {
+        return title.into();
+    }
+    let start: String = title.trim_start().chars().take(LONGEST_TITLE - 1).collect();
+    // Text without spaces, such as Chinese or a long address, is cut where the room ends.
+    let words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > start.len() / 2);
+    format!("{}…", words.unwrap_or(&start).trim_end())
 }
 
 /// Letters and digits of any script, so that no title can name a folder.
@@ -103,20 +117,14 @@ fn slug(title: &str) -> String {
 
 /// A YAML string that every parser reads back as exactly this text.
 pub fn quoted(text: &str) -> String {
-    quoted_within(text, |_| true)
-}
-
-/// As [`quoted`], with escapes for the characters that a file's encoding cannot hold.
-pub fn quoted_within(text: &str, holds: impl Fn(&str) -> bool) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         let character = &*c.encode_utf8(&mut [0; 4]).to_owned();
         let _ = match c {
             '"' | '\\' => write!(quoted, "\\{c}"),
             '\n' => write!(quoted, "\\n"),
-            _ if is_printable(character) && holds(character) => write!(quoted, "{c}"),
-            ..='\u{ffff}' => write!(quoted, "\\u{:04X}", u32::from(c)),
-            _ => write!(quoted, "\\U{:08X}", u32::from(c)),
+            _ if is_printable(character) => write!(quoted, "{c}"),
+            _ => write!(quoted, "\\u{:04X}", u32::from(c)),
         };
     }
     quoted + "\""
@@ -125,46 +133,4 @@ pub fn quoted_within(text: &str, holds: impl Fn(&str) -> bool) -> String {
 /// The schema wants a string, which a bare date is not to a YAML 1.1 parser.
 pub fn header_date(dialect: Dialect, date: Date) -> String {
     if dialect == Dialect::Schema { format!("\"{date}\"") } else { date.to_string() }
-}
-
-/// A file's text, to be changed and written back in the file's own encoding and line endings.
-pub struct Text<'a>(pub Decoded<'a>);
-
-impl<'a> Text<'a> {
-    pub fn of(bytes: &'a [u8]) -> Result<Self> {
-        let decoded = decode(bytes);
-        let is_faithful = decoded.encode(&decoded.text).is_some_and(|again| again == bytes);
-        ensure!(is_faithful, "some of its bytes are not valid text, and would be lost; `obs check` shows where");
-        Ok(Self(decoded))
-    }
-
-    /// The ending of the line that holds this byte, or of the last line that has one.
-    pub fn line_ending(&self, at: usize) -> &'static str {
-        let text = &*self.0.text;
-        let end = text[at..].find(['\r', '\n']).map(|offset| at + offset).or_else(|| text.rfind(['\r', '\n']));
-        match end.map(|end| text.split_at(end)) {
-            Some((before, after))
-                if after.starts_with("\r\n") || (before.ends_with('\r') && after.starts_with('\n')) =>
-            {
-                "\r\n"
-            }
-            Some((_, after)) if after.starts_with('\r') => "\r",
-            _ => "\n",
-        }
-    }
-
-    /// The file with a range replaced by `new`, whose line feeds become the file's line endings.
-    pub fn splice(&self, range: std::ops::Range<usize>, new: &str) -> Result<Vec<u8>> {
-        let (text, new) = (&*self.0.text, new.replace('\n', self.line_ending(range.end)));
-        let spliced = self.0.encode(&[&text[..range.start], &new, &text[range.end..]].concat());
-        spliced.context("its encoding, Windows-1252, cannot hold the new text; save it as UTF-8")
-    }
-
-    /// The file with a block added at its end, below a blank line.
-    pub fn append(&self, block: &str) -> Result<Vec<u8>> {
-        let text = &*self.0.text;
-        let endings = with_line_feeds(&text[text.trim_end().len()..]).matches('\n').count();
-        let gap = if text.is_empty() { 0 } else { 2usize.saturating_sub(endings) };
-        self.splice(text.len()..text.len(), &format!("{}{block}", "\n".repeat(gap)))
-    }
 }

@@ -6,11 +6,13 @@
 mod archive;
 mod change;
 mod compose;
-mod journal;
+mod locking;
 mod new;
+mod reference;
 mod set;
 mod siblings;
 mod store;
+mod text;
 
 use serde::Serialize;
 
@@ -46,6 +48,12 @@ pub struct Written {
     pub targets: Vec<String>,
     pub proposes_skill: Vec<String>,
     pub body: Option<String>,
+    /// Its text is not what it was.
+    #[serde(skip)]
+    pub changed: bool,
+    /// It went to the archive, or came back from it.
+    #[serde(skip)]
+    pub moved: bool,
 }
 
 impl Written {
@@ -74,6 +82,8 @@ impl Written {
             targets: observation.targets.into_iter().map(|target| target.text).collect(),
             proposes_skill: observation.proposals,
             body: Some(observation.body.text).filter(|body| !body.is_empty()),
+            changed: true,
+            moved: false,
         }
     }
 }

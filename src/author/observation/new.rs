@@ -4,10 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::compose::{Draft, Text};
-use super::journal::Journal;
+use super::compose::{Draft, short_title};
 use super::store::{self, Place, Store, confine_to, join};
-use super::{Written, siblings, today};
+use super::text::Text;
+use super::{Written, locking, siblings, today};
+use crate::author::journal::Journal;
 use crate::formats::markdown::MOST_BYTES;
 use crate::formats::observation::side::{self, ID_FLOOR, SideFile};
 use crate::formats::observation::{Dialect, Observation, log, note, padded};
@@ -28,32 +29,34 @@ pub struct New {
     pub session_context: Option<String>,
     /// Found by comparing the targets' copies, unless it is given.
     pub siblings_checked: Option<String>,
-    /// `open-source` or `internal`. The Schema dialect has no such field.
+    /// `open-source`, or by default `internal`. The Schema dialect has no such field.
     pub kind: Option<String>,
     /// Needed when the workspace has several.
     pub store: Option<String>,
 }
 
 pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
-    let entries = workspace.list()?;
-    let existing = store::choose(workspace, store::all(&entries), new.store.as_deref())?;
+    let choose = |entries: &[Entry]| store::choose(workspace, store::all(entries), new.store.as_deref());
+    let mut locked = locking::lock(workspace, |entries| Ok(Vec::from_iter(choose(entries)?)))?;
+    let existing = locked.stores.pop();
     let is_first = existing.is_none();
     let store = existing.map_or_else(|| Store::start(workspace, new.store.as_deref()), Ok)?;
     if let Some(log) = &store.unreadable {
         bail!("cannot read {log}, so the next id is unknown");
     }
-    let draft = draft(workspace, &store, &entries, new)?;
-    let mut journal = Journal::default();
-    let (observation, path) = match store.dialect() {
-        Dialect::Log => append_entry(workspace, &store, &draft, &mut journal)?,
-        _ => create_note(workspace, &store, &draft, &mut journal)?,
-    };
-    if is_first {
-        let is_found = workspace.list()?.iter().any(|entry| entry.path == path || entry.alias.as_ref() == Some(&path));
-        ensure!(is_found, "{} is ignored or excluded, so nothing written there would be read", store.path);
-    }
-    journal.commit();
-    Ok(Written::of(observation, &Place { path, dialect: store.dialect(), archived: false }, &store))
+    let draft = draft(workspace, &store, &locked.entries, new)?;
+    Journal::run(|journal| {
+        let (observation, path) = match store.dialect() {
+            Dialect::Log => append_entry(workspace, &store, &draft, journal)?,
+            _ => create_note(workspace, &store, &draft, journal)?,
+        };
+        if is_first {
+            let is_found =
+                workspace.list()?.iter().any(|entry| entry.path == path || entry.alias.as_ref() == Some(&path));
+            ensure!(is_found, "{} is ignored or excluded, so nothing written there would be read", store.path);
+        }
+        Ok(Written::of(observation, &Place { path, dialect: store.dialect(), archived: false }, &store))
+    })
 }
 
 fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a New) -> Result<Draft<'a>> {
@@ -85,7 +88,23 @@ fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a N
     }
     let siblings_checked =
         new.siblings_checked.clone().unwrap_or_else(|| siblings::check(workspace, store, entries, &paths, &skills));
-    Ok(Draft { new, paths, skills, siblings_checked, date: today() })
+    let (title, kind) = if is_schema {
+        (new.title.clone(), new.kind.clone())
+    } else {
+        (short_title(&new.title), Some(kind(new.kind.as_deref())?))
+    };
+    Ok(Draft { new, title, kind, paths, skills, siblings_checked, date: today() })
+}
+
+/// task-observer wants a `type`. Nobody has said that an entry without one may be shared.
+fn kind(given: Option<&str>) -> Result<String> {
+    let kind = given.map(str::trim).filter(|kind| !kind.is_empty()).unwrap_or("internal").to_lowercase();
+    ensure!(
+        matches!(&*kind, "open-source" | "internal"),
+        "--type {} is neither `open-source` nor `internal`",
+        quote(&kind)
+    );
+    Ok(kind)
 }
 
 /// A path that was typed from another folder, or in full, as records spell it.
@@ -133,7 +152,7 @@ fn raised(floor: &[u8], number: u32) -> Vec<u8> {
     }
 }
 
-/// The number is chosen under the log's lock, from what the log holds at that moment.
+/// The number is chosen from what the log holds at the last moment, since agents add to it without a lock.
 fn append_entry(
     workspace: &Workspace,
     store: &Store,
@@ -151,7 +170,7 @@ fn append_entry(
             after(before.entries.iter().filter_map(|entry| entry.observation.number).fold(store.highest, u32::max))?;
         let today = format!("## {}", draft.date);
         let is_today =
-            text.0.text.lines().rfind(|line| line.starts_with("## ")).is_some_and(|day| day.starts_with(&today));
+            text.as_str().lines().rfind(|line| line.starts_with("## ")).is_some_and(|day| day.starts_with(&today));
         let day = if is_today { String::new() } else { today + "\n\n" };
         let bytes = text.append(&(day + &draft.log_entry(number)))?;
         let mut entries = log::parse(&bytes).entries;
@@ -180,7 +199,7 @@ fn verify(observation: &Observation, dialect: Dialect, draft: &Draft<'_>, size: 
         bail!("{}", problem.message);
     }
     ensure!(
-        observation.title.as_deref().map(str::trim) == Some(draft.new.title.trim()),
+        observation.title.as_deref().map(str::trim) == Some(draft.title.trim()),
         "the title would not be read back as it is"
     );
     Ok(())

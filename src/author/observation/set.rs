@@ -1,27 +1,29 @@
 //! The changes with which a review ends: statuses, the archive, and the review's date. Every record
 //! is checked before the first is written.
 
+use std::collections::HashSet;
 use std::fs;
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::change::{self, Change};
-use super::compose::Text;
-use super::journal::Journal;
+use super::change::{Change, Changed};
+use super::reference::{Chosen, Finder};
 use super::store::{self, Record, Store, confine_to, join};
-use super::{Written, archive, today};
+use super::text::Text;
+use super::{Written, archive, locking, today};
+use crate::author::journal::Journal;
 use crate::formats::markdown::MOST_BYTES;
+use crate::formats::observation::Dialect;
 use crate::formats::observation::side::LAST_REVIEW;
-use crate::formats::observation::{Dialect, note};
 use crate::formats::quote;
-use crate::workspace::{Workspace, parent};
+use crate::workspace::{Entry, Workspace, parent};
 
 /// What to do.
 #[derive(Clone, Debug, Default)]
 pub struct Set {
-    /// Each an id, `project#id`, a path, or `path:line` in a log.
+    /// Each an id, a range of ids, `project#id`, a path, or `path:line` in a log.
     pub references: Vec<String>,
     pub change: Change,
     /// Move the records to the archive; with no references, every resolved one of the store.
@@ -46,42 +48,52 @@ pub struct Review {
     pub last_review: String,
 }
 
-type Chosen<'a> = (&'a Store, &'a Record);
+/// The change to one file's records, made in memory alone.
+struct Rehearsal<'a> {
+    store: &'a Store,
+    records: Vec<&'a Record>,
+    before: Vec<u8>,
+    changed: Changed,
+}
 
 pub fn set(workspace: &Workspace, set: &Set) -> Result<Done> {
     let changes = set.change != Change::default();
     ensure!(!changes || !set.references.is_empty(), "name the observations to change, by id or by path");
     ensure!(changes || set.archive || set.reviewed, "nothing to set: give --status, --archive or --reviewed");
     ensure!(changes || set.archive || set.references.is_empty(), "--reviewed records today, and takes no date or id");
-    let stores = stores_in_question(workspace, set)?;
-    let mut chosen =
-        set.references.iter().map(|reference| resolve(workspace, &stores, reference)).collect::<Result<Vec<_>>>()?;
-    if set.references.is_empty() && set.archive {
-        let due = stores[0].records.iter().filter(|record| record.status.is_resolved() && !record.place.archived);
-        chosen.extend(due.map(|record| (&stores[0], record)));
-    }
-    chosen.sort_by_key(|(_, record)| (&record.place.path, record.line));
-    chosen.dedup_by_key(|(_, record)| (&record.place.path, record.line));
+    let locked = locking::lock(workspace, |entries| stores_to_write(workspace, entries, set))?;
+    let (stores, today) = (&locked.stores, today());
+    let chosen = choose(workspace, stores, set)?;
     let reviewed = chosen.first().map_or(&stores[0], |(store, _)| store);
     let is_one_store = chosen.iter().all(|(store, _)| store.path == reviewed.path);
     ensure!(!set.reviewed || is_one_store, "--reviewed is for one store, and these records are of several");
 
-    let (today, files) = (today(), || chosen.chunk_by(|(_, one), (_, next)| one.place.path == next.place.path));
-    files().try_for_each(|file| rehearse(workspace, set, file, today))?;
-    let (mut journal, mut done) = (Journal::default(), Done::default());
-    for file in files() {
-        done.observations.extend(write(workspace, set, file, today, &mut journal)?);
+    let files = chosen.chunk_by(|(_, one), (_, next)| one.place.path == next.place.path);
+    let rehearsals = files.map(|file| rehearse(workspace, set, file, today)).collect::<Result<Vec<_>>>()?;
+    Journal::run(|journal| {
+        let mut done = Done::default();
+        for rehearsal in rehearsals {
+            done.observations.extend(write(workspace, set, rehearsal, today, journal)?);
+        }
+        done.review = set.reviewed.then(|| record_review(workspace, reviewed, today, journal)).transpose()?;
+        Ok(done)
+    })
+}
+
+/// Those that hold the records to change, so that no other store is kept waiting.
+fn stores_to_write(workspace: &Workspace, entries: &[Entry], set: &Set) -> Result<Vec<Store>> {
+    let mut stores = stores_in_question(workspace, entries, set)?;
+    if stores.len() > 1 {
+        let meant: HashSet<String> =
+            choose(workspace, &stores, set)?.iter().map(|(store, _)| store.path.clone()).collect();
+        stores.retain(|store| meant.contains(&store.path));
     }
-    if set.reviewed {
-        done.review = Some(record_review(workspace, reviewed, today, &mut journal)?);
-    }
-    journal.commit();
-    Ok(done)
+    Ok(stores)
 }
 
 /// At least one store, and just one if no reference tells which is meant.
-fn stores_in_question(workspace: &Workspace, set: &Set) -> Result<Vec<Store>> {
-    let (mut stores, named) = (store::all(&workspace.list()?), set.store.as_deref());
+fn stores_in_question(workspace: &Workspace, entries: &[Entry], set: &Set) -> Result<Vec<Store>> {
+    let (mut stores, named) = (store::all(entries), set.store.as_deref());
     match named {
         _ if set.references.is_empty() => stores = store::choose(workspace, stores, named)?.into_iter().collect(),
         Some(named) => store::keep_named(workspace, &mut stores, named),
@@ -94,40 +106,22 @@ fn stores_in_question(workspace: &Workspace, set: &Set) -> Result<Vec<Store>> {
     }
 }
 
-fn resolve<'a>(workspace: &Workspace, stores: &'a [Store], reference: &str) -> Result<Chosen<'a>> {
-    let (project, id) = reference.rsplit_once('#').unwrap_or(("", reference));
-    // A slug narrows an id: `0063-other` is not every 63.
-    let number = note::number_in(id).filter(|_| id.ends_with(|c: char| c.is_ascii_digit()) && !id.contains(['/', ':']));
-    let with_line = reference.rsplit_once(':').and_then(|(path, line)| Some((path, Some(line.parse::<u32>().ok()?))));
-    let (typed, line) = with_line.unwrap_or((reference, None));
-    let path = workspace.typed_path(typed);
-    let is_meant = |(store, record): &Chosen<'_>| {
-        let is_file = record.place.path == path
-            || [Some(record.place.name()), record.place.name().strip_suffix(".md")].contains(&Some(typed));
-        match number {
-            Some(_) => record.number == number && (project.is_empty() || store.project == project),
-            None => is_file && (record.place.dialect != Dialect::Log || line.is_none_or(|line| line == record.line)),
-        }
-    };
-    let all = stores.iter().flat_map(|store| store.records.iter().map(move |record| (store, record)));
-    match all.filter(is_meant).collect::<Vec<_>>().as_slice() {
-        [] => bail!("there is no observation {}", quote(reference)),
-        [only] => Ok(*only),
-        several => {
-            let line = |(_, record): &Chosen<'_>| {
-                format!("\n  {}  {}", record.reference(), record.title.as_deref().unwrap_or_default())
-            };
-            bail!(
-                "{} is ambiguous; name one of these:{}",
-                quote(reference),
-                several.iter().map(line).collect::<String>()
-            )
-        }
+/// The records that the command is about, each once and in the order of their files.
+fn choose<'a>(workspace: &'a Workspace, stores: &'a [Store], set: &Set) -> Result<Vec<Chosen<'a>>> {
+    let (finder, mut chosen) = (Finder::new(workspace, stores), Vec::new());
+    for reference in &set.references {
+        chosen.extend(finder.find(reference)?);
     }
+    if set.references.is_empty() && set.archive {
+        let due = stores[0].records.iter().filter(|record| record.status.is_resolved() && !record.place.archived);
+        chosen.extend(due.map(|record| (&stores[0], record)));
+    }
+    chosen.sort_by_key(|(_, record)| (&record.place.path, record.line));
+    chosen.dedup_by_key(|(_, record)| (&record.place.path, record.line));
+    Ok(chosen)
 }
 
-/// Makes the change to one file's records in memory alone.
-fn rehearse(workspace: &Workspace, set: &Set, file: &[Chosen<'_>], today: Date) -> Result<()> {
+fn rehearse<'a>(workspace: &Workspace, set: &Set, file: &[Chosen<'a>], today: Date) -> Result<Rehearsal<'a>> {
     for (_, record) in file {
         let status = set.change.status.unwrap_or(record.status);
         ensure!(
@@ -140,44 +134,48 @@ fn rehearse(workspace: &Workspace, set: &Set, file: &[Chosen<'_>], today: Date) 
     let path = &file[0].1.place.path;
     let (location, cannot_read) = (workspace.confine(path)?, || format!("cannot read {path}"));
     ensure!(fs::metadata(&location).with_context(cannot_read)?.len() <= MOST_BYTES, "{path} is larger than 16 MiB");
-    changed(set, file, &fs::read(location).with_context(cannot_read)?, today).map(drop)
-}
-
-fn changed(set: &Set, file: &[Chosen<'_>], bytes: &[u8], today: Date) -> Result<Vec<u8>> {
-    file.iter().filter(|_| set.change != Change::default()).try_fold(bytes.to_vec(), |bytes, (_, record)| {
-        set.change.apply(record, &bytes, today).with_context(|| record.reference())
-    })
+    let before = fs::read(location).with_context(cannot_read)?;
+    let records: Vec<&Record> = file.iter().map(|(_, record)| *record).collect();
+    Ok(Rehearsal { store: file[0].0, changed: set.change.apply(&records, &before, today)?, records, before })
 }
 
 fn write(
     workspace: &Workspace,
     set: &Set,
-    file: &[Chosen<'_>],
+    rehearsal: Rehearsal<'_>,
     today: Date,
     journal: &mut Journal,
 ) -> Result<Vec<Written>> {
-    let (store, place) = (file[0].0, &file[0].1.place);
-    let bytes = journal.edit(&workspace.confine(&place.path)?, |bytes| changed(set, file, bytes, today))?;
+    let Rehearsal { store, records, mut before, mut changed } = rehearsal;
+    let place = &records[0].place;
+    journal.edit(&workspace.confine(&place.path)?, |now| {
+        if now != before {
+            (changed, before) = (set.change.apply(&records, now, today)?, now.into());
+        }
+        Ok(changed.bytes.clone())
+    })?;
     let is_reopened = set.change.status.is_some_and(|status| !status.is_resolved());
     let moves = if place.archived { is_reopened } else { set.archive };
     let to = if moves { archive::destination(store, place, today) } else { place.clone() };
-    let records: Vec<&Record> = file.iter().map(|(_, record)| *record).collect();
+    let (mut observations, differs): (Vec<_>, Vec<_>) = changed.records.into_iter().unzip();
     if moves && place.dialect == Dialect::Log {
         let entries = archive::move_entries(workspace, &records, &to, journal)?;
-        return Ok(entries.into_iter().map(|entry| Written::of(entry.observation, &to, store)).collect());
-    }
-    if moves {
+        observations = entries.into_iter().map(|entry| entry.observation).collect();
+    } else if moves {
         archive::move_note(workspace, place, &to, journal)?;
     }
-    records.iter().map(|record| Ok(Written::of(change::read(record, &bytes)?, &to, store))).collect()
+    let written =
+        |(observation, differs)| Written { changed: differs, moved: moves, ..Written::of(observation, &to, store) };
+    Ok(observations.into_iter().zip(differs).map(written).collect())
 }
 
 fn record_review(workspace: &Workspace, store: &Store, today: Date, journal: &mut Journal) -> Result<Review> {
     let path = store.review_path.clone().unwrap_or_else(|| join(&store.path, LAST_REVIEW));
     let folder = parent(&path);
     journal.edit_or_create(&confine_to(workspace, folder, &path)?, b"\n", |bytes| {
-        let text = Text::of(bytes)?;
-        text.splice(0..text.0.text.find(['\r', '\n']).unwrap_or(text.0.text.len()), &today.to_string())
+        let text = Text::of(bytes).with_context(|| path.clone())?;
+        let first_line = text.as_str().split(['\r', '\n']).next().unwrap_or_default();
+        text.splice(vec![(0..first_line.len(), today.to_string())])
     })?;
     Ok(Review { path, store: store.path.clone(), last_review: today.to_string() })
 }

@@ -1,6 +1,6 @@
 //! The workspace's stores as their files are now, and which of them a command means.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::PathBuf;
 
@@ -63,10 +63,12 @@ pub struct Record {
     pub place: Place,
     pub line: u32,
     pub number: Option<u32>,
+    /// The end of the range, if its heading has one.
+    pub last_number: Option<u32>,
     pub title: Option<String>,
     pub status: Status,
     /// How many entries above it in its log have the same number and title.
-    pub twins_above: usize,
+    twins_above: usize,
     shown_dialect: Option<Dialect>,
     is_admitted: bool,
     vouches: bool,
@@ -77,28 +79,43 @@ impl Record {
         self.place.dialect.reference(&self.place.path, self.line)
     }
 
-    /// This entry's index in a later reading of its log, in which lines may have moved.
-    pub fn index_in(&self, log: &log::Log) -> Result<usize> {
-        let is_twin =
-            |entry: &log::Entry| entry.observation.number == self.number && entry.observation.title == self.title;
-        let mut twins = (0..log.entries.len()).filter(|&index| is_twin(&log.entries[index]));
-        twins.nth(self.twins_above).with_context(|| format!("{} was changed meanwhile; try again", self.reference()))
+    fn new(entry: &Entry, observation: Observation) -> Self {
+        let mut record = Self::at(&entry.path, observation);
+        record.place.archived = entry.folder.archive;
+        record.is_admitted = entry.role != Role::Note(Admission::WithSiblings);
+        record
     }
 
-    fn new(entry: &Entry, observation: Observation) -> Self {
+    /// An active record in the file at `path`.
+    pub fn at(path: &str, observation: Observation) -> Self {
         let dialect = observation.dialect.unwrap_or(Dialect::Observer);
         Self {
-            place: Place { path: entry.path.clone(), dialect, archived: entry.folder.archive },
+            place: Place { path: path.into(), dialect, archived: false },
             vouches: observation.vouches(),
             line: observation.line,
             number: observation.number,
             title: observation.title,
             status: observation.status,
+            last_number: None,
             twins_above: 0,
             shown_dialect: observation.dialect,
-            is_admitted: entry.role != Role::Note(Admission::WithSiblings),
+            is_admitted: true,
         }
     }
+}
+
+/// Where these records are in a later reading of their log, in which lines may have moved.
+pub fn indexes_in(log: &log::Log, records: &[&Record]) -> Result<Vec<usize>> {
+    let mut twins = HashMap::<_, Vec<usize>>::new();
+    for (index, log::Entry { observation, .. }) in log.entries.iter().enumerate() {
+        twins.entry((observation.number, observation.title.as_deref())).or_default().push(index);
+    }
+    let index_of = |record: &&Record| {
+        let index =
+            twins.get(&(record.number, record.title.as_deref())).and_then(|twins| twins.get(record.twins_above));
+        index.copied().with_context(|| format!("{} was changed meanwhile; try again", record.reference()))
+    };
+    records.iter().map(index_of).collect()
 }
 
 /// Every store among these entries, in order of path.
@@ -229,9 +246,9 @@ impl Store {
             return;
         };
         let mut seen = BTreeMap::new();
-        for log::Entry { observation, .. } in log::parse(&bytes).entries {
+        for log::Entry { observation, last_number, .. } in log::parse(&bytes).entries {
             let twins = seen.entry((observation.number, observation.title.clone())).or_insert(0);
-            self.records.push(Record { twins_above: *twins, ..Record::new(entry, observation) });
+            self.records.push(Record { last_number, twins_above: *twins, ..Record::new(entry, observation) });
             *twins += 1;
         }
     }

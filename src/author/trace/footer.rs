@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::author::line_ending;
 use crate::formats::trace::footer::{Entry, HEADING, V1, V2};
 use crate::formats::trace::{self, Trace, link};
 use crate::rules::trace::integrity::Target;
@@ -94,7 +95,7 @@ fn new_entries(trace: &Trace<'_>, links: &dyn Links) -> Option<Edit> {
         return insert(last.bytes.end, format!("\n\n{entries}"));
     }
     let text = &trace.decoded.text;
-    let blank_lines = text[text.trim_end().len()..].matches(['\n', '\r']).count() / line_ending(text).len();
+    let blank_lines = text[text.trim_end().len()..].matches(['\n', '\r']).count() / line_ending(text, 0).len();
     let gap = "\n".repeat(2usize.saturating_sub(blank_lines));
     let closes_body = !trace.body.bytes.is_empty() && !text[trace.body.bytes.end..].trim().is_empty();
     let rule = if closes_body { "" } else { "---\n\n" };
@@ -114,7 +115,7 @@ fn parent_entry(trace: &Trace<'_>, links: &dyn Links) -> Option<(String, String)
 
 fn apply(trace: &Trace<'_>, mut edits: Vec<Edit>) -> String {
     let text = &trace.decoded.text;
-    let ending = line_ending(text);
+    let ending = line_ending(text, 0);
     edits.sort_by_key(|(bytes, _)| bytes.start);
     let (mut edited, mut copied) = (String::new(), 0);
     for (bytes, new) in edits {
@@ -123,12 +124,6 @@ fn apply(trace: &Trace<'_>, mut edits: Vec<Edit>) -> String {
         copied = bytes.end;
     }
     edited + &text[copied..]
-}
-
-/// The ending of the file's first line.
-fn line_ending(text: &str) -> &'static str {
-    let rest = &text[text.find(['\n', '\r']).unwrap_or(text.len())..];
-    ["\r\n", "\r"].into_iter().find(|ending| rest.starts_with(ending)).unwrap_or("\n")
 }
 
 #[cfg(test)]

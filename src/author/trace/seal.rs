@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::catalogue::Catalogue;
 use super::footer::{self, Links};
 use crate::author::files;
+use crate::author::journal::Journal;
 use crate::formats::trace::{self, Trace};
 use crate::rules::trace::integrity::{self, Target};
 use crate::workspace::Workspace;
@@ -35,6 +36,8 @@ pub struct Sealed {
 
 /// Seals the traces and folders of traces that the user typed; with `recursive`, their descendants too.
 pub fn seal(workspace: &Workspace, typed: &[String], recursive: bool) -> Result<Outcome> {
+    // Parents and children may lie in any of its folders.
+    let _lock = files::lock_folder(workspace.root());
     let catalogue = Catalogue::new(workspace)?;
     let mut graph = Graph::load(&catalogue);
     let named = graph.named(typed)?;
@@ -56,7 +59,7 @@ pub fn seal(workspace: &Workspace, typed: &[String], recursive: bool) -> Result<
             changes.push(Change { location: workspace.confine(path)?, before, after });
         }
     }
-    write(&changes)?;
+    Journal::run(|journal| changes.iter().try_for_each(|change| change.write(journal)))?;
     outcome.stale = graph.stale(&chosen).into_iter().map(String::from).collect();
     Ok(outcome)
 }
@@ -67,22 +70,15 @@ struct Change {
     after: Vec<u8>,
 }
 
-fn write(changes: &[Change]) -> Result<()> {
-    // Another `obs seal` may have got there first. Anyone else's edit makes the later digests wrong.
-    let replace = |location: &PathBuf, old: &[u8], new: &[u8]| {
-        files::edit(location, |now| {
-            ensure!(now == old || now == new, "{} changed while it was being sealed; try again", location.display());
-            Ok(new.to_vec())
-        })
-    };
-    for (index, change) in changes.iter().enumerate() {
-        if let Err(error) = replace(&change.location, &change.before, &change.after) {
-            // A file that cannot be put back is still whole, and the first error is the one to tell.
-            changes[..index].iter().for_each(|done| _ = replace(&done.location, &done.after, &done.before));
-            return Err(error);
-        }
+impl Change {
+    /// Anyone's edit since the file was read makes the later digests wrong.
+    fn write(&self, journal: &mut Journal) -> Result<()> {
+        let written = journal.edit(&self.location, |now| {
+            ensure!(now == self.before, "{} changed while it was being sealed; try again", self.location.display());
+            Ok(self.after.clone())
+        });
+        written.map(drop)
     }
-    Ok(())
 }
 
 /// The traces, and which holds digests towards which.

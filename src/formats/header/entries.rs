@@ -1,12 +1,13 @@
 //! Cuts a header's lines into one entry for each top-level key, so that damage to one field leaves
 //! the others whole and each field knows its place.
 
+use super::Vocabulary;
 use super::loose::{is_blank_or_comment, item_of};
 use crate::formats::markdown::Line;
 
 /// A key's line and the lines that continue it.
 pub struct Entry<'a> {
-    /// Empty for lines that stand above the first key.
+    /// Empty for stray lines, which belong to no key.
     pub key: &'a str,
     /// What follows the colon on the first line.
     pub rest: &'a str,
@@ -16,7 +17,7 @@ pub struct Entry<'a> {
     pub misplaced: bool,
 }
 
-pub fn split<'a>(lines: &'a [Line<'a>]) -> Vec<Entry<'a>> {
+pub fn split<'a>(lines: &'a [Line<'a>], vocabulary: &Vocabulary) -> Vec<Entry<'a>> {
     let mut entries: Vec<Entry<'a>> = Vec::new();
     let (mut margin, mut start) = (None, 0);
     for (index, line) in lines.iter().enumerate() {
@@ -31,7 +32,9 @@ pub fn split<'a>(lines: &'a [Line<'a>]) -> Vec<Entry<'a>> {
         let pair = key_and_rest(line.text);
         let nested = pair.is_some() && indent > *margin.get_or_insert(indent);
         match (pair, last) {
-            (None, Some(last)) => last.lines = &lines[start..=index],
+            (None, Some(last)) if Some(indent) > margin || can_continue(last, line, vocabulary) => {
+                last.lines = &lines[start..=index]
+            }
             (Some((key, _)), Some(last)) if nested && !(is_field_name(key) && is_complete(last)) => {
                 last.lines = &lines[start..=index];
             }
@@ -63,6 +66,15 @@ pub fn key_and_rest(line: &str) -> Option<(&str, &str)> {
 /// Whether a line can belong to a header, as far as its start shows.
 pub fn fits_header(line: &str) -> bool {
     line.starts_with([' ', '\t']) || key_and_rest(line).is_some() || item_of(line).is_some()
+}
+
+/// Whether a line that is no field, and is not indented, can be more of the entry above it. Prose is
+/// often wrapped like that, but nothing follows a closing quote, a word or a date.
+fn can_continue(entry: &Entry<'_>, line: &Line<'_>, vocabulary: &Vocabulary) -> bool {
+    let value = entry.rest.trim();
+    let is_prose = vocabulary.is_prose(vocabulary.name(entry.key)) && !value.starts_with('"');
+    let is_list = !value.starts_with('"') && (value.ends_with(',') || item_of(line.text).is_some());
+    is_prose || is_list || !is_complete(entry)
 }
 
 fn is_field_name(key: &str) -> bool {

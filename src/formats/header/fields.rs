@@ -10,7 +10,7 @@ use crate::formats::{Problem, Span, quote};
 const MOST_FIELDS: usize = 1000;
 
 pub fn read(text: &str, lines: &[Line<'_>], vocabulary: &Vocabulary, problems: &mut Vec<Problem>) -> Vec<Field> {
-    let mut entries = entries::split(lines);
+    let mut entries = entries::split(lines, vocabulary);
     let mut failures = Vec::new();
     if let Some(first_unread) = entries.get(MOST_FIELDS) {
         let message = format!("the header has more than {MOST_FIELDS} fields; the rest can only be searched");

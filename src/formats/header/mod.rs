@@ -17,7 +17,7 @@ use std::ops::Range;
 use serde::Serializer;
 
 pub use body::{Body, with_line_feeds};
-pub use loose::is_printable;
+pub use loose::{is_blank_or_comment, is_printable, item_of};
 pub use value::{Value, same_key};
 
 use super::markdown::Line;

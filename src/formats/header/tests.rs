@@ -104,7 +104,7 @@ proptest! {
         let text = format!("---\nid: {first}\n{}\n---\n", below.join("\n"));
         let (lines, mut problems) = (lines(&text), Vec::new());
         let header = read(&text, &lines, &VOCABULARY, &mut problems).unwrap();
-        if let [entry] = entries::split(&lines[1..lines.len() - 1]).as_slice() && problems.is_empty() {
+        if let [entry] = entries::split(&lines[1..lines.len() - 1], &VOCABULARY).as_slice() && problems.is_empty() {
             let below: Vec<&str> = entry.lines[1..].iter().map(|line| line.text).collect();
             if loose::read(entry.rest.trim_ascii(), &below, false).certain {
                 let pairs = yaml::pairs(&text[header.fields.0[0].span.bytes.clone()]);

@@ -1,13 +1,11 @@
-//! `**Label:** value` lines: the fields of a log's entry or of a file with no header, and the
-//! labelled parts of any body.
+//! What a `**Label:** value` line is, and the labelled parts of a body.
 
 use std::ops::Range;
 
 use super::VOCABULARY;
-use crate::formats::header::{Field, Fields, Value, same_key};
+use crate::formats::header::same_key;
 use crate::formats::markdown;
 use crate::formats::markdown::Line;
-use crate::formats::{Problem, quote};
 
 /// The parts into which a body is divided by convention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,22 +29,28 @@ impl Part {
     }
 }
 
-struct Label<'a> {
-    text: &'a str,
+pub struct Label<'a> {
+    pub text: &'a str,
     /// What follows the label on its line.
-    rest: &'a str,
-    bold: bool,
-    bulleted: bool,
+    pub rest: &'a str,
+    pub bold: bool,
+    pub bulleted: bool,
 }
 
 impl<'a> Label<'a> {
+    pub fn of(line: &Line<'a>) -> Option<Self> {
+        Self::starting(line.text).filter(|_| !line.fenced)
+    }
+
     /// `**Label:**`, `**Label**:` or `Label:`, perhaps as an item of a list.
-    fn of(line: &Line<'a>) -> Option<Self> {
+    pub fn starting(text: &'a str) -> Option<Self> {
         const LONGEST: usize = 80;
-        let text = line.text.trim_start();
+        let text = text.trim_start();
         let item = ["- ", "* ", "+ ", "• "].iter().find_map(|bullet| text.strip_prefix(bullet));
         let text = item.map_or(text, str::trim_start);
-        let (label, rest) = text.split_once([':', '：']).filter(|(label, _)| label.len() <= LONGEST && !line.fenced)?;
+        let (colon, mark) =
+            text.char_indices().take_while(|(at, _)| *at <= LONGEST).find(|(_, c)| ":：".contains(*c))?;
+        let (label, rest) = (&text[..colon], &text[colon + mark.len_utf8()..]);
         let bold = ["**", "__"].into_iter().find_map(|mark| {
             let label = label.strip_prefix(mark)?;
             match label.trim_end().strip_suffix(mark) {
@@ -60,7 +64,7 @@ impl<'a> Label<'a> {
     }
 
     /// The header key that means the same.
-    fn field_name(&self) -> Option<&'static str> {
+    pub fn field_name(&self) -> Option<&'static str> {
         let others = [
             ("phase/area", "area"),
             ("phase", "area"),
@@ -74,61 +78,9 @@ impl<'a> Label<'a> {
     }
 
     /// It starts something new, where a plain `word:` may be the middle of a wrapped sentence.
-    fn is_boundary(&self) -> bool {
+    pub fn is_boundary(&self) -> bool {
         self.bold || self.field_name().is_some() || Part::named(self.text).is_some()
     }
-}
-
-/// The fields among these lines, and how many of the lines hold nothing else from the top. Below
-/// those, only a bold label at the margin is a field.
-pub fn fields(lines: &[Line<'_>], problems: &mut Vec<Problem>) -> (Fields, usize) {
-    let (mut fields, mut leading, mut index) = (Fields::default(), None, 0);
-    while let Some(line) = lines.get(index) {
-        let label =
-            Label::of(line).filter(|label| leading.is_none() || (label.bold && !label.bulleted) || fields.0.is_empty());
-        let Some((name, label)) = label.and_then(|label| Some((label.field_name()?, label))) else {
-            leading = leading.or((!line.text.trim().is_empty()).then_some(index));
-            index += 1;
-            continue;
-        };
-        let wrapped = lines[index + 1..].iter().take_while(|line| continues_field(line)).count();
-        match fields.get(name) {
-            None => fields.0.push(field(name, &label, &lines[index..=index + wrapped])),
-            Some(first) if name == "status" => {
-                let message = format!(
-                    "a second `status`, {}, is ignored; line {} wins",
-                    quote(label.rest.trim()),
-                    first.span.line
-                );
-                problems.push(Problem::warning(line.number, "duplicate-key", message).hint("remove one of them"));
-            }
-            Some(_) => {}
-        }
-        index += 1 + wrapped;
-    }
-    (fields, leading.unwrap_or(lines.len()))
-}
-
-fn continues_field(line: &Line<'_>) -> bool {
-    !line.text.trim().is_empty()
-        && !line.fenced
-        && !is_break(line)
-        && !Label::of(line).is_some_and(|label| label.is_boundary() || label.bulleted)
-}
-
-fn field(name: &'static str, label: &Label<'_>, lines: &[Line<'_>]) -> Field {
-    let (first, last) = (&lines[0], &lines[lines.len() - 1]);
-    let mut span = first.span();
-    let after_label = span.bytes.end - label.rest.len();
-    // Two spaces at the end are a markdown line break, and no part of the value.
-    span.bytes.end = after_label.max(last.start + last.text.trim_end().len());
-    let mut field = Field::new(name, Some(name), span, after_label);
-    let pieces = [label.rest].into_iter().chain(lines[1..].iter().map(|line| line.text));
-    let text = pieces.map(str::trim).filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ");
-    if !text.is_empty() {
-        field.value = Value::Text(text);
-    }
-    field
 }
 
 /// Whether a line has a label that only an observation would have.
@@ -179,7 +131,7 @@ pub fn parts(body: &str) -> [Option<Range<usize>>; 3] {
 }
 
 /// Agents have to note in the log that they had nothing to log, and do so below its last entry.
-fn is_checkpoint(line: &Line<'_>) -> bool {
+pub fn is_checkpoint(line: &Line<'_>) -> bool {
     let start = line.text.trim_start_matches(|c: char| !c.is_alphanumeric()).get(.."checkpoint".len());
     !line.fenced && start.is_some_and(|word| word.eq_ignore_ascii_case("checkpoint")) && line.text.contains([':', '—'])
 }

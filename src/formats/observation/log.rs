@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::status::{self, Marker};
-use super::{Dialect, Observation, labels, targets};
+use super::{Dialect, Observation, extent, labelled, labels, targets};
 use crate::formats::decode::decode;
 use crate::formats::header::Body;
 use crate::formats::markdown;
@@ -28,8 +28,11 @@ pub struct Log {
 #[derive(Debug)]
 pub struct Entry {
     pub observation: Observation,
-    /// From the heading to the end of the last line of text, in the decoded file.
+    /// From the heading to the end of the entry's own text, in the decoded file. The body runs on to the
+    /// next entry, so that whatever stands between the two can still be searched.
     pub bytes: Range<usize>,
+    /// The end of the range in a heading such as `Observation 119-124: Title`.
+    pub last_number: Option<u32>,
 }
 
 pub fn parse(bytes: &[u8]) -> Log {
@@ -54,6 +57,16 @@ pub fn parse(bytes: &[u8]) -> Log {
     log
 }
 
+/// The title and the key with which a log opens: all above its first day, section or entry.
+pub fn preamble(text: &str) -> &str {
+    let is_content = |line: &Line<'_>| {
+        line.heading().is_some_and(|(level, _)| level > 1)
+            || entry_heading(line).is_some()
+            || extent::known_label(line).is_some()
+    };
+    &text[..markdown::lines(text).into_iter().find(is_content).map_or(text.len(), |line| line.start)]
+}
+
 /// The day in an archive's name, `log-2026-07-20.md`.
 pub fn archived_on(name: &str) -> Option<Date> {
     date::day(name.get("log-".len().."log-YYYY-MM-DD".len())?).ok()
@@ -71,7 +84,7 @@ pub(super) fn numbered_heading(heading: &str) -> Option<(u32, &str)> {
     Some((digits.parse().ok()?, title.trim()))
 }
 
-fn after_word(heading: &str) -> Option<&str> {
+pub(super) fn after_word(heading: &str) -> Option<&str> {
     let after = |wanted: &str| {
         let (word, rest) = heading.trim_start_matches('*').split_at_checked(wanted.len())?;
         word.eq_ignore_ascii_case(wanted).then_some(rest)
@@ -91,13 +104,10 @@ fn entry_heading<'a>(line: &Line<'a>) -> Option<(u32, &'a str)> {
 
 fn entry(lines: &[Line<'_>], text: &str) -> Option<Entry> {
     let (number, title) = entry_heading(lines.first()?)?;
-    let is_filler = |line: &Line<'_>| {
-        line.text.trim().is_empty() || labels::is_rule(line) || line.heading().is_some_and(|(level, _)| level <= 2)
-    };
-    let lines = &lines[..=lines.iter().rposition(|line| !is_filler(line)).unwrap_or(0)];
-    let bytes = lines[0].start..lines[lines.len() - 1].span().bytes.end;
+    let (own, lines) = (extent::own_lines(lines), extent::without_filler(lines));
+    let bytes = own[0].start..own[own.len() - 1].span().bytes.end;
     let mut problems = Vec::new();
-    let (fields, leading) = labels::fields(&lines[1..], &mut problems);
+    let (fields, leading) = labelled::fields(&own[1..], &mut problems);
     let (body, above) = Body::below(1 + leading, lines, &text[..lines[lines.len() - 1].end]);
     let mut observation = Observation {
         line: lines[0].number,
@@ -115,11 +125,18 @@ fn entry(lines: &[Line<'_>], text: &str) -> Option<Entry> {
     observation.resolution = observation.text("resolution").map(String::from);
     read_marker(&mut observation);
     targets::read(&mut observation);
-    Some(Entry { observation, bytes })
+    Some(Entry { observation, bytes, last_number: range_end(lines[0].text).filter(|last| *last > number) })
+}
+
+fn range_end(heading: &str) -> Option<u32> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let after_first = heading[heading.find(is_digit)?..].trim_start_matches(is_digit);
+    let last = after_first.strip_prefix(['-', '–'])?.trim_start_matches('#');
+    last[..last.find(|c| !is_digit(c)).unwrap_or(last.len())].parse().ok()
 }
 
 /// Takes the status, and a resolved entry's date and reason, from `ACTIONED (date) — reason`. A
-/// date after the dash often means something else, and is left alone.
+/// date after the dash often means something else, so it counts only in brackets at the very end.
 pub(super) fn read_marker(observation: &mut Observation) {
     let Some(text) = observation.text("status").map(String::from) else { return };
     let Some(Marker { status, aside, note }) = Marker::of(&text) else {
@@ -134,13 +151,22 @@ pub(super) fn read_marker(observation: &mut Observation) {
     if is_date {
         observation.resolved = observation.date_in("status", dated).or(observation.resolved);
     } else {
-        let mut words = aside.split(|c: char| !c.is_ascii_digit() && c != '-');
-        observation.remarked = words.find(|word| date::is_iso(word)).and_then(|word| date::day(word).ok());
+        observation.remarked = date_among(aside).or_else(|| date_among(final_remark(note)?));
     }
     let reason = if note.is_empty() && !is_date { aside } else { note };
     if reason.contains(char::is_alphanumeric) {
         observation.resolution = Some(reason.into());
     }
+}
+
+fn date_among(text: &str) -> Option<Date> {
+    let mut words = text.split(|c: char| !c.is_ascii_digit() && c != '-');
+    date::day(words.find(|word| date::is_iso(word)).unwrap_or(text)).ok()
+}
+
+/// What the brackets hold in `added a check (2026-03-05)`.
+fn final_remark(note: &str) -> Option<&str> {
+    Some(note.trim_end_matches('.').strip_suffix([')', ']'])?.rsplit_once(['(', '['])?.1)
 }
 
 /// Warns of what looks like an entry and was not read as one.

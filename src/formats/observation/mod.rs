@@ -4,7 +4,9 @@
 //! Reading forgives all it can, and reports only what it had to guess at or could not read. What
 //! each dialect demands is in `rules::observation`.
 
+mod extent;
 mod families;
+pub mod labelled;
 mod labels;
 pub mod log;
 mod names;
@@ -26,6 +28,9 @@ pub use targets::{Target, skill_of_path};
 use super::date::{self, Unreadable};
 use super::header::{Body, Field, Fields, Vocabulary};
 use super::{Problem, quote};
+
+/// The most characters that task-observer allows in a title.
+pub const LONGEST_TITLE: usize = 200;
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     prose: &[
@@ -123,7 +128,7 @@ pub struct Observation {
     pub status: Status,
     pub date: Option<Date>,
     pub resolved: Option<Date>,
-    /// A date in the bracketed remark on a log entry's status, which may or may not be its closing.
+    /// A date in a bracketed remark on a log entry's status, which may or may not be its closing.
     pub remarked: Option<Date>,
     pub resolution: Option<String>,
     pub targets: Vec<Target>,

@@ -1,7 +1,7 @@
 //! A one-file record: `0007-slug.md`, with a YAML header or, failing that, labelled lines.
 
 use super::status::{self, Marker};
-use super::{Dialect, Layout, Observation, Part, VOCABULARY, labels, log, targets, undecorated};
+use super::{Dialect, Layout, Observation, Part, VOCABULARY, labelled, log, targets, undecorated};
 use crate::formats::decode::decode;
 use crate::formats::header::{self, Body, Fields};
 use crate::formats::markdown;
@@ -56,7 +56,7 @@ fn fields_without_header(text: &str, lines: &[Line<'_>], problems: &mut Vec<Prob
     };
     problems.push(Problem::warning(1, "no-header", message).hint("start it with its fields between two `---` lines"));
     let below_title = lines.iter().take_while(|line| line.text.trim().is_empty() || line.heading().is_some()).count();
-    labels::fields(&lines[below_title..], problems).0
+    labelled::fields(&lines[below_title..], problems).0
 }
 
 /// The number in `12`, `#12`, `obs-012` or `obs-012-slug`.

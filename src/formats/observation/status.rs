@@ -86,6 +86,6 @@ pub fn unknown(line: u32, text: &str) -> Problem {
         Problem::warning(line, "unknown-status", format!("`status` {} is unknown, so it counts as open", quote(text)));
     match crate::text::nearest(text, Status::ALL.map(Status::name)) {
         Some(meant) => problem.hint(format!("did you mean `{meant}`?")),
-        None => problem.hint("use open, actioned, declined, superseded or, except in a log, parked"),
+        None => problem.hint("use open, parked, actioned, declined or superseded"),
     }
 }

@@ -29,6 +29,10 @@ fn only_a_date_before_the_dash_is_the_resolution_date() {
             "actioned|-|2026-03-06|abc1234; live 2026-03-06 — see notes",
         ),
         ("ACTIONED (2026-03-05) — a reason that\nwraps", "actioned|2026-03-05|-|a reason that wraps"),
+        ("ACTIONED — a check (2026-03-05).", "actioned|-|2026-03-05|a check (2026-03-05)."),
+        ("ACTIONED — seen (2026-03-05) and fixed", "actioned|-|-|seen (2026-03-05) and fixed"),
+        ("ACTIONED (2026-03-05) — done\nA remark.", "actioned|2026-03-05|-|done"),
+        ("ACTIONED (2026-03-05) — done | **Type:** internal", "actioned|2026-03-05|-|done"),
         ("PARTIALLY ACTIONED (2026-03-05) — half", "open|-|-|-"),
     ] {
         let Observation { status, resolved, remarked, resolution, .. } = entry(&format!("**Status:** {marker}"));

@@ -3,10 +3,9 @@
 
 use super::{date_spellings, id_mismatch, meant_key, missing, missing_resolution, misspelt, parking, status_spelling};
 use crate::formats::Severity::Warning;
+use crate::formats::observation::LONGEST_TITLE;
 use crate::formats::observation::{Observation, VOCABULARY};
 use crate::formats::{Problem, quote};
-
-const LONGEST_TITLE: usize = 200;
 
 pub fn check(observation: &Observation, problems: &mut Vec<Problem>) {
     problems.extend(missing(observation, &["id", "title", "status", "date", "siblings_checked"], Warning));
