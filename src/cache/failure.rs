@@ -1,6 +1,7 @@
 //! Telling apart why SQLite failed: the cache is damaged, the machine lacks something, or the SQL is at fault.
 
 use std::io::{self, ErrorKind};
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use rusqlite::{Connection, Error, ErrorCode, ffi};
@@ -61,24 +62,32 @@ pub fn may_be_lack_of_space(error: &anyhow::Error) -> bool {
     has_code(error, &[ErrorCode::DiskFull, ErrorCode::SystemIoFailure, ErrorCode::CannotOpen])
 }
 
-/// Puts the system's reason in place of SQLite's "disk I/O error" or "unable to open database file". A lack of
-/// space is then no error of SQLite's, so it is never taken for a fault of the cache.
-pub fn name_cause(error: anyhow::Error, connection: &Connection) -> anyhow::Error {
+/// Puts the system's reason in place of SQLite's "disk I/O error" or "unable to open database file". The result
+/// is then no error of SQLite's, so it is never taken for a fault of the cache.
+pub fn name_cause(error: anyhow::Error, connection: &Connection, cache: &Path) -> anyhow::Error {
     const ADVICE: &str = "free some space, or keep the cache elsewhere with OBS_CACHE";
-    if !may_be_lack_of_space(&error) {
-        return error;
-    }
-    // SAFETY: the handle is valid while the connection is borrowed, and the call only reads a field of it.
-    let number = unsafe { ffi::sqlite3_system_errno(connection.handle()) };
-    let cause = io::Error::from_raw_os_error(number);
+    let Some(cause) = system_error(&error, connection, cache) else { return error };
     match cause.kind() {
-        kind if kind == ErrorKind::StorageFull || has_code(&error, &[ErrorCode::DiskFull]) => {
-            anyhow!("the disk is full; {ADVICE}")
-        }
+        ErrorKind::StorageFull => anyhow!("the disk is full; {ADVICE}"),
         ErrorKind::QuotaExceeded => anyhow!("your disk quota is used up; {ADVICE}"),
         ErrorKind::FileTooLarge => anyhow!("it would pass the limit on the size of a file (see `ulimit -f`)"),
-        _ if number != 0 => error.context(cause),
-        _ => error,
+        _ => cause.into(),
+    }
+}
+
+/// What the system said when SQLite failed to make or to write a file.
+fn system_error(error: &anyhow::Error, connection: &Connection, cache: &Path) -> Option<io::Error> {
+    if has_code(error, &[ErrorCode::DiskFull]) {
+        Some(ErrorKind::StorageFull.into())
+    } else if has_code(error, &[ErrorCode::CannotOpen]) {
+        // SQLite retries such a file read-only and remembers only that it was missing, so make one to see why.
+        tempfile::tempfile_in(cache.parent()?).err()
+    } else if has_code(error, &[ErrorCode::SystemIoFailure]) {
+        // SAFETY: the handle is valid while the connection is borrowed, and the call only reads a field of it.
+        let number = unsafe { ffi::sqlite3_system_errno(connection.handle()) };
+        (number != 0).then(|| io::Error::from_raw_os_error(number))
+    } else {
+        None
     }
 }
 
@@ -94,5 +103,21 @@ pub fn code(error: &Error) -> Option<ErrorCode> {
     match error {
         Error::SqlInputError { error, .. } => Some(error.code),
         other => other.sqlite_error_code(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_takes_no_new_file_is_no_fault_of_the_cache() {
+        let (folder, connection) = (tempfile::tempdir().unwrap(), Connection::open_in_memory().unwrap());
+        let is_blamed = |cache: &str| {
+            let error = Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CANTOPEN), None);
+            is_fault_of_the_cache(&name_cause(error.into(), &connection, &folder.path().join(cache)))
+        };
+        assert!(is_blamed("cache.db"));
+        assert!(!is_blamed("missing/cache.db"));
     }
 }

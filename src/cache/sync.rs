@@ -49,7 +49,9 @@ pub fn run(cache: &Cache, mut scan: Scan, freshness: Freshness, observer: &dyn O
         } else {
             write_changes(cache, &mut connection, &scan.listing, observer)
         };
-        let outcome = written.map_err(|error| failure::name_cause(error, &connection)).with_context(cannot_write)?;
+        let outcome = written
+            .map_err(|error| failure::name_cause(error, &connection, cache.path()))
+            .with_context(cannot_write)?;
         changes += outcome.changes;
         if !outcome.vanished || pass == MAX_PASSES {
             break;
