@@ -42,12 +42,12 @@ pub fn move_entries(
     let from = &records[0].place.path;
     let source = workspace.confine(from)?;
     let bytes = fs::read(&source).with_context(|| format!("cannot read {from}"))?;
-    let (text, (entries, _)) = (Text::of(&bytes)?, cut(records, &bytes).with_context(|| from.clone())?);
+    let (text, (entries, _)) = (Text::of(from, &bytes)?, cut(records, &bytes).with_context(|| from.clone())?);
     let start = text.splice(vec![(log::preamble(text.as_str()).len()..text.as_str().len(), String::new())])?;
     let block = with_line_feeds(&(entries.join("\n\n") + "\n")).into_owned();
     let mut moved = Vec::new();
     journal.edit_or_create(&confine_to(workspace, to.home(), &to.path)?, &start, |bytes| {
-        let appended = Text::of(bytes).with_context(|| to.path.clone())?.append(&block)?;
+        let appended = Text::of(&to.path, bytes)?.append(&block)?;
         ensure!(appended.len() as u64 <= MOST_BYTES, "{} would be larger than the 16 MiB that can be read", to.path);
         moved = log::parse(&appended).entries.into_iter().skip(log::parse(bytes).entries.len()).collect();
         ensure!(moved.len() == records.len(), "a code fence that is never closed would hide entries in {}", to.path);
@@ -63,7 +63,7 @@ pub fn move_entries(
 
 /// The entries' texts, and the log without them and the blank lines below each.
 fn cut(records: &[&Record], bytes: &[u8]) -> Result<(Vec<String>, Vec<u8>)> {
-    let (text, log) = (Text::of(bytes)?, log::parse(bytes));
+    let (text, log) = (Text::of(&records[0].place.path, bytes)?, log::parse(bytes));
     let (all, indexes) = (text.as_str(), store::indexes_in(&log, records)?);
     let ranges = || indexes.iter().map(|&index| log.entries[index].bytes.clone());
     let removal = |range: std::ops::Range<usize>| -> Splice {

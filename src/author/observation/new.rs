@@ -163,7 +163,7 @@ fn append_entry(
     ensure!(!draft.new.title.trim().contains(['\n', '\r']), "in {path} a title is a heading, and has to be one line");
     let mut written = Observation::default();
     let append = |bytes: &[u8]| {
-        let (text, before) = (Text::of(bytes)?, log::parse(bytes));
+        let (text, before) = (Text::of(&path, bytes)?, log::parse(bytes));
         let is_cut_short = before.problems.iter().any(|problem| problem.code == "log-limit");
         ensure!(!is_cut_short, "it is too long to be read to its end; archive its resolved entries");
         let number =

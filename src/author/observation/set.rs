@@ -173,7 +173,7 @@ fn record_review(workspace: &Workspace, store: &Store, today: Date, journal: &mu
     let path = store.review_path.clone().unwrap_or_else(|| join(&store.path, LAST_REVIEW));
     let folder = parent(&path);
     journal.edit_or_create(&confine_to(workspace, folder, &path)?, b"\n", |bytes| {
-        let text = Text::of(bytes).with_context(|| path.clone())?;
+        let text = Text::of(&path, bytes)?;
         let first_line = text.as_str().split(['\r', '\n']).next().unwrap_or_default();
         text.splice(vec![(0..first_line.len(), today.to_string())])
     })?;

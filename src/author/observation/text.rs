@@ -16,11 +16,9 @@ pub struct Text<'a>(Decoded<'a>);
 
 impl<'a> Text<'a> {
     /// Refuses a file that does not decode, since writing it back would damage it.
-    pub fn of(bytes: &'a [u8]) -> Result<Self> {
+    pub fn of(path: &str, bytes: &'a [u8]) -> Result<Self> {
         let decoded = decode(bytes);
-        if let Some(problem) = &decoded.problem {
-            bail!("line {} is not valid UTF-8 or UTF-16 text; `obs check` says how to convert the file", problem.line);
-        }
+        decoded.ensure_valid(path)?;
         Ok(Self(decoded))
     }
 

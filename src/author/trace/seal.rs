@@ -11,6 +11,7 @@ use super::catalogue::Catalogue;
 use super::footer::{self, Links};
 use crate::author::files;
 use crate::author::journal::Journal;
+use crate::formats::decode::decode;
 use crate::formats::trace::{self, Trace};
 use crate::rules::trace::integrity::{self, Target};
 use crate::workspace::Workspace;
@@ -47,6 +48,7 @@ pub fn seal(workspace: &Workspace, typed: &[String], recursive: bool) -> Result<
     let mut changes = Vec::new();
     for path in graph.parents_first(&chosen)? {
         let before = catalogue.read(path)?;
+        decode(&before).ensure_valid(path)?;
         let after =
             footer::seal(&before, &Viewpoint { graph: &graph, path }).with_context(|| format!("cannot seal {path}"))?;
         let node = Node::of(&catalogue, path, &trace::parse(&after));

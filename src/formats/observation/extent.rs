@@ -51,7 +51,8 @@ fn is_part_of_an_entry(line: &Line<'_>) -> bool {
 /// Where a second entry starts that has no heading of an entry's level. A second status alone does not
 /// show one, since agents add that to an entry: it needs a title, a rule or another repeated label.
 fn headless_entry(lines: &[Line<'_>]) -> Option<usize> {
-    let mut statuses = (1..lines.len()).filter(|&index| known_label(&lines[index]) == Some("status"));
+    let is_status = |label: Label<'_>| label.bold && label.text.eq_ignore_ascii_case("status");
+    let mut statuses = (1..lines.len()).filter(|&index| Label::of(&lines[index]).is_some_and(is_status));
     let (first, second) = (statuses.next()?, statuses.next()?);
     let paragraph = (first + 1..=second).rfind(|&index| is_blank(&lines[index - 1])).unwrap_or(second);
     let above = (first + 1..paragraph).rfind(|&index| !is_blank(&lines[index]));

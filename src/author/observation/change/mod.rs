@@ -55,7 +55,7 @@ impl Change {
     /// Makes this change to these records, which are all of the file that has these bytes.
     pub(super) fn apply(&self, records: &[&Record], bytes: &[u8], today: Date) -> Result<Changed> {
         let (place, path) = (&records[0].place, || records[0].place.path.clone());
-        let text = Text::of(bytes).with_context(path)?;
+        let text = Text::of(&place.path, bytes)?;
         let lines = markdown::lines(text.as_str());
         ensure_no_conflict(&lines).with_context(path)?;
         let (old, count) = read(records, bytes)?;
@@ -80,7 +80,7 @@ impl Change {
         let bytes = text.splice(splices).with_context(path)?;
         let (new, new_count) = read(records, &bytes)?;
         ensure!(new_count == count, "{}: the change would hide an entry, or add one", place.path);
-        let new_text = Text::of(&bytes)?;
+        let new_text = Text::of(&place.path, &bytes)?;
         audit::ensure_rest_is_same(&version(&text, &old, &edits), &version(&new_text, &new, &edits))
             .with_context(path)?;
         for (index, record) in records.iter().enumerate() {
