@@ -10,6 +10,7 @@
 
 #![warn(missing_docs)]
 
+mod agents;
 mod api;
 mod author;
 mod cache;

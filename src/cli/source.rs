@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
 use super::{Context, Outcome};
+use crate::agents;
 use crate::author::sources;
 use crate::inspect::status::{self, SourceRow};
 use crate::render::{self, Value};
 use crate::workspace::config::Source;
-use crate::workspace::{Agent, Kind, Workspace, expand_home, resolve, settle};
+use crate::workspace::{Kind, Workspace, expand_home, resolve, settle};
 
 #[derive(clap::Args)]
 #[command(
@@ -71,7 +72,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
     let existing = |path| resolve(&expand_home(path)).with_context(|| format!("cannot add {}", path.display()));
-    let Some(agent) = agent(word) else {
+    let Some(agent) = agents::named(word) else {
         let kind = word.parse().map_err(|kinds| anyhow!("`{word}` is no kind of source: {kinds}; or claude, codex"))?;
         let path = existing(path.with_context(|| format!("which folder? `obs source add {word} PATH`"))?)?;
         return Ok(vec![Source { kind, path, only_this_workspace: false, optional: false }]);
@@ -87,7 +88,7 @@ fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
 fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec<Source>> {
     let locate = |path| std::path::absolute(expand_home(path)).map(|path| vec![settle(&path)]);
     let kind = first.parse::<Kind>().ok();
-    let paths = match (path, agent(first), kind) {
+    let paths = match (path, agents::named(first), kind) {
         (Some(path), ..) => locate(path)?,
         (None, Some(agent), _) => agent.folders(),
         (None, None, Some(_)) => Vec::new(),
@@ -99,8 +100,4 @@ fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec
     let removed = sources::remove(workspace, matches)?;
     ensure!(!removed.is_empty(), "you have added no such source; `obs source list` shows them");
     Ok(removed)
-}
-
-fn agent(word: &str) -> Option<Agent> {
-    Agent::ALL.into_iter().find(|agent| agent.name().eq_ignore_ascii_case(word))
 }

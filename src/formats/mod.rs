@@ -13,7 +13,6 @@ mod problem;
 pub mod skill;
 mod skill_key;
 pub mod trace;
-pub mod transcript;
 
 pub use numbered::numbered;
 pub use problem::{Problem, Severity, cap_problems, quote, shell_word};

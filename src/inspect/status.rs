@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::agents::{self, Agent};
 use crate::cache::Snapshot;
 use crate::workspace::config::{self, Config};
-use crate::workspace::{Agent, Kind, LOOKS_FOR, Workspace};
+use crate::workspace::{Kind, LOOKS_FOR, Workspace};
 
 #[derive(Debug, Serialize)]
 pub struct Status {
@@ -107,11 +108,11 @@ fn not_added(workspace: &Workspace) -> Result<Vec<AgentFolder>> {
     let added = config::user_sources(workspace)?;
     let covers =
         |folder: &Path| added.iter().any(|source| source.kind == Kind::Transcript && folder.starts_with(&source.path));
-    let waiting = |agent: Agent| {
+    let waiting = |agent: &dyn Agent| {
         let folder = agent.folders().into_iter().find(|folder| folder.is_dir() && !covers(folder))?;
         Some(AgentFolder { agent: agent.name(), path: folder.to_string_lossy().into_owned() })
     };
-    Ok(Agent::ALL.into_iter().filter_map(waiting).collect())
+    Ok(agents::sorted().into_iter().filter_map(waiting).collect())
 }
 
 /// Why an answer from this snapshot may hold less than its reader expects.

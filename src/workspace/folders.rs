@@ -1,4 +1,4 @@
-//! The user's own folders: for the cache, for configuration, and those of coding agents.
+//! The user's own folders: for the cache and for configuration.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -28,36 +28,5 @@ pub fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
-    }
-}
-
-/// A coding agent whose transcripts lie in a known place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Agent {
-    Claude,
-    Codex,
-}
-
-impl Agent {
-    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
-
-    /// The word that `obs source add` takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-        }
-    }
-
-    /// The folders of its transcripts. The first is the main one; the others may come into being later.
-    pub fn folders(self) -> Vec<PathBuf> {
-        let (variable, usual, folders): (_, _, &[&str]) = match self {
-            Self::Claude => ("CLAUDE_CONFIG_DIR", "~/.claude", &["projects"]),
-            Self::Codex => ("CODEX_HOME", "~/.codex", &["sessions", "archived_sessions"]),
-        };
-        let home =
-            expand_home(env::var_os(variable).filter(|value| !value.is_empty()).unwrap_or(usual.into()).as_ref());
-        let home = std::path::absolute(&home).unwrap_or(home);
-        folders.iter().map(|folder| super::settle(&home.join(folder))).collect()
     }
 }

@@ -17,7 +17,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 pub use entry::{Admission, Entry, Folder, Kind, Role};
-pub use folders::{Agent, cache_folder, config_folder, expand_home};
+pub use folders::{cache_folder, config_folder, expand_home};
 pub use layout::{LOOKS_FOR, could_matter, parent};
 pub use listing::Listing;
 pub use names::Recall;

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::{Recorded, locate, object, record};
+use crate::agents::{Agent, Content, Identity, Reading, Transcript, Unit, program};
+use crate::cache::kinds::sessions::tally::{Tally, Uses};
 use crate::formats::jsonl::{Json, Time, read_line};
-use crate::formats::transcript::{Agent, Content, Identity, Parser, Reading, Tally, Uses, program};
 use crate::workspace::{Workspace, expand_home};
 
 /// Appends the summary of the session that a hook's `input` names. `None` if nothing was said in it.
@@ -28,7 +29,7 @@ pub fn session(workspace: &Workspace, input: &str) -> Result<Option<Recorded>> {
     let mut count = Count { after: earlier.as_ref().map(|earlier| earlier.end), ..Count::default() };
     count.read(&transcript, None)?;
     let Some(agent) = count.agent.filter(|_| count.has_messages) else { return Ok(None) };
-    sub_agent_files(&transcript).iter().try_for_each(|file| count.read(file, Some(&id)))?;
+    agent.sub_agent_files(&transcript).iter().try_for_each(|file| count.read(file, Some(&id)))?;
 
     // Readers add up the durations of a session's summaries, so this one starts where the last ended.
     let now = || Time::from_milliseconds(jiff::Timestamp::now().as_millisecond());
@@ -85,7 +86,7 @@ impl Earlier {
 #[derive(Default)]
 struct Count {
     tally: Tally,
-    agent: Option<Agent>,
+    agent: Option<&'static dyn Agent>,
     has_messages: bool,
     /// Times up to this one are left out of the tally's span.
     after: Option<Time>,
@@ -95,9 +96,9 @@ struct Count {
 impl Count {
     /// With `only`, the file is given up as soon as it proves to be of another session.
     fn read(&mut self, transcript: &Path, only: Option<&str>) -> Result<()> {
-        let (mut parser, path) = (Parser::default(), transcript.to_string_lossy().replace('\\', "/"));
+        let (mut parser, path) = (Transcript::default(), transcript.to_string_lossy().replace('\\', "/"));
         each_record(transcript, |record| {
-            let reading = parser.read(record, &path);
+            let reading = parser.read(record, &Unit { path: &path });
             let is_ours = only.zip(reading.session.as_deref()).is_none_or(|(wanted, found)| wanted == found);
             if is_ours {
                 self.add(&reading);
@@ -105,6 +106,7 @@ impl Count {
             is_ours && !parser.is_foreign()
         })?;
         ensure!(only.is_some() || !parser.seems_foreign(), "{} is not a transcript", transcript.display());
+        self.agent = self.agent.or(parser.agent());
         Ok(())
     }
 
@@ -115,14 +117,14 @@ impl Count {
         for item in reading.items.iter().filter(|item| item.identity.is_none_or(|identity| self.seen.insert(identity)))
         {
             match &item.content {
-                Content::Thread(thread) => self.agent = Some(thread.agent),
+                Content::Thread(_) => {}
                 Content::Passage(passage) => {
                     self.has_messages |= passage.kind.is_message();
                     let program = passage.call.command.as_deref().and_then(program);
                     self.tally.passage(passage.kind, passage.is_error, passage.call.tool.as_deref(), program);
                 }
                 // A summary has no tokens.
-                Content::Reply(_) => self.tally.reply(None),
+                Content::Request(_) => self.tally.reply(None),
                 Content::Fact(fact, value) => self.tally.fact(*fact, value),
             }
         }
@@ -141,19 +143,6 @@ fn each_record(path: &Path, mut each: impl FnMut(Json<'_>) -> bool) -> Result<()
         }
     }
     Ok(())
-}
-
-/// The files that may be of the session's sub-agents: beside its transcript, or in a folder of its name.
-fn sub_agent_files(transcript: &Path) -> Vec<PathBuf> {
-    let beside = (transcript.with_file_name("."), 1);
-    let below = (transcript.with_extension("").join("subagents"), 8);
-    let walk =
-        |(folder, depth)| ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(depth)).build();
-    let is_agent = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with("agent-") && name.ends_with(".jsonl") && path.is_file()
-    };
-    [beside, below].into_iter().flat_map(walk).flatten().map(ignore::DirEntry::into_path).filter(is_agent).collect()
 }
 
 /// The most used names; ties in alphabetical order.

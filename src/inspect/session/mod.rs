@@ -8,6 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::agents;
 use crate::cache::Snapshot;
 use crate::formats::shell_word;
 
@@ -151,12 +152,12 @@ impl View {
     }
 }
 
-/// Both agents look for a session among those of the current folder.
+/// Agents look for a session among those of the current folder.
 fn resume_command(id: &str, agent: Option<&str>, cwd: Option<&str>) -> Option<String> {
-    let command = if agent? == "codex" { "codex resume" } else { "claude --resume" };
+    let words: Vec<String> = agents::named(agent?)?.resume(id).iter().map(|word| shell_word(word)).collect();
     let change = cwd.map(|cwd| format!("cd {} && ", shell_word(cwd))).unwrap_or_default();
     // No quoting would stop the agent from taking such an id for an option.
-    (!id.starts_with('-')).then(|| format!("{change}{command} {}", shell_word(id)))
+    (!id.starts_with('-')).then(|| change + &words.join(" "))
 }
 
 fn messages(connection: &Connection, condition: &str, values: impl Params) -> Result<Vec<Message>> {

@@ -2,6 +2,7 @@
 //! which sessions they hand to the one [`Merger`].
 
 mod merge;
+pub mod tally;
 mod transcript;
 mod write;
 

@@ -1,12 +1,13 @@
 //! What a session's transcripts say, gathered from their narrow rows. Copies are not counted, but do
 //! describe: a fork has the folder and the first prompt of the conversation that it continues.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use super::tally::Tally;
+use crate::agents::{self, Agent, Fact, PassageKind, Tokens};
 use crate::cache::batch::FileId;
 use crate::formats::jsonl::Time;
-use crate::formats::transcript::{Agent, Fact, PassageKind, Tally, Tokens};
 
 /// The file that is named for the session comes first, and the sub-agents' last, as they started.
 const FILES: &str = "
@@ -25,7 +26,7 @@ const SUMMARY: &str = "
 
 pub struct Transcript {
     pub path: String,
-    pub agent: Agent,
+    pub agent: &'static dyn Agent,
     pub tally: Tally,
     pub title: Option<String>,
     pub first_prompt: Option<String>,
@@ -75,7 +76,7 @@ impl Transcript {
         // A fork that has added nothing has no times of its own.
         let fallback = main.started.filter(|_| span.is_none()).and_then(Time::from_milliseconds);
         times.chain(fallback).for_each(|time| tally.time(time));
-        let agent = Agent::from_name(&main.agent).unwrap_or(Agent::Claude);
+        let agent = agents::named(&main.agent).context("the cache names an unknown agent")?;
         let project = settings.project.take().or(main.project.clone());
         Ok(Some(Self { path: main.path.clone(), agent, tally, title, first_prompt, project, settings }))
     }

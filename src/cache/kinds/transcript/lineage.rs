@@ -7,8 +7,8 @@ use anyhow::Result;
 use rusqlite::{Connection, params};
 
 use super::copies::TABLES;
+use crate::agents::Identity;
 use crate::cache::batch::FileId;
-use crate::formats::transcript::Identity;
 
 /// Far deeper than agents nest. It ends the walk where links form a circle.
 const DEEPEST: usize = 1000;

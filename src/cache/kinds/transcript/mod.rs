@@ -15,9 +15,9 @@ use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
 use super::{IndexedText, LineReader, Part, Source, Verdict};
+use crate::agents::{Item, PassageKind, Transcript, Unit, call_text};
 use crate::cache::batch::Batch;
 use crate::formats::jsonl;
-use crate::formats::transcript::{Item, Parser, PassageKind, call_text};
 use crate::formats::{Problem, Severity};
 use crate::workspace::Role;
 pub(super) use links::Links;
@@ -58,7 +58,7 @@ struct Reader<'a> {
 
 #[derive(Default, Serialize, Deserialize)]
 struct State {
-    parser: Parser,
+    parser: Transcript,
     /// How many messages the file has had.
     position: u32,
     /// Whether the session ran where it had to, once that is known.
@@ -69,7 +69,7 @@ impl LineReader for Reader<'_> {
     fn line(&mut self, number: u32, bytes: &[u8], terminated: bool, batch: &mut Batch) {
         let mut rows = rows::Rows::new(self.source, number);
         let problems = jsonl::read_line(number, bytes, terminated, |record| {
-            let reading = self.state.parser.read(record, &self.source.entry.path);
+            let reading = self.state.parser.read(record, &Unit { path: &self.source.entry.path });
             if self.state.wanted.is_none() {
                 self.state.wanted = self.is_wanted(&reading.items);
             }

@@ -1,10 +1,10 @@
 //! The rows of one line of a transcript.
 
+use crate::agents::{Content, Fact, Passage, PassageKind, Reading, Request, Thread, program, signature};
 use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::document::Class;
 use crate::cache::kinds::Source;
 use crate::formats::jsonl::{Time, reference};
-use crate::formats::transcript::{Content, Fact, Passage, PassageKind, Reading, Reply, Thread, program, signature};
 
 const INSERT_PASSAGE: &str = "INSERT INTO _passages (file, line, session_id, time, key, scope,
     id, kind, role, position, agent_id, call_id, is_error, tool, program, signature, ref)
@@ -49,7 +49,7 @@ impl<'a> Rows<'a> {
                     *position += u32::from(passage.kind.is_message());
                     self.passage(head, passage, *position, reading.agent_id.as_deref(), batch);
                 }
-                Content::Reply(reply) => self.reply(head, reply, batch),
+                Content::Request(reply) => self.reply(head, reply, batch),
                 Content::Fact(fact, value) => self.fact(head, *fact, value, batch),
             }
         }
@@ -68,7 +68,7 @@ impl<'a> Rows<'a> {
         let Thread { agent, id, parent, origin, scope } = thread;
         let (file, time) = (self.source.file, reading.time.map(Time::milliseconds));
         let Reading { session, agent_id, .. } = reading;
-        row!(batch, INSERT_THREAD, file, session, self.line, agent.name(), agent_id, time, id, parent, origin, *scope);
+        row!(batch, INSERT_THREAD, file, session, self.line, *agent, agent_id, time, id, parent, origin, *scope);
     }
 
     fn passage(
@@ -108,7 +108,7 @@ impl<'a> Rows<'a> {
         row!(batch, "INSERT INTO _passage_texts VALUES (?, ?, ?, ?)", id, &call.command, &call.file, &**text);
     }
 
-    fn reply(&mut self, head: Head<'_>, Reply { model, tokens, prompt }: &Reply, batch: &mut Batch) {
+    fn reply(&mut self, head: Head<'_>, Request { model, tokens, prompt }: &Request, batch: &mut Batch) {
         self.replies += 1;
         let counts = tokens.map(|tokens| [tokens.input, tokens.cached, tokens.cache_write, tokens.output]);
         let [input, cached, cache_write, output] = counts.map_or([Cell::Null; 4], |counts| counts.map(Cell::from));

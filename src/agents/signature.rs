@@ -6,17 +6,6 @@ use regex::{Captures, Regex};
 
 const LONGEST: usize = 200;
 
-/// How the agents frame a command's output.
-const FRAMING: [&str; 7] = [
-    "Exit code",
-    "Wall time:",
-    "Output:",
-    "Chunk ID:",
-    "Process exited",
-    "Original token count:",
-    "Total output lines:",
-];
-
 static ALARM: LazyLock<Regex> = LazyLock::new(|| {
     let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused|segmentation fault";
     Regex::new(&format!("(?i-u){words}")).expect("the pattern is valid")
@@ -49,7 +38,7 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn signature(output: &str) -> String {
     let output = COLOUR.replace_all(output, "");
     let lines = || output.lines().filter(|line| !line.trim().is_empty());
-    let told = || lines().filter(|line| !FRAMING.iter().any(|frame| line.starts_with(frame)));
+    let told = || lines().filter(|line| !is_framing(line));
     let alarms = || told().filter(|line| ALARM.is_match(line) && !NOISE.is_match(line));
     // pytest marks the error with an `E`. A traceback indents the code that it quotes, and not the error itself.
     let line = (lines().find_map(|line| line.strip_prefix("E ").filter(|rest| !rest.trim().is_empty())))
@@ -61,6 +50,10 @@ pub fn signature(output: &str) -> String {
     let line = line.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
     let masked = VARIABLE.replace_all(&line[..line.floor_char_boundary(5 * LONGEST)], mask);
     masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST).collect()
+}
+
+fn is_framing(line: &str) -> bool {
+    super::ALL.iter().flat_map(|agent| agent.output_framing()).any(|start| line.starts_with(start))
 }
 
 fn mask(found: &Captures<'_>) -> String {

@@ -1,7 +1,7 @@
 //! The figures of a token event.
 
+use crate::agents::Tokens;
 use crate::formats::jsonl::Json;
-use crate::formats::transcript::Tokens;
 
 /// Codex counts cached input as a part of input.
 pub fn tokens(usage: Json<'_>) -> Option<Tokens> {

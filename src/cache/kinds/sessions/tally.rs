@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::item::{Agent, Fact, PassageKind, Tokens};
+use crate::agents::{Agent, Fact, PassageKind, Tokens};
 use crate::formats::jsonl::Time;
 use crate::formats::pattern::Counts;
 
@@ -62,12 +62,11 @@ impl Tally {
         }
     }
 
-    pub fn counts(&self, agent: Agent) -> Counts {
+    pub fn counts(&self, agent: &dyn Agent) -> Counts {
         let distinct = |uses: &Uses| Some(uses.len() as i64);
         Counts {
             user_messages: Some(self.prompts),
-            // Codex does not say which request a message came from.
-            assistant_messages: Some(if agent == Agent::Codex { self.texts } else { self.requests }),
+            assistant_messages: Some(if agent.replies_once_a_request() { self.requests } else { self.texts }),
             tool_calls: Some(self.calls),
             files_read: distinct(&self.reads),
             files_written: distinct(&self.writes),

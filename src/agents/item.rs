@@ -1,4 +1,4 @@
-//! What a line of a transcript says, in terms that both agents share.
+//! What a line of a transcript says, in terms that all agents share.
 
 use std::borrow::Cow;
 
@@ -20,6 +20,10 @@ pub struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub(super) fn push(&mut self, identity: Option<Identity>, content: Content<'a>) {
         self.items.push(Item { identity, content });
+    }
+
+    pub fn has_message(&self) -> bool {
+        self.items.iter().filter_map(Item::passage).any(|passage| passage.kind.is_message())
     }
 }
 
@@ -59,14 +63,14 @@ impl Identity {
 pub enum Content<'a> {
     Thread(Thread),
     Passage(Passage<'a>),
-    Reply(Reply),
+    Request(Request),
     Fact(Fact, Cow<'a, str>),
 }
 
 /// The start of a session's lines in a file.
 #[derive(Debug)]
 pub struct Thread {
-    pub agent: Agent,
+    pub agent: &'static str,
     /// Codex: the thread's own id,
     pub id: Option<String>,
     /// that of the thread that it works for,
@@ -94,11 +98,6 @@ macro_rules! named {
         }
     };
 }
-
-named!(Agent {
-    Claude = "claude",
-    Codex = "codex",
-});
 
 named! {
     /// The last three are titles, in rising order of authority.
@@ -180,7 +179,7 @@ pub struct Call<'a> {
 
 /// One request to a model.
 #[derive(Debug)]
-pub struct Reply {
+pub struct Request {
     pub model: Option<String>,
     pub tokens: Option<Tokens>,
     /// Codex: a hash of the prompt that it answers. Equal figures for different prompts are no copies.

@@ -5,19 +5,14 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::item::{Agent, Content, Fact, Identity, Passage, PassageKind, Reading, Reply, Thread, Tokens};
-use super::prompt::Typed;
-use super::{Context, stem, text_of, texts_of, tool};
+use super::Claude;
+use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::content::{text_of, texts_of};
+use crate::agents::context::Context;
+use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
+use crate::agents::prompt::Typed;
+use crate::agents::tool;
 use crate::formats::jsonl::{Json, Time, mend};
-
-pub fn recognise(record: Json<'_>) -> bool {
-    let [kind, session, message, leaf] = record.pick(["type", "sessionId", "message", "leafUuid"]);
-    match kind.tag() {
-        "" => false,
-        "user" | "assistant" => message.is_object() || session.exists(),
-        _ => session.exists() || leaf.exists(),
-    }
-}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
@@ -89,7 +84,7 @@ impl<'a> Line<'a> {
         let (kind, text) = match &content {
             Content::Passage(passage) => (passage.kind.role().unwrap_or_default(), &*passage.text),
             Content::Fact(fact, value) => (fact.name(), &**value),
-            Content::Thread(_) | Content::Reply(_) => ("", ""),
+            Content::Thread(_) | Content::Request(_) => ("", ""),
         };
         let Some(key) = self.key else { return reading.push(None, content) };
         // Chaining the blocks of a line tells apart two that say the same.
@@ -104,15 +99,15 @@ impl<'a> Line<'a> {
     }
 }
 
-impl State {
-    pub fn read<'a>(&mut self, record: Json<'a>, path: &str, context: &mut Context, reading: &mut Reading<'a>) {
+impl Parser for State {
+    fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>) {
         let mut line = Line::new(record);
-        let parent = parent_by_folder(path, &line);
+        let parent = parent_by_folder(unit.path, &line);
         if parent.is_some() && line.agent_id.is_none() {
-            line.agent_id = Some(stem(path).trim_start_matches("agent-").to_owned().into());
+            line.agent_id = Some(unit.stem().trim_start_matches("agent-").to_owned().into());
         }
         let session =
-            parent.or(line.session.as_deref()).or(context.session.as_deref()).unwrap_or(stem(path)).to_owned();
+            parent.or(line.session.as_deref()).or(context.session.as_deref()).unwrap_or(unit.stem()).to_owned();
         if let Some((kind, key)) = title_kind(line.kind) {
             return read_title(record, kind, key, session, reading);
         }
@@ -121,7 +116,7 @@ impl State {
             if line.key.is_none() && !line.message.is_object() {
                 return;
             }
-            let thread = Thread { agent: Agent::Claude, id: None, parent: None, origin: None, scope: None };
+            let thread = Thread { agent: Claude.name(), id: None, parent: None, origin: None, scope: None };
             context.start(&session, thread, reading);
             self.active_skill = None;
         }
@@ -137,7 +132,9 @@ impl State {
         }
         context.finish(line.key.map(|key| Identity { key, scope: 0 }), reading);
     }
+}
 
+impl State {
     fn read_user<'a>(&mut self, line: &Line<'a>, reading: &mut Reading<'a>) {
         let (mut texts, mut has_result) = (Vec::new(), false);
         for block in line.message.get("content").one_or_many() {
@@ -163,7 +160,7 @@ impl State {
                 "thinking" => line.say(PassageKind::Thinking, thinking.name(), reading),
                 "tool_use" | "server_tool_use" => {
                     let id = id.name().unwrap_or_else(|| self.unnamed_call());
-                    for content in tool::call(name.name(), Some(id), mend(input.raw())) {
+                    for content in tool::call(&Claude, name.name(), Some(id), mend(input.raw())) {
                         line.add(content, reading);
                     }
                 }
@@ -186,8 +183,8 @@ impl State {
         let (key, tokens) = (named.or(line.key), tokens(usage));
         let said = key.map(|key| (key, tokens));
         if said.is_none() || std::mem::replace(&mut self.reply, said) != said {
-            let reply = Reply { model: model.name().map(Cow::into_owned), tokens, prompt: None };
-            reading.push(key.map(|key| Identity { key, scope: 0 }), Content::Reply(reply));
+            let reply = Request { model: model.name().map(Cow::into_owned), tokens, prompt: None };
+            reading.push(key.map(|key| Identity { key, scope: 0 }), Content::Request(reply));
         }
     }
 

@@ -1,16 +1,17 @@
 //! Codex's lines. Most things are stored two or three times, by different channels, and the first is
 //! taken. Lines have no ids and a fork gives its copies new times, so identities are made of content.
 
-mod output;
-mod usage;
-
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::item::{Agent, Content, Fact, Identity, Passage, PassageKind, Reading, Reply, Thread, Tokens};
-use super::prompt::{Typed, element};
-use super::{Context, stem, text_of, texts_of, tool};
+use super::{Codex, output, usage};
+use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::content::{text_of, texts_of};
+use crate::agents::context::Context;
+use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
+use crate::agents::prompt::{Typed, element};
+use crate::agents::tool;
 use crate::formats::jsonl::{Json, Time, mend};
 
 /// How many items back a twin from another channel is looked for.
@@ -45,19 +46,24 @@ enum Channel {
     Item = 4,
 }
 
-impl State {
-    pub fn recognise(record: Json<'_>) -> Option<Self> {
-        let [kind, payload, id, time, instructions, marker] =
-            record.pick(["type", "payload", "id", "timestamp", "instructions", "record_type"]);
-        let wrapped = matches!(kind.tag(), "session_meta" | "turn_context" | "response_item" | "event_msg");
-        // Many logs have an id and a time, but then they have more.
-        let is_plain = || id.is_string() && record.members().all(|(key, _)| HEADER.contains(&&*key));
-        let header = !kind.exists() && id.exists() && time.exists() && (!instructions.raw().is_empty() || is_plain());
-        let bare = header || marker.exists();
-        (bare || (wrapped && payload.is_object())).then(|| Self { bare, ..Self::default() })
-    }
+/// Whether a record is a line of a rollout, wrapped or bare.
+pub fn recognises(record: Json<'_>) -> bool {
+    let [kind, payload] = record.pick(["type", "payload"]);
+    let wrapped = matches!(kind.tag(), "session_meta" | "turn_context" | "response_item" | "event_msg");
+    (wrapped && payload.is_object()) || starts_bare_rollout(record)
+}
 
-    pub fn read<'a>(&mut self, record: Json<'a>, path: &str, context: &mut Context, reading: &mut Reading<'a>) {
+fn starts_bare_rollout(record: Json<'_>) -> bool {
+    let [kind, id, time, instructions, marker] =
+        record.pick(["type", "id", "timestamp", "instructions", "record_type"]);
+    // Many logs have an id and a time, but then they have more.
+    let is_plain = || id.is_string() && record.members().all(|(key, _)| HEADER.contains(&&*key));
+    let header = !kind.exists() && id.exists() && time.exists() && (!instructions.raw().is_empty() || is_plain());
+    header || marker.exists()
+}
+
+impl Parser for State {
+    fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>) {
         let [kind, payload, time] = record.pick(["type", "payload", "timestamp"]);
         let (kind, payload) = match kind.tag() {
             kind if payload.exists() => (kind, payload),
@@ -65,7 +71,8 @@ impl State {
             _ => ("response_item", record),
         };
         if context.session.is_none() {
-            self.start(if kind == "session_meta" { payload } else { Json::default() }, path, context, reading);
+            self.bare = starts_bare_rollout(record);
+            self.start(if kind == "session_meta" { payload } else { Json::default() }, unit, context, reading);
         }
         reading.time = Time::read(time);
         reading.agent_id.clone_from(&self.agent_id);
@@ -82,11 +89,13 @@ impl State {
         }
         context.finish(None, reading);
     }
+}
 
-    fn start<'a>(&mut self, meta: Json<'a>, path: &str, context: &mut Context, reading: &mut Reading<'a>) {
+impl State {
+    fn start<'a>(&mut self, meta: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>) {
         let [id, root, parent, forked_from, source, cwd, git] =
             meta.pick(["id", "session_id", "parent_thread_id", "forked_from_id", "source", "cwd", "git"]);
-        let id = id.id().map_or_else(|| thread_in_name(path).to_owned(), Cow::into_owned);
+        let id = id.id().map_or_else(|| thread_in_name(unit.stem()).to_owned(), Cow::into_owned);
         let other = |json: Json<'_>| json.id().map(Cow::into_owned).filter(|other| *other != id);
         let subagent = source.get("subagent");
         let parent = other(parent.or(subagent.get("thread_spawn").get("parent_thread_id")));
@@ -97,7 +106,7 @@ impl State {
         self.scope = Identity::hash(0, &[origin.as_ref().unwrap_or(&id)]);
         self.unlinked = origin.is_none().then(|| id.clone());
         let session = parent.clone().unwrap_or(id.clone());
-        let thread = Thread { agent: Agent::Codex, id: Some(id), parent, origin, scope: Some(self.scope) };
+        let thread = Thread { agent: Codex.name(), id: Some(id), parent, origin, scope: Some(self.scope) };
         context.start(&session, thread, reading);
         context.set(Fact::Cwd, cwd.name(), reading);
         context.set(Fact::Branch, git.get("branch").name(), reading);
@@ -266,7 +275,7 @@ impl State {
             return;
         }
         let seed = Identity::hash(if id.exists() { 0 } else { self.replies }, &["call", id.raw(), &input]);
-        let mut contents = tool::call(tool, id.name(), input);
+        let mut contents = tool::call(&Codex, tool, id.name(), input);
         let is_write = |content: &Content<'_>| matches!(content, Content::Fact(Fact::Write, _));
         if id.exists() && contents.iter().any(is_write) && self.is_twin(channel, &["writes", id.raw()]) {
             contents.retain(|content| !is_write(content));
@@ -295,8 +304,8 @@ impl State {
         }
         let Some(tokens) = last.or(total.map(|total| usage::growth(before, total))) else { return };
         let identity = total.and_then(|total| self.identity(0, &[&format!("{total:?}{tokens:?}")]));
-        let reply = Reply { model: context.model.clone(), tokens: Some(tokens), prompt: self.last_prompt };
-        reading.push(identity, Content::Reply(reply));
+        let reply = Request { model: context.model.clone(), tokens: Some(tokens), prompt: self.last_prompt };
+        reading.push(identity, Content::Request(reply));
     }
 
     /// Whether another channel has just brought the same. If not, this is remembered.
@@ -321,8 +330,7 @@ impl State {
 type Name<'a> = Option<Cow<'a, str>>;
 
 /// The id in `rollout-2026-03-02T09-30-00-ID.jsonl`, for a file that has lost its first line.
-fn thread_in_name(path: &str) -> &str {
-    let stem = stem(path);
+fn thread_in_name(stem: &str) -> &str {
     let id = stem.strip_prefix("rollout-").and_then(|rest| rest.get("2026-03-02T09-30-00-".len()..));
     id.and_then(|id| id.split('_').next()).filter(|id| !id.is_empty()).unwrap_or(stem)
 }

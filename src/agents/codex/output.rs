@@ -3,8 +3,8 @@
 
 use std::borrow::Cow;
 
+use crate::agents::content::{join, text_of};
 use crate::formats::jsonl::{Json, mend};
-use crate::formats::transcript::{join, text_of};
 
 /// How Codex words a call that it could not carry out.
 const REFUSALS: [&str; 7] = [

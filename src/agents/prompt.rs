@@ -47,7 +47,7 @@ impl Typed {
     /// From the text blocks of one message. `None` if a person typed none of it.
     pub fn read<'a>(blocks: impl Iterator<Item = Cow<'a, str>>) -> Option<Self> {
         let blocks: Vec<_> = blocks.collect();
-        let text = super::join(blocks.iter().filter_map(|block| unwrap(block)).map(Cow::Borrowed));
+        let text = super::content::join(blocks.iter().filter_map(|block| unwrap(block)).map(Cow::Borrowed));
         let command = text.starts_with("<command-").then(|| element(&text, "command-name")).flatten();
         let Some(name) = command.map(|name| name.trim_start_matches('/')) else {
             return (!text.is_empty()).then(|| Self { text: text.into_owned(), skill: None });

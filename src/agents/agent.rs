@@ -1,0 +1,148 @@
+//! What `obs` has to know about a coding agent.
+
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::context::Context;
+use super::item::Reading;
+use super::tool::Action;
+use crate::formats::jsonl::Json;
+use crate::workspace::{expand_home, settle};
+
+pub trait Agent: Sync {
+    /// The word in `sessions.agent`, which `obs source add` takes too.
+    fn name(&self) -> &'static str;
+
+    /// The folders of its sessions. The first is the main one; the others may come into being later.
+    fn folders(&self) -> Vec<PathBuf>;
+
+    /// How it keeps sessions in a file with this name, which has lost any `.zst`. JSONL needs no answer:
+    /// every `.jsonl` file is read, and its records tell whose it is.
+    fn storage(&self, _folder: &Path, _name: &str) -> Option<Storage> {
+        None
+    }
+
+    /// Whether a subfolder is one of its own that holds no sessions, and is not worth a walk.
+    fn skips_folder(&self, _folder: &Path, _name: &str) -> bool {
+        false
+    }
+
+    /// The files outside a folder of sessions that say something about them.
+    fn side_files(&self, _folder: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The files that belong to a document or a database, so that a change to one is a change to it.
+    fn companions(&self, _file: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whether a record near the start of a JSONL file shows the file to be this agent's.
+    fn recognises(&self, record: Json<'_>) -> bool;
+
+    /// A reader of its JSONL, which goes on from what an earlier one saved, if that is given.
+    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser>;
+
+    /// The sessions in a database, each with a number that changes whenever the session does.
+    fn sessions_in(&self, _database: &Path) -> io::Result<Vec<(String, u64)>> {
+        Ok(Vec::new())
+    }
+
+    /// A document with all its companions, or one session of a database, as one text that needs no other.
+    /// `None` means that the file is that text already.
+    fn export(&self, _file: &Path, _session: Option<&str>) -> io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    /// Gives what a document says, in order, and returns whether the document is this agent's.
+    fn read_document(&self, _text: &str, _unit: &Unit<'_>, _each: &mut dyn FnMut(&Reading<'_>)) -> bool {
+        false
+    }
+
+    /// What a call of one of its tools does. `input` is JSON or free text.
+    fn action(&self, tool: &str, input: &str) -> Action;
+
+    /// How the lines start with which it frames a command's output. They never name an error.
+    fn output_framing(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether a request to the model is one reply. If not, each of the model's texts counts as one.
+    fn replies_once_a_request(&self) -> bool {
+        true
+    }
+
+    /// The files that may hold the sub-agents of the session in this file.
+    fn sub_agent_files(&self, _transcript: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The program and the arguments that take a session up again, when run in the session's folder.
+    fn resume(&self, session: &str) -> Vec<String>;
+}
+
+/// How a file holds sessions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code)]
+pub enum Storage {
+    /// JSONL that grows at its end.
+    Lines,
+    /// A file that is written whole each time, and read with [`Agent::read_document`].
+    Document,
+    /// Another program's database, each session of which is a unit of its own.
+    Database,
+    /// It holds none, though its name suggests it.
+    Unrelated,
+}
+
+/// What is being read. Its path can name the session, or the session's parent.
+#[derive(Clone, Copy, Debug)]
+pub struct Unit<'a> {
+    /// The path as tables show it, with `/`.
+    pub path: &'a str,
+}
+
+impl<'a> Unit<'a> {
+    /// The file's name without its extensions.
+    pub fn stem(&self) -> &'a str {
+        let name = self.path.rsplit('/').next().unwrap_or(self.path);
+        name.trim_end_matches(".zst").trim_end_matches(".jsonl")
+    }
+}
+
+/// Reads one agent's JSONL a record at a time. No agent publishes a schema, so unknown types and fields are
+/// passed over. A parser holds only what the next record needs, because it is saved after every sync.
+pub trait Parser: Save {
+    fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>);
+}
+
+/// Anything that serde can write can be saved.
+pub trait Save {
+    fn save(&self) -> String;
+}
+
+impl<T: Serialize> Save for T {
+    fn save(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+/// The parser that was saved, or a new one.
+pub(super) fn restore<P: Parser + Default + DeserializeOwned + 'static>(saved: Option<&str>) -> Box<dyn Parser> {
+    Box::new(saved.and_then(|saved| serde_json::from_str::<P>(saved).ok()).unwrap_or_default())
+}
+
+/// An agent's own folder: the one that `variable` names, else `usual`, which may start with `~`.
+pub(super) fn home(variable: &str, usual: &str) -> PathBuf {
+    let named = env::var_os(variable).filter(|value| !value.is_empty());
+    let home = expand_home(named.unwrap_or(usual.into()).as_ref());
+    std::path::absolute(&home).unwrap_or(home)
+}
+
+/// These folders of an agent's own folder, with links resolved.
+pub(super) fn folders_in(home: &Path, names: &[&str]) -> Vec<PathBuf> {
+    names.iter().map(|name| settle(&home.join(name))).collect()
+}

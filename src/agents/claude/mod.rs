@@ -1,0 +1,79 @@
+//! Claude Code. A session is `projects/PROJECT/SESSION.jsonl` in its folder, with its sub-agents inside
+//! that file, beside it, or below `SESSION/subagents/`.
+
+mod parser;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use super::agent::{self, Agent, Parser, Storage};
+use super::patch;
+use super::tool::{Action, command_line};
+use crate::formats::jsonl::Json;
+
+pub struct Claude;
+
+impl Agent for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        agent::folders_in(&agent::home("CLAUDE_CONFIG_DIR", "~/.claude"), &["projects"])
+    }
+
+    fn storage(&self, _: &Path, name: &str) -> Option<Storage> {
+        // This one lists the prompts of all sessions again.
+        (name == "history.jsonl").then_some(Storage::Unrelated)
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let [kind, session, message, leaf] = record.pick(["type", "sessionId", "message", "leafUuid"]);
+        match kind.tag() {
+            "" => false,
+            "user" | "assistant" => message.is_object() || session.exists(),
+            _ => session.exists() || leaf.exists(),
+        }
+    }
+
+    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
+        agent::restore::<parser::State>(saved)
+    }
+
+    fn action(&self, tool: &str, input: &str) -> Action {
+        let arguments = Json::parse(input).unwrap_or_default();
+        let [command, path, notebook, skill] = arguments.pick(["command", "file_path", "notebook_path", "skill"]);
+        let mut action = Action { file: path.or(notebook).name().map(Cow::into_owned), ..Action::default() };
+        match tool.to_ascii_lowercase().as_str() {
+            "read" => action.reads.extend(action.file.take()),
+            "write" | "edit" | "multiedit" | "notebookedit" => action.writes.extend(action.file.take()),
+            "skill" => action.skill = skill.name().map(|name| name.trim_start_matches('/').into()),
+            "bash" | "powershell" => {
+                action.command = command_line(command);
+                action.writes = action.command.as_deref().map(patch::files).unwrap_or_default();
+            }
+            _ => {}
+        }
+        action
+    }
+
+    fn output_framing(&self) -> &'static [&'static str] {
+        &["Exit code"]
+    }
+
+    fn sub_agent_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        let beside = (transcript.with_file_name("."), 1);
+        let below = (transcript.with_extension("").join("subagents"), 8);
+        let walk =
+            |(folder, depth)| ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(depth)).build();
+        let is_agent = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name.starts_with("agent-") && name.ends_with(".jsonl") && path.is_file()
+        };
+        [beside, below].into_iter().flat_map(walk).flatten().map(ignore::DirEntry::into_path).filter(is_agent).collect()
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["claude", "--resume", session].map(String::from).into()
+    }
+}

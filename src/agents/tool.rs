@@ -1,0 +1,84 @@
+//! Tool calls and their results, whichever agent made them: the command, the files, the skill.
+
+use std::borrow::Cow;
+
+use super::Agent;
+use super::item::{Call, Content, Fact, Passage, PassageKind};
+use crate::formats::jsonl::Json;
+use crate::formats::pattern::search_text;
+
+/// Bytes of a result that are kept: half from its head, half from its tail, where errors stand.
+const MAX_OUTPUT_BYTES: usize = 64 * 1024;
+
+/// What a call does, as far as the tables care.
+#[derive(Debug, Default)]
+pub struct Action {
+    /// The shell command that it runs.
+    pub command: Option<String>,
+    /// The file that it is about, where that is none of those below.
+    pub file: Option<String>,
+    pub reads: Vec<String>,
+    pub writes: Vec<String>,
+    /// The skill that it loads.
+    pub skill: Option<String>,
+}
+
+/// A call's passage, then the facts that follow from it. `input` is JSON or free text.
+pub fn call<'a>(
+    agent: &dyn Agent,
+    tool: Option<Cow<'a, str>>,
+    id: Option<Cow<'a, str>>,
+    input: Cow<'a, str>,
+) -> Vec<Content<'a>> {
+    let Action { command, file, reads, writes, skill } = agent.action(tool.as_deref().unwrap_or_default(), &input);
+    let file = file.or_else(|| writes.first().or(reads.first()).cloned());
+    let input = if input == "null" { "".into() } else { input };
+    let passage = Passage { call_id: id, call: Call { tool, command, file }, ..Passage::new(PassageKind::Call, input) };
+    let mut contents = vec![Content::Passage(passage)];
+    for (fact, values) in [(Fact::Read, reads), (Fact::Write, writes), (Fact::Skill, Vec::from_iter(skill))] {
+        let values = values.into_iter().filter(|value| !value.is_empty());
+        contents.extend(values.map(|value| Content::Fact(fact, value.into())));
+    }
+    contents
+}
+
+pub fn result<'a>(id: Option<Cow<'a, str>>, output: Cow<'a, str>, is_error: bool) -> Passage<'a> {
+    Passage { call_id: id, is_error, ..Passage::new(PassageKind::Result, cut(output)) }
+}
+
+/// A call as search indexes it: the tool's name and the values of its input.
+pub fn call_text(tool: &str, input: &str) -> String {
+    match Json::parse(input) {
+        Ok(json) if json.is_object() => format!("{tool}\n{}", search_text(input)),
+        _ => format!("{tool}\n{input}"),
+    }
+}
+
+/// The first word of a command line, after any comments and variables that it sets.
+pub fn program(command: &str) -> Option<&str> {
+    let lines = command.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let words = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches(['(', ')', ';', '"', '\'']));
+    words.into_iter().find(|word| !word.is_empty() && !word.contains('='))
+}
+
+/// A string, or a list of words. Of `bash -lc SCRIPT` it is the script.
+pub fn command_line(command: Json<'_>) -> Option<String> {
+    let words: Vec<_> = command.one_or_many().filter_map(Json::name).collect();
+    let is_shell = |word: &str| word.ends_with("sh") || word.ends_with("powershell.exe");
+    match words.as_slice() {
+        [] => None,
+        [shell, flag, script] if is_shell(shell) && matches!(&**flag, "-c" | "-lc" | "-Command") => {
+            Some(script.to_string())
+        }
+        _ => Some(words.join(" ")),
+    }
+}
+
+fn cut(output: Cow<'_, str>) -> Cow<'_, str> {
+    if output.len() <= MAX_OUTPUT_BYTES {
+        return output;
+    }
+    let head = output.floor_char_boundary(MAX_OUTPUT_BYTES / 2);
+    let tail = output.ceil_char_boundary(output.len() - MAX_OUTPUT_BYTES / 2);
+    format!("{}\n[… {} bytes left out …]\n{}", &output[..head], tail - head, &output[tail..]).into()
+}

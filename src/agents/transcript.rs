@@ -1,0 +1,86 @@
+//! A JSONL transcript of any agent, read one record at a time. Its first records tell whose it is. The
+//! reading can be saved, and taken up again when the file has grown.
+
+use serde::{Deserialize, Serialize};
+
+use super::agent::{Agent, Parser, Unit};
+use super::context::Context;
+use super::item::Reading;
+use crate::formats::jsonl::Json;
+
+/// A file that starts with this many records without a `type` is no transcript.
+const MAX_UNTYPED: u8 = 8;
+
+#[derive(Default)]
+pub struct Transcript {
+    reader: Option<(&'static dyn Agent, Box<dyn Parser>)>,
+    /// The records without a `type` that came before any agent recognised one.
+    untyped: u8,
+    context: Context,
+}
+
+/// A [`Transcript`] between two syncs.
+#[derive(Serialize, Deserialize)]
+struct Saved<C> {
+    /// The agent's name, and its parser's state.
+    reader: Option<(String, String)>,
+    untyped: u8,
+    context: C,
+}
+
+impl Transcript {
+    /// What one record says.
+    pub fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>) -> Reading<'a> {
+        if self.reader.is_none() && !self.is_foreign() {
+            self.recognise(record);
+        }
+        let mut reading = Reading::default();
+        if let Some((_, parser)) = &mut self.reader {
+            parser.read(record, unit, &mut self.context, &mut reading);
+        }
+        reading
+    }
+
+    pub fn agent(&self) -> Option<&'static dyn Agent> {
+        self.reader.as_ref().map(|(agent, _)| *agent)
+    }
+
+    /// The file has shown itself to be JSONL of some other kind.
+    pub fn is_foreign(&self) -> bool {
+        self.untyped >= MAX_UNTYPED
+    }
+
+    /// Nothing so far has been a transcript's, and something has not, though later lines may yet tell.
+    pub fn seems_foreign(&self) -> bool {
+        self.untyped > 0 && self.reader.is_none()
+    }
+
+    /// The folder that the session started in, once a line has said so.
+    pub fn cwd(&self) -> Option<&str> {
+        self.context.cwd.as_deref()
+    }
+
+    fn recognise(&mut self, record: Json<'_>) {
+        match super::ALL.iter().find(|agent| agent.recognises(record)) {
+            Some(agent) => self.reader = Some((*agent, agent.parser(None))),
+            // Any `type` may be one that is yet to be invented.
+            None => self.untyped += u8::from(!record.get("type").is_string()),
+        }
+    }
+}
+
+impl Serialize for Transcript {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let reader = self.reader.as_ref().map(|(agent, parser)| (agent.name().to_owned(), parser.as_ref().save()));
+        Saved { reader, untyped: self.untyped, context: &self.context }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Transcript {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Saved { reader, untyped, context } = Saved::deserialize(deserializer)?;
+        let reader =
+            reader.and_then(|(name, state)| super::named(&name).map(|agent| (agent, agent.parser(Some(&state)))));
+        Ok(Self { reader, untyped, context })
+    }
+}
