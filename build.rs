@@ -1,17 +1,24 @@
-//! Embeds every file of `sql/`, so that a new built-in report needs nothing but its file.
+//! Embeds every file of `sql/` and `migrations/`, so that a new report or table needs nothing but its file.
 
 use std::path::PathBuf;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=sql");
+    embed("sql", "reports.rs", |name, text| format!(r#"("{name}", {text})"#))?;
+    embed("migrations", "migrations.rs", |_, text| text.to_owned())
+}
+
+/// Writes a slice with an entry for each `.sql` file of a folder, in order of name. `entry` is given the
+/// file's name and an expression for its text.
+fn embed(folder: &str, output: &str, entry: fn(&str, &str) -> String) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={folder}");
     let mut names = Vec::new();
-    for entry in fs::read_dir("sql")? {
-        names.extend(entry?.file_name().to_str().and_then(|name| name.strip_suffix(".sql")).map(str::to_owned));
+    for file in fs::read_dir(folder)? {
+        names.extend(file?.file_name().to_str().and_then(|name| name.strip_suffix(".sql")).map(str::to_owned));
     }
     names.sort();
-    let entry = |name| format!(r#"("{name}", include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/sql/{name}.sql"))),"#);
-    let entries: String = names.iter().map(entry).collect();
-    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    fs::write(folder.join("reports.rs"), format!("&[{entries}]"))
+    let text = |name| format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{folder}/{name}.sql"))"#);
+    let entries: Vec<String> = names.iter().map(|name| entry(name, &text(name))).collect();
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
+    fs::write(out_dir.join(output), format!("&[{}]", entries.join(",")))
 }

@@ -12,6 +12,7 @@ CREATE TABLE _state (
   documents INTEGER NOT NULL  -- How many are in the search index.
 );
 
+-- The units that the cache mirrors: files, and the parts of a container, whose path is `FILE#KEY`.
 CREATE TABLE _files (
   id INTEGER PRIMARY KEY,
   stamp INTEGER,              -- NULL when the file could change without its stamp changing.
@@ -22,7 +23,7 @@ CREATE TABLE _files (
   size INTEGER NOT NULL,
   modified INTEGER NOT NULL,
   hash INTEGER,               -- Of the file's place and of the bytes consumed.
-  resume TEXT                 -- JSONL: where to go on when it grows, as JSON.
+  cursor TEXT                 -- Where reading stopped, for a unit that can grow. Only its reader understands it.
 );
 -- Finding a changed file, and filtering any view by path.
 CREATE UNIQUE INDEX _files_path ON _files (path);

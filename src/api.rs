@@ -8,19 +8,20 @@ use rusqlite::types::Value as Sql;
 use crate::cache::{Changes, Freshness, Snapshot};
 use crate::index::{Index, describe};
 use crate::query::{self, Answer, Parameters, Query, reports};
+use crate::records::FINDERS;
 use crate::search::{self, Filter, Hit};
 use crate::workspace::Workspace;
 
 impl Index {
     /// The workspace whose root is this folder, with its cache in the user's cache folder.
     pub fn open(root: impl AsRef<Path>) -> Result<Self, Error> {
-        Workspace::at(root.as_ref()).and_then(|workspace| Self::locate(workspace, None, &())).map_err(Error)
+        Workspace::at(root.as_ref(), FINDERS).and_then(|workspace| Self::locate(workspace, None, &())).map_err(Error)
     }
 
     /// The same with its cache in a file of your choice, which has to be missing, empty, or a cache.
     pub fn open_with_cache(root: impl AsRef<Path>, cache: impl AsRef<Path>) -> Result<Self, Error> {
         let locate = |workspace| Self::locate(workspace, Some(cache.as_ref()), &());
-        Workspace::at(root.as_ref()).and_then(locate).map_err(Error)
+        Workspace::at(root.as_ref(), FINDERS).and_then(locate).map_err(Error)
     }
 
     /// Brings the cache up to date, and says what changed. The other calls do this by themselves.

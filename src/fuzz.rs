@@ -2,12 +2,13 @@
 //! seeded changes of the example's files.
 
 use crate::cache::in_memory::InMemoryCache;
-use crate::workspace::{Admission, Role};
+use crate::records::{FINDERS, KINDS, observation, pattern, session, skill, trace};
+use crate::workspace::{FileType, Workspace};
 use crate::{formats, query, search};
 
-fn read(path: &str, role: Role, bytes: &[u8]) -> usize {
-    thread_local!(static CACHE: InMemoryCache = InMemoryCache::new().unwrap());
-    CACHE.with(|cache| cache.read(path, role, bytes).unwrap())
+fn read(path: &str, file_type: &'static FileType, bytes: &[u8]) -> usize {
+    thread_local!(static CACHE: InMemoryCache = InMemoryCache::new(Workspace::at(".".as_ref(), FINDERS).unwrap(), KINDS).unwrap());
+    CACHE.with(|cache| cache.read(path, file_type, bytes).unwrap())
 }
 
 /// One-file observations in both dialects, and a store's side files.
@@ -15,29 +16,29 @@ pub fn observation(bytes: &[u8]) -> usize {
     for name in ["skill-families.md", "last-review-date.txt", "review-started.txt", ".id-floor", "MOVED.md"] {
         formats::observation::side::parse(name, bytes, &mut Vec::new());
     }
-    read("log/0007-note.md", Role::Note(Admission::Always), bytes)
+    read("log/0007-note.md", &observation::files::NOTE, bytes)
 }
 
 pub fn legacy_log(bytes: &[u8]) -> usize {
-    read("log/log.md", Role::Log, bytes)
+    read("log/log.md", &observation::LOG, bytes)
 }
 
 pub fn skill(bytes: &[u8]) -> usize {
-    read("skills/review/SKILL.md", Role::Skill, bytes)
+    read("skills/review/SKILL.md", &skill::SKILL, bytes)
 }
 
 /// As an artifact, and as a schema with a contract.
 pub fn trace(bytes: &[u8]) -> usize {
-    read(".topics/acme.v1.schema.md", Role::Artifact, bytes);
-    read(".topics/001.trace.md", Role::Trace, bytes)
+    read(".topics/acme.v1.schema.md", &trace::files::ARTIFACT, bytes);
+    read(".topics/001.trace.md", &trace::files::TRACE, bytes)
 }
 
 pub fn patterns(bytes: &[u8]) -> usize {
-    read(".planning/patterns/sessions.jsonl", Role::Pattern, bytes)
+    read(".planning/patterns/sessions.jsonl", &pattern::files::LOG, bytes)
 }
 
 pub fn transcript(bytes: &[u8]) -> usize {
-    read("logs/session.jsonl", Role::Transcript { within: None }, bytes)
+    read("logs/session.jsonl", &session::LINES, bytes)
 }
 
 /// What users type: a report, and a search on the first line with a text to find it in below.
@@ -52,23 +53,23 @@ pub fn typed(bytes: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::workspace::Workspace;
 
     #[test]
     fn mangled_files_reach_the_tables_without_failing() {
-        let example = Workspace::at(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/workspace").as_ref()).unwrap();
+        let example =
+            Workspace::at(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/workspace").as_ref(), FINDERS).unwrap();
         let mut entries = example.list().unwrap();
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let config = crate::property::config(8);
         let proptest::test_runner::RngSeed::Fixed(seed) = config.rng_seed else { panic!("the tests are seeded") };
         let mut random = fastrand::Rng::with_seed(seed);
         for entry in entries {
-            let target = match entry.role {
-                Role::Note(_) => observation,
-                Role::Skill => skill,
-                Role::Trace => trace,
-                Role::Pattern => patterns,
-                Role::Transcript { .. } => transcript,
+            let target = match entry.role.kind().unwrap_or_default() {
+                _ if observation::is_note(&entry.role) => observation,
+                "skill" => skill,
+                "trace" => trace,
+                "pattern" => patterns,
+                "transcript" => transcript,
                 _ => continue,
             };
             let mut bytes = std::fs::read(entry.location()).unwrap();

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::cache::{self, Cache, Freshness, Observer, Snapshot};
+use crate::records::KINDS;
 use crate::workspace::Workspace;
 
 /// A workspace and its cache. Each call brings the cache up to date first.
@@ -15,7 +16,7 @@ pub struct Index {
 
 impl Index {
     pub(crate) fn locate(workspace: Workspace, cache: Option<&Path>, observer: &dyn Observer) -> Result<Self> {
-        Ok(Self { cache: Cache::locate(workspace, cache, observer)? })
+        Ok(Self { cache: Cache::locate(workspace, KINDS, cache, observer)? })
     }
 
     /// Runs `answer` on one snapshot. If it fails as on a damaged cache, and a check confirms the damage,

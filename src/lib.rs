@@ -28,6 +28,7 @@ mod mcp;
 #[path = "../tests/cli/property.rs"]
 mod property;
 mod query;
+mod records;
 mod render;
 mod rules;
 mod search;
@@ -37,5 +38,5 @@ mod workspace;
 pub use api::{Error, Table, Value};
 pub use cache::Changes;
 pub use index::Index;
+pub use records::Kind;
 pub use search::Hit;
-pub use workspace::Kind;

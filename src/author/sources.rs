@@ -12,7 +12,7 @@ use crate::workspace::config::{self, Source, UserFile};
 /// Adds sources, in place of any with the same kind and path.
 pub fn add(workspace: &Workspace, new: &[Source]) -> Result<()> {
     change(workspace, |sources| {
-        sources.retain(|old| !new.iter().any(|new| (new.kind, &new.path) == (old.kind, &old.path)));
+        sources.retain(|old| !new.iter().any(|new| (&new.kind, &new.path) == (&old.kind, &old.path)));
         sources.extend_from_slice(new);
     })
 }

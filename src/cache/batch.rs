@@ -7,9 +7,8 @@ use std::ops::Range;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::document::{Class, Shape, Tokens};
+use super::document::{Shape, Tokens};
 use crate::formats::Problem;
-use crate::text::TermCounts;
 
 /// The key of `_files`.
 pub type FileId = i64;
@@ -17,7 +16,8 @@ pub type FileId = i64;
 /// A binary file under a record's name would otherwise fill the cache with complaints.
 const MOST_PROBLEMS: u32 = 10_000;
 
-pub(super) const INSERT_PROBLEM: &str = "INSERT INTO _problems VALUES (?, ?, ?, ?, ?, ?, ?)";
+pub const INSERT_PROBLEM: &str =
+    "INSERT INTO _problems (file, line, severity, code, message, hint, rule) VALUES (?, ?, ?, ?, ?, ?, ?)";
 
 /// Adds a row to a batch: `row!(batch, INSERT_SKILL, id, file, &skill.name)`.
 macro_rules! row {
@@ -45,7 +45,8 @@ pub struct Document(i64);
 
 /// A markdown record, as search sees it.
 pub struct Article<'a> {
-    pub class: Class,
+    /// See [`Shape::class`].
+    pub class: u8,
     pub reference: &'a str,
     /// The line at which the record starts.
     pub line: u32,
@@ -110,9 +111,9 @@ impl Batch {
         }
     }
 
-    /// Makes a pattern or a transcript's passage searchable. The index does not keep the text, so
+    /// Makes a text searchable. The index does not keep the text, so
     /// the kind's `indexed_texts` has to give exactly this text again when the record leaves.
-    pub fn document(&mut self, class: Class, text: &str) -> Document {
+    pub fn document(&mut self, class: u8, text: &str) -> Document {
         self.index(class, &[], &[text])
     }
 
@@ -123,7 +124,7 @@ impl Batch {
         let file = self.file;
         row!(
             self,
-            "INSERT INTO _articles VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO _articles (id, file, ref, line, title, time, status) VALUES (?, ?, ?, ?, ?, ?, ?)",
             id,
             file,
             reference,
@@ -132,15 +133,19 @@ impl Batch {
             time,
             status
         );
-        row!(self, "INSERT INTO _article_texts VALUES (?, ?, ?, ?, ?)", id, names, head, body_line, body);
-        if class == Class::Observation {
-            let terms = TermCounts::of(title.unwrap_or_default(), body).to_bytes();
-            row!(self, "INSERT INTO _article_terms VALUES (?, ?)", id, Cell::Blob(&terms));
-        }
+        row!(
+            self,
+            "INSERT INTO _article_texts (id, names, head, body_line, body) VALUES (?, ?, ?, ?, ?)",
+            id,
+            names,
+            head,
+            body_line,
+            body
+        );
         id
     }
 
-    fn index(&mut self, class: Class, title: &[&str], body: &[&str]) -> Document {
+    fn index(&mut self, class: u8, title: &[&str], body: &[&str]) -> Document {
         self.shapes.push(Shape::new(class, self.tokens.add(title, body)).0);
         Document(self.shapes.len() as i64 - 1)
     }
@@ -171,14 +176,16 @@ impl Batch {
     }
 
     /// Roughly the memory that the batch holds.
-    pub(super) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         self.bytes.len() + self.cells.len() * size_of::<Stored>() + self.tokens.weight()
     }
 
     /// Writes the rows. `first` is the id that the batch's first document gets.
-    pub(super) fn write(&self, connection: &Connection, first: i64) -> rusqlite::Result<()> {
+    pub fn write(&self, connection: &Connection, first: i64) -> rusqlite::Result<()> {
         if !self.shapes.is_empty() {
-            connection.prepare_cached("INSERT INTO _shapes VALUES (?, ?)")?.execute((first, &self.shapes))?;
+            connection
+                .prepare_cached("INSERT INTO _shapes (first, shapes) VALUES (?, ?)")?
+                .execute((first, &self.shapes))?;
         }
         for (sql, rows) in &self.statements {
             let mut statement = connection.prepare_cached(sql)?;

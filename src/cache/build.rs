@@ -10,27 +10,22 @@ use super::database::{BUSY_TIMEOUT, State};
 use super::full_text::Scratch;
 use super::plan::Plan;
 use super::schema::{self, APPLICATION_ID, VERSION};
+use super::units::Units;
 use super::writer::{Outcome, Writer};
-use super::{Observer, kinds};
-use crate::workspace::{Listing, Workspace};
+use super::{Cache, Observer};
 
-pub fn run(
-    connection: &Connection,
-    workspace: &Workspace,
-    listing: &Listing,
-    observer: &dyn Observer,
-) -> Result<Outcome> {
+pub fn run(cache: &Cache, connection: &Connection, units: &Units<'_>, observer: &dyn Observer) -> Result<Outcome> {
     let shared = empty(connection)?;
     connection.execute_batch(&format!(
         "PRAGMA page_size = 16384; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};
          PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384;"
     ))?;
     let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-    let (state, outcome) = fill(connection, listing, observer)?;
+    let (state, outcome) = fill(cache, connection, units, observer)?;
     transaction.commit()?;
     // The state comes last, so that a cache that has one is whole and in WAL mode.
     connection.execute_batch("PRAGMA journal_mode = WAL")?;
-    state.insert(connection, workspace)?;
+    state.insert(connection, &cache.workspace)?;
     if shared {
         overwrite_old_pages(connection, observer)?;
     }
@@ -52,20 +47,27 @@ fn empty(connection: &Connection) -> Result<bool> {
     Ok(shared)
 }
 
-fn fill(connection: &Connection, listing: &Listing, observer: &dyn Observer) -> Result<(State, Outcome)> {
+fn fill(
+    cache: &Cache,
+    connection: &Connection,
+    units: &Units<'_>,
+    observer: &dyn Observer,
+) -> Result<(State, Outcome)> {
     let mut indexes = schema::create(connection)?;
     std::thread::scope(|scope| {
         let scratch = Scratch::start(scope, connection)?;
         let edits = scratch.sender();
-        let state = State { fingerprint: Some(listing.fingerprint()), ..State::default() };
-        let mut writer = Writer::new(connection, state, move |edit| Ok(_ = edits.send(edit)));
-        writer.read(&Plan::everything(listing).tasks, observer)?;
+        let state = State { fingerprint: Some(units.listing.fingerprint()), ..State::default() };
+        let mut writer = Writer::new(cache, units, connection, state, move |edit| Ok(_ = edits.send(edit)));
+        writer.is_build = true;
+        writer.read(&Plan::everything(units).tasks, observer)?;
         indexes.create_for_filled_tables(connection)?;
-        writer.reconsider(listing)?;
+        writer.correct_guesses()?;
+        let mut derived = std::mem::take(&mut writer.derived);
         let filled = (std::mem::take(&mut writer.state), writer.outcome);
         drop(writer);
         let copy_index = scratch.close();
-        kinds::derived().iter_mut().try_for_each(|derived| derived.build(connection))?;
+        derived.iter_mut().try_for_each(|derived| derived.build(connection))?;
         indexes.create_rest(connection)?;
         copy_index(connection)?;
         Ok(filled)

@@ -1,43 +1,6 @@
 //! What ranking knows of a searchable record, and its analysed text on the way to the index.
 
 use crate::text::Analysis;
-use crate::workspace::Kind;
-
-/// What a searchable record is. A transcript's passages are told apart by who speaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Observation,
-    Pattern,
-    Skill,
-    Trace,
-    User,
-    Assistant,
-    Tool,
-    ToolError,
-}
-
-impl Class {
-    const ALL: [Self; 8] = [
-        Self::Observation,
-        Self::Pattern,
-        Self::Skill,
-        Self::Trace,
-        Self::User,
-        Self::Assistant,
-        Self::Tool,
-        Self::ToolError,
-    ];
-
-    pub fn kind(self) -> Kind {
-        match self {
-            Self::Observation => Kind::Observation,
-            Self::Pattern => Kind::Pattern,
-            Self::Skill => Kind::Skill,
-            Self::Trace => Kind::Trace,
-            Self::User | Self::Assistant | Self::Tool | Self::ToolError => Kind::Transcript,
-        }
-    }
-}
 
 /// A record's class in the upper four bits, and its length in the lower. Ranking a common word visits a
 /// hundred thousand records, and with these at hand it looks none of them up.
@@ -48,13 +11,14 @@ impl Shape {
     /// The lengths, in words, that a shape can tell apart.
     const LENGTHS: [u16; 16] = [4, 7, 11, 18, 30, 50, 80, 130, 220, 360, 600, 1000, 1600, 2700, 4400, 7300];
 
-    pub(super) fn new(class: Class, words: usize) -> Self {
+    pub(super) fn new(class: u8, words: usize) -> Self {
         let step = Self::LENGTHS[..15].partition_point(|&length| usize::from(length) * 13 / 10 < words);
-        Self((class as u8) << 4 | step as u8)
+        Self(class << 4 | step as u8)
     }
 
-    pub fn class(self) -> Class {
-        Class::ALL[usize::from(self.0 >> 4) % Class::ALL.len()]
+    /// The number that the record's kind gave it, below 16.
+    pub fn class(self) -> u8 {
+        self.0 >> 4
     }
 
     /// About how many words the record has.

@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::kinds::{LineReader, Verdict};
+use super::kind::{LineReader, Verdict};
 use super::plan::Task;
 use super::read::{Outbox, Reading, Summary};
 use crate::formats::Problem;
@@ -25,7 +25,7 @@ const BUFFER: usize = 128 << 10;
 
 /// How far the whole lines of a file go.
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Resume {
+struct Cursor {
     bytes: u64,
     lines: u32,
     problems: [u32; 2],
@@ -59,44 +59,45 @@ pub fn read<'a, 'r>(
             return Ok(Reading::Read(Summary::of(Verdict::Records)));
         };
         problem.iter().for_each(|problem| outbox.delivery.batch.problem(problem));
-        let stream = Stream { reader: new_reader(None), resume: Resume::default(), hasher, counted: false };
-        return Ok(Reading::Read(Summary { hash: None, resume: None, ..stream.run(unpacked, outbox) }));
+        let stream = Stream { reader: new_reader(None), cursor: Cursor::default(), hasher, counted: false };
+        return Ok(Reading::Read(Summary { hash: None, cursor: None, ..stream.run(unpacked, outbox) }));
     }
-    let resume = resume(task, &mut input, &mut hasher)?;
-    outbox.delivery.bytes += resume.bytes;
-    if resume.declined || (resume.bytes > 0 && !resume.tail && input.fill_buf()?.is_empty()) {
+    let cursor = resume(task, &mut input, &mut hasher)?;
+    outbox.delivery.bytes += cursor.bytes;
+    if cursor.declined || (cursor.bytes > 0 && !cursor.tail && input.fill_buf()?.is_empty()) {
         return Ok(Reading::Unchanged);
     }
-    let from_line = if resume.lines == 0 { 0 } else { resume.lines.saturating_add(1) };
-    outbox.delivery.batch.problems = resume.problems;
+    let from_line = if cursor.lines == 0 { 0 } else { cursor.lines.saturating_add(1) };
+    outbox.delivery.batch.problems = cursor.problems;
     outbox.replace(task, from_line);
-    let stream = Stream { reader: new_reader(resume.state.as_deref()), resume, hasher, counted: true };
+    let stream = Stream { reader: new_reader(cursor.state.as_deref()), cursor, hasher, counted: true };
     Ok(Reading::Read(Summary { from_line, ..stream.run(input, outbox) }))
 }
 
 /// Leaves `input` and `hasher` after the lines that need no reading again.
-fn resume(task: &Task<'_>, input: &mut BufReader<File>, hasher: &mut Xxh3) -> io::Result<Resume> {
-    let known = task.known.as_ref();
-    let resume = known.and_then(|known| serde_json::from_str::<Resume>(known.resume.as_ref()?).ok());
-    let Some(resume) = resume.filter(|resume| resume.lines > 0 && resume.bytes <= task.entry.stat.size) else {
-        return Ok(Resume::default());
+fn resume(task: &Task<'_>, input: &mut BufReader<File>, hasher: &mut Xxh3) -> io::Result<Cursor> {
+    // A second reading, with a context, starts from the top.
+    let known = task.known.as_ref().filter(|_| task.context.is_none());
+    let cursor = known.and_then(|known| serde_json::from_str::<Cursor>(known.cursor.as_ref()?).ok());
+    let Some(cursor) = cursor.filter(|cursor| cursor.lines > 0 && cursor.bytes <= task.entry.stat.size) else {
+        return Ok(Cursor::default());
     };
-    let mut prefix = input.by_ref().take(resume.bytes);
+    let mut prefix = input.by_ref().take(cursor.bytes);
     while let chunk @ [_, ..] = prefix.fill_buf()? {
         hasher.update(chunk);
         let length = chunk.len();
         prefix.consume(length);
     }
     if known.and_then(|known| known.hash) == Some(hasher.digest() as i64) {
-        return Ok(resume);
+        return Ok(cursor);
     }
     hasher.reset();
     input.rewind()?;
-    Ok(Resume::default())
+    Ok(Cursor::default())
 }
 
 /// `None` past the limit. Measuring first is quick, and spares parsing a gigabyte to refuse it.
-fn decompress(mut input: BufReader<File>, most: u64) -> io::Result<Option<Box<dyn BufRead>>> {
+pub fn decompress(mut input: BufReader<File>, most: u64) -> io::Result<Option<Box<dyn BufRead>>> {
     let mut measured = zstd::Decoder::with_buffer(&mut input)?.take(most + 1);
     // Damage is reported by the real pass, at its line.
     if io::copy(&mut measured, &mut io::sink()).is_ok_and(|size| size > most) {
@@ -122,8 +123,8 @@ fn transcode(input: BufReader<File>) -> io::Result<Option<Transcoded>> {
 
 struct Stream<'r> {
     reader: Box<dyn LineReader + 'r>,
-    resume: Resume,
-    /// Of the bytes before `resume`.
+    cursor: Cursor,
+    /// Of the bytes before `cursor`.
     hasher: Xxh3,
     /// The bytes that it reads are the file's own, and so count as progress.
     counted: bool,
@@ -132,8 +133,8 @@ struct Stream<'r> {
 impl Stream<'_> {
     fn run(mut self, mut input: impl BufRead, outbox: &mut Outbox<'_, '_>) -> Summary {
         let mut line = Vec::new();
-        while !outbox.closed && !self.resume.declined {
-            let number = self.resume.lines.saturating_add(1);
+        while !outbox.closed && !self.cursor.declined {
+            let number = self.cursor.lines.saturating_add(1);
             let (length, too_long) = match self.next_line(&mut input, &mut line) {
                 Ok(read) => read,
                 Err(error) => return outbox.fail(number, &error),
@@ -148,14 +149,15 @@ impl Stream<'_> {
                 self.reader.line(number, &line, terminated, &mut outbox.delivery.batch);
             }
             if let Some(summary) = summary {
-                return Summary { verdict: self.reader.verdict(), ..summary };
+                return Summary { verdict: self.reader.finish(&mut outbox.delivery.batch), ..summary };
             }
-            self.resume.bytes += length;
-            self.resume.lines = number;
-            self.resume.declined = self.reader.declines();
+            self.cursor.bytes += length;
+            self.cursor.lines = number;
+            self.cursor.declined = self.reader.declines();
             outbox.send_if_full();
         }
-        self.summary(false, outbox)
+        let summary = self.summary(false, outbox);
+        Summary { verdict: self.reader.finish(&mut outbox.delivery.batch), ..summary }
     }
 
     /// Reads a line with its LF, and hashes it if it has one. Gives its length, and whether it is too
@@ -186,12 +188,12 @@ impl Stream<'_> {
     }
 
     fn summary(&mut self, tail: bool, outbox: &Outbox<'_, '_>) -> Summary {
-        let problems = if self.resume.lines == 0 { [0; 2] } else { outbox.delivery.batch.problems };
-        let resume = Resume { tail, problems, state: self.reader.state(), ..self.resume };
+        let problems = if self.cursor.lines == 0 { [0; 2] } else { outbox.delivery.batch.problems };
+        let cursor = Cursor { tail, problems, state: self.reader.state(), ..self.cursor };
         Summary {
             hash: Some(self.hasher.digest() as i64),
-            resume: serde_json::to_string(&resume).ok(),
-            ..Summary::of(self.reader.verdict())
+            cursor: serde_json::to_string(&cursor).ok(),
+            ..Summary::of(Verdict::Records)
         }
     }
 }

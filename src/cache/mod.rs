@@ -4,6 +4,7 @@
 //! snapshot begins under the lock file, which is shared for reading and exclusive for writing. So no reader
 //! meets a half-built cache, and once its snapshot has begun, a slow reader holds nobody up.
 
+pub mod article;
 pub mod batch;
 mod build;
 mod cleanup;
@@ -13,7 +14,7 @@ mod failure;
 mod full_text;
 #[cfg(any(test, fuzzing))]
 pub mod in_memory;
-pub mod kinds;
+pub mod kind;
 mod lines;
 mod location;
 mod lock;
@@ -22,6 +23,7 @@ mod plan;
 mod read;
 mod schema;
 mod sync;
+mod units;
 mod update;
 pub mod watch;
 mod writer;
@@ -36,6 +38,7 @@ use crate::workspace::{Listing, Workspace};
 use cleanup::Cleanup;
 use database::State;
 pub use failure::{is_damage_confirmed, suggests_damage};
+pub use kind::Kinds;
 use location::Location;
 use lock::Lock;
 pub use plan::Changes;
@@ -80,17 +83,18 @@ pub struct Snapshot {
 #[derive(Clone, Debug)]
 pub struct Cache {
     workspace: Workspace,
+    kinds: Kinds,
     location: Location,
 }
 
 impl Cache {
     /// The cache in the file that the user named, else in its usual place.
-    pub fn locate(workspace: Workspace, named: Option<&Path>, observer: &dyn Observer) -> Result<Self> {
+    pub fn locate(workspace: Workspace, kinds: Kinds, named: Option<&Path>, observer: &dyn Observer) -> Result<Self> {
         let location = match named {
             Some(path) => Location::named(path)?,
             None => Location::usual(&workspace, observer)?,
         };
-        Ok(Self { workspace, location })
+        Ok(Self { workspace, kinds, location })
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -172,7 +176,8 @@ impl Cache {
         let mut scan = None;
         let snapshot = rayon::in_place_scope(|threads| {
             threads.spawn(|_| scan = Some(Scan::of(self, Freshness::Synced)));
-            self.open_shared(lock, observer)
+            let snapshot = self.open_shared(lock, observer)?;
+            anyhow::Ok(snapshot.filter(|snapshot| self.kinds.are_current(&snapshot.connection, &self.workspace)))
         })?;
         Ok((scan.expect("a scope waits for its threads")?, snapshot))
     }

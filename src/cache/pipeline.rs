@@ -6,15 +6,22 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use crossbeam_channel::bounded;
 
+use super::Cache;
 use super::plan::Task;
 use super::read::{self, Delivery};
+use super::units::Units;
 
 /// A thread takes files until they add up to this.
 const SHARE_BYTES: u64 = 384 << 10;
 /// More parsers than this only wait for the writers.
 const MOST_THREADS: usize = 6;
 
-pub fn run<'a>(tasks: &'a [Task<'a>], mut receive: impl FnMut(Delivery<'a>) -> Result<()>) -> Result<()> {
+pub fn run<'a>(
+    cache: &Cache,
+    units: &Units<'_>,
+    tasks: &'a [Task<'a>],
+    mut receive: impl FnMut(Delivery<'a>) -> Result<()>,
+) -> Result<()> {
     let shares = shares(tasks);
     let threads = rayon::current_num_threads().min(MOST_THREADS).min(shares.len());
     // Each share has its own channel, and the channels queue up in order.
@@ -29,7 +36,7 @@ pub fn run<'a>(tasks: &'a [Task<'a>], mut receive: impl FnMut(Delivery<'a>) -> R
                     let (send, deliveries) = bounded(2);
                     let Some(share) = waiting.next().filter(|_| announce.send(deliveries).is_ok()) else { break };
                     drop(waiting);
-                    if !read::files(share, &mut |delivery| send.send(delivery).is_ok()) {
+                    if !read::files(cache, units, share, &mut |delivery| send.send(delivery).is_ok()) {
                         break;
                     }
                 }

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use rusqlite::{Connection, Row};
 
 use super::batch::FileId;
-use crate::workspace::{Entry, Kind, Listing};
+use super::units::Units;
+use crate::workspace::{Entry, Listing};
 
 /// How many files with records a sync found to be new, different or gone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -33,11 +34,12 @@ impl std::ops::AddAssign for Changes {
 pub struct Known {
     pub file: FileId,
     pub path: String,
-    pub kind: Option<Kind>,
+    pub kind: Option<String>,
     pub listed: bool,
     pub size: u64,
     pub hash: Option<i64>,
-    pub resume: Option<String>,
+    /// Where reading stopped. Only its reader understands it.
+    pub cursor: Option<String>,
 }
 
 impl Known {
@@ -46,15 +48,15 @@ impl Known {
             Ok(Self {
                 file,
                 path: row.get(0)?,
-                kind: row.get::<_, Option<String>>(1)?.and_then(|kind| kind.parse().ok()),
+                kind: row.get(1)?,
                 listed: row.get(2)?,
                 size: row.get::<_, i64>(3)? as u64,
                 hash: row.get(4)?,
-                resume: row.get(5)?,
+                cursor: row.get(5)?,
             })
         };
         let mut select =
-            connection.prepare_cached("SELECT path, kind, listed, size, hash, resume FROM _files WHERE id = ?")?;
+            connection.prepare_cached("SELECT path, kind, listed, size, hash, cursor FROM _files WHERE id = ?")?;
         Ok(select.query_row([file], known)?)
     }
 }
@@ -73,13 +75,13 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn everything(listing: &'a Listing) -> Self {
-        Self::of(listing.entries.iter().collect(), Vec::new(), 0)
+    pub fn everything(units: &'a Units<'a>) -> Self {
+        Self::of(units.iter().collect(), Vec::new(), 0)
     }
 
     /// Stamps cover paths, so comparing integers is enough to set the unchanged files aside.
-    pub fn between(connection: &Connection, listing: &'a Listing) -> Result<Self> {
-        let mut unseen: HashMap<i64, &Entry> = listing.entries.iter().map(|entry| (entry.stamp, entry)).collect();
+    pub fn between(connection: &Connection, units: &'a Units<'a>) -> Result<Self> {
+        let mut unseen: HashMap<i64, &Entry> = units.iter().map(|entry| (entry.stamp, entry)).collect();
         let (mut stale, mut last_file) = (Vec::new(), 0);
         let mut select = connection.prepare("SELECT id, stamp FROM _files")?;
         let mut rows = select.query([])?;
@@ -116,7 +118,7 @@ impl<'a> Plan<'a> {
             None => task.entry.stat.size,
             // It may be an append, or a file that was only touched.
             Some(known) if known.size == task.entry.stat.size => 0,
-            Some(known) if known.resume.is_some() && known.size < task.entry.stat.size => {
+            Some(known) if known.cursor.is_some() && known.size < task.entry.stat.size => {
                 task.entry.stat.size - known.size
             }
             Some(known) => known.size + task.entry.stat.size,
@@ -127,7 +129,11 @@ impl<'a> Plan<'a> {
 
     /// What the plan changes, going by stamps alone.
     pub fn changes(&self) -> Changes {
-        let added = self.tasks.iter().filter(|task| task.known.is_none() && task.entry.role.kind().is_some()).count();
+        let added = self
+            .tasks
+            .iter()
+            .filter(|task| task.known.is_none() && task.entry.role.kind().is_some() && task.entry.key.is_none())
+            .count();
         let changed = self.tasks.iter().filter(|task| task.known.as_ref().is_some_and(|known| known.listed)).count();
         Changes { added, changed, removed: self.gone.iter().filter(|known| known.listed).count() }
     }

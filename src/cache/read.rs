@@ -1,15 +1,16 @@
 //! Reading one changed file into rows, on a parser thread.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, BufReader, ErrorKind, Read};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::batch::Batch;
-use super::kinds::{self, Reader, Source, Verdict};
-use super::lines;
+use super::kind::{Reader, RecordKind, Source, Verdict};
 use super::plan::Task;
-use crate::formats::{Problem, Severity, markdown};
+use super::units::Units;
+use super::{Cache, lines};
+use crate::formats::{Problem, Severity};
 use crate::workspace::{Entry, Role};
 
 /// A delivery is sent on at this weight: large enough to make the handing over cheap, small enough
@@ -43,14 +44,14 @@ pub struct Summary {
     /// The first line whose rows were replaced; 0 for the whole file.
     pub from_line: u32,
     pub hash: Option<i64>,
-    pub resume: Option<String>,
+    pub cursor: Option<String>,
     /// The next sync should try again, even if the file seems the same.
     pub retry: bool,
 }
 
 impl Summary {
     pub fn of(verdict: Verdict) -> Self {
-        Self { verdict, from_line: 0, hash: None, resume: None, retry: false }
+        Self { verdict, from_line: 0, hash: None, cursor: None, retry: false }
     }
 }
 
@@ -60,7 +61,7 @@ pub struct Outbox<'a, 's> {
     /// Gives `false` once the writer has stopped.
     send: &'s mut dyn FnMut(Delivery<'a>) -> bool,
     pub closed: bool,
-    /// Of failing to read the current file. Nobody can repair a transcript, so that must not fail a check.
+    /// How much it matters if the current file cannot be read.
     severity: Severity,
 }
 
@@ -80,8 +81,6 @@ impl<'a> Outbox<'a, '_> {
     /// Starts a file's new rows.
     pub fn replace(&mut self, task: &'a Task<'a>, from_line: u32) {
         self.delivery.replaced.push((task, from_line));
-        let is_transcript = matches!(task.entry.role, Role::Transcript { .. });
-        self.severity = if is_transcript { Severity::Warning } else { Severity::Error };
         if from_line == 0 && task.entry.has_odd_name() && task.entry.role.is_certain() {
             let message = "this file's name is not UTF-8; its other bytes are shown as \\xNN";
             self.delivery.batch.problem(&Problem::warning(1, "odd-file-name", message));
@@ -108,12 +107,33 @@ impl<'a> Outbox<'a, '_> {
 }
 
 /// Reads some files in order. `false` means that the writer has stopped.
-pub fn files<'a>(tasks: &'a [Task<'a>], send: &mut dyn FnMut(Delivery<'a>) -> bool) -> bool {
+pub fn files<'a>(
+    cache: &Cache,
+    units: &Units<'_>,
+    tasks: &'a [Task<'a>],
+    send: &mut dyn FnMut(Delivery<'a>) -> bool,
+) -> bool {
     let mut outbox = Outbox { delivery: Delivery::default(), send, closed: false, severity: Severity::Error };
     let mut buffer = Vec::new();
     for task in tasks {
         (outbox.delivery.batch.file, outbox.delivery.batch.problems) = (task.file, [0; 2]);
-        let reading = file(task, &mut buffer, &mut outbox).unwrap_or_else(|error| {
+        let source = Source { file: task.file, entry: task.entry, workspace: &cache.workspace, context: task.context };
+        let reading = match cache.kinds.of(task.entry) {
+            Some(kind) => {
+                outbox.severity = kind.severity();
+                match kind.reader(task.entry) {
+                    Reader::Whole { max_bytes, parse } => {
+                        let parse = |bytes: &[u8], batch: &mut Batch| parse(&source, bytes, batch);
+                        whole(task, kind, max_bytes, parse, &mut buffer, &mut outbox)
+                    }
+                    Reader::Lines(reader) => open(task.entry)
+                        .and_then(|file| lines::read(task, file, |state| reader(&source, state), &mut outbox)),
+                    Reader::Container(_) => Ok(container(task, units, &mut outbox)),
+                }
+            }
+            None => Ok(fault(task, &mut outbox)),
+        };
+        let reading = reading.unwrap_or_else(|error| {
             if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
                 return Reading::Vanished;
             }
@@ -128,29 +148,24 @@ pub fn files<'a>(tasks: &'a [Task<'a>], send: &mut dyn FnMut(Delivery<'a>) -> bo
 }
 
 /// An error means that nothing of the file has gone into the outbox.
-fn file<'a>(task: &'a Task<'a>, buffer: &mut Vec<u8>, outbox: &mut Outbox<'a, '_>) -> io::Result<Reading> {
-    let Task { file, entry, context, .. } = *task;
-    let source = Source { file, entry, context };
-    let parse = match entry.role.kind().map(kinds::reader) {
-        Some(Reader::Whole(parse)) => parse,
-        Some(Reader::Lines(reader)) => return lines::read(task, open(entry)?, |state| reader(&source, state), outbox),
-        None => return Ok(fault(task, outbox)),
-    };
+fn whole<'a>(
+    task: &'a Task<'a>,
+    kind: &dyn RecordKind,
+    max_bytes: u64,
+    parse: impl FnOnce(&[u8], &mut Batch) -> Verdict,
+    buffer: &mut Vec<u8>,
+    outbox: &mut Outbox<'a, '_>,
+) -> io::Result<Reading> {
+    let Task { entry, context, .. } = *task;
     outbox.delivery.bytes += entry.stat.size;
-    buffer.clear();
-    if entry.stat.size <= markdown::MOST_BYTES {
-        // One byte more, so that the first read ends short and the second finds the end.
-        buffer.reserve(entry.stat.size as usize + 1);
-        open(entry)?.take(markdown::MOST_BYTES + 1).read_to_end(buffer)?;
-    }
-    if entry.stat.size.max(buffer.len() as u64) > markdown::MOST_BYTES {
+    if !load(entry, kind, max_bytes, buffer)? {
         outbox.replace(task, 0);
         // A file that may be no record at all is not worth an error, but an answer may still lack it.
         let verdict = if entry.role.is_certain() { Verdict::Records } else { Verdict::Other };
         if verdict == Verdict::Other {
             outbox.severity = Severity::Warning;
         }
-        outbox.refuse(1, "this file", markdown::MOST_BYTES);
+        outbox.refuse(1, "this file", max_bytes);
         return Ok(Reading::Read(Summary::of(verdict)));
     }
     let hash = Some(xxh3_64_with_seed(buffer, entry.place) as i64);
@@ -158,8 +173,34 @@ fn file<'a>(task: &'a Task<'a>, buffer: &mut Vec<u8>, outbox: &mut Outbox<'a, '_
         return Ok(Reading::Unchanged);
     }
     outbox.replace(task, 0);
-    let verdict = parse(&source, buffer, &mut outbox.delivery.batch);
+    let verdict = parse(buffer, &mut outbox.delivery.batch);
     Ok(Reading::Read(Summary { hash, ..Summary::of(verdict) }))
+}
+
+/// Puts a unit's bytes in `buffer`, and says whether they are within the limit.
+fn load(entry: &Entry, kind: &dyn RecordKind, max_bytes: u64, buffer: &mut Vec<u8>) -> io::Result<bool> {
+    buffer.clear();
+    if entry.stat.size > max_bytes {
+        return Ok(false);
+    }
+    if entry.name().ends_with(".zst") {
+        let Some(mut text) = lines::decompress(BufReader::new(open(entry)?), max_bytes)? else { return Ok(false) };
+        text.read_to_end(buffer)?;
+    } else if let Some(bytes) = kind.load(entry)? {
+        *buffer = bytes;
+    } else {
+        // One byte more, so that the first read ends short and the second finds the end.
+        buffer.reserve(entry.stat.size as usize + 1);
+        open(entry)?.take(max_bytes + 1).read_to_end(buffer)?;
+    }
+    Ok(buffer.len() as u64 <= max_bytes)
+}
+
+/// A container has no rows of its own, but it may have failed to list its units.
+fn container<'a>(task: &'a Task<'a>, units: &Units<'_>, outbox: &mut Outbox<'a, '_>) -> Reading {
+    outbox.delivery.bytes += task.entry.stat.size;
+    outbox.replace(task, 0);
+    Reading::Read(units.failure_of(task.entry).map_or(Summary::of(Verdict::Records), |error| outbox.fail(1, error)))
 }
 
 fn fault<'a>(task: &'a Task<'a>, outbox: &mut Outbox<'a, '_>) -> Reading {

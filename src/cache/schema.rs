@@ -10,15 +10,8 @@ pub const VERSION: u32 = 1;
 /// `obs1`, in the header of every cache.
 pub const APPLICATION_ID: u32 = 0x6f62_7331;
 
-pub const MIGRATIONS: &[&str] = &[
-    include_str!("../../migrations/001_files.sql"),
-    include_str!("../../migrations/002_observations.sql"),
-    include_str!("../../migrations/003_skills.sql"),
-    include_str!("../../migrations/004_traces.sql"),
-    include_str!("../../migrations/005_patterns.sql"),
-    include_str!("../../migrations/006_transcripts.sql"),
-    include_str!("../../migrations/007_sessions.sql"),
-];
+/// Every file of `migrations/`, in order.
+pub const MIGRATIONS: &[&str] = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));
 
 /// Tells this program's caches from those of another release, or of a build with other DDL.
 pub fn build() -> String {

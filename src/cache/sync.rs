@@ -5,6 +5,7 @@ use rusqlite::Connection;
 
 use super::database::{self, State};
 use super::plan::Plan;
+use super::units::Units;
 use super::writer::Outcome;
 use super::{Cache, Changes, Freshness, Observer, Snapshot, build, failure, update};
 use crate::workspace::{Listing, Recall};
@@ -73,17 +74,18 @@ fn write_changes(
     let Some(state) = State::read(connection, &cache.workspace)? else {
         return rebuild(cache, connection, listing, observer);
     };
-    let plan = Plan::between(connection, listing)?;
+    let units = Units::of(listing, cache.kinds, Some(connection))?;
+    let plan = Plan::between(connection, &units)?;
     if plan.is_most_of(listing) {
         // A build counts every file as added, while the plan knows which ones changed.
         return Ok(Outcome { changes: plan.changes(), ..rebuild(cache, connection, listing, observer)? });
     }
-    update::run(connection, plan, state, listing, observer)
+    update::run(cache, connection, plan, state, &units, observer)
 }
 
 fn rebuild(cache: &Cache, connection: &mut Connection, listing: &Listing, observer: &dyn Observer) -> Result<Outcome> {
     cache.location.claim(connection)?;
-    let outcome = build::run(connection, &cache.workspace, listing, observer)?;
+    let outcome = build::run(cache, connection, &Units::of(listing, cache.kinds, None)?, observer)?;
     // On the old connection, FTS5 remembers the index as it was before its tables were filled.
     *connection = database::connect(cache.path())?;
     // The first read makes SQLite's side files, for which there may be no room.

@@ -10,7 +10,7 @@ use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::{Cache, Observer};
-use crate::workspace::{Listing, config, could_matter, expand_home};
+use crate::workspace::{Finders, Listing, config, expand_home};
 
 const POLL: Duration = Duration::from_millis(250);
 /// A burst of events, such as a checkout's, has ended after this much quiet; one that goes on is
@@ -48,7 +48,7 @@ impl<'a> Watcher<'a> {
     pub fn wait(&mut self) {
         loop {
             match &mut self.watches {
-                Some(watches) => watches.wait(self.cache.path()),
+                Some(watches) => watches.wait(self.cache),
                 None => std::thread::sleep(POLL),
             }
             if self.look() || !self.cache.path().exists() {
@@ -126,7 +126,7 @@ impl Watches {
     }
 
     /// Returns at the end of the next burst of events that matter.
-    fn wait(&mut self, cache: &Path) {
+    fn wait(&mut self, cache: &Cache) {
         loop {
             match self.events.recv() {
                 Ok(event) if !self.matters(&event, cache) => {}
@@ -147,7 +147,8 @@ impl Watches {
     }
 
     /// Also notes whether the event puts the watches themselves in doubt.
-    fn matters(&mut self, event: &notify::Result<Event>, cache: &Path) -> bool {
+    fn matters(&mut self, event: &notify::Result<Event>, cache: &Cache) -> bool {
+        let (finders, cache) = (cache.workspace().finders, cache.path());
         let Some(event) = event.as_ref().ok().filter(|event| !event.need_rescan()) else {
             self.doubtful = true;
             return true;
@@ -155,7 +156,7 @@ impl Watches {
         let mut paths = event.paths.iter();
         match event.kind {
             EventKind::Access(_) => false,
-            EventKind::Modify(ModifyKind::Data(_)) => paths.any(|path| could_be_read(path)),
+            EventKind::Modify(ModifyKind::Data(_)) => paths.any(|path| could_be_read(path, finders)),
             _ if paths.any(|path| self.folders.contains(path)) => {
                 self.doubtful = true;
                 true
@@ -169,8 +170,9 @@ impl Watches {
 }
 
 /// A build log that is written all day should not cause a walk for each line.
-fn could_be_read(path: &Path) -> bool {
-    path.file_name().is_none_or(could_matter) || path.extension().is_none_or(|extension| extension == "toml")
+fn could_be_read(path: &Path, finders: Finders) -> bool {
+    path.file_name().is_none_or(|name| finders.could_matter(name))
+        || path.extension().is_none_or(|extension| extension == "toml")
 }
 
 /// Any cache's, since those of other workspaces share the folder. Even a reader makes and removes some.

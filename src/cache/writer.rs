@@ -6,16 +6,20 @@ use anyhow::{Context, Result};
 use foldhash::HashMap;
 use rusqlite::{Connection, params};
 
-use super::Observer;
 use super::database::State;
 use super::document::Tokens;
 use super::full_text::Edit;
-use super::kinds::{self, Derived, Part, Verdict};
+use super::kind::{Derived, Part, RecordKind, Verdict};
 use super::pipeline;
 use super::plan::{Changes, Known, Task};
 use super::read::{Delivery, Reading, Summary};
+use super::units::Units;
+use super::{Cache, Observer};
+use crate::workspace::Entry;
 use crate::workspace::stat::{self, TICK};
-use crate::workspace::{Entry, Kind, Listing};
+
+const REPLACE_FILE: &str = "REPLACE INTO _files (id, stamp, path, kind, listed, project, size, modified, hash, cursor)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// What a sync did.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,43 +30,53 @@ pub struct Outcome {
 }
 
 pub struct Writer<'a> {
+    cache: &'a Cache,
+    units: &'a Units<'a>,
     connection: &'a Connection,
     index: Box<dyn FnMut(Edit) -> Result<()> + 'a>,
-    /// Those that want to hear of each change. In a build, none.
     pub derived: Vec<Box<dyn Derived>>,
+    /// In a build from nothing, `derived` does not hear of each change.
+    pub is_build: bool,
     pub state: State,
     pub outcome: Outcome,
-    observations_changed: bool,
     /// When the files began to be read, in nanoseconds since 1970.
     now: i64,
 }
 
 impl<'a> Writer<'a> {
     /// `state.fingerprint` is the listing's; the writer clears it if a file has to be read again.
-    pub fn new(connection: &'a Connection, state: State, index: impl FnMut(Edit) -> Result<()> + 'a) -> Self {
-        let (derived, outcome) = Default::default();
-        Self { connection, index: Box::new(index), derived, state, outcome, observations_changed: false, now: 0 }
+    pub fn new(
+        cache: &'a Cache,
+        units: &'a Units<'a>,
+        connection: &'a Connection,
+        state: State,
+        index: impl FnMut(Edit) -> Result<()> + 'a,
+    ) -> Self {
+        let (index, derived) = (Box::new(index), cache.kinds.derived(&cache.workspace));
+        Self { cache, units, connection, index, derived, is_build: false, state, outcome: Outcome::default(), now: 0 }
     }
 
     pub fn read(&mut self, tasks: &[Task<'_>], observer: &dyn Observer) -> Result<()> {
         self.now = let_clock_tick(tasks);
         let total = tasks.iter().map(|task| task.entry.stat.size).sum();
         let mut done = 0;
-        pipeline::run(tasks, |delivery| {
+        pipeline::run(self.cache, self.units, tasks, |delivery| {
             done += delivery.bytes;
             observer.progress(done.min(total), total);
             self.write(delivery)
         })
     }
 
-    /// Reads again the observations whose reading depends on neighbours that are only now known.
-    pub fn reconsider(&mut self, listing: &Listing) -> Result<()> {
-        let again =
-            if self.observations_changed { kinds::observation::reconsider(self.connection)? } else { Vec::new() };
+    /// Reads again the files whose reading depends on others that are only now known.
+    pub fn correct_guesses(&mut self) -> Result<()> {
+        let mut again = Vec::new();
+        for derived in &mut self.derived {
+            again.extend(derived.misread(self.connection, self.is_build)?);
+        }
         if again.is_empty() {
             return Ok(());
         }
-        let entries: HashMap<&str, &Entry> = listing.entries.iter().map(|entry| (entry.path.as_str(), entry)).collect();
+        let entries: HashMap<&str, &Entry> = self.units.iter().map(|entry| (entry.path.as_str(), entry)).collect();
         let mut tasks = Vec::new();
         for (file, context) in again {
             let known = Known::read(self.connection, file)?;
@@ -105,16 +119,15 @@ impl<'a> Writer<'a> {
                     .connection
                     .prepare_cached("UPDATE _files SET stamp = ?, size = ?, modified = ? WHERE id = ?")?;
                 update.execute(params![stamp, size, modified, task.file])?;
-                Ok(())
+                self.derived.iter_mut().try_for_each(|derived| derived.note_touched(self.connection, task.file))
             }
-            Reading::Read(Summary { verdict, from_line, hash, resume, retry }) => {
-                let (stamp, listed) = (self.stamp(task.entry, retry), verdict == Verdict::Records);
-                let kind = role.kind().map(Kind::name);
+            Reading::Read(Summary { verdict, from_line, hash, cursor, retry }) => {
+                let (stamp, listed) =
+                    (self.stamp(task.entry, retry), verdict == Verdict::Records && task.entry.key.is_none());
+                let kind = role.kind();
                 let values =
-                    params![task.file, stamp, path, kind, listed, &*folder.project, size, modified, hash, resume];
-                self.connection
-                    .prepare_cached("REPLACE INTO _files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
-                    .execute(values)?;
+                    params![task.file, stamp, path, kind, listed, &*folder.project, size, modified, hash, cursor];
+                self.connection.prepare_cached(REPLACE_FILE)?.execute(values)?;
                 self.count(task, listed);
                 role.kind().map_or(Ok(()), |kind| self.note(Part { file: task.file, kind, from_line }))
             }
@@ -142,18 +155,17 @@ impl<'a> Writer<'a> {
     }
 
     fn note(&mut self, part: Part) -> Result<()> {
-        self.observations_changed |= part.kind == Kind::Observation;
-        self.derived.iter_mut().try_for_each(|derived| derived.note(self.connection, part))
+        self.derived.iter_mut().filter(|_| !self.is_build).try_for_each(|derived| derived.note(self.connection, part))
     }
 
     fn forget(&mut self, known: &Known, from_line: u32) -> Result<()> {
         const PROBLEMS: &str = "DELETE FROM _problems WHERE file = ?1 AND line >= ?2";
         let mut statements = vec![PROBLEMS];
-        if let Some(kind) = known.kind {
-            let part = Part { file: known.file, kind, from_line };
+        if let Some(kind) = known.kind.as_deref().and_then(|name| self.cache.kinds.named(name)) {
+            let part = Part { file: known.file, kind: kind.kind(), from_line };
             self.note(part)?;
-            self.unindex(part)?;
-            statements.extend(kinds::forget(kind));
+            self.unindex(kind, part)?;
+            statements.extend(kind.forget());
         }
         for sql in statements {
             let mut delete = self.connection.prepare_cached(sql)?;
@@ -163,10 +175,10 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn unindex(&mut self, part: Part) -> Result<()> {
+    fn unindex(&mut self, kind: &dyn RecordKind, part: Part) -> Result<()> {
         let (mut tokens, mut ids) = (Tokens::default(), Vec::new());
         let (index, state) = (&mut self.index, &mut self.state);
-        kinds::indexed_texts(self.connection, part, &mut |id, title, body| {
+        kind.indexed_texts(self.connection, part, &mut |id, title, body| {
             tokens.add(title, body);
             ids.push(id);
             state.documents -= 1;

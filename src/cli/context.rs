@@ -13,6 +13,7 @@ pub use super::output::Output;
 use crate::cache::{self, Freshness, Snapshot};
 use crate::index::Index;
 use crate::inspect::status;
+use crate::records::FINDERS;
 use crate::render::{Format, Style};
 use crate::workspace::Workspace;
 
@@ -43,8 +44,8 @@ pub struct Context {
 impl Context {
     pub fn workspace(&self) -> Result<Workspace> {
         match &self.directory {
-            Some(directory) => Workspace::at(directory),
-            None => Workspace::around(&env::current_dir().context("cannot find the current folder")?),
+            Some(directory) => Workspace::at(directory, FINDERS),
+            None => Workspace::around(&env::current_dir().context("cannot find the current folder")?, FINDERS),
         }
     }
 

@@ -9,9 +9,9 @@ use anyhow::Result;
 use super::status::counted;
 use super::{Context, Outcome};
 use crate::query::Period;
+use crate::records::Kind;
 use crate::render::{self, Format, Ink, Style, one_line, plain};
 use crate::search::{self, COLUMNS, Filter, Hit, Speaker};
-use crate::workspace::Kind;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

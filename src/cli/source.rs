@@ -8,9 +8,10 @@ use super::{Context, Outcome};
 use crate::agents;
 use crate::author::sources;
 use crate::inspect::status::{self, SourceRow};
+use crate::records::Kind;
 use crate::render::{self, Value};
 use crate::workspace::config::Source;
-use crate::workspace::{Kind, Workspace, expand_home, resolve, settle};
+use crate::workspace::{Workspace, expand_home, resolve, settle};
 
 #[derive(clap::Args)]
 #[command(
@@ -61,7 +62,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     }
     let row = |source: SourceRow| {
         let only = Value::Integer(source.only_this_workspace.into());
-        vec![Value::Text(source.kind.name().into()), source.path.into(), Value::Text(source.origin.into()), only]
+        vec![Value::Text(source.kind), source.path.into(), Value::Text(source.origin.into()), only]
     };
     let rows: Vec<_> = status::sources(&workspace)?.into_iter().map(row).collect();
     context.print(|out| {
@@ -73,15 +74,17 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
     let existing = |path| resolve(&expand_home(path)).with_context(|| format!("cannot add {}", path.display()));
     let Some(agent) = agents::named(word) else {
-        let kind = word.parse().map_err(|kinds| anyhow!("`{word}` is no kind of source: {kinds}; or claude, codex"))?;
+        let kind: Kind =
+            word.parse().map_err(|kinds| anyhow!("`{word}` is no kind of source: {kinds}; or claude, codex"))?;
         let path = existing(path.with_context(|| format!("which folder? `obs source add {word} PATH`"))?)?;
-        return Ok(vec![Source { kind, path, only_this_workspace: false, optional: false }]);
+        return Ok(vec![Source { kind: kind.name().into(), path, only_this_workspace: false, optional: false }]);
     };
     let folders = path.map_or_else(|| Ok(agent.folders()), |path| existing(path).map(|path| vec![path]))?;
     let Some(main) = folders.iter().find(|folder| folder.exists()).cloned() else {
         bail!("{} does not exist; name the folder with `obs source add {word} PATH`", folders[0].display());
     };
-    let source = |path| Source { kind: Kind::Transcript, optional: path != main, path, only_this_workspace: !all };
+    let source =
+        |path| Source { kind: Kind::Transcript.name().into(), optional: path != main, path, only_this_workspace: !all };
     Ok(folders.into_iter().map(source).collect())
 }
 
@@ -95,7 +98,7 @@ fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec
         (None, None, None) => locate(first.as_ref())?,
     };
     let matches = |source: &Source| {
-        kind.is_none_or(|kind| kind == source.kind) && (paths.is_empty() || paths.contains(&source.path))
+        kind.is_none_or(|kind| kind.name() == source.kind) && (paths.is_empty() || paths.contains(&source.path))
     };
     let removed = sources::remove(workspace, matches)?;
     ensure!(!removed.is_empty(), "you have added no such source; `obs source list` shows them");

@@ -34,7 +34,7 @@ fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
     lines.extend(status.stores.iter().map(|store| ("Store", store.clone())));
     lines.extend(status.sources.iter().map(|source| {
         let scope = if source.only_this_workspace { ", sessions of this workspace" } else { "" };
-        ("Source", format!("{} ({}s{scope})", source.path, source.kind.name()))
+        ("Source", format!("{} ({}s{scope})", source.path, source.kind))
     }));
     let (errors, warnings) = (status.problems.errors, status.problems.warnings);
     lines.push(match errors + warnings {

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::agents::{self, Agent};
 use crate::cache::Snapshot;
+use crate::records::{Kind, LOOKS_FOR};
+use crate::workspace::Workspace;
 use crate::workspace::config::{self, Config};
-use crate::workspace::{Kind, LOOKS_FOR, Workspace};
 
 #[derive(Debug, Serialize)]
 pub struct Status {
@@ -39,7 +40,7 @@ pub struct KindCount {
 
 #[derive(Debug, Serialize)]
 pub struct SourceRow {
-    pub kind: Kind,
+    pub kind: String,
     pub path: String,
     /// `workspace` for its config, `user` for `obs source add`.
     pub origin: &'static str,
@@ -106,8 +107,9 @@ pub fn sources(workspace: &Workspace) -> Result<Vec<SourceRow>> {
 
 fn not_added(workspace: &Workspace) -> Result<Vec<AgentFolder>> {
     let added = config::user_sources(workspace)?;
-    let covers =
-        |folder: &Path| added.iter().any(|source| source.kind == Kind::Transcript && folder.starts_with(&source.path));
+    let covers = |folder: &Path| {
+        added.iter().any(|source| source.kind == Kind::Transcript.name() && folder.starts_with(&source.path))
+    };
     let waiting = |agent: &dyn Agent| {
         let folder = agent.folders().into_iter().find(|folder| folder.is_dir() && !covers(folder))?;
         Some(AgentFolder { agent: agent.name(), path: folder.to_string_lossy().into_owned() })

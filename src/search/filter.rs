@@ -6,8 +6,8 @@ use rusqlite::Connection;
 
 use super::hit::Place;
 use super::period::Period;
-use crate::cache::document::Class;
-use crate::workspace::Kind;
+use crate::records::Class;
+use crate::records::Kind;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {

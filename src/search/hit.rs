@@ -11,7 +11,7 @@ use super::postings::{DocumentId, damaged};
 use super::query::Query;
 use super::snippet::{self, Passage};
 use crate::formats::pattern;
-use crate::workspace::Kind;
+use crate::records::Kind;
 
 /// The columns of a search's rows, in the order of [`Hit::values`].
 pub const COLUMNS: [&str; 13] = [

@@ -20,7 +20,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use crate::cache::Snapshot;
-use crate::workspace::Kind;
+use crate::records::Kind;
 pub use advice::advice;
 pub use filter::{Filter, Speaker};
 pub use functions::register;

@@ -9,7 +9,8 @@ use std::ptr;
 
 use rusqlite::{Connection, OptionalExtension, Result, ffi};
 
-use crate::cache::document::{Class, Shape};
+use crate::cache::document::Shape;
+use crate::records::Class;
 
 /// A record's row, with what ranking needs to know of it. Ids compare as their rows do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +26,7 @@ impl DocumentId {
     }
 
     pub fn class(self) -> Class {
-        self.shape().class()
+        Class::of(self.shape())
     }
 }
 

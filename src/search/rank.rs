@@ -10,8 +10,8 @@ use super::filter::Compiled;
 use super::hit::{Candidate, Place};
 use super::postings::{self, DocumentId, Posting};
 use super::query::{Query, Term};
-use crate::cache::document::Class;
-use crate::workspace::Kind;
+use crate::records::Class;
+use crate::records::Kind;
 
 /// BM25's saturation of repeats, and how much length counts against a record. The latter is below the
 /// usual 0.75 because a long note is as likely to be the one wanted as a short one.

@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{Kind, Workspace, config_folder};
+use super::{Finder, Workspace, config_folder};
 use crate::formats::decode::decode;
+use crate::formats::quote;
 
 pub const PATH: &str = ".obs/config.toml";
 const MOST_BYTES: u64 = 1 << 20;
@@ -20,7 +21,7 @@ const MOST_BYTES: u64 = 1 << 20;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
-    pub kind: Kind,
+    pub kind: String,
     pub path: PathBuf,
     /// Take only the sessions that ran inside the workspace.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -28,6 +29,16 @@ pub struct Source {
     /// It is no problem if the path does not exist.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub optional: bool,
+}
+
+impl Source {
+    pub fn finder(&self, workspace: &Workspace) -> Result<&'static dyn Finder> {
+        workspace.finders.named(&self.kind).with_context(|| {
+            let mut kinds: Vec<_> = workspace.finders.iter().map(Finder::kind).collect();
+            kinds.sort_unstable();
+            format!("unknown kind {}; the kinds are {}", quote(&self.kind), kinds.join(", "))
+        })
+    }
 }
 
 /// `.obs/config.toml`.
@@ -54,7 +65,11 @@ impl Config {
         let Some(text) = read(&workspace.confine(PATH)?, PATH)? else { return Ok(Self::default()) };
         let File { source, exclude } = parse(&text, PATH)?;
         let sources = source.iter().map(|source| (source.get_ref().clone(), line_at(&text, source.span().start)));
-        Ok(Self { sources: sources.collect(), exclude })
+        let sources: Vec<_> = sources.collect();
+        for (source, line) in &sources {
+            source.finder(workspace).with_context(|| format!("{PATH}:{line}"))?;
+        }
+        Ok(Self { sources, exclude })
     }
 }
 
@@ -77,10 +92,10 @@ pub fn user_file(workspace: &Workspace) -> Option<PathBuf> {
 pub fn user_sources(workspace: &Workspace) -> Result<Vec<Source>> {
     let Some(location) = user_file(workspace) else { return Ok(Vec::new()) };
     let name = location.to_string_lossy();
-    match read(&location, &name)? {
-        Some(text) => Ok(parse::<UserFile>(&text, &name)?.source),
-        None => Ok(Vec::new()),
-    }
+    let Some(text) = read(&location, &name)? else { return Ok(Vec::new()) };
+    let sources = parse::<UserFile>(&text, &name)?.source;
+    sources.iter().try_for_each(|source| source.finder(workspace).map(drop)).with_context(|| name.to_string())?;
+    Ok(sources)
 }
 
 fn read(location: &Path, name: &str) -> Result<Option<String>> {

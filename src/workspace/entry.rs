@@ -1,56 +1,15 @@
-//! A file that the walk found, and what its name and place say about it.
+//! A file that the walk found, and the folder that it lies in.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::Role;
 use super::names::Names;
 use super::stat::Stat;
 use crate::formats::Problem;
-
-/// A kind of record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Kind {
-    /// A markdown note about friction with a skill, or an entry of a `log.md`.
-    Observation,
-    /// A line of a JSONL pattern log.
-    Pattern,
-    /// A `SKILL.md`.
-    Skill,
-    /// A Tiinex artifact.
-    Trace,
-    /// A Claude Code or Codex session.
-    Transcript,
-}
-
-impl Kind {
-    pub(crate) const ALL: [Self; 5] = [Self::Observation, Self::Pattern, Self::Skill, Self::Trace, Self::Transcript];
-
-    /// The name that tables and commands use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Observation => "observation",
-            Self::Pattern => "pattern",
-            Self::Skill => "skill",
-            Self::Trace => "trace",
-            Self::Transcript => "transcript",
-        }
-    }
-}
-
-impl std::str::FromStr for Kind {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let name = name.to_lowercase();
-        let kind = Self::ALL.into_iter().find(|kind| kind.name() == name.trim_end_matches('s'));
-        kind.ok_or_else(|| format!("the kinds are {}", Self::ALL.map(Self::name).join(", ")))
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -60,6 +19,8 @@ pub struct Entry {
     pub folder: Arc<Folder>,
     /// The file's name, where `path` cannot spell it.
     raw_name: Option<OsString>,
+    /// For a unit inside a file, what the file calls it. Its path is then the file's, `#` and this.
+    pub key: Option<String>,
     /// Another path at which a symbolic link shows this file.
     pub alias: Option<String>,
     pub stat: Stat,
@@ -77,7 +38,7 @@ impl Entry {
         }
         let place = place(&path, &role, &folder);
         let raw_name = (!path.as_bytes().ends_with(name.as_encoded_bytes())).then(|| name.to_owned());
-        Self { path, role, folder, raw_name, alias: None, stat, place, stamp: stat.stamp(place) as i64 }
+        Self { path, role, folder, raw_name, key: None, alias: None, stat, place, stamp: stat.stamp(place) as i64 }
     }
 
     pub(super) fn fault(path: &str, folder: &Arc<Folder>, problem: Problem) -> Self {
@@ -89,7 +50,23 @@ impl Entry {
         let (path, folder) = (path.to_owned(), folder.clone());
         let place = place(&path, &role, &folder);
         let stamp = place as i64;
-        Self { path, role, folder, raw_name: None, alias: None, stat: Stat::default(), place, stamp }
+        Self { path, role, folder, raw_name: None, key: None, alias: None, stat: Stat::default(), place, stamp }
+    }
+
+    /// One of the units inside this file. `stamp` changes whenever the unit does.
+    pub fn unit(&self, key: &str, stamp: u64) -> Self {
+        let place = xxh3_64_with_seed(key.as_bytes(), self.place);
+        let stamp = xxh3_64_with_seed(&stamp.to_le_bytes(), place) as i64;
+        let (path, stat) = (format!("{}#{key}", self.path), Stat { size: 0, ..self.stat });
+        Self { path, key: Some(key.to_owned()), stat, place, stamp, ..self.clone() }
+    }
+
+    /// Makes a change to another file count as one to this. The order of such files does not matter.
+    pub(super) fn add_companion(&mut self, location: &Path) {
+        let Ok(stat) = Stat::of(location) else { return };
+        let name = xxh3_64_with_seed(location.as_os_str().as_encoded_bytes(), 0);
+        self.stamp = self.stamp.wrapping_add(stat.stamp(name) as i64);
+        self.stat.changed = self.stat.changed.max(stat.changed);
     }
 
     /// Notes that a link shows this file too. One alias is kept: a link in an agent's own folder if
@@ -107,8 +84,10 @@ impl Entry {
         self.raw_name.is_some()
     }
 
+    /// The file's name, also for a unit inside it.
     pub fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        let file = &self.path[..self.path.len() - self.key.as_ref().map_or(0, |key| key.len() + 1)];
+        file.rsplit('/').next().unwrap_or_default()
     }
 
     /// Where to open the file.
@@ -119,14 +98,18 @@ impl Entry {
 
 fn place(path: &str, role: &Role, folder: &Folder) -> u64 {
     let (tag, detail) = match role {
-        Role::Note(admission) => (*admission as u64, ""),
-        Role::Transcript { within } => (3 + u64::from(within.is_some()), ""),
-        Role::Fault(problem) => (5 + u64::from(problem.line), problem.message.as_str()),
-        _ => (role.kind().map_or(0, |kind| kind as u64), "other"),
+        Role::File(file_type) => (u64::from(folder.is_only_this_workspace()), file_type.name),
+        Role::Fault(problem) => (2 + u64::from(problem.line), problem.message.as_str()),
     };
     // Two projects can have one name, and paths in records are relative to the project's root.
     let project_root = folder.project_root.as_os_str().as_encoded_bytes();
-    let parts = [path.as_bytes(), detail.as_bytes(), folder.project.as_bytes(), project_root];
+    let parts = [
+        path.as_bytes(),
+        role.kind().unwrap_or_default().as_bytes(),
+        detail.as_bytes(),
+        folder.project.as_bytes(),
+        project_root,
+    ];
     parts.iter().fold(tag, |hash, part| xxh3_64_with_seed(part, hash))
 }
 
@@ -134,75 +117,40 @@ fn place(path: &str, role: &Role, folder: &Folder) -> u64 {
 #[derive(Debug, Default)]
 pub struct Folder {
     pub location: PathBuf,
+    /// As tables show it.
+    pub path: String,
     /// The name of the repository that holds the folder, else of the workspace.
     pub project: Arc<str>,
     /// Where that repository or workspace is: paths in records are relative to it.
     pub project_root: PathBuf,
-    /// The store that observations here belong to, as tables show it.
-    pub store: String,
-    /// This is a store's `archive/`.
-    pub archive: bool,
+    /// The source that it was found in. The workspace's own walk has none.
+    pub scope: Option<Arc<Scope>>,
     pub names: Names,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// A numbered `.md` file.
-    Note(Admission),
-    /// `log.md` or `log-DATE.md`.
-    Log,
-    /// `last-review-date.txt`, `review-started.txt`, `skill-families.md`, `MOVED.md` or `.id-floor`.
-    StoreFile,
-    Pattern,
-    Skill,
-    /// `*.trace.md`.
-    Trace,
-    /// `*.schema.md` and the like: a trace only if it has the envelope.
-    Artifact,
-    /// With `within`, only the sessions that ran in that folder or below it are wanted.
-    Transcript {
-        within: Option<Arc<PathBuf>>,
-    },
-    /// Something that cannot be read, or is no record though it lies among them.
-    Fault(Box<Problem>),
+/// What a source asks of the walk that it starts.
+#[derive(Debug)]
+pub struct Scope {
+    pub kind: &'static str,
+    /// The folder at which the walk starts.
+    pub top: PathBuf,
+    /// See [`Source::only_this_workspace`](super::config::Source::only_this_workspace).
+    pub only_this_workspace: bool,
 }
 
-/// What makes a numbered file an observation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Admission {
-    /// Its folder is a store by name or by configuration.
-    Always,
-    /// Its folder is named `observations`: it needs a header.
-    WithHeader,
-    /// Any other folder: one numbered file of its store has to have `siblings_checked`.
-    WithSiblings,
-}
-
-impl Role {
-    const CERTAIN: u8 = 2;
-
-    /// Whether the name alone makes it a file of records.
-    pub fn is_certain(&self) -> bool {
-        self.certainty() == Self::CERTAIN
+impl Folder {
+    /// Its own name and those of the folders above it, which may lie outside the workspace.
+    pub fn names_upward<const N: usize>(&self) -> [&str; N] {
+        let mut names = self.location.iter().rev().map(|name| name.to_str().unwrap_or_default());
+        std::array::from_fn(|_| names.next().unwrap_or_default())
     }
 
-    /// How sure the name alone makes it that the file holds records.
-    pub(super) fn certainty(&self) -> u8 {
-        match self {
-            Self::Note(Admission::WithSiblings) | Self::Artifact | Self::Fault(_) => 0,
-            Self::Note(Admission::WithHeader) => 1,
-            _ => Self::CERTAIN,
-        }
+    /// The way down to it from the top of its source, if it is in a source of this kind.
+    pub fn below_source(&self, kind: &str) -> Option<&Path> {
+        self.location.strip_prefix(&self.scope.as_ref().filter(|scope| scope.kind == kind)?.top).ok()
     }
 
-    pub fn kind(&self) -> Option<Kind> {
-        match self {
-            Self::Note(_) | Self::Log | Self::StoreFile => Some(Kind::Observation),
-            Self::Pattern => Some(Kind::Pattern),
-            Self::Skill => Some(Kind::Skill),
-            Self::Trace | Self::Artifact => Some(Kind::Trace),
-            Self::Transcript { .. } => Some(Kind::Transcript),
-            Self::Fault(_) => None,
-        }
+    pub fn is_only_this_workspace(&self) -> bool {
+        self.scope.as_ref().is_some_and(|scope| scope.only_this_workspace)
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 
 use super::walk::{Found, Link, Walk};
-use super::{Entry, Role, layout, resolve};
+use super::{Entry, Finders, Role, resolve};
 use crate::formats::Problem;
 
 /// Whether the way to an absolute path takes a link that lies inside `root` and leads out of it. Links
@@ -51,12 +51,12 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, root: &Path) {
             Ok((metadata, target)) => (target, metadata),
             Err(error) => {
                 found.linked.extend(fs::read_link(&location).map(|target| link.folder.location.join(target)));
-                found.entries.extend(refuse(&link, &format!("leads nowhere: {error}")));
+                found.entries.extend(refuse(&link, walk.finders, &format!("leads nowhere: {error}")));
                 continue;
             }
         };
         if escapes(root, &location) {
-            found.entries.extend(refuse(&link, "leads outside the workspace"));
+            found.entries.extend(refuse(&link, walk.finders, "leads outside the workspace"));
         } else if !metadata.is_dir() {
             let Link { path, name, role, folder, .. } = link;
             if let Some(role) = role {
@@ -98,12 +98,11 @@ fn add(found: &mut Found, known: &mut HashMap<PathBuf, usize>, real: PathBuf, en
 }
 
 /// A warning, if the link's name promises records.
-fn refuse(link: &Link, reason: &str) -> Option<Entry> {
+fn refuse(link: &Link, finders: Finders, reason: &str) -> Option<Entry> {
     let record = link.role.as_ref().is_some_and(Role::is_certain);
-    let mut names = link.path.rsplit('/');
-    let folder =
-        names.next().is_some_and(|name| layout::is_always_entered(name) || matches!(name, "skills" | "patterns"));
+    let name = link.path.rsplit('/').next().unwrap_or_default();
+    let folder = finders.always_enters(name) || finders.iter().any(|finder| finder.expects_records_in(&link.path));
     let problem = Problem::warning(1, "link-not-followed", format!("this symbolic link {reason}"))
         .hint("to read a folder outside the workspace, run `obs source add KIND PATH`");
-    (record || folder || names.next() == Some("skills")).then(|| Entry::fault(&link.path, &link.folder, problem))
+    (record || folder).then(|| Entry::fault(&link.path, &link.folder, problem))
 }

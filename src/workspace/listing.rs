@@ -8,11 +8,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use foldhash::HashSet;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
 
 use super::config::{self, Config, Source};
-use super::layout::Scope;
+use super::entry::Scope;
 use super::walk::{self, Found, Visit, Walk};
-use super::{Entry, Folder, Recall, Workspace, expand_home, links, resolve, settle};
+use super::{Entry, Finders, Folder, Recall, Workspace, expand_home, links, resolve, settle};
 use crate::formats::{Problem, quote};
 
 #[derive(Default)]
@@ -21,7 +22,7 @@ pub struct Listing {
     pub entries: Vec<Entry>,
     /// Every folder that was entered.
     pub folders: Vec<Arc<Folder>>,
-    /// The files that symbolic links among the entries lead to, or would if they existed.
+    /// Other files that the entries depend on, or would if they existed, such as the targets of links.
     pub linked: Vec<PathBuf>,
 }
 
@@ -30,14 +31,20 @@ impl Listing {
         let root = workspace.root();
         fs::read_dir(root).with_context(|| format!("cannot read the workspace {}", root.display()))?;
         let config = Config::of(workspace)?;
-        let walk = &Walk { scope: Scope::default(), exclude: &exclusions(&config.exclude)?, recall };
+        let walk = &Walk { finders: workspace.finders, exclude: &exclusions(&config.exclude)?, recall };
         let mut found = Vec::new();
         let mut user_sources = config::user_sources(workspace)?;
         user_sources.sort_by_key(|source| source.only_this_workspace);
-        found.extend(user_sources.iter().map(|source| walk_source(workspace, source, walk)));
+        for source in &user_sources {
+            found.push(walk_source(workspace, source, walk)?);
+            for path in source.finder(workspace)?.side_files(&root.join(expand_home(&source.path))) {
+                let side_file = Source { path: path.clone(), optional: true, ..source.clone() };
+                found.push(Found { linked: vec![path], ..walk_source(workspace, &side_file, walk)? });
+            }
+        }
         for (source, line) in &config.sources {
             found.push(if settle(&root.join(expand_home(&source.path))).starts_with(root) {
-                walk_source(workspace, source, walk)
+                walk_source(workspace, source, walk)?
             } else {
                 outside(workspace, source, *line)
             });
@@ -45,7 +52,20 @@ impl Listing {
         let mut own = walk.run(Visit::start(workspace, root, root, true));
         links::follow(walk, &mut own, root);
         found.push(own);
-        Ok(merge(found))
+        let mut listing = merge(found);
+        listing.add_companions(workspace.finders);
+        Ok(listing)
+    }
+
+    fn add_companions(&mut self, finders: Finders) {
+        let has_companions = |entry: &&mut Entry| entry.role.file_type().is_some_and(|file| file.has_companions);
+        let entries: Vec<&mut Entry> = self.entries.iter_mut().filter(has_companions).collect();
+        self.linked.par_extend(entries.into_par_iter().flat_map_iter(|entry| {
+            let finder = entry.role.kind().and_then(|kind| finders.named(kind));
+            let companions = finder.map(|finder| finder.companions(entry)).unwrap_or_default();
+            companions.iter().for_each(|companion| entry.add_companion(companion));
+            companions
+        }));
     }
 
     /// The same number as long as no file is added, changed or removed. The configuration and the
@@ -70,18 +90,18 @@ fn exclusions(globs: &[String]) -> Result<Gitignore> {
     Ok(builder.build()?)
 }
 
-fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>) -> Found {
+fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>) -> Result<Found> {
     let root = workspace.root();
     let declared = root.join(expand_home(&source.path));
     // A folder of the workspace that the user added can be replaced by a link in a later commit.
     if links::escapes(root, &declared) {
         let error = io::Error::other("a symbolic link on the way leads outside the workspace");
-        return only(walk::unreadable(&workspace.display(&declared), &Arc::default(), &error));
+        return Ok(only(walk::unreadable(&workspace.display(&declared), &Arc::default(), &error)));
     }
     let location = match resolve(&declared) {
         Ok(location) => location,
-        Err(error) if source.optional && error.kind() == ErrorKind::NotFound => return Found::default(),
-        Err(error) => return only(walk::unreadable(&workspace.display(&declared), &Arc::default(), &error)),
+        Err(error) if source.optional && error.kind() == ErrorKind::NotFound => return Ok(Found::default()),
+        Err(error) => return Ok(only(walk::unreadable(&workspace.display(&declared), &Arc::default(), &error))),
     };
     let (folder, file) = match location.parent().filter(|_| !location.is_dir()) {
         Some(folder) => (folder, location.file_name()),
@@ -89,19 +109,18 @@ fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>) -> Found
     };
     let project = folder.ancestors().find(|folder| *folder == root || folder.join(".git").exists()).unwrap_or(root);
     let mut start = Visit::start(workspace, folder, project, false);
-    start.declared = Some(source.kind);
+    let (kind, only_this_workspace) = (source.finder(workspace)?.kind(), source.only_this_workspace);
+    start.scope = Some(Arc::new(Scope { kind, top: folder.to_owned(), only_this_workspace }));
     start.only = file.map(ToOwned::to_owned);
-    let within = source.only_this_workspace.then(|| Arc::new(root.to_owned()));
-    let walk = Walk { scope: Scope { kind: Some(source.kind), within }, ..*walk };
     let mut found = walk.run(start);
-    links::follow(&walk, &mut found, root);
-    found
+    links::follow(walk, &mut found, root);
+    Ok(found)
 }
 
 fn outside(workspace: &Workspace, source: &Source, line: u32) -> Found {
     let path = source.path.to_string_lossy();
     let message = format!("the source {} is not read: it lies outside {}", quote(&path), workspace.root().display());
-    let hint = format!("if you trust it, run `obs source add {} PATH`", source.kind.name());
+    let hint = format!("if you trust it, run `obs source add {} PATH`", source.kind);
     only(Entry::fault(config::PATH, &Arc::default(), Problem::warning(line, "source-outside", message).hint(hint)))
 }
 

@@ -2,12 +2,13 @@
 
 pub mod config;
 mod entry;
+mod finder;
 mod folders;
 mod ignores;
-mod layout;
 mod links;
 mod listing;
 mod names;
+mod role;
 pub mod stat;
 mod walk;
 
@@ -16,32 +17,34 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-pub use entry::{Admission, Entry, Folder, Kind, Role};
+pub use entry::{Entry, Folder};
+pub use finder::{Classifier, Finder, Finders};
 pub use folders::{cache_folder, config_folder, expand_home};
-pub use layout::{LOOKS_FOR, could_matter, parent};
 pub use listing::Listing;
 pub use names::Recall;
+pub use role::{Certainty, FileType, Role};
 
 /// The folder whose files `obs` mirrors. Its configuration is read anew for each listing.
 #[derive(Clone, Debug)]
 pub struct Workspace {
     root: PathBuf,
+    pub finders: Finders,
 }
 
 impl Workspace {
     /// The workspace whose root is exactly this folder.
-    pub fn at(root: &Path) -> Result<Self> {
+    pub fn at(root: &Path, finders: Finders) -> Result<Self> {
         let root = resolve(root).with_context(|| format!("cannot open the workspace {}", root.display()))?;
         ensure!(root.is_dir(), "the workspace {} is not a folder", root.display());
-        Ok(Self { root })
+        Ok(Self { root, finders })
     }
 
     /// The nearest folder from `start` upward with `.obs/` or `.git`, else `start` itself.
-    pub fn around(start: &Path) -> Result<Self> {
-        let start = Self::at(start)?;
+    pub fn around(start: &Path, finders: Finders) -> Result<Self> {
+        let start = Self::at(start, finders)?;
         let marked = |folder: &&Path| folder.join(".git").exists() || folder.join(".obs").is_dir();
         let root = start.root.ancestors().find(marked).map(Path::to_owned);
-        Ok(root.map_or(start, |root| Self { root }))
+        Ok(root.map_or(start, |root| Self { root, finders }))
     }
 
     /// The root, with every link resolved.
@@ -143,6 +146,11 @@ pub fn settle(path: &Path) -> PathBuf {
         }
     }
     settled
+}
+
+/// The folder of a path as tables show it.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or(".", |(parent, _)| parent)
 }
 
 /// A name as text. Bytes that are not UTF-8 become `\xNN`, so that two such names stay apart.

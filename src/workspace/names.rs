@@ -12,11 +12,11 @@ use std::{fs, io};
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::layout;
+use super::Finders;
 use super::stat::{self, Stat};
 
-/// Raise it when [`layout::could_matter`] or the packing changes.
-const VERSION: u64 = 1;
+/// Raise it when [`Finders::could_matter`] or the packing changes.
+const VERSION: u64 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -36,17 +36,17 @@ pub struct Names {
 }
 
 impl Names {
-    pub(super) fn of(folder: &Path, recall: Option<&Recall>) -> io::Result<Self> {
-        let Some(recall) = recall.filter(|_| cfg!(target_os = "linux")) else { return Self::read(folder) };
+    pub(super) fn of(folder: &Path, finders: Finders, recall: Option<&Recall>) -> io::Result<Self> {
+        let Some(recall) = recall.filter(|_| cfg!(target_os = "linux")) else { return Self::read(folder, finders) };
         let stat = Stat::of(folder)?;
         if let Some(range) = recall.folders.get(&key(&stat)) {
             return Ok(Self { packed: recall.bytes[range.clone()].to_vec(), settled: Some(stat), recalled: true });
         }
         let settled = stat.changed < recall.began - stat::TICK && !stat.is_within_a_coarse_tick(recall.began);
-        Ok(Self { settled: settled.then_some(stat), ..Self::read(folder)? })
+        Ok(Self { settled: settled.then_some(stat), ..Self::read(folder, finders)? })
     }
 
-    fn read(folder: &Path) -> io::Result<Self> {
+    fn read(folder: &Path, finders: Finders) -> io::Result<Self> {
         let mut packed = Vec::new();
         for child in fs::read_dir(folder)? {
             let child = child?;
@@ -54,7 +54,7 @@ impl Names {
             let kind = match child.file_type() {
                 Ok(kind) if kind.is_dir() => Type::Folder,
                 Ok(kind) if kind.is_symlink() => Type::Link,
-                _ if layout::could_matter(&name) => Type::File,
+                _ if finders.could_matter(&name) => Type::File,
                 _ => continue,
             };
             packed.push(kind as u8);
@@ -147,7 +147,7 @@ mod tests {
     /// Reads a folder as a walk that began well after its last change would.
     fn walk(folder: &Path, bytes: Vec<u8>) -> (Vec<String>, bool, Option<Vec<u8>>) {
         let recall = Recall { began: i64::MAX, ..Recall::unpack(bytes) };
-        let names = Names::of(folder, Some(&recall)).unwrap();
+        let names = Names::of(folder, Finders(&[]), Some(&recall)).unwrap();
         let mut listed: Vec<String> = names.iter().map(|(name, kind)| format!("{} {kind:?}", name.display())).collect();
         listed.sort();
         (listed, names.recalled, recall.pack([(folder, &names)].into_iter()))
@@ -158,23 +158,23 @@ mod tests {
         let scratch = tempfile::tempdir_in("/dev/shm").unwrap();
         let folder = scratch.path();
         fs::create_dir(folder.join("sub")).unwrap();
-        ["a.md", "main.rs"].iter().for_each(|name| fs::write(folder.join(name), "").unwrap());
+        [".a", "main.rs"].iter().for_each(|name| fs::write(folder.join(name), "").unwrap());
         let (names, recalled, Some(bytes)) = walk(folder, Vec::new()) else { panic!("nothing was packed") };
-        assert_eq!((names.join(", ").as_str(), recalled), ("a.md File, sub Folder", false));
+        assert_eq!((names.join(", ").as_str(), recalled), (".a File, sub Folder", false));
         assert_eq!(walk(folder, bytes.clone()), (names.clone(), true, None));
         assert_eq!(walk(folder, bytes[1..].to_vec()), (names, false, Some(bytes.clone())));
 
         let modified = fs::metadata(folder).unwrap().modified().unwrap();
         std::thread::sleep(std::time::Duration::from_nanos(stat::TICK as u64));
-        fs::rename(folder.join("a.md"), folder.join("b.md")).unwrap();
+        fs::rename(folder.join(".a"), folder.join(".b")).unwrap();
         fs::File::open(folder).unwrap().set_modified(modified).unwrap();
-        assert_eq!(walk(folder, bytes).0, ["b.md File", "sub Folder"]);
+        assert_eq!(walk(folder, bytes).0, [".b File", "sub Folder"]);
     }
 
     #[test]
     fn a_folder_that_has_just_changed_is_not_kept() {
         let recall = Recall::unpack(Vec::new());
         let scratch = tempfile::tempdir().unwrap();
-        assert!(Names::of(scratch.path(), Some(&recall)).unwrap().settled.is_none());
+        assert!(Names::of(scratch.path(), Finders(&[]), Some(&recall)).unwrap().settled.is_none());
     }
 }

@@ -10,11 +10,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
+use super::entry::Scope;
 use super::ignores::Ignores;
-use super::layout::{self, Layout, Scope};
 use super::names::{Names, Recall, Type};
 use super::stat::Within;
-use super::{Entry, Folder, Kind, Role, Workspace, folder_name, spell};
+use super::{Entry, Finders, Folder, Role, Workspace, folder_name, spell};
 use crate::formats::Problem;
 
 /// Files that one thread stats in a row: enough to make handing them over cheap.
@@ -46,50 +46,43 @@ pub struct Link {
 pub struct Visit {
     pub location: PathBuf,
     pub path: String,
-    /// The kind of the source that this folder is.
-    pub declared: Option<Kind>,
+    pub scope: Option<Arc<Scope>>,
     /// The source is this one file of the folder.
     pub only: Option<OsString>,
     project: (Arc<str>, Arc<Path>),
     /// `None` where no ignore rule applies.
     ignores: Option<Ignores>,
-    topics: bool,
 }
 
 impl Visit {
     /// The start of a walk, in a project with this root.
     pub fn start(workspace: &Workspace, location: &Path, project: &Path, ignoring: bool) -> Self {
         let name = folder_name(location);
-        let ignoring = ignoring && !layout::is_always_entered(&name);
+        let ignoring = ignoring && !workspace.finders.always_enters(&name);
         Self {
             location: location.to_owned(),
             path: workspace.display(location),
-            declared: None,
+            scope: None,
             only: None,
             project: (folder_name(project).into(), project.into()),
             ignores: ignoring.then(Ignores::default),
-            topics: location.iter().any(|name| name == ".topics"),
         }
     }
 
     /// The way into a subfolder, unless it is not to be entered.
-    fn child(&self, name: &OsStr, text: &str) -> Option<Self> {
-        if layout::is_never_entered(text) {
-            return None;
-        }
+    fn child(&self, name: &OsStr, text: &str, finders: Finders) -> Option<Self> {
         let location = self.location.join(name);
-        let ignores = self.ignores.as_ref().filter(|_| !layout::is_always_entered(text));
+        let ignores = self.ignores.as_ref().filter(|_| !finders.always_enters(text));
         if ignores.is_some_and(|ignores| ignores.ignores_folder(&location)) {
             return None;
         }
         Some(Self {
             location,
             path: self.path_of(text),
-            declared: self.declared.filter(|&kind| kind == Kind::Observation && text == "archive"),
+            scope: self.scope.clone(),
             only: None,
             project: self.project.clone(),
             ignores: ignores.cloned(),
-            topics: self.topics || text == ".topics",
         })
     }
 
@@ -111,24 +104,20 @@ impl Visit {
         }
     }
 
-    fn describe(&self, names: Names) -> (Layout, Arc<Folder>) {
-        let mut upward = self.location.iter().rev().map(|name| name.to_str().unwrap_or_default());
-        let upward = std::array::from_fn(|_| upward.next().unwrap_or_default());
-        let layout = Layout::of(&self.path, upward, self.declared, self.topics);
-        let folder = Folder {
+    fn describe(&self, names: Names) -> Arc<Folder> {
+        Arc::new(Folder {
             location: self.location.clone(),
+            path: self.path.clone(),
             project: self.project.0.clone(),
             project_root: self.project.1.to_path_buf(),
-            store: layout.store.clone(),
-            archive: layout.archive,
+            scope: self.scope.clone(),
             names,
-        };
-        (layout, Arc::new(folder))
+        })
     }
 }
 
 pub struct Walk<'a> {
-    pub scope: Scope,
+    pub finders: Finders,
     /// The `exclude` globs of the workspace's config.
     pub exclude: &'a Gitignore,
     pub recall: Option<&'a Recall>,
@@ -143,15 +132,11 @@ impl Walk<'_> {
 
     fn enter<'s>(&'s self, mut visit: Visit, first: bool, threads: &rayon::Scope<'s>, found: &'s Mutex<Found>) {
         let found_so_far = || found.lock().unwrap_or_else(PoisonError::into_inner);
-        let names = match Names::of(&visit.location, self.recall) {
+        let names = match Names::of(&visit.location, self.finders, self.recall) {
             Ok(names) => names,
             Err(error) if has_vanished(&error) => return,
             Err(error) => {
-                return found_so_far().entries.push(unreadable(
-                    &visit.path,
-                    &visit.describe(Names::default()).1,
-                    &error,
-                ));
+                return found_so_far().entries.push(unreadable(&visit.path, &visit.describe(Names::default()), &error));
             }
         };
         let hidden: Vec<&OsStr> =
@@ -160,7 +145,8 @@ impl Walk<'_> {
             return;
         }
         visit.learn(&hidden);
-        let (layout, folder) = visit.describe(names);
+        let folder = visit.describe(names);
+        let classify = self.finders.classifier(&folder);
         let (mut files, mut links) = (Vec::new(), Vec::new());
         for (name, kind) in folder.names.iter().filter(|(name, _)| visit.only.as_ref().is_none_or(|only| only == name))
         {
@@ -169,9 +155,10 @@ impl Walk<'_> {
                 continue;
             }
             let text = spell(name);
-            let inside = visit.child(name, &text).filter(|inside| !self.excludes(&inside.path, true));
+            let inside = if self.finders.skips(&folder, &text) { None } else { visit.child(name, &text, self.finders) };
+            let inside = inside.filter(|inside| !self.excludes(&inside.path, true));
             if kind == Type::Link {
-                let (path, role) = (visit.path_of(&text), layout.role(&text, &self.scope));
+                let (path, role) = (visit.path_of(&text), classify(&text));
                 let link = Link { visit: inside, role, folder: folder.clone(), path, name: name.to_owned() };
                 links.extend(Some(link).filter(|link| !self.excludes(&link.path, false)));
             } else if let Some(inside) = inside {
@@ -181,7 +168,7 @@ impl Walk<'_> {
         let within = Within::new(&visit.location, files.len());
         let look_at = |files: &[&OsStr]| {
             let mut entries = Vec::with_capacity(files.len());
-            entries.extend(files.iter().filter_map(|name| self.entry(name, &visit, &layout, &folder, &within)));
+            entries.extend(files.iter().filter_map(|name| self.entry(name, &visit, &classify, &folder, &within)));
             found_so_far().entries.append(&mut entries);
         };
         if files.len() > SHARE {
@@ -198,13 +185,13 @@ impl Walk<'_> {
         &self,
         name: &OsStr,
         visit: &Visit,
-        layout: &Layout,
+        classify: &impl Fn(&str) -> Option<Role>,
         folder: &Arc<Folder>,
         within: &Within<'_>,
     ) -> Option<Entry> {
         let text = spell(name);
-        let (role, path) = (layout.role(&text, &self.scope)?, visit.path_of(&text));
-        // Codex compresses old rollouts. While both forms exist, the plain one counts.
+        let (role, path) = (classify(&text)?, visit.path_of(&text));
+        // While a file is being compressed it exists in both forms, and the plain one counts.
         let has_plain_twin = text.strip_suffix(".zst").is_some_and(|plain| within.stat(plain.as_ref()).is_ok());
         if has_plain_twin || self.excludes(&path, false) {
             return None;

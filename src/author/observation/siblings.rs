@@ -12,7 +12,8 @@ use crate::formats::observation::side::Family;
 use crate::formats::observation::skill_of_path;
 use crate::formats::skill::text_hash;
 use crate::formats::skill_key;
-use crate::workspace::{Entry, Role, Workspace};
+use crate::records::skill::SKILL;
+use crate::workspace::{Entry, Workspace};
 
 /// The folders of agents, which mirror each other.
 const TREES: [&str; 9] =
@@ -50,7 +51,7 @@ impl<'a> Finder<'a> {
             targets.iter().filter_map(above_tree).chain([String::new()]).map(|base| root.join(base)).collect();
         let trees = bases.iter().flat_map(|base| TREES.iter().chain(&SHELVES).map(move |name| base.join(name)));
         let is_near = |entry: &&Entry| entry.folder.project_root == *root || Path::new(&entry.path).is_absolute();
-        let skills = entries.iter().filter(|entry| entry.role == Role::Skill).filter(is_near);
+        let skills = entries.iter().filter(|entry| entry.role.is(&SKILL)).filter(is_near);
         let mut locations: Vec<PathBuf> =
             skills.map(Entry::location).chain(INSTRUCTIONS.map(|name| root.join(name))).collect();
         for tree in trees.filter(|tree| workspace.confine(&tree.to_string_lossy()).is_ok()) {

@@ -11,7 +11,9 @@ use crate::formats::markdown::MOST_BYTES;
 use crate::formats::numbered;
 use crate::formats::observation::side::{self, Family, SideFile};
 use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
-use crate::workspace::{Admission, Entry, Kind, Role, Workspace, parent};
+use crate::records::Kind;
+use crate::records::observation::{LOG, NOTE_WITH_HEADER, NOTE_WITH_SIBLINGS, Placement, SIDE_FILE, is_note};
+use crate::workspace::{Entry, Workspace, parent};
 
 const STORE: &str = "skill-observations";
 const NOTES: &str = "observation-log";
@@ -81,8 +83,8 @@ impl Record {
 
     fn new(entry: &Entry, observation: Observation) -> Self {
         let mut record = Self::at(&entry.path, observation);
-        record.place.archived = entry.folder.archive;
-        record.is_admitted = entry.role != Role::Note(Admission::WithSiblings);
+        record.place.archived = Placement::of(&entry.folder).is_archive;
+        record.is_admitted = !entry.role.is(&NOTE_WITH_SIBLINGS);
         record
     }
 
@@ -121,12 +123,11 @@ pub fn indexes_in(log: &log::Log, records: &[&Record]) -> Result<Vec<usize>> {
 /// Every store among these entries, in order of path.
 pub fn all(entries: &[Entry]) -> Vec<Store> {
     let mut by_store = BTreeMap::<&str, Vec<&Entry>>::new();
-    for entry in entries.iter().filter(|entry| entry.role.kind() == Some(Kind::Observation)) {
-        by_store.entry(&entry.folder.store).or_default().push(entry);
+    for entry in entries.iter().filter(|entry| Kind::Observation.has(entry)) {
+        by_store.entry(Placement::of(&entry.folder).store).or_default().push(entry);
     }
     let read = |(path, entries): (&str, Vec<&Entry>)| {
-        let has_side_files =
-            name_of(path).contains("observ") && entries.iter().any(|entry| entry.role == Role::StoreFile);
+        let has_side_files = name_of(path).contains("observ") && entries.iter().any(|entry| entry.role.is(&SIDE_FILE));
         Some(Store::read(entries))
             .filter(|store| !store.records.is_empty() || store.log_folder.is_some() || has_side_files)
     };
@@ -212,19 +213,19 @@ impl Store {
     }
 
     fn read(mut entries: Vec<&Entry>) -> Self {
-        entries.sort_by_key(|entry| (entry.folder.archive, &entry.path));
+        entries.sort_by_key(|entry| (Placement::of(&entry.folder).is_archive, &entry.path));
         let folder = &entries[0].folder;
         let (path, project, project_root) =
-            (folder.store.clone(), folder.project.to_string(), folder.project_root.clone());
+            (Placement::of(folder).store.to_owned(), folder.project.to_string(), folder.project_root.clone());
         let mut store = Self { path, project, project_root, ..Self::default() };
         store.records = entries.par_iter().filter_map(|entry| read_note(entry)).collect();
         if !store.records.iter().any(|record| record.vouches) {
             store.records.retain(|record| record.is_admitted);
         }
         for entry in &entries {
-            match entry.role {
-                Role::Log => store.read_log(entry),
-                Role::Note(_) => {
+            match &entry.role {
+                role if role.is(&LOG) => store.read_log(entry),
+                role if is_note(role) => {
                     store.highest = store.highest.max(numbered(entry.name()).map_or(0, |(number, _)| number))
                 }
                 _ => store.read_side_file(entry),
@@ -239,7 +240,11 @@ impl Store {
     }
 
     fn read_log(&mut self, entry: &Entry) {
-        let place = Place { path: entry.path.clone(), dialect: Dialect::Log, archived: entry.folder.archive };
+        let place = Place {
+            path: entry.path.clone(),
+            dialect: Dialect::Log,
+            archived: Placement::of(&entry.folder).is_archive,
+        };
         self.log_folder.get_or_insert_with(|| place.home().into());
         let Some(bytes) = bytes_of(entry) else {
             self.unreadable = Some(place.path);
@@ -285,9 +290,11 @@ impl Store {
 
 /// A file that cannot be read still has its name.
 fn read_note(entry: &Entry) -> Option<Record> {
-    let Role::Note(admission) = entry.role else { return None };
+    if !is_note(&entry.role) {
+        return None;
+    }
     let note = note::parse(entry.name(), &bytes_of(entry).unwrap_or_default());
-    (admission != Admission::WithHeader || note.layout == Layout::Header).then(|| Record::new(entry, note))
+    (!entry.role.is(&NOTE_WITH_HEADER) || note.layout == Layout::Header).then(|| Record::new(entry, note))
 }
 
 fn bytes_of(entry: &Entry) -> Option<Vec<u8>> {

@@ -10,8 +10,8 @@ use serde_json::json;
 
 use super::{Recorded, locate, object, record};
 use crate::agents::{Agent, Content, Identity, Reading, Transcript, Unit, program};
-use crate::cache::kinds::sessions::tally::{Tally, Uses};
 use crate::formats::jsonl::{Json, Time, read_line};
+use crate::records::session::tally::{Tally, Uses};
 use crate::workspace::{Workspace, expand_home};
 
 /// Appends the summary of the session that a hook's `input` names. `None` if nothing was said in it.

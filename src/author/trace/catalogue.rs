@@ -6,13 +6,14 @@ use std::fs;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cache::kinds::trace::path_in_project;
 use crate::formats::markdown::MOST_BYTES;
 use crate::formats::quote;
 use crate::formats::trace::link::{self, Destination};
 use crate::formats::trace::{self, lineage};
+use crate::records::Kind;
+use crate::records::trace::path_in_project;
 use crate::rules::trace::schemas::{Definition, Schemas};
-use crate::workspace::{Entry, Kind, Workspace};
+use crate::workspace::{Entry, Workspace};
 
 pub struct Catalogue<'a> {
     pub workspace: &'a Workspace,
@@ -23,7 +24,7 @@ pub struct Catalogue<'a> {
 
 impl<'a> Catalogue<'a> {
     pub fn new(workspace: &'a Workspace) -> Result<Self> {
-        let traces = workspace.list()?.into_iter().filter(|entry| entry.role.kind() == Some(Kind::Trace));
+        let traces = workspace.list()?.into_iter().filter(|entry| Kind::Trace.has(entry));
         let entries: BTreeMap<String, Entry> = traces.map(|entry| (entry.path.clone(), entry)).collect();
         let address = |entry: &Entry| link::address(&entry.folder.project, &path_in_project(entry));
         // In reverse, so that of two repositories with one name the first wins, as in the cache.

@@ -1,25 +1,48 @@
 //! A `SKILL.md` as rows.
 
-use super::{Source, Verdict};
-use crate::cache::batch::{Article, Batch, row};
-use crate::cache::document::Class;
-use crate::formats::skill;
-use crate::workspace::Entry;
+mod files;
 
-pub const FORGET: &[&str] = &[
+use anyhow::Result;
+use rusqlite::Connection;
+
+use crate::cache::article;
+use crate::cache::batch::{Article, Batch, row};
+use crate::cache::kind::{IndexedText, Part, Reader, RecordKind, Source, Verdict};
+use crate::formats::{markdown, skill};
+use crate::records::Class;
+use crate::workspace::Entry;
+pub use files::{LOOKS_FOR, SKILL};
+
+const FORGET: &[&str] = &[
     "DELETE FROM _skill_details WHERE id IN (SELECT id FROM _skills WHERE file = ?1)",
     "DELETE FROM _skills WHERE file = ?1",
     "DELETE FROM _skill_triggers WHERE file = ?1",
 ];
 
-pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
+pub struct Skills;
+
+impl RecordKind for Skills {
+    fn reader(&self, _: &Entry) -> Reader {
+        Reader::Whole { max_bytes: markdown::MOST_BYTES, parse: read }
+    }
+
+    fn forget(&self) -> Vec<&'static str> {
+        [FORGET, article::FORGET].concat()
+    }
+
+    fn indexed_texts(&self, connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
+        article::indexed_texts(connection, part, each)
+    }
+}
+
+fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     let (file, entry) = (source.file, source.entry);
     let folder = entry.folder.location.file_name().unwrap_or_default().to_string_lossy();
     let is_repository = entry.folder.location == entry.folder.project_root && !is_installed(entry);
     let skill = skill::parse(&folder, is_repository, bytes);
     let extension = &skill.extension;
     let id = batch.article(&Article {
-        class: Class::Skill,
+        class: Class::Skill.into(),
         reference: &entry.path,
         line: 1,
         title: Some(&skill.name),

@@ -1,54 +1,28 @@
-//! Transcripts as rows. Reading a line stores what it says; [`Links`] then settles what only the files
-//! together can tell: whose sub-agent a thread is, and which rows are copies.
+//! Reading a transcript into rows: JSONL as a stream, and a document whole.
 
-mod copies;
-mod lineage;
-mod links;
-mod project;
-mod rows;
-
-use std::borrow::Cow;
 use std::path::Path;
 
-use anyhow::Result;
-use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
-use super::{IndexedText, LineReader, Part, Source, Verdict};
-use crate::agents::{Item, PassageKind, Transcript, Unit, call_text};
+use super::{files, rows};
+use crate::agents::{Item, Transcript, Unit};
 use crate::cache::batch::Batch;
-use crate::formats::jsonl;
-use crate::formats::{Problem, Severity};
-use crate::workspace::Role;
-pub(super) use links::Links;
+use crate::cache::kind::{LineReader, Source, Verdict};
+use crate::formats::decode::decode;
+use crate::formats::{Problem, Severity, jsonl};
 
-pub const FORGET: &[&str] = &[
-    "DELETE FROM _passage_texts WHERE id IN (SELECT id FROM _passages WHERE file = ?1 AND line >= ?2)",
-    "DELETE FROM _passages WHERE file = ?1 AND line >= ?2",
-    "DELETE FROM _replies WHERE file = ?1 AND line >= ?2",
-    "DELETE FROM _facts WHERE file = ?1 AND line >= ?2",
-    "DELETE FROM _threads WHERE file = ?1 AND line >= ?2",
-];
-
-pub fn reader<'a>(source: &'a Source<'a>, state: Option<&str>) -> Box<dyn LineReader + 'a> {
+pub fn of_lines<'a>(source: &'a Source<'a>, state: Option<&str>) -> Box<dyn LineReader + 'a> {
     Box::new(Reader { source, state: state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default() })
 }
 
-pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
-    let mut select = connection.prepare_cached(
-        "SELECT id, p.kind, p.tool, t.text FROM _passages p JOIN _passage_texts t USING (id)
-         WHERE id IN (SELECT id FROM _passages WHERE file = ? AND line >= ?) ORDER BY id",
-    )?;
-    let mut rows = select.query(params![part.file, part.from_line])?;
-    while let Some(row) = rows.next()? {
-        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str_or_null()?.unwrap_or_default());
-        each(row.get(0)?, &indexed_text(text(1)? == PassageKind::Call.name(), text(2)?, text(3)?))?;
-    }
-    Ok(())
-}
-
-fn indexed_text<'a>(is_call: bool, tool: &str, text: &'a str) -> Cow<'a, str> {
-    if is_call { call_text(tool, text).into() } else { text.into() }
+pub fn read_document(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
+    let (text, unit, mut position) = (decode(bytes).text, Unit { path: &source.entry.path }, 0);
+    let is_read = files::owner(source.entry).is_some_and(|agent| {
+        agent.read_document(&text, &unit, &mut |reading| {
+            rows::Rows::new(source, position + 1).add(reading, &mut position, batch)
+        })
+    });
+    if is_read { Verdict::Records } else { Verdict::Other }
 }
 
 struct Reader<'a> {
@@ -90,8 +64,8 @@ impl LineReader for Reader<'_> {
         serde_json::to_string(&self.state).ok()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.declines() || self.state.parser.seems_foreign() { Verdict::Other } else { Verdict::Records }
+    fn finish(&mut self, _: &mut Batch) -> Verdict {
+        self.verdict()
     }
 
     fn declines(&self) -> bool {
@@ -100,15 +74,22 @@ impl LineReader for Reader<'_> {
 }
 
 impl Reader<'_> {
+    fn verdict(&self) -> Verdict {
+        if self.declines() || self.state.parser.seems_foreign() { Verdict::Other } else { Verdict::Records }
+    }
+
     /// A session that starts talking before it has said where it runs is not known to be ours.
     fn is_wanted(&self, items: &[Item<'_>]) -> Option<bool> {
-        let Role::Transcript { within: Some(folder) } = &self.source.entry.role else { return Some(true) };
+        if !self.source.entry.folder.is_only_this_workspace() {
+            return Some(true);
+        }
+        let folder = self.source.workspace.root();
         if self.is_sub_agent_of(folder) {
             return Some(true);
         }
         let speaks = || items.iter().filter_map(Item::passage).any(|passage| passage.kind.is_message());
         match self.state.parser.cwd() {
-            Some(cwd) => Some(Path::new(cwd).starts_with(&**folder)),
+            Some(cwd) => Some(Path::new(cwd).starts_with(folder)),
             None => speaks().then_some(false),
         }
     }

@@ -4,10 +4,10 @@
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::tally::Tally;
 use crate::agents::{self, Agent, Fact, PassageKind, Tokens};
 use crate::cache::batch::FileId;
 use crate::formats::jsonl::Time;
+use crate::records::session::tally::Tally;
 
 /// The file that is named for the session comes first, and the sub-agents' last, as they started.
 const FILES: &str = "

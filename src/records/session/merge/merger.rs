@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::tally::Uses;
 use super::transcript::Transcript;
 use super::write::Writer;
 use crate::cache::batch::FileId;
 use crate::formats::jsonl::{Json, Time};
 use crate::formats::pattern::{Counts, SessionRecord, SessionSource};
+use crate::records::session::tally::Uses;
 
 /// A row of `_patterns`.
 pub struct Stored {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::merge::Session;
+use super::merger::Session;
 use crate::cache::batch::{Batch, row};
 use crate::formats::jsonl::Time;
 use crate::formats::skill_key;

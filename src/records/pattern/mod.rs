@@ -1,38 +1,52 @@
 //! Pattern logs as rows: one for each record.
 
+pub mod files;
+
 use anyhow::Result;
 use rusqlite::{Connection, params};
 
-use super::{IndexedText, LineReader, Part, Source};
 use crate::cache::batch::{Batch, row};
-use crate::cache::document::Class;
+use crate::cache::kind::{IndexedText, LineReader, Part, Reader, RecordKind, Source};
 use crate::formats::jsonl::{self, Time};
 use crate::formats::pattern::{self, Pattern};
 use crate::formats::skill_key;
+use crate::records::Class;
+use crate::workspace::Entry;
+pub use files::{LOOKS_FOR, is_usual_folder};
 
-pub const FORGET: &[&str] = &["DELETE FROM _patterns WHERE file = ?1 AND line >= ?2"];
+pub struct Patterns;
 
-pub fn reader<'a>(source: &'a Source<'a>, _state: Option<&str>) -> Box<dyn LineReader + 'a> {
-    Box::new(Reader { source, file_category: pattern::file_category(source.entry.name()) })
-}
+impl RecordKind for Patterns {
+    fn reader(&self, _: &Entry) -> Reader {
+        Reader::Lines(reader)
+    }
 
-pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
-    let mut select = connection.prepare_cached(
+    fn forget(&self) -> Vec<&'static str> {
+        vec!["DELETE FROM _patterns WHERE file = ?1 AND line >= ?2"]
+    }
+
+    fn indexed_texts(&self, connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
+        let mut select = connection.prepare_cached(
         "SELECT id, data FROM _patterns WHERE id IN (SELECT id FROM _patterns WHERE file = ? AND line >= ?) ORDER BY id",
     )?;
-    let mut rows = select.query(params![part.file, part.from_line])?;
-    while let Some(row) = rows.next()? {
-        each(row.get(0)?, &pattern::search_text(row.get_ref(1)?.as_str()?))?;
+        let mut rows = select.query(params![part.file, part.from_line])?;
+        while let Some(row) = rows.next()? {
+            each(row.get(0)?, &[], &[&pattern::search_text(row.get_ref(1)?.as_str()?)])?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
-struct Reader<'a> {
+fn reader<'a>(source: &'a Source<'a>, _state: Option<&str>) -> Box<dyn LineReader + 'a> {
+    Box::new(LogReader { source, file_category: pattern::file_category(source.entry.name()) })
+}
+
+struct LogReader<'a> {
     source: &'a Source<'a>,
     file_category: &'a str,
 }
 
-impl LineReader for Reader<'_> {
+impl LineReader for LogReader<'_> {
     fn line(&mut self, number: u32, bytes: &[u8], terminated: bool, batch: &mut Batch) {
         let (mut problems, mut nth) = (Vec::new(), 0);
         let damage = jsonl::read_line(number, bytes, terminated, |record| {
@@ -44,10 +58,10 @@ impl LineReader for Reader<'_> {
     }
 }
 
-impl Reader<'_> {
+impl LogReader<'_> {
     fn store(&self, pattern: &Pattern<'_>, line: u32, nth: u32, batch: &mut Batch) {
         let data = jsonl::mend(pattern.data.raw());
-        let id = batch.document(Class::Pattern, &pattern::search_text(&data));
+        let id = batch.document(Class::Pattern.into(), &pattern::search_text(&data));
         let [kind, skill] = match &*pattern.category {
             "feedback" => pattern.data.pick(["type", "skillName"]).map(jsonl::Json::name),
             _ => [None, None],

@@ -2,9 +2,10 @@
 //!
 //! Reading a file stores what it says by itself, and holds it against the built-in rules of its
 //! schema. Its parent, its digests towards other files, and the workspace's own schemas are for
-//! [`derived`].
+//! [`Changes`].
 
 mod contracts;
+pub mod files;
 mod links;
 
 use std::cell::RefCell;
@@ -12,20 +13,23 @@ use std::cell::RefCell;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::{Derived, Part, Source, Verdict};
+use crate::cache::article;
 use crate::cache::batch::{Article, Batch, Document, FileId, INSERT_PROBLEM, row};
-use crate::cache::document::Class;
+use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, Source, Verdict};
 use crate::formats::trace::finding::{self, Finding};
 use crate::formats::trace::link::{self, Destination};
 use crate::formats::trace::{self, Trace, envelope, lineage};
-use crate::formats::{Problem, Severity};
+use crate::formats::{Problem, Severity, markdown};
+use crate::records::Class;
+use crate::records::Kind;
 use crate::rules::trace::contract::{self, EnvelopeFields, Subject};
 use crate::rules::trace::integrity::{self, Claim, Target};
 use crate::rules::trace::schemas::Schemas;
 use crate::rules::trace::{self as rules, parents};
-use crate::workspace::{Entry, Kind, Role};
+use crate::workspace::{Entry, Workspace};
+pub use files::LOOKS_FOR;
 
-pub const FORGET: &[&str] = &[
+const FORGET: &[&str] = &[
     "DELETE FROM _traces WHERE file = ?1",
     "DELETE FROM _trace_details WHERE file = ?1",
     "DELETE FROM _trace_schemas WHERE file = ?1",
@@ -34,10 +38,30 @@ pub const FORGET: &[&str] = &[
     "DELETE FROM _trace_digests WHERE file = ?1",
 ];
 
-pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
+pub struct Traces;
+
+impl RecordKind for Traces {
+    fn reader(&self, _: &Entry) -> Reader {
+        Reader::Whole { max_bytes: markdown::MOST_BYTES, parse: read }
+    }
+
+    fn forget(&self) -> Vec<&'static str> {
+        [FORGET, article::FORGET].concat()
+    }
+
+    fn indexed_texts(&self, connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
+        article::indexed_texts(connection, part, each)
+    }
+
+    fn derived(&self, _: &Workspace) -> Option<Box<dyn Derived>> {
+        Some(Box::<Changes>::default())
+    }
+}
+
+fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     let (file, path) = (source.file, source.entry.path.as_str());
     let trace = trace::parse(bytes);
-    if source.entry.role == Role::Artifact && trace.envelope.is_none() {
+    if source.entry.role.is(&files::ARTIFACT) && trace.envelope.is_none() {
         return Verdict::Other;
     }
     let fields = contract::envelope_fields(trace.envelope.as_ref());
@@ -92,7 +116,7 @@ fn add_trace(source: &Source<'_>, trace: &Trace<'_>, is_finding: bool, batch: &m
 fn add_article(entry: &Entry, trace: &Trace<'_>, time: Option<&str>, batch: &mut Batch) -> Document {
     let stem = entry.name().split('.').next().unwrap_or_default();
     batch.article(&Article {
-        class: Class::Trace,
+        class: Class::Trace.into(),
         reference: &entry.path,
         line: 1,
         title: trace.outline.title(),
@@ -201,10 +225,6 @@ fn add_digests(source: &Source<'_>, trace: &Trace<'_>, batch: &mut Batch) -> Vec
     problems
 }
 
-pub fn derived() -> Box<dyn Derived> {
-    Box::<Changes>::default()
-}
-
 #[derive(Default)]
 struct Changes {
     links: links::Changes,
@@ -213,7 +233,7 @@ struct Changes {
 
 impl Derived for Changes {
     fn note(&mut self, connection: &Connection, part: Part) -> Result<()> {
-        if part.kind == Kind::Trace {
+        if part.kind == Kind::Trace.name() {
             self.links.note(connection, part.file)?;
             self.contracts.note(connection, part.file)?;
         }

@@ -1,24 +1,28 @@
 //! Observation files as rows: one-file records, the entries of logs, and a store's side files.
 
 mod doubled;
+pub mod files;
 mod neighbours;
 mod record;
 
-pub use doubled::derived;
-pub use neighbours::reconsider;
+use anyhow::Result;
+use rusqlite::Connection;
 
+pub use files::{LOG, LOOKS_FOR, NOTE_WITH_HEADER, NOTE_WITH_SIBLINGS, Placement, SIDE_FILE, is_note};
 use neighbours::Standing;
 
-use super::{Source, Verdict};
+use crate::cache::article;
 use crate::cache::batch::{Batch, row};
+use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, Source, Verdict};
 use crate::formats::cap_problems;
 use crate::formats::observation::side::{self, SideFile};
 use crate::formats::observation::{Dialect, Layout, log, note};
-use crate::formats::{Problem, skill_key};
+use crate::formats::{Problem, markdown, skill_key};
 use crate::rules;
-use crate::workspace::{Admission, Role};
+use crate::workspace::{Entry, Workspace};
 
-pub const FORGET: &[&str] = &[
+const FORGET: &[&str] = &[
+    "DELETE FROM _article_terms WHERE id IN (SELECT id FROM _articles WHERE file = ?1)",
     "DELETE FROM _observation_details WHERE id IN (SELECT id FROM _observations WHERE file = ?1)",
     "DELETE FROM _observations WHERE file = ?1",
     "DELETE FROM _observation_targets WHERE file = ?1",
@@ -30,11 +34,31 @@ pub const FORGET: &[&str] = &[
     "DELETE FROM _skill_families WHERE file = ?1",
 ];
 
-pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
+pub struct Observations;
+
+impl RecordKind for Observations {
+    fn reader(&self, _: &Entry) -> Reader {
+        Reader::Whole { max_bytes: markdown::MOST_BYTES, parse: read }
+    }
+
+    fn forget(&self) -> Vec<&'static str> {
+        [FORGET, article::FORGET].concat()
+    }
+
+    fn indexed_texts(&self, connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
+        article::indexed_texts(connection, part, each)
+    }
+
+    fn derived(&self, _: &Workspace) -> Option<Box<dyn Derived>> {
+        Some(Box::<doubled::DoubledIds>::default())
+    }
+}
+
+fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     let mut problems = Vec::new();
-    let verdict = match source.entry.role {
-        Role::Note(admission) => read_note(source, admission, bytes, batch, &mut problems),
-        Role::Log => read_log(source, bytes, batch, &mut problems),
+    let verdict = match &source.entry.role {
+        role if is_note(role) => read_note(source, bytes, batch, &mut problems),
+        role if role.is(&LOG) => read_log(source, bytes, batch, &mut problems),
         _ => read_side_file(source, bytes, batch, &mut problems),
     };
     cap_problems(&mut problems);
@@ -42,25 +66,21 @@ pub fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     verdict
 }
 
-fn read_note(
-    source: &Source<'_>,
-    admission: Admission,
-    bytes: &[u8],
-    batch: &mut Batch,
-    problems: &mut Vec<Problem>,
-) -> Verdict {
+fn read_note(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mut Vec<Problem>) -> Verdict {
     let note = note::parse(source.entry.name(), bytes);
-    if admission == Admission::WithHeader && note.layout != Layout::Header {
+    if source.entry.role.is(&NOTE_WITH_HEADER) && note.layout != Layout::Header {
         return Verdict::Other;
     }
-    let standing = Standing::of(&note, admission, source.context);
+    let standing = Standing::of(&note, &source.entry.role, source.context);
     standing.store(source, batch);
     if !standing.is_record() {
         return Verdict::Other;
     }
     record::add(source, &note, standing.dialect(), batch);
     *problems = rules::observation::check(&note, standing.dialect());
-    problems.extend(rules::observation::parked_in_archive(&note).filter(|_| source.entry.folder.archive));
+    problems.extend(
+        rules::observation::parked_in_archive(&note).filter(|_| Placement::of(&source.entry.folder).is_archive),
+    );
     Verdict::Records
 }
 
@@ -85,7 +105,7 @@ fn read_side_file(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems
         Some(SideFile::Families(families)) => {
             for family in &families {
                 for member in &family.members {
-                    let (store, key) = (&source.entry.folder.store, &skill_key(member));
+                    let (store, key) = (Placement::of(&source.entry.folder).store, &skill_key(member));
                     row!(
                         batch,
                         "INSERT INTO _skill_families VALUES (?, ?, ?, ?, ?)",
@@ -110,7 +130,7 @@ fn add_store_file(source: &Source<'_>, role: &str, value: Option<&str>, batch: &
         batch,
         "INSERT INTO _store_files VALUES (?, ?, ?, ?, ?)",
         source.file,
-        &folder.store,
+        Placement::of(folder).store,
         &*folder.project,
         role,
         value

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::{clear_problems, column};
 use crate::cache::batch::FileId;
-use crate::cache::kinds::add_problem;
+use crate::cache::kind::add_problem;
 use crate::formats::trace::finding;
 use crate::formats::trace::outline::Outline;
 use crate::formats::{Problem, Span};

@@ -1,14 +1,15 @@
 //! What a numbered file's neighbours decide: whether it is an observation at all, and its dialect
-//! when it shows none. The first reading guesses and stores the guess; [`reconsider`] then finds
+//! when it shows none. The first reading guesses and stores the guess; [`misread`] then finds
 //! the wrong guesses from counts, without visiting the store's files.
 
 use anyhow::Result;
 use rusqlite::{Connection, params};
 
+use super::{NOTE_WITH_SIBLINGS, Placement};
 use crate::cache::batch::{Batch, FileId, row};
-use crate::cache::kinds::Source;
+use crate::cache::kind::Source;
 use crate::formats::observation::{Dialect, Observation};
-use crate::workspace::Admission;
+use crate::workspace::Role;
 
 /// It was read as a record. The `stores` view relies on this being the lowest bit.
 const RECORD: i64 = 1;
@@ -27,10 +28,10 @@ pub struct Standing(i64);
 
 impl Standing {
     /// A context holds `RECORD` and `SCHEMA` as the store decides them.
-    pub fn of(note: &Observation, admission: Admission, context: Option<i64>) -> Self {
+    pub fn of(note: &Observation, role: &Role, context: Option<i64>) -> Self {
         let facts = bit(SCHEMA, note.dialect == Some(Dialect::Schema))
             | bit(SHOWS_DIALECT, note.dialect.is_some())
-            | bit(NEEDS_VOUCHING, admission == Admission::WithSiblings)
+            | bit(NEEDS_VOUCHING, role.is(&NOTE_WITH_SIBLINGS))
             | bit(VOUCHES, note.vouches());
         Self(facts).within(context.unwrap_or(0))
     }
@@ -45,11 +46,12 @@ impl Standing {
 
     pub fn store(self, source: &Source<'_>, batch: &mut Batch) {
         let folder = &source.entry.folder;
+        let store = Placement::of(folder).store;
         let note = "INSERT INTO _notes (file, store, standing, project) VALUES (?, ?, ?, ?)";
-        row!(batch, note, source.file, &folder.store, self.0, &*folder.project);
+        row!(batch, note, source.file, store, self.0, &*folder.project);
         let count = "INSERT INTO _note_counts (store, standing, project, notes) VALUES (?, ?, ?, 1)
                      ON CONFLICT DO UPDATE SET notes = notes + 1";
-        row!(batch, count, &folder.store, self.0, &*folder.project);
+        row!(batch, count, store, self.0, &*folder.project);
     }
 
     fn within(self, context: i64) -> Self {
@@ -75,7 +77,7 @@ struct Count {
 
 /// The files that have to be read again with a context, now that their neighbours are known. It runs
 /// after a sync that changed an observation file, before anything is derived; `_files` is current.
-pub fn reconsider(connection: &Connection) -> Result<Vec<(FileId, i64)>> {
+pub fn misread(connection: &Connection) -> Result<Vec<(FileId, i64)>> {
     let mut select = connection.prepare_cached(
         "SELECT store, standing, sum(notes) FROM _note_counts WHERE notes > 0 GROUP BY store, standing ORDER BY store",
     )?;

@@ -10,7 +10,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::{clear_problems, column};
 use crate::cache::batch::FileId;
-use crate::cache::kinds::add_problem;
+use crate::cache::kind::add_problem;
 use crate::formats::cap_problems;
 use crate::formats::{Problem, Severity};
 use crate::rules::trace::integrity::{self, Claim, Target};

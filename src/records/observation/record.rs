@@ -1,10 +1,12 @@
 //! The rows of one observation.
 
-use crate::cache::batch::{Article, Batch, Document, row};
-use crate::cache::document::Class;
-use crate::cache::kinds::Source;
+use super::Placement;
+use crate::cache::batch::{Article, Batch, Cell, Document, row};
+use crate::cache::kind::Source;
 use crate::formats::observation::{Dialect, Observation, log};
 use crate::formats::proposal_key;
+use crate::records::Class;
+use crate::text::TermCounts;
 
 pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, batch: &mut Batch) {
     let (file, entry) = (source.file, source.entry);
@@ -12,7 +14,7 @@ pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, bat
     let (label, status) = (observation.id(), observation.status.name());
     let [date, resolved] = [observation.date, observation.resolved].map(|date| date.map(|date| date.to_string()));
     let id = batch.article(&Article {
-        class: Class::Observation,
+        class: Class::Observation.into(),
         reference,
         line: observation.line,
         title: observation.title.as_deref(),
@@ -23,6 +25,9 @@ pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, bat
         body: &observation.body.text,
         body_line: observation.body.line,
     });
+    let terms = TermCounts::of(observation.title.as_deref().unwrap_or_default(), &observation.body.text).to_bytes();
+    row!(batch, "INSERT INTO _article_terms (id, terms) VALUES (?, ?)", id, Cell::Blob(&terms));
+    let placement = Placement::of(&entry.folder);
     let (closed_on, closed_on_source) = closing(observation, dialect, entry.name()).unzip();
     row!(
         batch,
@@ -36,13 +41,13 @@ pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, bat
         &closed_on,
         closed_on_source,
         &resolved,
-        entry.folder.archive,
+        placement.is_archive,
         dialect.name(),
         observation.number,
         &label,
         &observation.kind(),
         observation.line,
-        &entry.folder.store,
+        placement.store,
         &*entry.folder.project,
         observation.text("area").as_deref(),
         reference,

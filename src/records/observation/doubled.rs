@@ -6,18 +6,16 @@ use anyhow::Result;
 use rusqlite::{Connection, Params, params};
 
 use crate::cache::batch::FileId;
-use crate::cache::kinds::{Derived, Part, add_problem};
+use crate::cache::kind::{Derived, Part, add_problem};
+use crate::records::Kind;
 use crate::rules::observation::{Holder, doubled_ids};
-use crate::workspace::Kind;
 
 const RULE: &str = "doubled-ids";
 
-pub fn derived() -> Box<dyn Derived> {
-    Box::new(DoubledIds::default())
-}
-
 #[derive(Default)]
-struct DoubledIds {
+pub struct DoubledIds {
+    /// Whether any observation file has changed.
+    has_changes: bool,
     /// Numbers, each with its store.
     touched: BTreeSet<(u32, String)>,
 }
@@ -33,14 +31,19 @@ impl DoubledIds {
 
 impl Derived for DoubledIds {
     fn note(&mut self, connection: &Connection, part: Part) -> Result<()> {
-        if part.kind != Kind::Observation {
+        if part.kind != Kind::Observation.name() {
             return Ok(());
         }
+        self.has_changes = true;
         self.touch(
             connection,
             "SELECT number, store FROM _observations WHERE file = ? AND number IS NOT NULL",
             [part.file],
         )
+    }
+
+    fn misread(&mut self, connection: &Connection, is_build: bool) -> Result<Vec<(FileId, i64)>> {
+        if is_build || self.has_changes { super::neighbours::misread(connection) } else { Ok(Vec::new()) }
     }
 
     fn refresh(&mut self, connection: &Connection) -> Result<()> {

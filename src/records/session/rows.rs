@@ -1,10 +1,12 @@
 //! The rows of one line of a transcript.
 
-use crate::agents::{Content, Fact, Passage, PassageKind, Reading, Request, Thread, program, signature};
+use std::borrow::Cow;
+
+use crate::agents::{Content, Fact, Passage, PassageKind, Reading, Request, Thread, call_text, program, signature};
 use crate::cache::batch::{Batch, Cell, row};
-use crate::cache::document::Class;
-use crate::cache::kinds::Source;
+use crate::cache::kind::Source;
 use crate::formats::jsonl::{Time, reference};
+use crate::records::Class;
 
 const INSERT_PASSAGE: &str = "INSERT INTO _passages (file, line, session_id, time, key, scope,
     id, kind, role, position, agent_id, call_id, is_error, tool, program, signature, ref)
@@ -87,7 +89,7 @@ impl<'a> Rows<'a> {
             _ => Class::Assistant,
         };
         let tool = call.tool.as_deref().unwrap_or_default();
-        let id = batch.document(class, &super::indexed_text(*kind == PassageKind::Call, tool, text));
+        let id = batch.document(class.into(), &indexed_text(*kind == PassageKind::Call, tool, text));
         self.passages += 1;
         let signature = is_error.then(|| signature(text));
         let reference = reference(&self.source.entry.path, self.line, self.passages);
@@ -119,6 +121,11 @@ impl<'a> Rows<'a> {
             &[model.into(), input, cached, cache_write, output, (*prompt).into(), self.replies.into()],
         );
     }
+}
+
+/// A passage's text as search indexes it.
+pub fn indexed_text<'a>(is_call: bool, tool: &str, text: &'a str) -> Cow<'a, str> {
+    if is_call { call_text(tool, text).into() } else { text.into() }
 }
 
 fn insert<'a>(batch: &mut Batch, sql: &'static str, head: Head<'a>, rest: &[Cell<'a>]) {

@@ -3,15 +3,14 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::{IndexedParts, Part};
+use super::kind::{IndexedText, Part};
 
 pub const FORGET: &[&str] = &[
     "DELETE FROM _article_texts WHERE id IN (SELECT id FROM _articles WHERE file = ?1)",
-    "DELETE FROM _article_terms WHERE id IN (SELECT id FROM _articles WHERE file = ?1)",
     "DELETE FROM _articles WHERE file = ?1",
 ];
 
-pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedParts<'_>) -> Result<()> {
+pub fn indexed_texts(connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
     let mut select = connection.prepare_cached(
         "SELECT id, title, names, head, body FROM _articles JOIN _article_texts USING (id) WHERE file = ? ORDER BY id",
     )?;

@@ -1,8 +1,7 @@
 //! Sessions, merged by id from pattern records and transcripts. A build and a refresh differ only in
 //! which sessions they hand to the one [`Merger`].
 
-mod merge;
-pub mod tally;
+mod merger;
 mod transcript;
 mod write;
 
@@ -11,30 +10,26 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rusqlite::{Connection, Row, params};
 
-use super::transcript::Links;
-use super::{Derived, Part};
-use crate::workspace::Kind;
-use merge::{Merger, Stored};
+use super::links::Links;
+use crate::cache::kind::{Derived, Part};
+use crate::records::Kind;
+use merger::{Merger, Stored};
 
 /// The patterns that [`crate::formats::pattern::SessionRecord`] reads.
 const ABOUT_SESSIONS: &str = "session_id IS NOT NULL AND +category IN ('sessions', 'snapshots', 'skill-loads')";
 const COLUMNS: &str = "session_id, id, file, category, time, data";
 
-pub fn derived() -> Box<dyn Derived> {
-    Box::<Sessions>::default()
-}
-
 #[derive(Default)]
-struct Sessions {
+pub struct Sessions {
     links: Links,
     noted: BTreeSet<String>,
 }
 
 impl Derived for Sessions {
     fn note(&mut self, connection: &Connection, part: Part) -> Result<()> {
-        if part.kind == Kind::Transcript {
+        if part.kind == Kind::Transcript.name() {
             self.links.note(connection, part.file, part.from_line)?;
-        } else if part.kind == Kind::Pattern {
+        } else if part.kind == Kind::Pattern.name() {
             let sql = format!("SELECT session_id FROM _patterns WHERE file = ? AND line >= ? AND {ABOUT_SESSIONS}");
             let mut select = connection.prepare_cached(&sql)?;
             for session in select.query_map(params![part.file, part.from_line], |row| row.get(0))? {

@@ -1,0 +1,83 @@
+//! Sessions. Reading a transcript stores what each of its records says. What only the files together can
+//! tell follows from those rows: whose sub-agent a thread is, which rows are copies, and each session's totals.
+
+mod copies;
+mod files;
+mod lineage;
+mod links;
+mod merge;
+mod project;
+mod reader;
+mod rows;
+pub mod tally;
+
+use std::io;
+
+use anyhow::Result;
+use rusqlite::{Connection, params};
+
+use crate::agents::PassageKind;
+use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, UnitStamps};
+use crate::formats::Severity;
+use crate::workspace::{Entry, Workspace};
+#[cfg(any(test, fuzzing))]
+pub use files::LINES;
+
+/// A document is held in memory whole.
+const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
+
+const FORGET: &[&str] = &[
+    "DELETE FROM _passage_texts WHERE id IN (SELECT id FROM _passages WHERE file = ?1 AND line >= ?2)",
+    "DELETE FROM _passages WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _replies WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _facts WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _threads WHERE file = ?1 AND line >= ?2",
+];
+
+pub struct Transcripts;
+
+impl RecordKind for Transcripts {
+    fn reader(&self, entry: &Entry) -> Reader {
+        if entry.role.is(&files::LINES) {
+            Reader::Lines(reader::of_lines)
+        } else if entry.role.is(&files::DATABASE) && entry.key.is_none() {
+            Reader::Container(sessions_in)
+        } else {
+            Reader::Whole { max_bytes: MAX_DOCUMENT_BYTES, parse: reader::read_document }
+        }
+    }
+
+    fn load(&self, entry: &Entry) -> io::Result<Option<Vec<u8>>> {
+        files::owner(entry).map_or(Ok(None), |agent| agent.export(&entry.location(), entry.key.as_deref()))
+    }
+
+    fn forget(&self) -> Vec<&'static str> {
+        FORGET.into()
+    }
+
+    fn indexed_texts(&self, connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
+        let mut select = connection.prepare_cached(
+            "SELECT id, p.kind, p.tool, t.text FROM _passages p JOIN _passage_texts t USING (id)
+             WHERE id IN (SELECT id FROM _passages WHERE file = ? AND line >= ?) ORDER BY id",
+        )?;
+        let mut rows = select.query(params![part.file, part.from_line])?;
+        while let Some(row) = rows.next()? {
+            let text = |column| anyhow::Ok(row.get_ref(column)?.as_str_or_null()?.unwrap_or_default());
+            each(row.get(0)?, &[], &[&rows::indexed_text(text(1)? == PassageKind::Call.name(), text(2)?, text(3)?)])?;
+        }
+        Ok(())
+    }
+
+    fn derived(&self, _: &Workspace) -> Option<Box<dyn Derived>> {
+        Some(Box::<merge::Sessions>::default())
+    }
+
+    /// Nobody can repair a transcript, so that must not fail a check.
+    fn severity(&self) -> Severity {
+        Severity::Warning
+    }
+}
+
+fn sessions_in(database: &Entry) -> io::Result<UnitStamps> {
+    files::owner(database).map_or(Ok(Vec::new()), |agent| agent.sessions_in(&database.location()))
+}
