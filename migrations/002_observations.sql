@@ -85,11 +85,11 @@ CREATE INDEX _observation_proposals_file ON _observation_proposals (file);
 CREATE INDEX _observation_proposals_ref ON _observation_proposals (ref);
 
 -- Each numbered file, record or not: what it says of itself, and what was assumed of its neighbours
--- when it was read. `standing` is a set of bits; its lowest says that the file is a record.
+-- when it was read. `flags` is a set of bits; its lowest says that the file is a record.
 CREATE TABLE _notes (
   file INTEGER PRIMARY KEY,
   store TEXT,
-  standing INTEGER NOT NULL,
+  flags INTEGER NOT NULL,
   project TEXT
 );
 
@@ -97,10 +97,10 @@ CREATE TABLE _notes (
 -- lie in several projects, as when its archive is a repository of its own.
 CREATE TABLE _note_counts (
   store TEXT,
-  standing INTEGER NOT NULL,
+  flags INTEGER NOT NULL,
   project TEXT,
   notes INTEGER NOT NULL,
-  UNIQUE (store, standing, project)
+  UNIQUE (store, flags, project)
 );
 
 -- A store's logs and side files, with the one value that a side file holds.
@@ -133,7 +133,7 @@ CREATE VIEW stores AS SELECT
 FROM (
   SELECT store, project, role, value FROM _store_files
   UNION ALL
-  SELECT store, project, 'notes', NULL FROM _note_counts WHERE notes > 0 AND standing & 1
+  SELECT store, project, 'notes', NULL FROM _note_counts WHERE notes > 0 AND flags & 1
 ) GROUP BY store HAVING max(role <> 'families');
 
 -- Notes of friction with a skill or an instruction: one-file records, and the entries of `log.md`.

@@ -47,7 +47,7 @@ pub fn typed(bytes: &[u8]) -> usize {
     let _ = query::Report::parse(Some("report"), &text);
     let (first, rest) = text.split_once('\n').unwrap_or((&text, &text));
     let _ = (formats::date::day(first), query::Period::new(Some(first), None, None));
-    search::rehearse(first, rest).map_or(0, |highlights| highlights.len())
+    search::highlights(first, rest).map_or(0, |highlights| highlights.len())
 }
 
 #[cfg(test)]

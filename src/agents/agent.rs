@@ -10,7 +10,7 @@ use super::context::Context;
 use super::item::Reading;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
-use crate::workspace::{expand_home, settle};
+use crate::workspace::{expand_home, resolve_partly};
 
 pub trait Agent: Sync {
     /// The word in `sessions.agent`, which `obs source add` takes too.
@@ -144,5 +144,5 @@ pub(super) fn home(variable: &str, usual: &str) -> PathBuf {
 
 /// These folders of an agent's own folder, with links resolved.
 pub(super) fn folders_in(home: &Path, names: &[&str]) -> Vec<PathBuf> {
-    names.iter().map(|name| settle(&home.join(name))).collect()
+    names.iter().map(|name| resolve_partly(&home.join(name))).collect()
 }

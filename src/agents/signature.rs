@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-const LONGEST: usize = 200;
+const MAX_LENGTH: usize = 200;
 
 static ALARM: LazyLock<Regex> = LazyLock::new(|| {
     let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused|segmentation fault";
@@ -48,8 +48,8 @@ pub fn signature(output: &str) -> String {
         .or_else(|| lines().next())
         .unwrap_or("(no output)");
     let line = line.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
-    let masked = VARIABLE.replace_all(&line[..line.floor_char_boundary(5 * LONGEST)], mask);
-    masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST).collect()
+    let masked = VARIABLE.replace_all(&line[..line.floor_char_boundary(5 * MAX_LENGTH)], mask);
+    masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_LENGTH).collect()
 }
 
 fn is_framing(line: &str) -> bool {

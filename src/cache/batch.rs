@@ -14,7 +14,7 @@ use crate::formats::Problem;
 pub type FileId = i64;
 
 /// A binary file under a record's name would otherwise fill the cache with complaints.
-const MOST_PROBLEMS: u32 = 10_000;
+const MAX_PROBLEMS: u32 = 10_000;
 
 pub const INSERT_PROBLEM: &str =
     "INSERT INTO _problems (file, line, severity, code, message, hint, rule) VALUES (?, ?, ?, ?, ?, ?, ?)";
@@ -157,10 +157,10 @@ impl Batch {
         }
         let count = &mut self.problems[problem.severity as usize];
         *count = count.saturating_add(1);
-        if *count <= MOST_PROBLEMS {
+        if *count <= MAX_PROBLEMS {
             self.problem_row(problem, None);
-        } else if *count == MOST_PROBLEMS + 1 {
-            let message = format!("more than {MOST_PROBLEMS} {}s; the rest are not listed", problem.severity.name());
+        } else if *count == MAX_PROBLEMS + 1 {
+            let message = format!("more than {MAX_PROBLEMS} {}s; the rest are not listed", problem.severity.name());
             self.problem_row(&Problem::new(problem.severity, problem.line, "too-many-problems", message), None);
         }
     }

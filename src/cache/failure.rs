@@ -1,5 +1,7 @@
 //! Telling apart why SQLite failed: the cache is damaged, the machine lacks something, or the SQL is at fault.
 
+#![allow(unsafe_code)]
+
 use std::io::{self, ErrorKind};
 use std::path::Path;
 

@@ -82,16 +82,17 @@ impl<'scope> Scratch<'scope> {
             let scratch = thread.join().map_err(|_| anyhow!("the indexing thread panicked"))?;
             let scratch =
                 scratch.map_err(|error| anyhow!("cannot build the search index in the temporary folder: {error}"))?;
-            copy(&scratch, cache, "_search_data", "?, ?")?;
-            copy(&scratch, cache, "_search_idx", "?, ?, ?")
+            copy(&scratch, cache, "_search_data", "id, block")?;
+            copy(&scratch, cache, "_search_idx", "segid, term, pgno")
         }
     }
 }
 
-fn copy(from: &Connection, to: &Connection, table: &str, values: &str) -> Result<()> {
+fn copy(from: &Connection, to: &Connection, table: &str, columns: &str) -> Result<()> {
     to.execute_batch(&format!("DELETE FROM {table}"))?;
-    let mut insert = to.prepare(&format!("INSERT INTO {table} VALUES ({values})"))?;
-    let mut select = from.prepare(&format!("SELECT * FROM {table}"))?;
+    let values = vec!["?"; columns.split(',').count()].join(", ");
+    let mut insert = to.prepare(&format!("INSERT INTO {table} ({columns}) VALUES ({values})"))?;
+    let mut select = from.prepare(&format!("SELECT {columns} FROM {table}"))?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
         for column in 0..insert.parameter_count() {

@@ -15,12 +15,12 @@ use super::read::{Outbox, Reading, Summary};
 use crate::formats::Problem;
 use crate::formats::decode::{decode, has_utf16_bom};
 
-const MOST_LINE_BYTES: u64 = 64 << 20;
-const MOST_DECOMPRESSED_BYTES: u64 = 1 << 30;
+const MAX_LINE_BYTES: u64 = 64 << 20;
+const MAX_DECOMPRESSED_BYTES: u64 = 1 << 30;
 /// Transcripts shrink to a tenth or so. A small file that holds far more would keep a sync busy for minutes.
-const MOST_RATIO: u64 = 200;
+const MAX_RATIO: u64 = 200;
 /// UTF-16 is decoded in memory.
-const MOST_UTF16_BYTES: u64 = 128 << 20;
+const MAX_UTF16_BYTES: u64 = 128 << 20;
 const BUFFER: usize = 128 << 10;
 
 /// How far the whole lines of a file go.
@@ -48,9 +48,9 @@ pub fn read<'a, 'r>(
     if compressed || has_utf16_bom(input.fill_buf()?) {
         outbox.delivery.bytes += task.entry.stat.size;
         let most = if compressed {
-            task.entry.stat.size.saturating_mul(MOST_RATIO).clamp(MOST_LINE_BYTES, MOST_DECOMPRESSED_BYTES)
+            task.entry.stat.size.saturating_mul(MAX_RATIO).clamp(MAX_LINE_BYTES, MAX_DECOMPRESSED_BYTES)
         } else {
-            MOST_UTF16_BYTES
+            MAX_UTF16_BYTES
         };
         let unpacked = if compressed { decompress(input, most)?.map(|text| (text, None)) } else { transcode(input)? };
         outbox.replace(task, 0);
@@ -114,7 +114,7 @@ type Transcoded = (Box<dyn BufRead>, Option<Problem>);
 /// `None` past the limit.
 fn transcode(input: BufReader<File>) -> io::Result<Option<Transcoded>> {
     let mut bytes = Vec::new();
-    if input.take(MOST_UTF16_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_UTF16_BYTES {
+    if input.take(MAX_UTF16_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_UTF16_BYTES {
         return Ok(None);
     }
     let decoded = decode(&bytes);
@@ -144,7 +144,7 @@ impl Stream<'_> {
             // The state has to be the one before an unterminated line, which is read again.
             let summary = (!terminated).then(|| self.summary(length > 0, outbox));
             if too_long {
-                outbox.refuse(number, "this line", MOST_LINE_BYTES);
+                outbox.refuse(number, "this line", MAX_LINE_BYTES);
             } else if length > 0 {
                 self.reader.line(number, &line, terminated, &mut outbox.delivery.batch);
             }
@@ -167,12 +167,12 @@ impl Stream<'_> {
             line.clear();
             input.by_ref().take(most).read_until(b'\n', line).map(|length| length as u64)
         };
-        let mut length = read(line, MOST_LINE_BYTES + 1)?;
+        let mut length = read(line, MAX_LINE_BYTES + 1)?;
         if line.ends_with(b"\n") {
             self.hasher.update(line);
             return Ok((length, false));
         }
-        if length <= MOST_LINE_BYTES {
+        if length <= MAX_LINE_BYTES {
             return Ok((length, false));
         }
         let mut hasher = self.hasher.clone();

@@ -9,7 +9,7 @@ use rusqlite::Connection;
 
 use super::Observer;
 use super::schema::{APPLICATION_ID, VERSION};
-use crate::workspace::{Workspace, cache_folder, settle};
+use crate::workspace::{Workspace, cache_folder, resolve_partly};
 
 #[derive(Clone, Debug)]
 pub struct Location {
@@ -22,7 +22,7 @@ impl Location {
     pub fn named(path: &Path) -> Result<Self> {
         let absolute =
             std::path::absolute(path).with_context(|| format!("cannot use {} as the cache", path.display()))?;
-        let location = Self { path: settle(&absolute), named: true };
+        let location = Self { path: resolve_partly(&absolute), named: true };
         let regular = fs::metadata(&location.path).map_or(true, |metadata| metadata.is_file());
         ensure!(regular, "cannot use {} as the cache: it is not a regular file", path.display());
         // Leave no lock file beside somebody's thesis. Where there is one, `claim` asks SQLite instead:

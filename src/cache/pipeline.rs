@@ -14,7 +14,7 @@ use super::units::Units;
 /// A thread takes files until they add up to this.
 const SHARE_BYTES: u64 = 384 << 10;
 /// More parsers than this only wait for the writers.
-const MOST_THREADS: usize = 6;
+const MAX_THREADS: usize = 6;
 
 pub fn run<'a>(
     cache: &Cache,
@@ -23,7 +23,7 @@ pub fn run<'a>(
     mut receive: impl FnMut(Delivery<'a>) -> Result<()>,
 ) -> Result<()> {
     let shares = shares(tasks);
-    let threads = rayon::current_num_threads().min(MOST_THREADS).min(shares.len());
+    let threads = rayon::current_num_threads().min(MAX_THREADS).min(shares.len());
     // Each share has its own channel, and the channels queue up in order.
     let (announce, announced) = bounded(threads);
     let queue = Mutex::new(shares.into_iter());

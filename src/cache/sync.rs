@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::units::Units;
 use super::writer::Outcome;
 use super::{Cache, Changes, Freshness, Observer, Snapshot, build, failure, update};
-use crate::workspace::{Listing, Recall};
+use crate::workspace::{Listing, SavedNames};
 
 /// A file that vanishes between the scan and its reading may have been renamed, so the sync makes another
 /// pass. The limit keeps a busy workspace from holding an answer up for ever.
@@ -18,14 +18,14 @@ const MAX_PASSES: usize = 3;
 pub struct Scan {
     pub listing: Listing,
     /// The folders' names as the last sync saved them, which spared the walk reading unchanged folders.
-    saved_names: Recall,
+    saved_names: SavedNames,
 }
 
 impl Scan {
     /// For a rebuild, every folder is read from the disk.
     pub fn of(cache: &Cache, freshness: Freshness) -> Result<Self> {
         let saved = if freshness == Freshness::Rebuilt { Vec::new() } else { cache.location.names() };
-        let saved_names = Recall::unpack(saved);
+        let saved_names = SavedNames::unpack(saved);
         Ok(Self { listing: Listing::of(&cache.workspace, Some(&saved_names))?, saved_names })
     }
 

@@ -16,7 +16,7 @@ const POLL: Duration = Duration::from_millis(250);
 /// A burst of events, such as a checkout's, has ended after this much quiet; one that goes on is
 /// looked at anyway after the longer time.
 const QUIET: Duration = Duration::from_millis(25);
-const LONGEST_BURST: Duration = Duration::from_millis(150);
+const MAX_BURST: Duration = Duration::from_millis(150);
 
 pub struct Watcher<'a> {
     cache: &'a Cache,
@@ -137,7 +137,7 @@ impl Watches {
         let start = Instant::now();
         while let Ok(event) = self.events.recv_timeout(QUIET) {
             self.matters(&event, cache);
-            if start.elapsed() > LONGEST_BURST {
+            if start.elapsed() > MAX_BURST {
                 break;
             }
         }

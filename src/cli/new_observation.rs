@@ -58,7 +58,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let Args { title, target: targets, area, body, proposes_skill, session_context, siblings_checked, kind, store } =
         args;
     let body = match body {
-        Some(body) if body == "-" => input::read(markdown::MOST_BYTES as usize)?,
+        Some(body) if body == "-" => input::read(markdown::MAX_BYTES as usize)?,
         body => body.unwrap_or_default(),
     };
     let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
@@ -70,12 +70,12 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 }
 
 fn mention_similar(context: &Context, new: &New, written: &Written) -> Result<()> {
-    const MOST_MENTIONS: usize = 3;
+    const MAX_MENTIONS: usize = 3;
     let Some(snapshot) = context.peek() else { return Ok(()) };
     let neighbours = similar::restated_by(&snapshot, &new.title, &new.body)?;
     let earlier = neighbours.iter().filter(|neighbour| neighbour.reference != written.locator);
     let sql = "SELECT printf('%s (%s) %s', id, status, title) FROM observations WHERE ref = ?";
-    for neighbour in earlier.take(MOST_MENTIONS) {
+    for neighbour in earlier.take(MAX_MENTIONS) {
         let summary: String = snapshot.connection.query_row(sql, [&neighbour.reference], |row| row.get(0))?;
         context.note(format_args!("similar: {}  {}", one_line(&summary, 100), neighbour.reference));
     }

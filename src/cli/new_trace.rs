@@ -159,7 +159,7 @@ impl Input {
             return Ok(given);
         }
         ensure!(!std::mem::replace(&mut self.taken, true), "only one text can be `-`, for standard input");
-        input::read(markdown::MOST_BYTES as usize).map(Some)
+        input::read(markdown::MAX_BYTES as usize).map(Some)
     }
 }
 

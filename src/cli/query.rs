@@ -126,7 +126,7 @@ fn answer(report: &Report, options: &Options, context: &Context) -> Result<()> {
 
 fn sql(argument: Option<&str>) -> Result<String> {
     match argument {
-        None | Some("-") => input::read(query::MOST_SQL_BYTES),
+        None | Some("-") => input::read(query::MAX_SQL_BYTES),
         Some(text) => {
             ensure!(!text.starts_with('-') || text.contains('\n'), "unknown option `{text}`; see `obs query --help`");
             Ok(text.into())

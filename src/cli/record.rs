@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Result, ensure};
 
 use super::{Context, Outcome, input};
-use crate::author::record::{self, LARGEST};
-use crate::formats::jsonl::mend;
+use crate::author::record::{self, MAX_BYTES};
+use crate::formats::jsonl::replace_surrogates;
 use crate::formats::pattern::CATEGORIES;
 use crate::render::{self, Format};
 use crate::text::nearest;
@@ -38,7 +38,9 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     }
     context.print(|out| {
         match context.style().format {
-            Format::Json | Format::Jsonl => render::json::serialized_line(out, &mend(&recorded.envelope))?,
+            Format::Json | Format::Jsonl => {
+                render::json::serialized_line(out, &replace_surrogates(&recorded.envelope))?
+            }
             _ => writeln!(out, "{}", render::plain(&recorded.path))?,
         }
         Ok(Outcome::Success)
@@ -47,5 +49,5 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 fn standard_input() -> Result<String> {
     ensure!(!io::stdin().is_terminal(), "give a JSON object as an argument, or pipe one in");
-    input::read(LARGEST)
+    input::read(MAX_BYTES)
 }

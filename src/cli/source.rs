@@ -11,7 +11,7 @@ use crate::inspect::status::{self, SourceRow};
 use crate::records::Kind;
 use crate::render::{self, Value};
 use crate::workspace::config::Source;
-use crate::workspace::{Workspace, expand_home, resolve, settle};
+use crate::workspace::{Workspace, expand_home, resolve, resolve_partly};
 
 #[derive(clap::Args)]
 #[command(
@@ -89,7 +89,7 @@ fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
 }
 
 fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec<Source>> {
-    let locate = |path| std::path::absolute(expand_home(path)).map(|path| vec![settle(&path)]);
+    let locate = |path| std::path::absolute(expand_home(path)).map(|path| vec![resolve_partly(&path)]);
     let kind = first.parse::<Kind>().ok();
     let paths = match (path, agents::named(first), kind) {
         (Some(path), ..) => locate(path)?,

@@ -11,7 +11,7 @@ use super::{Context, Outcome, index, input, query};
 use crate::cache::watch::Watcher;
 use crate::cache::{Changes, Freshness};
 use crate::index::{Index, describe};
-use crate::query::MOST_SQL_BYTES;
+use crate::query::MAX_SQL_BYTES;
 use crate::render::Format;
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 /// An answer is held whole, to be compared with the next.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 /// The query that is running, for Ctrl-C to stop.
 static RUNNING: Mutex<Option<Child>> = Mutex::new(None);
@@ -45,10 +45,8 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         running.iter_mut().for_each(|child| drop(child.kill()));
         std::process::exit(0);
     })?;
-    let sql = args
-        .query
-        .as_deref()
-        .map(|query| if query == "-" { input::read(MOST_SQL_BYTES) } else { Ok(query.to_owned()) });
+    let sql =
+        args.query.as_deref().map(|query| if query == "-" { input::read(MAX_SQL_BYTES) } else { Ok(query.to_owned()) });
     let sql = sql.transpose()?;
     let (index, messages) = (context.index()?, Messages::default());
     let mut watcher = Watcher::start(&index.cache, args.poll, &messages);
@@ -103,10 +101,10 @@ fn answer(sql: &str, options: &query::Options, index: &Index, context: &Context)
     let _ = stdin.write_all(sql.as_bytes());
     drop(stdin);
     let mut out = Vec::new();
-    let too_large = stdout.take(MOST_BYTES + 1).read_to_end(&mut out)? as u64 > MOST_BYTES;
+    let too_large = stdout.take(MAX_BYTES + 1).read_to_end(&mut out)? as u64 > MAX_BYTES;
     let err = errors.join().ok().and_then(Result::ok).unwrap_or_default();
     let succeeded = running().take().context("the query was stopped")?.wait()?.success();
-    ensure!(!too_large, "the answer is over {} MiB, too much to watch; add a LIMIT", MOST_BYTES >> 20);
+    ensure!(!too_large, "the answer is over {} MiB, too much to watch; add a LIMIT", MAX_BYTES >> 20);
     Ok(Answer { succeeded, out, err })
 }
 

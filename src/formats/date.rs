@@ -78,8 +78,8 @@ fn spelled_out(text: &str) -> Result<(Date, Time, Offset), Unreadable> {
             (?: (?<year> \d{4} ) \s+ )? \s* (?: (?<sign> [+-] ) (?<hours> \d\d? ) :? (?<minutes> \d\d )? )?";
         Regex::new(clock).expect("the pattern is valid")
     });
-    const LONGEST: usize = 80;
-    if text.len() > LONGEST {
+    const MAX_LENGTH: usize = 80;
+    if text.len() > MAX_LENGTH {
         return Err(Unreadable::Unknown);
     }
     // No-break spaces and full-width digits become the ordinary ones.

@@ -4,9 +4,9 @@
 use super::Span;
 
 /// A larger markdown file is not read.
-pub const MOST_BYTES: u64 = 16 << 20;
+pub const MAX_BYTES: u64 = 16 << 20;
 /// A line costs forty bytes, which a file of nothing but line breaks would multiply.
-pub const MOST_LINES: usize = 500_000;
+pub const MAX_LINES: usize = 500_000;
 
 /// One line of a text.
 #[derive(Clone, Copy, Debug)]
@@ -46,14 +46,14 @@ impl<'a> Line<'a> {
     }
 }
 
-/// The first [`MOST_LINES`] lines, split at LF, CRLF and a lone CR. A fence that is never closed is
+/// The first [`MAX_LINES`] lines, split at LF, CRLF and a lone CR. A fence that is never closed is
 /// taken for text, so that one stray fence does not hide every record below it.
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let bytes = text.as_bytes();
     let mut lines: Vec<Line<'_>> = Vec::new();
     let mut open: Option<(usize, Fence)> = None;
     let mut start = 0;
-    while start < bytes.len() && lines.len() < MOST_LINES {
+    while start < bytes.len() && lines.len() < MAX_LINES {
         let stop = memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |at| start + at);
         let end = if bytes[stop..].starts_with(b"\r\n") { stop + 2 } else { bytes.len().min(stop + 1) };
         let line = &text[start..stop];

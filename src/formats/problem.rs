@@ -71,19 +71,19 @@ pub fn shell_word(value: &str) -> String {
 
 /// A user's value as a message shows it: in backticks, on one line, and cut when it is long.
 pub fn quote(value: &str) -> String {
-    const MOST: usize = 80;
+    const LIMIT: usize = 80;
     let mut chars = value.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let shown: String = chars.by_ref().take(MOST).collect();
+    let shown: String = chars.by_ref().take(LIMIT).collect();
     let cut = if chars.next().is_some() { "…" } else { "" };
     format!("`{shown}{cut}`")
 }
 
 /// Keeps the first hundred of a markdown file's problems, errors first, and sums up the rest in one.
 pub fn cap_problems(problems: &mut Vec<Problem>) {
-    const MOST: usize = 100;
-    if problems.len() > MOST {
+    const LIMIT: usize = 100;
+    if problems.len() > LIMIT {
         problems.sort_by_key(|problem| (!problem.is_past_limit(), problem.severity, problem.line));
-        let rest = problems.split_off(MOST);
+        let rest = problems.split_off(LIMIT);
         let message = format!("{} more problems are not listed", rest.len());
         problems.push(Problem::new(rest[0].severity, rest[0].line, "too-many-problems", message));
     }

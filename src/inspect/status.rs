@@ -119,13 +119,13 @@ fn not_added(workspace: &Workspace) -> Result<Vec<AgentFolder>> {
 
 /// Why an answer from this snapshot may hold less than its reader expects.
 pub fn caveats(snapshot: &Snapshot) -> Result<Vec<String>> {
-    const MOST: usize = 3;
+    const LIMIT: usize = 3;
     let unread =
         "SELECT path || ': ' || message FROM _problems JOIN _files ON id = file WHERE rule = 'unread' ORDER BY 1";
     let mut select = snapshot.connection.prepare(unread)?;
     let mut caveats: Vec<String> = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    if caveats.len() > MOST {
-        let more = caveats.drain(MOST..).count();
+    if caveats.len() > LIMIT {
+        let more = caveats.drain(LIMIT..).count();
         caveats.push(format!("{more} more cannot be read; `obs check` lists them"));
     }
     if snapshot.documents == 0 {

@@ -5,7 +5,7 @@ use std::io;
 use crate::render::{Format, Style, plain};
 
 /// About 8,000 tokens. Claude Code warns its user about a result of more than 10,000.
-pub const MOST_BYTES: usize = 30_000;
+pub const MAX_BYTES: usize = 30_000;
 
 /// Takes any amount of text, and keeps only what can be sent.
 #[derive(Default)]
@@ -25,13 +25,13 @@ impl Answer {
     }
 
     pub fn is_cut(&self) -> bool {
-        self.bytes.len() > MOST_BYTES
+        self.bytes.len() > MAX_BYTES
     }
 
     /// If the text is cut, says so, with this advice.
     pub fn advising(mut self, advice: &str) -> Self {
         if self.is_cut() {
-            self.note(format!("[Cut: the answer is truncated at {MOST_BYTES} bytes. {advice}]"));
+            self.note(format!("[Cut: the answer is truncated at {MAX_BYTES} bytes. {advice}]"));
         }
         self
     }
@@ -39,9 +39,9 @@ impl Answer {
     /// The text and the notes apart, so that rows stay readable as JSON.
     pub fn into_blocks(self) -> impl Iterator<Item = String> {
         let text = String::from_utf8_lossy(&self.bytes);
-        let kept = &text[..text.floor_char_boundary(MOST_BYTES)];
+        let kept = &text[..text.floor_char_boundary(MAX_BYTES)];
         // End on a whole line, unless that would give up most of the room.
-        let line_end = kept.rfind('\n').filter(|&end| self.is_cut() && end > MOST_BYTES / 2);
+        let line_end = kept.rfind('\n').filter(|&end| self.is_cut() && end > MAX_BYTES / 2);
         let blocks = [kept[..line_end.unwrap_or(kept.len())].to_owned(), shortened(&self.notes.join("\n"))];
         blocks.into_iter().filter(|block| !block.is_empty())
     }
@@ -49,7 +49,7 @@ impl Answer {
 
 impl io::Write for Answer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes.extend(bytes.iter().take(MOST_BYTES + 1 - self.bytes.len()));
+        self.bytes.extend(bytes.iter().take(MAX_BYTES + 1 - self.bytes.len()));
         Ok(bytes.len())
     }
 
@@ -88,13 +88,13 @@ mod tests {
 
     #[test]
     fn text_that_just_fits_is_whole() {
-        let text = "x".repeat(MOST_BYTES);
+        let text = "x".repeat(MAX_BYTES);
         assert_eq!(blocks(&text), [text]);
     }
 
     #[test]
     fn text_is_cut_between_lines_or_else_characters() {
-        let (lines, line) = (blocks(&"sixsix\n".repeat(MOST_BYTES)), blocks(&format!("x{}", "界".repeat(MOST_BYTES))));
+        let (lines, line) = (blocks(&"sixsix\n".repeat(MAX_BYTES)), blocks(&format!("x{}", "界".repeat(MAX_BYTES))));
         assert!(lines[0].ends_with("\nsixsix") && line[0].ends_with('界'));
         assert!(lines[1].starts_with("[Cut") && line[1].ends_with("Less.]"));
     }

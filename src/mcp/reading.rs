@@ -17,7 +17,7 @@ use crate::search::{self, COLUMNS, Filter, Hit, Speaker};
 
 const USUAL_HITS: usize = 10;
 /// More than fit in an answer.
-const MOST_HITS: usize = 200;
+const MAX_HITS: usize = 200;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,7 +58,7 @@ impl Tool for Search {
 
     async fn call(self, server: &Server) -> Result<Answer> {
         let Self { text, kind, status, project, session, role, errors, since, until, path, limit } = self;
-        let limit = limit.unwrap_or(USUAL_HITS).min(MOST_HITS);
+        let limit = limit.unwrap_or(USUAL_HITS).min(MAX_HITS);
         ensure!(limit > 0, "`limit` has to be at least 1");
         let kind = kind.map(|kind| kind.parse().map_err(|kinds| anyhow!("unknown `kind`: {kinds}"))).transpose()?;
         let speaker = role.map(|role| Speaker::from_str(&role, true)).transpose();

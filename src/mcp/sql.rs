@@ -13,7 +13,7 @@ use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
-use super::answer::MOST_BYTES;
+use super::answer::MAX_BYTES;
 use super::tools::Tool;
 use super::{Answer, Server};
 use crate::cache::Freshness;
@@ -143,7 +143,7 @@ async fn converse(mut child: Child, input: &str) -> Result<Answer> {
 
 async fn read_enough(pipe: impl AsyncRead + Unpin) -> Result<Answer> {
     let (mut bytes, mut answer) = (Vec::new(), Answer::default());
-    pipe.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+    pipe.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
     answer.write_all(&bytes)?;
     Ok(answer)
 }

@@ -12,7 +12,7 @@ use crate::index::describe;
 use crate::render;
 use crate::search::similar;
 
-const MOST_MENTIONS: usize = 3;
+const MAX_MENTIONS: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -61,7 +61,7 @@ fn log(server: &Server, new: &New) -> Result<Answer> {
     let neighbours =
         server.0.index.peek().and_then(|snapshot| similar::restated_by(&snapshot, &new.title, &new.body).ok());
     let earlier = neighbours.into_iter().flatten().filter(|neighbour| neighbour.reference != written.locator);
-    for neighbour in earlier.take(MOST_MENTIONS) {
+    for neighbour in earlier.take(MAX_MENTIONS) {
         answer.note(format!("Similar to {}", neighbour.reference));
     }
     Ok(answer)

@@ -1,6 +1,8 @@
 //! What keeps users' SQL to reading. A read-only connection is not enough: it still allows `ATTACH`
 //! and `VACUUM INTO`, which create files. So an authorizer lets through only what is listed here.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 
@@ -8,7 +10,7 @@ use rusqlite::{Connection, ffi};
 
 pub const REFUSAL: &str =
     "SQL can only read here; to change records, edit their files or use `obs new`, `obs set` and `obs record`";
-pub const MOST_HEAP_BYTES: i64 = 256 << 20;
+pub const MAX_HEAP_BYTES: i64 = 256 << 20;
 
 /// One loads a library; the other takes and gives raw pointers.
 const FORBIDDEN_FUNCTIONS: &[&str] = &["load_extension", "fts3_tokenizer"];
@@ -49,7 +51,7 @@ pub struct HeapLimit(());
 impl HeapLimit {
     pub fn set() -> Self {
         // SAFETY: the call takes no pointer, and does its own locking.
-        unsafe { ffi::sqlite3_hard_heap_limit64(MOST_HEAP_BYTES) };
+        unsafe { ffi::sqlite3_hard_heap_limit64(MAX_HEAP_BYTES) };
         Self(())
     }
 }

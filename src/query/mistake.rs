@@ -22,7 +22,7 @@ pub fn explain(error: Error, report: &Report, section: &Section) -> anyhow::Erro
     match code {
         ErrorCode::AuthorizationForStatementDenied => anyhow!(guard::REFUSAL),
         ErrorCode::OutOfMemory => {
-            anyhow!("the query needs more than its limit of {} MiB of memory", guard::MOST_HEAP_BYTES >> 20)
+            anyhow!("the query needs more than its limit of {} MiB of memory", guard::MAX_HEAP_BYTES >> 20)
         }
         ErrorCode::Unknown if message.starts_with("cannot modify") => anyhow!(guard::REFUSAL),
         ErrorCode::Unknown => {

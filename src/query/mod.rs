@@ -18,14 +18,14 @@ use rusqlite::{Connection, Statement};
 
 pub use guard::HeapLimit;
 pub use parameters::Parameters;
-pub use report::{ChartKind, Layout, MOST_SQL_BYTES, Report, Section};
+pub use report::{ChartKind, Layout, MAX_SQL_BYTES, Report, Section};
 pub use tokens::is_complete;
 
 use crate::cache::Snapshot;
 pub use crate::search::period::Period;
 
 /// How much of a result is held in memory, where it cannot be written as it comes.
-const MOST_HELD_BYTES: usize = 16 << 20;
+const MAX_HELD_BYTES: usize = 16 << 20;
 
 /// Runs one statement, hands `take` each row, and gives the names of the columns.
 pub fn rows(
@@ -107,9 +107,9 @@ impl<'a> Query<'a> {
                 unseen.iter().for_each(|&place| row[place] = Value::Null);
                 bytes += row.iter().map(size).sum::<usize>();
                 ensure!(
-                    bytes <= MOST_HELD_BYTES,
+                    bytes <= MAX_HELD_BYTES,
                     "the result is over {} MiB, too much for a page; add a LIMIT, or use --format json, jsonl, csv or tsv",
-                    MOST_HELD_BYTES >> 20
+                    MAX_HELD_BYTES >> 20
                 );
                 rows.push(row);
                 Ok(())

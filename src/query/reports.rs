@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::mistake::did_you_mean;
-use super::{MOST_SQL_BYTES, Report};
+use super::{MAX_SQL_BYTES, Report};
 use crate::formats::decode::decode;
 use crate::workspace::{Workspace, config_folder};
 
@@ -102,8 +102,8 @@ impl Origin {
 /// Reads SQL to its end, but never much past the limit.
 fn read_sql(input: impl Read, path: &str) -> Result<String> {
     let mut bytes = Vec::new();
-    input.take(MOST_SQL_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= MOST_SQL_BYTES, "the SQL is longer than the limit of {} MiB", MOST_SQL_BYTES >> 20);
+    input.take(MAX_SQL_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MAX_SQL_BYTES, "the SQL is longer than the limit of {} MiB", MAX_SQL_BYTES >> 20);
     let decoded = decode(&bytes);
     decoded.ensure_valid(path)?;
     Ok(decoded.text.into_owned())

@@ -14,7 +14,7 @@ const WIDEST_GUTTER: usize = 14;
 /// Below this, a gutter leaves the lists too little room.
 const NARROWEST_WITH_GUTTER: usize = 72;
 /// The last cell of a list is a sentence if it is wider than this.
-const LONGEST_REMARK: usize = 32;
+const MAX_REMARK_LENGTH: usize = 32;
 
 pub fn page(out: &mut dyn Write, style: Style, page: &Page) -> io::Result<()> {
     let width = style.width.unwrap_or(usize::MAX);
@@ -99,7 +99,7 @@ fn lines(block: &Block, style: Style) -> Vec<String> {
 /// A line for each row. But where a title and a last cell are both sentences, and would both have to
 /// be cut, the last goes under the title.
 fn list(mut rows: Vec<Vec<Cell>>, room: Option<usize>) -> Vec<String> {
-    let ends_in_sentence = |row: &Vec<Cell>| matches!(&row[..], [_, _, .., last] if last.width > LONGEST_REMARK);
+    let ends_in_sentence = |row: &Vec<Cell>| matches!(&row[..], [_, _, .., last] if last.width > MAX_REMARK_LENGTH);
     let is_crowded =
         room.is_some_and(|room| Grid::fit(&[], &rows, None).width() > room) && rows.iter().any(ends_in_sentence);
     let hanging: Vec<Option<Cell>> = rows.iter_mut().map(|row| row.pop_if(|_| is_crowded)).collect();

@@ -12,7 +12,7 @@ use crate::formats::quote;
 use crate::text;
 
 /// With more words than this, no single one is likely to be at fault.
-const MOST_TRIED: usize = 12;
+const MAX_TRIED: usize = 12;
 
 /// One or two sentences for a search that found nothing.
 pub fn advice(snapshot: &Snapshot, text: &str, filter: &Filter) -> Result<String> {
@@ -56,7 +56,7 @@ pub fn advice(snapshot: &Snapshot, text: &str, filter: &Filter) -> Result<String
         return Ok(format!("{opening}. Did you mean {}?", spellings.join(" and ")));
     }
     // Dropping the commonest word that helps keeps the most of what was asked.
-    let mut droppable: Vec<usize> = (0..query.clauses.len().min(MOST_TRIED))
+    let mut droppable: Vec<usize> = (0..query.clauses.len().min(MAX_TRIED))
         .filter(|index| missing.iter().all(|missing| missing == index))
         .collect();
     droppable.sort_by_key(|&index| std::cmp::Reverse(matches.clauses[index].len()));

@@ -1,5 +1,7 @@
 //! `search(text)` and `similar(ref)` as table-valued functions.
 
+#![allow(unsafe_code)]
+
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_int};
 use std::sync::{Mutex, PoisonError};
@@ -15,7 +17,7 @@ use crate::cache::Snapshot;
 
 /// Makes searching possible on a snapshot, in Rust and in SQL.
 pub fn register(snapshot: &Snapshot) -> Result<()> {
-    const MODULE: Module<Table> = Module::eponymous_only_module();
+    const MODULE: Module<FunctionTable> = Module::eponymous_only_module();
     let connection = &snapshot.connection;
     postings::register(connection)?;
     for (name, function) in
@@ -45,7 +47,7 @@ impl Function {
 }
 
 #[repr(C)]
-struct Table {
+struct FunctionTable {
     /// SQLite wants this first.
     base: ffi::sqlite3_vtab,
     function: Function,
@@ -55,10 +57,10 @@ struct Table {
 }
 
 // SAFETY: `base` is only touched by SQLite, on the thread that has the connection.
-unsafe impl Send for Table {}
+unsafe impl Send for FunctionTable {}
 
-// SAFETY: `Table` is `repr(C)` with `sqlite3_vtab` first.
-unsafe impl VTab for Table {
+// SAFETY: `FunctionTable` is `repr(C)` with `sqlite3_vtab` first.
+unsafe impl VTab for FunctionTable {
     type Aux = (Function, usize);
     type Cursor<'a> = Cursor<'a>;
 
@@ -120,7 +122,7 @@ unsafe impl VTab for Table {
     }
 }
 
-impl Table {
+impl FunctionTable {
     fn rows(&self, text: &str, least: f64, reads_text: bool) -> anyhow::Result<Vec<Vec<Value>>> {
         let connection = &self.connection;
         if let Function::Search { documents } = self.function {
@@ -141,7 +143,7 @@ impl Table {
 struct Cursor<'a> {
     /// SQLite wants this first.
     base: ffi::sqlite3_vtab_cursor,
-    table: &'a Table,
+    table: &'a FunctionTable,
     /// Those that gave `rows`. In the inner loop of a join they are often the same again.
     arguments: Option<(String, f64)>,
     rows: Vec<Vec<Value>>,

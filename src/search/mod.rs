@@ -67,7 +67,7 @@ fn best(connection: &Connection, matches: &Matches, filter: &Filter, limit: usiz
 
 /// What a search would highlight in a text, for the fuzz targets.
 #[cfg(any(test, fuzzing))]
-pub fn rehearse(search: &str, text: &str) -> Option<Vec<String>> {
+pub fn highlights(search: &str, text: &str) -> Option<Vec<String>> {
     let passage = snippet::Passage { line: 1, text: text.to_owned(), spans_lines: true };
     let snippet = snippet::best(&Query::parse(search).ok()?, &[passage], None)?;
     Some(snippet.highlights.into_iter().map(|bytes| snippet.text[bytes].to_owned()).collect())

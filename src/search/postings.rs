@@ -4,6 +4,8 @@
 //! for a common word. An auxiliary function, for which `rusqlite` has no safe wrapper, walks the whole
 //! list in one call.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{c_int, c_void};
 use std::ptr;
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use crate::text::{self, Stream};
 
 /// Room for a pasted stack trace. Each word costs a pass over its postings.
-const MOST_WORDS: usize = 500;
+const MAX_WORDS: usize = 500;
 
 #[derive(Debug, Default)]
 pub struct Query {
@@ -33,10 +33,10 @@ pub struct Term {
 
 impl Query {
     pub fn parse(text: &str) -> Result<Self> {
-        ensure!(text.len() <= MOST_WORDS * 100, "the search is longer than the limit of {} kB", MOST_WORDS / 10);
+        ensure!(text.len() <= MAX_WORDS * 100, "the search is longer than the limit of {} kB", MAX_WORDS / 10);
         let pieces: Vec<Term> = split(text).into_iter().filter_map(Term::new).collect();
         let words: Vec<String> = pieces.iter().flat_map(|term| term.words.clone()).collect();
-        ensure!(words.len() <= MOST_WORDS, "the search has {} words, and the limit is {MOST_WORDS}", words.len());
+        ensure!(words.len() <= MAX_WORDS, "the search has {} words, and the limit is {MAX_WORDS}", words.len());
         let mut query = Self::default();
         let mut plain = pieces.len() > 1 && pieces.iter().all(|term| !term.prefix);
         let mut pieces = pieces.into_iter().peekable();

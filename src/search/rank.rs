@@ -18,7 +18,7 @@ use crate::records::Kind;
 const K1: f32 = 1.2;
 const B: f32 = 0.4;
 /// Length counts up to this factor, at which one mention in a note still outweighs any in a pattern.
-const LONGEST: f32 = 2.5;
+const MAX_LENGTH: f32 = 2.5;
 /// One mention in the title outweighs any number in the body, which come to at most `K1 + 1`.
 const TITLE: f32 = 2.6;
 /// What a mention counts for when it is another form of the word, or part of a longer name.
@@ -138,7 +138,7 @@ struct Mentions {
 impl Mentions {
     fn strength(&self) -> f32 {
         let (weight, usual_length) = prior(self.id.class());
-        let length = LONGEST.min(1.0 - B + B * self.id.shape().words() / usual_length);
+        let length = MAX_LENGTH.min(1.0 - B + B * self.id.shape().words() / usual_length);
         let body = self.body * (K1 + 1.0) / (self.body + K1 * length);
         let title = self.title * 1.2 / (self.title + 0.2);
         weight * (body + TITLE * title)

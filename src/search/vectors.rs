@@ -11,8 +11,8 @@ use crate::text::{Term, TermCounts};
 /// A search stops after this many postings, and the index keeps this many of a term. In a store of a
 /// hundred notes that leaves out only words that nearly all of them have.
 const BUDGET: usize = 1000;
-const LONGEST_POSTINGS: usize = 250;
-const MOST_NEIGHBOURS: usize = 20;
+const MAX_POSTINGS: usize = 250;
+const MAX_NEIGHBOURS: usize = 20;
 
 /// A term's number or a vector's, with its weight or score.
 type Weighted = (u32, f32);
@@ -132,7 +132,7 @@ impl Postings {
     fn new(vectors: &[TermCounts], holders: &[u32]) -> Self {
         let mut starts = vec![0];
         for &holders in holders {
-            starts.push(starts[starts.len() - 1] + LONGEST_POSTINGS.min(holders as usize));
+            starts.push(starts[starts.len() - 1] + MAX_POSTINGS.min(holders as usize));
         }
         let mut free: Vec<(usize, usize)> = starts.windows(2).map(|bounds| (bounds[0], bounds[1])).collect();
         let mut items = vec![Term::default(); starts[holders.len()]];
@@ -153,7 +153,7 @@ impl Postings {
 fn leaders(scored: impl Iterator<Item = Weighted>) -> Vec<Weighted> {
     let mut scored: Vec<Weighted> = scored.collect();
     scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    scored.truncate(MOST_NEIGHBOURS);
+    scored.truncate(MAX_NEIGHBOURS);
     scored
 }
 

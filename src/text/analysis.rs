@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::fold;
 
 /// A longer word is cut. This is the length of a SHA-256 in hex.
-const LONGEST_WORD: usize = 64;
+const MAX_WORD_LENGTH: usize = 64;
 /// A longer run is data rather than a name, and has no joints.
-const LONGEST_NAME: usize = 48;
+const MAX_NAME_LENGTH: usize = 48;
 
 /// Both streams of some text, each token followed by a space.
 #[derive(Default)]
@@ -73,7 +73,7 @@ impl Analysis {
             seen(Stream::Word, &self.words[word.folded.clone()], word.bytes.clone());
             self.words.push(b' ');
             count += 1;
-            if end - start <= LONGEST_NAME {
+            if end - start <= MAX_NAME_LENGTH {
                 if cased {
                     self.push_parts(text, &word, &mut seen);
                 }
@@ -108,7 +108,7 @@ impl Analysis {
             self.words.extend_from_slice(&bytes[start..start + 2]);
             return (start + 2, false);
         }
-        self.words.extend(bytes[start..end.min(start + LONGEST_WORD)].iter().map(u8::to_ascii_lowercase));
+        self.words.extend(bytes[start..end.min(start + MAX_WORD_LENGTH)].iter().map(u8::to_ascii_lowercase));
         (end, capitals)
     }
 
@@ -119,7 +119,7 @@ impl Analysis {
         let goes_on =
             |c| if alone { fold::clings(c) } else { fold::is_letter(c) || (fold::clings(c) && !fold::stands_alone(c)) };
         let length = rest.char_indices().skip(1).find(|&(_, c)| !goes_on(c)).map_or(rest.len(), |(at, _)| at);
-        let word = &rest[..rest.floor_char_boundary(length.min(LONGEST_WORD * 4))];
+        let word = &rest[..rest.floor_char_boundary(length.min(MAX_WORD_LENGTH * 4))];
         let first = self.words.len();
         if alone {
             fold::push_syllable(word, &mut self.words)
@@ -127,7 +127,7 @@ impl Analysis {
             fold::push_word(word, &mut self.words)
         }
         let folded = String::from_utf8_lossy(&self.words[first..]);
-        self.words.truncate(first + folded.floor_char_boundary(LONGEST_WORD));
+        self.words.truncate(first + folded.floor_char_boundary(MAX_WORD_LENGTH));
         (start + length, !alone)
     }
 
@@ -144,7 +144,7 @@ impl Analysis {
         // `IDs` is one part, and so is `SHA256SUM`.
         let ends_acronym = |at: usize| lower(at + 1) && (bytes[at + 1] != b's' || lower(at + 2));
         let starts_part = |&at: &usize| bytes[at].is_ascii_uppercase() && (lower(at - 1) || ends_acronym(at));
-        let mut bounds = [start; LONGEST_NAME + 1];
+        let mut bounds = [start; MAX_NAME_LENGTH + 1];
         let inner = (start + 1..end).filter(starts_part).chain([end]);
         let count = bounds[1..].iter_mut().zip(inner).map(|(bound, at)| *bound = at).count();
         for (stream, width) in [(Stream::Part, 1), (Stream::Pair, 2)] {
@@ -177,7 +177,7 @@ impl Analysis {
         let left = previous.filter(|_| from == gap_start);
         let marks = &marks[marks.len() - count..];
         let meaningful = match left {
-            Some(left) => count > 0 && left.bytes.len() <= LONGEST_NAME && !is_hex(&self.words[left.folded.clone()]),
+            Some(left) => count > 0 && left.bytes.len() <= MAX_NAME_LENGTH && !is_hex(&self.words[left.folded.clone()]),
             None => matches!(marks, [.., b'-' | b'.' | b'/' | b'@' | b'#' | b'_']),
         };
         if !meaningful || is_hex(&self.words[word.folded.clone()]) {

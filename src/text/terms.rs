@@ -3,7 +3,7 @@
 use super::Analysis;
 
 const COUNT_BITS: u32 = 4;
-const MOST_COUNT: u32 = (1 << COUNT_BITS) - 1;
+const MAX_COUNT: u32 = (1 << COUNT_BITS) - 1;
 
 /// A key of 28 bits, at first a word's hash, above a count from 1 to 15.
 #[derive(Clone, Copy, Default)]
@@ -15,11 +15,11 @@ impl Term {
     }
 
     pub fn count(self) -> usize {
-        (self.0 & MOST_COUNT) as usize
+        (self.0 & MAX_COUNT) as usize
     }
 
     pub fn with_key(self, key: u32) -> Self {
-        Self(key << COUNT_BITS | self.0 & MOST_COUNT)
+        Self(key << COUNT_BITS | self.0 & MAX_COUNT)
     }
 }
 
@@ -35,9 +35,9 @@ impl TermCounts {
         }
         let words = analysis.words.split(|&byte| byte == b' ').filter(|word| word.len() > 1 && !is_filler(word));
         let mut hashes: Vec<u32> =
-            words.map(|word| xxhash_rust::xxh3::xxh3_64(root(word)) as u32 & !MOST_COUNT).collect();
+            words.map(|word| xxhash_rust::xxh3::xxh3_64(root(word)) as u32 & !MAX_COUNT).collect();
         hashes.sort_unstable();
-        Self(hashes.chunk_by(|a, b| a == b).map(|run| Term(run[0] | MOST_COUNT.min(run.len() as u32))).collect())
+        Self(hashes.chunk_by(|a, b| a == b).map(|run| Term(run[0] | MAX_COUNT.min(run.len() as u32))).collect())
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {

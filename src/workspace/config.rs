@@ -15,7 +15,7 @@ use crate::formats::decode::decode;
 use crate::formats::quote;
 
 pub const PATH: &str = ".obs/config.toml";
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 /// A folder or file that holds records of one kind.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ fn read(location: &Path, name: &str) -> Result<Option<String>> {
         }
         other => other.with_context(|| format!("cannot read {name}"))?,
     };
-    ensure!(metadata.is_file() && metadata.len() <= MOST_BYTES, "{name} is not a regular file of at most 1 MiB");
+    ensure!(metadata.is_file() && metadata.len() <= MAX_BYTES, "{name} is not a regular file of at most 1 MiB");
     let bytes = fs::read(location).with_context(|| format!("cannot read {name}"))?;
     let decoded = decode(&bytes);
     // Bytes that are not text do no harm in a comment, but in a value they would name the wrong files.

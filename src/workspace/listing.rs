@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::config::{self, Config, Source};
 use super::entry::Scope;
 use super::walk::{self, Found, Visit, Walk};
-use super::{Entry, Finders, Folder, Recall, Workspace, expand_home, links, resolve, settle};
+use super::{Entry, Finders, Folder, SavedNames, Workspace, expand_home, links, resolve, resolve_partly};
 use crate::formats::{Problem, quote};
 
 #[derive(Default)]
@@ -27,11 +27,11 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn of(workspace: &Workspace, recall: Option<&Recall>) -> Result<Self> {
+    pub fn of(workspace: &Workspace, saved: Option<&SavedNames>) -> Result<Self> {
         let root = workspace.root();
         fs::read_dir(root).with_context(|| format!("cannot read the workspace {}", root.display()))?;
         let config = Config::of(workspace)?;
-        let walk = &Walk { finders: workspace.finders, exclude: &exclusions(&config.exclude)?, recall };
+        let walk = &Walk { finders: workspace.finders, exclude: &exclusions(&config.exclude)?, saved };
         let mut found = Vec::new();
         let mut user_sources = config::user_sources(workspace)?;
         user_sources.sort_by_key(|source| source.only_this_workspace);
@@ -43,7 +43,7 @@ impl Listing {
             }
         }
         for (source, line) in &config.sources {
-            found.push(if settle(&root.join(expand_home(&source.path))).starts_with(root) {
+            found.push(if resolve_partly(&root.join(expand_home(&source.path))).starts_with(root) {
                 walk_source(workspace, source, walk)?
             } else {
                 outside(workspace, source, *line)

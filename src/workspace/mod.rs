@@ -21,7 +21,7 @@ pub use entry::{Entry, Folder};
 pub use finder::{Classifier, Finder, Finders};
 pub use folders::{cache_folder, config_folder, expand_home};
 pub use listing::Listing;
-pub use names::Recall;
+pub use names::SavedNames;
 pub use role::{Certainty, FileType, Role};
 
 /// The folder whose files `obs` mirrors. Its configuration is read anew for each listing.
@@ -85,7 +85,7 @@ impl Workspace {
         let here = env::current_dir().map(|folder| folder.join(typed)).ok().filter(|path| path.exists());
         let rooted = self.root.join(typed);
         // With `-C`, a namesake beside the caller must not hide the workspace's own file.
-        let outside = |path: &PathBuf| !settle(path).starts_with(&self.root);
+        let outside = |path: &PathBuf| !resolve_partly(path).starts_with(&self.root);
         let location = here.filter(|path| !(outside(path) && rooted.exists() && typed != ".")).unwrap_or(rooted);
         if links::escapes(&self.root, &location) {
             // Resolving the link here would hide it from `confine`.
@@ -93,10 +93,10 @@ impl Workspace {
         }
         // A record that is reached through a link of the workspace is known by the link's path.
         match (location.parent(), location.file_name()) {
-            (Some(folder), Some(name)) if settle(folder).starts_with(&self.root) => {
-                self.display(&settle(folder).join(name))
+            (Some(folder), Some(name)) if resolve_partly(folder).starts_with(&self.root) => {
+                self.display(&resolve_partly(folder).join(name))
             }
-            _ => self.display(&settle(&location)),
+            _ => self.display(&resolve_partly(&location)),
         }
     }
 
@@ -105,13 +105,13 @@ impl Workspace {
     /// leads out on the way there, even into such a source.
     pub fn confine(&self, path: &str) -> Result<PathBuf> {
         let spelled = self.root.join(path);
-        let location = settle(&spelled);
+        let location = resolve_partly(&spelled);
         let dangling = location.ancestors().any(Path::is_symlink);
         ensure!(!dangling, "{path} is behind a symbolic link that leads nowhere");
         ensure!(!links::escapes(&self.root, &spelled), "{path} leads outside the workspace, through a symbolic link");
         let added = |source: &config::Source| {
             let folder = self.root.join(expand_home(&source.path));
-            location.starts_with(settle(&folder)) && !links::escapes(&self.root, &folder)
+            location.starts_with(resolve_partly(&folder)) && !links::escapes(&self.root, &folder)
         };
         let allowed = location.starts_with(&self.root) || config::user_sources(self)?.iter().any(added);
         ensure!(allowed, "{path} leads outside the workspace");
@@ -129,23 +129,23 @@ pub fn resolve(path: &Path) -> std::io::Result<PathBuf> {
 }
 
 /// An absolute path with links and `..` resolved as far as it exists, and by its spelling from there.
-pub fn settle(path: &Path) -> PathBuf {
+pub fn resolve_partly(path: &Path) -> PathBuf {
     if let Ok(resolved) = resolve(path) {
         return resolved;
     }
-    let mut settled = PathBuf::new();
+    let mut resolved_so_far = PathBuf::new();
     for component in path.components() {
         match component {
-            Component::ParentDir => _ = settled.pop(),
+            Component::ParentDir => _ = resolved_so_far.pop(),
             Component::Normal(name) => {
-                settled.push(name);
-                settled = resolve(&settled).unwrap_or(settled);
+                resolved_so_far.push(name);
+                resolved_so_far = resolve(&resolved_so_far).unwrap_or(resolved_so_far);
             }
             Component::CurDir => {}
-            start => settled.push(start),
+            start => resolved_so_far.push(start),
         }
     }
-    settled
+    resolved_so_far
 }
 
 /// The folder of a path as tables show it.

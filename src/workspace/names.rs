@@ -1,7 +1,7 @@
-//! The names in a folder: read from the disk, or recalled from an earlier walk.
+//! The names in a folder: read from the disk, or reused from an earlier walk.
 //!
 //! Reading a folder costs five system calls, and is half of a walk. Adding, removing or renaming a name
-//! changes the folder's own times, so while those stand, so do its names. Only names are recalled: every
+//! changes the folder's own times, so while those stand, so do its names. Only names are was_saved: every
 //! file is still looked at on every walk.
 
 use std::ffi::OsStr;
@@ -31,19 +31,19 @@ pub struct Names {
     /// For each, a byte for its type, the name, and a NUL.
     packed: Vec<u8>,
     /// The folder before it was read, if any later change is sure to show in that.
-    settled: Option<Stat>,
-    recalled: bool,
+    stable: Option<Stat>,
+    was_saved: bool,
 }
 
 impl Names {
-    pub(super) fn of(folder: &Path, finders: Finders, recall: Option<&Recall>) -> io::Result<Self> {
-        let Some(recall) = recall.filter(|_| cfg!(target_os = "linux")) else { return Self::read(folder, finders) };
+    pub(super) fn of(folder: &Path, finders: Finders, saved: Option<&SavedNames>) -> io::Result<Self> {
+        let Some(saved) = saved.filter(|_| cfg!(target_os = "linux")) else { return Self::read(folder, finders) };
         let stat = Stat::of(folder)?;
-        if let Some(range) = recall.folders.get(&key(&stat)) {
-            return Ok(Self { packed: recall.bytes[range.clone()].to_vec(), settled: Some(stat), recalled: true });
+        if let Some(range) = saved.folders.get(&key(&stat)) {
+            return Ok(Self { packed: saved.bytes[range.clone()].to_vec(), stable: Some(stat), was_saved: true });
         }
-        let settled = stat.changed < recall.began - stat::TICK && !stat.is_within_a_coarse_tick(recall.began);
-        Ok(Self { settled: settled.then_some(stat), ..Self::read(folder, finders)? })
+        let stable = stat.changed < saved.began - stat::TICK && !stat.is_within_a_coarse_tick(saved.began);
+        Ok(Self { stable: stable.then_some(stat), ..Self::read(folder, finders)? })
     }
 
     fn read(folder: &Path, finders: Finders) -> io::Result<Self> {
@@ -78,15 +78,15 @@ impl Names {
 }
 
 /// The names that an earlier walk read, by the stamp of their folder.
-pub struct Recall {
+pub struct SavedNames {
     bytes: Vec<u8>,
     folders: HashMap<u64, Range<usize>>,
     /// No later than the start of the walk that uses it.
     began: i64,
 }
 
-impl Recall {
-    /// Bytes that [`pack`](Self::pack) did not write, whole, recall nothing.
+impl SavedNames {
+    /// Bytes that [`pack`](Self::pack) did not write, whole, give no names.
     pub fn unpack(bytes: Vec<u8>) -> Self {
         let sound =
             bytes.split_last_chunk().filter(|(body, sum)| xxh3_64_with_seed(body, VERSION).to_le_bytes() == **sum);
@@ -102,16 +102,16 @@ impl Recall {
         Self { bytes, folders, began: stat::now() }
     }
 
-    /// What the next walk can recall of these folders. `None` if this walk recalled just that.
+    /// What the next walk can reuse of these folders. `None` if this walk reused just that.
     pub fn pack<'a>(&self, folders: impl Iterator<Item = (&'a Path, &'a Names)> + Clone) -> Option<Vec<u8>> {
-        let settled = folders.filter_map(|(location, names)| Some((location, names, names.settled?)));
+        let stable = folders.filter_map(|(location, names)| Some((location, names, names.stable?)));
         let unchanged =
-            settled.clone().all(|(_, names, _)| names.recalled) && settled.clone().count() == self.folders.len();
+            stable.clone().all(|(_, names, _)| names.was_saved) && stable.clone().count() == self.folders.len();
         if unchanged && !self.bytes.is_empty() {
             return None;
         }
         let (mut bytes, mut devices) = (Vec::new(), HashMap::default());
-        for (location, names, stat) in settled {
+        for (location, names, stat) in stable {
             if *devices.entry(stat.device).or_insert_with(|| dates_its_folders(location)) {
                 bytes.extend(key(&stat).to_le_bytes());
                 bytes.extend(((bytes.len() + 8 + names.packed.len()) as u64).to_le_bytes());
@@ -146,21 +146,21 @@ mod tests {
 
     /// Reads a folder as a walk that began well after its last change would.
     fn walk(folder: &Path, bytes: Vec<u8>) -> (Vec<String>, bool, Option<Vec<u8>>) {
-        let recall = Recall { began: i64::MAX, ..Recall::unpack(bytes) };
-        let names = Names::of(folder, Finders(&[]), Some(&recall)).unwrap();
+        let saved = SavedNames { began: i64::MAX, ..SavedNames::unpack(bytes) };
+        let names = Names::of(folder, Finders(&[]), Some(&saved)).unwrap();
         let mut listed: Vec<String> = names.iter().map(|(name, kind)| format!("{} {kind:?}", name.display())).collect();
         listed.sort();
-        (listed, names.recalled, recall.pack([(folder, &names)].into_iter()))
+        (listed, names.was_saved, saved.pack([(folder, &names)].into_iter()))
     }
 
     #[test]
-    fn names_are_recalled_until_the_folder_changes() {
+    fn names_are_reused_until_the_folder_changes() {
         let scratch = tempfile::tempdir_in("/dev/shm").unwrap();
         let folder = scratch.path();
         fs::create_dir(folder.join("sub")).unwrap();
         [".a", "main.rs"].iter().for_each(|name| fs::write(folder.join(name), "").unwrap());
-        let (names, recalled, Some(bytes)) = walk(folder, Vec::new()) else { panic!("nothing was packed") };
-        assert_eq!((names.join(", ").as_str(), recalled), (".a File, sub Folder", false));
+        let (names, was_saved, Some(bytes)) = walk(folder, Vec::new()) else { panic!("nothing was packed") };
+        assert_eq!((names.join(", ").as_str(), was_saved), (".a File, sub Folder", false));
         assert_eq!(walk(folder, bytes.clone()), (names.clone(), true, None));
         assert_eq!(walk(folder, bytes[1..].to_vec()), (names, false, Some(bytes.clone())));
 
@@ -173,8 +173,8 @@ mod tests {
 
     #[test]
     fn a_folder_that_has_just_changed_is_not_kept() {
-        let recall = Recall::unpack(Vec::new());
+        let saved = SavedNames::unpack(Vec::new());
         let scratch = tempfile::tempdir().unwrap();
-        assert!(Names::of(scratch.path(), Finders(&[]), Some(&recall)).unwrap().settled.is_none());
+        assert!(Names::of(scratch.path(), Finders(&[]), Some(&saved)).unwrap().stable.is_none());
     }
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::entry::Scope;
 use super::ignores::Ignores;
-use super::names::{Names, Recall, Type};
+use super::names::{Names, SavedNames, Type};
 use super::stat::Within;
 use super::{Entry, Finders, Folder, Role, Workspace, folder_name, spell};
 use crate::formats::Problem;
@@ -120,7 +120,7 @@ pub struct Walk<'a> {
     pub finders: Finders,
     /// The `exclude` globs of the workspace's config.
     pub exclude: &'a Gitignore,
-    pub recall: Option<&'a Recall>,
+    pub saved: Option<&'a SavedNames>,
 }
 
 impl Walk<'_> {
@@ -132,7 +132,7 @@ impl Walk<'_> {
 
     fn enter<'s>(&'s self, mut visit: Visit, first: bool, threads: &rayon::Scope<'s>, found: &'s Mutex<Found>) {
         let found_so_far = || found.lock().unwrap_or_else(PoisonError::into_inner);
-        let names = match Names::of(&visit.location, self.finders, self.recall) {
+        let names = match Names::of(&visit.location, self.finders, self.saved) {
             Ok(names) => names,
             Err(error) if has_vanished(&error) => return,
             Err(error) => {

@@ -68,7 +68,7 @@ fn a_file_with_no_dialect_follows_its_store_as_that_changes() {
 }
 
 #[test]
-fn numbered_files_elsewhere_count_only_while_one_vouches() {
+fn numbered_files_elsewhere_count_only_while_one_proves_a_store() {
     let work = Fixture::new();
     work.write("notes/0001-a.md", "---\ntitle: One\n---\n");
     let counts =

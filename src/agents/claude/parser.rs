@@ -12,7 +12,7 @@ use crate::agents::context::Context;
 use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
 use crate::agents::prompt::Typed;
 use crate::agents::tool;
-use crate::formats::jsonl::{Json, Time, mend};
+use crate::formats::jsonl::{Json, Time, replace_surrogates};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
@@ -160,7 +160,7 @@ impl State {
                 "thinking" => line.say(PassageKind::Thinking, thinking.name(), reading),
                 "tool_use" | "server_tool_use" => {
                     let id = id.name().unwrap_or_else(|| self.unnamed_call());
-                    for content in tool::call(&Claude, name.name(), Some(id), mend(input.raw())) {
+                    for content in tool::call(&Claude, name.name(), Some(id), replace_surrogates(input.raw())) {
                         line.add(content, reading);
                     }
                 }

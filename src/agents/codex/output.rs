@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use crate::agents::content::{join, text_of};
-use crate::formats::jsonl::{Json, mend};
+use crate::formats::jsonl::{Json, replace_surrogates};
 
 /// How Codex words a call that it could not carry out.
 const REFUSALS: [&str; 7] = [
@@ -38,13 +38,15 @@ pub fn of_response(output: Json<'_>) -> Outcome<'_> {
 pub fn call_of_item(kind: &str, item: Json<'_>) -> Option<(String, String)> {
     let [server, tool, arguments, extension] = item.pick(["server", "tool", "arguments", "kind"]);
     let only = |key: &str| match item.get(key) {
-        value if value.exists() => format!("{{\"{key}\":{}}}", mend(value.raw())),
+        value if value.exists() => format!("{{\"{key}\":{}}}", replace_surrogates(value.raw())),
         _ => String::new(),
     };
     match kind {
         "CommandExecution" => Some(("exec_command".into(), only("command"))),
         "FileChange" => Some(("apply_patch".into(), only("changes"))),
-        "McpToolCall" => Some((format!("mcp__{}__{}", server.tag(), tool.tag()), mend(arguments.raw()).into())),
+        "McpToolCall" => {
+            Some((format!("mcp__{}__{}", server.tag(), tool.tag()), replace_surrogates(arguments.raw()).into()))
+        }
         "Extension" => Some((extension.name().unwrap_or("extension".into()).into(), only("query"))),
         _ => None,
     }

@@ -12,7 +12,7 @@ use crate::agents::context::Context;
 use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
 use crate::agents::prompt::{Typed, element};
 use crate::agents::tool;
-use crate::formats::jsonl::{Json, Time, mend};
+use crate::formats::jsonl::{Json, Time, replace_surrogates};
 
 /// How many items back a twin from another channel is looked for.
 const REMEMBERED: usize = 64;
@@ -260,7 +260,7 @@ impl State {
 
     /// `input` is free text or JSON inside a string, and sometimes an object.
     fn call<'a>(&mut self, channel: Channel, tool: Name<'a>, id: Json<'a>, input: Json<'a>, reading: &mut Reading<'a>) {
-        self.add_call(channel, tool, id, input.text().unwrap_or_else(|| mend(input.raw())), reading);
+        self.add_call(channel, tool, id, input.text().unwrap_or_else(|| replace_surrogates(input.raw())), reading);
     }
 
     fn add_call<'a>(

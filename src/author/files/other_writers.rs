@@ -1,5 +1,7 @@
 //! Waiting for programs that take no lock, such as a shell's `>> log.md`, to close a file.
 
+#![allow(unsafe_code)]
+
 use std::fs::File;
 use std::thread::sleep;
 use std::time::{Duration, Instant};

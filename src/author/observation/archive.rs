@@ -10,7 +10,7 @@ use super::store::{self, Place, Record, Store, confine_to, join};
 use super::text::{Splice, Text};
 use crate::author::journal::Journal;
 use crate::formats::header::with_line_feeds;
-use crate::formats::markdown::MOST_BYTES;
+use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::{Dialect, log};
 use crate::workspace::Workspace;
 
@@ -38,7 +38,7 @@ pub fn move_entries(
     records: &[&Record],
     to: &Place,
     journal: &mut Journal,
-) -> Result<Vec<log::Entry>> {
+) -> Result<Vec<log::LogEntry>> {
     let from = &records[0].place.path;
     let source = workspace.confine(from)?;
     let bytes = fs::read(&source).with_context(|| format!("cannot read {from}"))?;
@@ -48,7 +48,7 @@ pub fn move_entries(
     let mut moved = Vec::new();
     journal.edit_or_create(&confine_to(workspace, to.home(), &to.path)?, &start, |bytes| {
         let appended = Text::of(&to.path, bytes)?.append(&block)?;
-        ensure!(appended.len() as u64 <= MOST_BYTES, "{} would be larger than the 16 MiB that can be read", to.path);
+        ensure!(appended.len() as u64 <= MAX_BYTES, "{} would be larger than the 16 MiB that can be read", to.path);
         moved = log::parse(&appended).entries.into_iter().skip(log::parse(bytes).entries.len()).collect();
         ensure!(moved.len() == records.len(), "a code fence that is never closed would hide entries in {}", to.path);
         Ok(appended)
@@ -75,7 +75,7 @@ fn cut(records: &[&Record], bytes: &[u8]) -> Result<(Vec<String>, Vec<u8>)> {
     // Text that stays behind comes to stand below the entry above, and must not become its status.
     let moved: HashSet<&usize> = indexes.iter().collect();
     let staying = log.entries.iter().enumerate().filter(|(index, _)| !moved.contains(index));
-    let summary = |entry: &log::Entry| (entry.observation.number, entry.observation.status);
+    let summary = |entry: &log::LogEntry| (entry.observation.number, entry.observation.status);
     let is_cut_short = log.problems.iter().any(|problem| problem.code == "log-limit");
     let expected: Vec<_> = staying.map(|(_, entry)| summary(entry)).collect();
     let left: Vec<_> = log::parse(&rest).entries.iter().map(summary).collect();

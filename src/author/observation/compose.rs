@@ -9,7 +9,7 @@ use super::New;
 use crate::author::one_line;
 use crate::formats::header::{is_printable, with_line_feeds};
 use crate::formats::numbered;
-use crate::formats::observation::{Dialect, LONGEST_TITLE, padded};
+use crate::formats::observation::{Dialect, MAX_TITLE_LENGTH, padded};
 
 /// An observation with everything but its number.
 pub struct Draft<'a> {
@@ -89,10 +89,10 @@ impl Draft<'_> {
 
 /// A title that task-observer accepts: this one, or its first words and an ellipsis.
 pub fn short_title(title: &str) -> String {
-    if title.chars().count() <= LONGEST_TITLE {
+    if title.chars().count() <= MAX_TITLE_LENGTH {
         return title.into();
     }
-    let start: String = title.trim_start().chars().take(LONGEST_TITLE - 1).collect();
+    let start: String = title.trim_start().chars().take(MAX_TITLE_LENGTH - 1).collect();
     // Text without spaces, such as Chinese or a long address, is cut where the room ends.
     let words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > start.len() / 2);
     format!("{}…", words.unwrap_or(&start).trim_end())
@@ -100,11 +100,11 @@ pub fn short_title(title: &str) -> String {
 
 /// Letters and digits of any script, so that no title can name a folder.
 fn slug(title: &str) -> String {
-    const MOST_BYTES: usize = 60;
+    const MAX_BYTES: usize = 60;
     let title = title.nfc().collect::<String>().to_lowercase().replace(['\'', '’'], "");
     let words: Vec<&str> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let slug = words.join("-");
-    let cut = &slug[..slug.floor_char_boundary(MOST_BYTES)];
+    let cut = &slug[..slug.floor_char_boundary(MAX_BYTES)];
     let slug =
         if cut.len() < slug.len() { cut.rsplit_once('-').map_or(cut, |(whole_words, _)| whole_words) } else { cut };
     match slug {

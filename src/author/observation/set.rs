@@ -14,7 +14,7 @@ use super::store::{self, Record, Store, confine_to, join};
 use super::text::Text;
 use super::{Written, archive, locking, today};
 use crate::author::journal::Journal;
-use crate::formats::markdown::MOST_BYTES;
+use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::Dialect;
 use crate::formats::observation::side::LAST_REVIEW;
 use crate::formats::quote;
@@ -49,7 +49,7 @@ pub struct Review {
 }
 
 /// The change to one file's records, made in memory alone.
-struct Rehearsal<'a> {
+struct DryRun<'a> {
     store: &'a Store,
     records: Vec<&'a Record>,
     before: Vec<u8>,
@@ -69,11 +69,11 @@ pub fn set(workspace: &Workspace, set: &Set) -> Result<Done> {
     ensure!(!set.reviewed || is_one_store, "--reviewed is for one store, and these records are of several");
 
     let files = chosen.chunk_by(|(_, one), (_, next)| one.place.path == next.place.path);
-    let rehearsals = files.map(|file| rehearse(workspace, set, file, today)).collect::<Result<Vec<_>>>()?;
+    let dry_runs = files.map(|file| run_dry(workspace, set, file, today)).collect::<Result<Vec<_>>>()?;
     Journal::run(|journal| {
         let mut done = Done::default();
-        for rehearsal in rehearsals {
-            done.observations.extend(write(workspace, set, rehearsal, today, journal)?);
+        for dry_run in dry_runs {
+            done.observations.extend(write(workspace, set, dry_run, today, journal)?);
         }
         done.review = set.reviewed.then(|| record_review(workspace, reviewed, today, journal)).transpose()?;
         Ok(done)
@@ -121,7 +121,7 @@ fn choose<'a>(workspace: &'a Workspace, stores: &'a [Store], set: &Set) -> Resul
     Ok(chosen)
 }
 
-fn rehearse<'a>(workspace: &Workspace, set: &Set, file: &[Chosen<'a>], today: Date) -> Result<Rehearsal<'a>> {
+fn run_dry<'a>(workspace: &Workspace, set: &Set, file: &[Chosen<'a>], today: Date) -> Result<DryRun<'a>> {
     for (_, record) in file {
         let status = set.change.status.unwrap_or(record.status);
         ensure!(
@@ -133,20 +133,20 @@ fn rehearse<'a>(workspace: &Workspace, set: &Set, file: &[Chosen<'a>], today: Da
     }
     let path = &file[0].1.place.path;
     let (location, cannot_read) = (workspace.confine(path)?, || format!("cannot read {path}"));
-    ensure!(fs::metadata(&location).with_context(cannot_read)?.len() <= MOST_BYTES, "{path} is larger than 16 MiB");
+    ensure!(fs::metadata(&location).with_context(cannot_read)?.len() <= MAX_BYTES, "{path} is larger than 16 MiB");
     let before = fs::read(location).with_context(cannot_read)?;
     let records: Vec<&Record> = file.iter().map(|(_, record)| *record).collect();
-    Ok(Rehearsal { store: file[0].0, changed: set.change.apply(&records, &before, today)?, records, before })
+    Ok(DryRun { store: file[0].0, changed: set.change.apply(&records, &before, today)?, records, before })
 }
 
 fn write(
     workspace: &Workspace,
     set: &Set,
-    rehearsal: Rehearsal<'_>,
+    dry_run: DryRun<'_>,
     today: Date,
     journal: &mut Journal,
 ) -> Result<Vec<Written>> {
-    let Rehearsal { store, records, mut before, mut changed } = rehearsal;
+    let DryRun { store, records, mut before, mut changed } = dry_run;
     let place = &records[0].place;
     journal.edit(&workspace.confine(&place.path)?, |now| {
         if now != before {

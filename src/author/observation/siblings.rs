@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::store::Store;
 use crate::formats::decode::decode;
-use crate::formats::markdown::MOST_BYTES;
+use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::side::Family;
 use crate::formats::observation::skill_of_path;
 use crate::formats::skill::text_hash;
@@ -22,7 +22,7 @@ const TREES: [&str; 9] =
 const SHELVES: [&str; 6] = ["skills", "commands", "prompts", "agents", "rules", "instructions"];
 /// Each agent's name for the one file of standing instructions.
 const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md"];
-const MOST_LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 pub fn check(workspace: &Workspace, store: &Store, entries: &[Entry], paths: &[String], skills: &[String]) -> String {
     let finder = Finder::new(workspace, store, entries, paths);
@@ -117,7 +117,7 @@ impl<'a> Finder<'a> {
 
     fn hash(&self, path: &str) -> Option<u64> {
         let location = self.workspace.confine(&self.store.project_root.join(path).to_string_lossy()).ok()?;
-        fs::metadata(&location).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MOST_BYTES)?;
+        fs::metadata(&location).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_BYTES)?;
         Some(text_hash(&decode(&fs::read(location).ok()?).text))
     }
 
@@ -145,7 +145,7 @@ fn files_in(tree: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn listed(paths: &[&str]) -> String {
-    match paths.split_at_checked(MOST_LISTED) {
+    match paths.split_at_checked(MAX_LISTED) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ => paths.join(", "),
     }

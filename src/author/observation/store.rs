@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use crate::formats::markdown::MOST_BYTES;
+use crate::formats::markdown::MAX_BYTES;
 use crate::formats::numbered;
 use crate::formats::observation::side::{self, Family, SideFile};
 use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
@@ -73,7 +73,7 @@ pub struct Record {
     twins_above: usize,
     shown_dialect: Option<Dialect>,
     is_admitted: bool,
-    vouches: bool,
+    proves_store: bool,
 }
 
 impl Record {
@@ -93,7 +93,7 @@ impl Record {
         let dialect = observation.dialect.unwrap_or(Dialect::Observer);
         Self {
             place: Place { path: path.into(), dialect, archived: false },
-            vouches: observation.vouches(),
+            proves_store: observation.proves_store(),
             line: observation.line,
             number: observation.number,
             title: observation.title,
@@ -109,7 +109,7 @@ impl Record {
 /// Where these records are in a later reading of their log, in which lines may have moved.
 pub fn indexes_in(log: &log::Log, records: &[&Record]) -> Result<Vec<usize>> {
     let mut twins = HashMap::<_, Vec<usize>>::new();
-    for (index, log::Entry { observation, .. }) in log.entries.iter().enumerate() {
+    for (index, log::LogEntry { observation, .. }) in log.entries.iter().enumerate() {
         twins.entry((observation.number, observation.title.as_deref())).or_default().push(index);
     }
     let index_of = |record: &&Record| {
@@ -219,7 +219,7 @@ impl Store {
             (Placement::of(folder).store.to_owned(), folder.project.to_string(), folder.project_root.clone());
         let mut store = Self { path, project, project_root, ..Self::default() };
         store.records = entries.par_iter().filter_map(|entry| read_note(entry)).collect();
-        if !store.records.iter().any(|record| record.vouches) {
+        if !store.records.iter().any(|record| record.proves_store) {
             store.records.retain(|record| record.is_admitted);
         }
         for entry in &entries {
@@ -251,7 +251,7 @@ impl Store {
             return;
         };
         let mut seen = BTreeMap::new();
-        for log::Entry { observation, last_number, .. } in log::parse(&bytes).entries {
+        for log::LogEntry { observation, last_number, .. } in log::parse(&bytes).entries {
             let twins = seen.entry((observation.number, observation.title.clone())).or_insert(0);
             self.records.push(Record { last_number, twins_above: *twins, ..Record::new(entry, observation) });
             *twins += 1;
@@ -298,7 +298,7 @@ fn read_note(entry: &Entry) -> Option<Record> {
 }
 
 fn bytes_of(entry: &Entry) -> Option<Vec<u8>> {
-    (entry.stat.size <= MOST_BYTES).then(|| fs::read(entry.location()).ok())?
+    (entry.stat.size <= MAX_BYTES).then(|| fs::read(entry.location()).ok())?
 }
 
 /// Where `path` is on disk, provided that no link leads it out of `folder`.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::formats::decode::{self, has_utf16_bom};
-use crate::formats::jsonl::{DEEPEST, Json, read_line};
+use crate::formats::jsonl::{Json, MAX_DEPTH, read_line};
 use crate::formats::{pattern, quote};
 use crate::workspace::Workspace;
 pub use session::session;
@@ -18,7 +18,7 @@ pub use session::session;
 const FOLDER: &str = ".planning/patterns";
 
 /// The most bytes of JSON that are taken, well within the longest line that is read back.
-pub const LARGEST: usize = 16 << 20;
+pub const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Debug)]
 pub struct Recorded {
@@ -49,13 +49,13 @@ pub fn record(workspace: &Workspace, category: &str, json: &str) -> Result<Recor
 
 fn stringify(payload: Json<'_>) -> Result<String> {
     // The envelope is one more level.
-    let text = pattern::stringify(payload).filter(|_| !payload.deeper_than(DEEPEST - 1));
-    text.with_context(|| format!("the payload is nested more than {} levels deep", DEEPEST - 1))
+    let text = pattern::stringify(payload).filter(|_| !payload.deeper_than(MAX_DEPTH - 1));
+    text.with_context(|| format!("the payload is nested more than {} levels deep", MAX_DEPTH - 1))
 }
 
 fn object<'a>(json: &'a str, what: &str) -> Result<Json<'a>> {
     ensure!(!json.trim().is_empty(), "{what} is empty; give a JSON object as an argument or on standard input");
-    ensure!(json.len() <= LARGEST, "{what} is larger than {} MiB", LARGEST >> 20);
+    ensure!(json.len() <= MAX_BYTES, "{what} is larger than {} MiB", MAX_BYTES >> 20);
     let value = Json::parse(json).with_context(|| format!("{what} is not valid JSON"))?;
     ensure!(value.is_object(), "{what} has to be a JSON object, not {}", quote(value.raw()));
     Ok(value)

@@ -6,7 +6,7 @@ use std::fs;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::formats::markdown::MOST_BYTES;
+use crate::formats::markdown::MAX_BYTES;
 use crate::formats::quote;
 use crate::formats::trace::link::{self, Destination};
 use crate::formats::trace::{self, lineage};
@@ -38,7 +38,7 @@ impl<'a> Catalogue<'a> {
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
         let entry = self.entries.get(path).with_context(|| format!("{path} is not a trace"))?;
-        ensure!(entry.stat.size <= MOST_BYTES, "{path} is larger than {} MiB", MOST_BYTES >> 20);
+        ensure!(entry.stat.size <= MAX_BYTES, "{path} is larger than {} MiB", MAX_BYTES >> 20);
         fs::read(entry.location()).with_context(|| format!("cannot read {path}"))
     }
 

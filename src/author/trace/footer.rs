@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::author::line_ending;
-use crate::formats::trace::footer::{Entry, HEADING, V1, V2};
+use crate::formats::trace::footer::{FooterEntry, HEADING, V1, V2};
 use crate::formats::trace::{self, Trace, link};
 use crate::rules::trace::integrity::Target;
 
@@ -58,7 +58,7 @@ fn check_sealable(trace: &Trace<'_>, bytes: &[u8]) -> Result<()> {
 }
 
 /// What an entry should say for now, if that is known.
-fn value(trace: &Trace<'_>, entry: &Entry, links: &dyn Links) -> Option<String> {
+fn value(trace: &Trace<'_>, entry: &FooterEntry, links: &dyn Links) -> Option<String> {
     match (entry.is_seal(), entry.is_towards_self()) {
         (true, _) => Some(DUMMY.into()),
         (_, true) => Some(trace.digests.v1.clone()),
@@ -69,7 +69,7 @@ fn value(trace: &Trace<'_>, entry: &Entry, links: &dyn Links) -> Option<String> 
 /// New text, with LF for the file's own line ending, in place of some bytes.
 type Edit = (Range<usize>, String);
 
-fn set_value(trace: &Trace<'_>, entry: &Entry, value: &str) -> Edit {
+fn set_value(trace: &Trace<'_>, entry: &FooterEntry, value: &str) -> Edit {
     let Some(field) = entry.values.first() else {
         return (entry.span.bytes.end..entry.span.bytes.end, format!("\n  - Value: {value}"));
     };
@@ -105,7 +105,7 @@ fn new_entries(trace: &Trace<'_>, links: &dyn Links) -> Option<Edit> {
 /// `Towards` and `Value` for a sealed parent towards which there is no v2 entry yet.
 fn parent_entry(trace: &Trace<'_>, links: &dyn Links) -> Option<(String, String)> {
     let parent = trace.parent_link()?;
-    let mut linked = trace.entries().iter().filter(|entry| entry.method == V2).filter_map(Entry::target);
+    let mut linked = trace.entries().iter().filter(|entry| entry.method == V2).filter_map(FooterEntry::target);
     if linked.any(|target| links.same(target, parent)) {
         return None;
     }

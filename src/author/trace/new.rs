@@ -155,7 +155,7 @@ fn name_ending(draft: &Draft, written: &Trace<'_>, label: &str, rules: &Rules) -
 
 /// Lower-case ASCII words, which every file system and every link can hold.
 fn slug(title: &str, noun: &str) -> String {
-    const LONGEST: usize = 48;
+    const MAX_LENGTH: usize = 48;
     let plain = title.nfkd().filter(|&c| c != '\'' && !unicode_normalization::char::is_combining_mark(c));
     let plain = plain.collect::<String>().to_lowercase();
     let mut words = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).peekable();
@@ -163,7 +163,7 @@ fn slug(title: &str, noun: &str) -> String {
     let starts_with_word = words.peek().is_some_and(|word| word.bytes().any(|byte| !byte.is_ascii_digit()));
     let mut slug = String::from(if starts_with_word { "" } else { noun });
     for word in words {
-        if slug.len() + word.len() >= LONGEST {
+        if slug.len() + word.len() >= MAX_LENGTH {
             break;
         }
         slug.extend([if slug.is_empty() { "" } else { "-" }, word]);

@@ -6,7 +6,7 @@ use super::loose::{is_blank_or_comment, item_of};
 use crate::formats::markdown::Line;
 
 /// A key's line and the lines that continue it.
-pub struct Entry<'a> {
+pub struct HeaderEntry<'a> {
     /// Empty for stray lines, which belong to no key.
     pub key: &'a str,
     /// What follows the colon on the first line.
@@ -17,8 +17,8 @@ pub struct Entry<'a> {
     pub misplaced: bool,
 }
 
-pub fn split<'a>(lines: &'a [Line<'a>], vocabulary: &Vocabulary) -> Vec<Entry<'a>> {
-    let mut entries: Vec<Entry<'a>> = Vec::new();
+pub fn split<'a>(lines: &'a [Line<'a>], vocabulary: &Vocabulary) -> Vec<HeaderEntry<'a>> {
+    let mut entries: Vec<HeaderEntry<'a>> = Vec::new();
     let (mut margin, mut start) = (None, 0);
     for (index, line) in lines.iter().enumerate() {
         let indent = line.text.len() - line.text.trim_start().len();
@@ -41,7 +41,12 @@ pub fn split<'a>(lines: &'a [Line<'a>], vocabulary: &Vocabulary) -> Vec<Entry<'a
             _ => {
                 let (key, rest) = pair.unwrap_or(("", line.text));
                 start = index;
-                entries.push(Entry { key, rest, lines: &lines[index..=index], misplaced: Some(indent) != margin });
+                entries.push(HeaderEntry {
+                    key,
+                    rest,
+                    lines: &lines[index..=index],
+                    misplaced: Some(indent) != margin,
+                });
             }
         }
     }
@@ -51,11 +56,11 @@ pub fn split<'a>(lines: &'a [Line<'a>], vocabulary: &Vocabulary) -> Vec<Entry<'a
 /// The two sides of `key: rest`. The key may be quoted, and a one-word key needs no space after
 /// its colon.
 pub fn key_and_rest(line: &str) -> Option<(&str, &str)> {
-    const LONGEST_KEY: usize = 100;
+    const MAX_KEY_LENGTH: usize = 100;
     let (key, rest) = line.split_once([':', '：'])?;
     let key = key.trim();
     let key = ['"', '\''].iter().find_map(|&quote| key.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(key);
-    let is_name = key.len() <= LONGEST_KEY
+    let is_name = key.len() <= MAX_KEY_LENGTH
         && key.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '$')
         && key.chars().all(|c| c.is_alphanumeric() || "_-./$ ".contains(c));
     let spaced = rest.is_empty() || rest.starts_with(char::is_whitespace);
@@ -70,7 +75,7 @@ pub fn fits_header(line: &str) -> bool {
 
 /// Whether a line that is no field, and is not indented, can be more of the entry above it. Prose is
 /// often wrapped like that, but nothing follows a closing quote, a word or a date.
-fn can_continue(entry: &Entry<'_>, line: &Line<'_>, vocabulary: &Vocabulary) -> bool {
+fn can_continue(entry: &HeaderEntry<'_>, line: &Line<'_>, vocabulary: &Vocabulary) -> bool {
     let value = entry.rest.trim();
     let is_prose = vocabulary.is_prose(vocabulary.name(entry.key)) && !value.starts_with('"');
     let is_list = !value.starts_with('"') && (value.ends_with(',') || item_of(line.text).is_some());
@@ -82,7 +87,7 @@ fn is_field_name(key: &str) -> bool {
 }
 
 /// Whether the entry's first line holds a whole value, below which no key can be nested.
-fn is_complete(entry: &Entry<'_>) -> bool {
+fn is_complete(entry: &HeaderEntry<'_>) -> bool {
     let rest = entry.rest.trim();
     match rest.chars().next() {
         None | Some('|' | '>' | '{' | '&' | '!' | '#') => false,

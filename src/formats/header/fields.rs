@@ -1,24 +1,24 @@
 //! Reads the fields between one pair of `---` lines: each on its own where that works, else the
 //! whole as YAML, else the damaged ones as plain text.
 
-use super::entries::{self, Entry};
+use super::entries::{self, HeaderEntry};
 use super::yaml::{self, Failure};
 use super::{Field, Value, Vocabulary, loose};
 use crate::formats::markdown::Line;
 use crate::formats::{Problem, Span, quote};
 
-const MOST_FIELDS: usize = 1000;
+const MAX_FIELDS: usize = 1000;
 
 pub fn read(text: &str, lines: &[Line<'_>], vocabulary: &Vocabulary, problems: &mut Vec<Problem>) -> Vec<Field> {
     let mut entries = entries::split(lines, vocabulary);
     let mut failures = Vec::new();
-    if let Some(first_unread) = entries.get(MOST_FIELDS) {
-        let message = format!("the header has more than {MOST_FIELDS} fields; the rest can only be searched");
+    if let Some(first_unread) = entries.get(MAX_FIELDS) {
+        let message = format!("the header has more than {MAX_FIELDS} fields; the rest can only be searched");
         failures.push(Problem::error(first_unread.lines[0].number, "header-limit", message));
-        entries.truncate(MOST_FIELDS);
+        entries.truncate(MAX_FIELDS);
     }
     let mut fields = Vec::with_capacity(entries.len());
-    let mut allowance = yaml::MOST_BYTES;
+    let mut allowance = yaml::MAX_BYTES;
     for entry in &entries {
         let (field, failure) = read_entry(text, entry, vocabulary, &mut allowance);
         failures.extend(failure.map(|failure| describe(&field, failure)));
@@ -39,7 +39,7 @@ pub fn read(text: &str, lines: &[Line<'_>], vocabulary: &Vocabulary, problems: &
 
 fn read_entry(
     text: &str,
-    entry: &Entry<'_>,
+    entry: &HeaderEntry<'_>,
     vocabulary: &Vocabulary,
     allowance: &mut usize,
 ) -> (Field, Option<Failure>) {
@@ -48,7 +48,7 @@ fn read_entry(
     let mut field = Field::new(entry.key, vocabulary.name(entry.key), span.clone(), after_colon);
     let Some(left) = allowance.checked_sub(span.bytes.len()) else {
         field.value = Value::Text(text[field.value_bytes.clone()].trim().into());
-        return (field, Some(Failure::Limit(format!("more than {} KiB", yaml::MOST_BYTES / 1024))));
+        return (field, Some(Failure::Limit(format!("more than {} KiB", yaml::MAX_BYTES / 1024))));
     };
     *allowance = left;
 
@@ -108,7 +108,7 @@ fn place_pairs(
         adopt(&mut field, value, false);
         field
     };
-    pairs.into_iter().take(MOST_FIELDS).map(place).collect()
+    pairs.into_iter().take(MAX_FIELDS).map(place).collect()
 }
 
 fn span_of(lines: &[Line<'_>]) -> Span {

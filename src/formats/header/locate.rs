@@ -9,8 +9,8 @@ use crate::formats::Problem;
 use crate::formats::markdown::Line;
 
 /// How many lines of title or comment may stand above a header.
-const MOST_ABOVE: usize = 10;
-const MOST_STACKED: usize = 4;
+const MAX_ABOVE: usize = 10;
+const MAX_STACKED: usize = 4;
 
 #[derive(Default)]
 pub struct Place {
@@ -37,7 +37,7 @@ pub fn locate(lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<Place> {
         place.problems.push(problem.hint("put a `---` line above the first field"));
         top
     } else {
-        let above = (top..lines.len()).filter(|&index| !is_blank(&lines[index])).take(MOST_ABOVE + 1);
+        let above = (top..lines.len()).filter(|&index| !is_blank(&lines[index])).take(MAX_ABOVE + 1);
         // An earlier `---` may underline the title. An example in a code fence is no header, unless that
         // fence wraps the whole file.
         let opens_header = |&fence: &usize| {
@@ -73,7 +73,7 @@ impl Place {
 
     /// Where the inside of a further header starts.
     fn stacked(&self, lines: &[Line<'_>], vocabulary: &Vocabulary) -> Option<usize> {
-        if self.blocks.len() == MOST_STACKED {
+        if self.blocks.len() == MAX_STACKED {
             return None;
         }
         // Below a header that names its record, `Status: it broke` is the body's own prose.

@@ -8,12 +8,12 @@ use serde_yaml::Value as Shape;
 
 use super::Value;
 
-pub const MOST_BYTES: usize = 64 * 1024;
-const MOST_DEPTH: usize = 32;
+pub const MAX_BYTES: usize = 64 * 1024;
+const MAX_DEPTH: usize = 32;
 /// Quoted closing brackets can hide depth from a count, and the scanner is quadratic in it.
-const MOST_BRACKETS: usize = 2000;
+const MAX_BRACKETS: usize = 2000;
 /// Aliases of aliases multiply; this many cannot make a text more than some 300 times larger.
-const MOST_ALIASES: usize = 16;
+const MAX_ALIASES: usize = 16;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -43,8 +43,8 @@ fn syntax(error: serde_yaml::Error) -> Failure {
 }
 
 fn excess(text: &str) -> Option<String> {
-    if text.len() > MOST_BYTES {
-        return Some(format!("more than {} KiB", MOST_BYTES / 1024));
+    if text.len() > MAX_BYTES {
+        return Some(format!("more than {} KiB", MAX_BYTES / 1024));
     }
     let (mut depth, mut brackets) = (0usize, 0);
     for byte in text.bytes() {
@@ -53,13 +53,13 @@ fn excess(text: &str) -> Option<String> {
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ => continue,
         }
-        if depth > MOST_DEPTH || brackets > MOST_BRACKETS {
-            return Some(format!("more than {MOST_DEPTH} levels of nesting or {MOST_BRACKETS} brackets"));
+        if depth > MAX_DEPTH || brackets > MAX_BRACKETS {
+            return Some(format!("more than {MAX_DEPTH} levels of nesting or {MAX_BRACKETS} brackets"));
         }
     }
     let anchors: HashSet<&str> = names_after('&', text).collect();
     let aliases = names_after('*', text).filter(|name| anchors.contains(name)).count();
-    (aliases > MOST_ALIASES).then(|| format!("more than {MOST_ALIASES} aliases"))
+    (aliases > MAX_ALIASES).then(|| format!("more than {MAX_ALIASES} aliases"))
 }
 
 fn names_after(sign: char, text: &str) -> impl Iterator<Item = &str> {

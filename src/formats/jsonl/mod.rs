@@ -9,13 +9,13 @@ use serde::de::IgnoredAny;
 use super::decode::{Decoded, decode};
 use super::{Problem, quote};
 pub use time::Time;
-pub use value::{Json, Tokens, mend};
+pub use value::{Json, Tokens, replace_surrogates};
 
 /// Deeper records are refused: SQLite's JSON functions have a limit, and so has the stack.
-pub const DEEPEST: usize = 256;
+pub const MAX_DEPTH: usize = 256;
 
 /// A line's records are held in memory together. This is room for a whole log that lost its line breaks.
-const MOST_RECORDS: usize = 500_000;
+const MAX_RECORDS: usize = 500_000;
 
 /// Gives each whole record of a line to `each`, and returns what else there is to say about the line.
 /// `terminated` is false for a last line that has no line break, and so may be half written.
@@ -24,17 +24,17 @@ pub fn read_line(number: u32, bytes: &[u8], terminated: bool, mut each: impl FnM
     let (mut records, mut too_deep) = (0, false);
     let damage = split(&text, |record| {
         records += 1;
-        if record.deeper_than(DEEPEST) {
+        if record.deeper_than(MAX_DEPTH) {
             too_deep = true;
-        } else if records <= MOST_RECORDS {
+        } else if records <= MAX_RECORDS {
             each(record);
         }
     });
 
     let mut problems = Vec::new();
     match damage {
-        _ if records > MOST_RECORDS => {
-            let message = format!("the line has {records} records, and only the first {MOST_RECORDS} were read");
+        _ if records > MAX_RECORDS => {
+            let message = format!("the line has {records} records, and only the first {MAX_RECORDS} were read");
             problems.push(Problem::error(number, "too-large", message).hint("put each on a line of its own"));
         }
         Some(damage) => problems.push(damage.problem(number, terminated, records)),
@@ -45,7 +45,7 @@ pub fn read_line(number: u32, bytes: &[u8], terminated: bool, mut each: impl FnM
         None => {}
     }
     if too_deep {
-        let message = format!("a record is nested more than {DEEPEST} levels deep, and was not read");
+        let message = format!("a record is nested more than {MAX_DEPTH} levels deep, and was not read");
         problems.push(Problem::error(number, "deep-record", message));
     }
     if memchr::memchr(0, text.as_bytes()).is_some() {

@@ -81,7 +81,7 @@ proptest! {
     #[test]
     fn whatever_is_kept_is_json(line in r#"(\{"a":|[{}\[\]",:\\1é ]|\\ud83c|"b"){0,30}"#) {
         for record in read(line.as_bytes(), true).0 {
-            let value: serde_json::Value = serde_json::from_str(&mend(&record)).unwrap();
+            let value: serde_json::Value = serde_json::from_str(&replace_surrogates(&record)).unwrap();
             prop_assert_eq!(Json::checked(&record).get("a").exists(), value.get("a").is_some());
         }
         Json::checked(&line).members().for_each(|(_, value)| drop(value.text()));
@@ -91,6 +91,6 @@ proptest! {
 #[test]
 fn a_line_gives_a_bounded_number_of_records() {
     let mut records = 0;
-    let problems = super::read_line(1, "{}".repeat(super::MOST_RECORDS + 1).as_bytes(), true, |_| records += 1);
-    assert_eq!((records, problems[0].code), (super::MOST_RECORDS, "too-large"));
+    let problems = super::read_line(1, "{}".repeat(super::MAX_RECORDS + 1).as_bytes(), true, |_| records += 1);
+    assert_eq!((records, problems[0].code), (super::MAX_RECORDS, "too-large"));
 }

@@ -60,8 +60,8 @@ impl<'a> Json<'a> {
     /// A number that is not negative, also when it was put in quotes.
     pub fn amount(self) -> Option<f64> {
         // Beyond this a float is no exact integer, and sums of such numbers would overflow.
-        const MOST: f64 = 1e14;
-        Self(self.0.trim_matches('"')).number().filter(|number| (0.0..=MOST).contains(number))
+        const LIMIT: f64 = 1e14;
+        Self(self.0.trim_matches('"')).number().filter(|number| (0.0..=LIMIT).contains(number))
     }
 
     pub fn count(self) -> Option<i64> {
@@ -74,7 +74,7 @@ impl<'a> Json<'a> {
         if memchr::memchr(b'\\', inside.as_bytes()).is_none() {
             return Some(inside.into());
         }
-        serde_json::from_str(self.0).or_else(|_| serde_json::from_str(&mend(self.0))).map(Cow::Owned).ok()
+        serde_json::from_str(self.0).or_else(|_| serde_json::from_str(&replace_surrogates(self.0))).map(Cow::Owned).ok()
     }
 
     /// A string's text, unless it is blank.
@@ -216,20 +216,20 @@ fn string_end(bytes: &[u8], start: usize) -> usize {
 }
 
 /// JSON text with `\ufffd` for each unpaired surrogate, of which SQLite would make invalid UTF-8.
-pub fn mend(json: &str) -> Cow<'_, str> {
+pub fn replace_surrogates(json: &str) -> Cow<'_, str> {
     let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = Cow::Borrowed(json);
+    let mut replaced = Cow::Borrowed(json);
     let mut at = 0;
     while let Some(found) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         at += found;
         at += match unit(at) {
             Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => 12,
             Some(0xd800..0xe000) => {
-                mended.to_mut().replace_range(at..at + 6, "\\ufffd");
+                replaced.to_mut().replace_range(at..at + 6, "\\ufffd");
                 6
             }
             _ => 2,
         };
     }
-    mended
+    replaced
 }

@@ -44,12 +44,12 @@ impl<'a> Label<'a> {
 
     /// `**Label:**`, `**Label**:` or `Label:`, perhaps as an item of a list.
     pub fn starting(text: &'a str) -> Option<Self> {
-        const LONGEST: usize = 80;
+        const MAX_LENGTH: usize = 80;
         let text = text.trim_start();
         let item = ["- ", "* ", "+ ", "• "].iter().find_map(|bullet| text.strip_prefix(bullet));
         let text = item.map_or(text, str::trim_start);
         let (colon, mark) =
-            text.char_indices().take_while(|(at, _)| *at <= LONGEST).find(|(_, c)| ":：".contains(*c))?;
+            text.char_indices().take_while(|(at, _)| *at <= MAX_LENGTH).find(|(_, c)| ":：".contains(*c))?;
         let (label, rest) = (&text[..colon], &text[colon + mark.len_utf8()..]);
         let bold = ["**", "__"].into_iter().find_map(|mark| {
             let label = label.strip_prefix(mark)?;

@@ -10,23 +10,23 @@ use crate::formats::decode::decode;
 use crate::formats::header::Body;
 use crate::formats::markdown;
 use crate::formats::markdown::Line;
-use crate::formats::markdown::MOST_LINES;
+use crate::formats::markdown::MAX_LINES;
 use crate::formats::{Problem, date};
 
 /// An entry costs a kilobyte to hold however short it is. The largest real log has about a hundred.
-const MOST_ENTRIES: usize = 50_000;
+const MAX_ENTRIES: usize = 50_000;
 /// Of targets and proposals, each of which becomes a row.
-const MOST_NAMES: usize = 200_000;
+const MAX_NAMES: usize = 200_000;
 
 #[derive(Debug, Default)]
 pub struct Log {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LogEntry>,
     /// Those that belong to no entry.
     pub problems: Vec<Problem>,
 }
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct LogEntry {
     pub observation: Observation,
     /// From the heading to the end of the entry's own text, in the decoded file. The body runs on to the
     /// next entry, so that whatever stands between the two can still be searched.
@@ -41,15 +41,15 @@ pub fn parse(bytes: &[u8]) -> Log {
     let mut log = Log { entries: Vec::new(), problems: decoded.problem.iter().cloned().collect() };
     let starts: Vec<usize> = (0..lines.len()).filter(|&index| entry_heading(&lines[index]).is_some()).collect();
     let mut names = 0;
-    for (position, &start) in starts.iter().enumerate().take(MOST_ENTRIES) {
+    for (position, &start) in starts.iter().enumerate().take(MAX_ENTRIES) {
         let end = starts.get(position + 1).copied().unwrap_or(lines.len());
-        let Some(entry) = entry(&lines[start..end], text).filter(|_| names < MOST_NAMES) else { break };
+        let Some(entry) = entry(&lines[start..end], text).filter(|_| names < MAX_NAMES) else { break };
         names += entry.observation.targets.len() + entry.observation.proposals.len();
         log.entries.push(entry);
     }
     let cut_short = lines.last().filter(|last| last.end < text.len());
     if let Some(line) = starts.get(log.entries.len()).map(|&start| &lines[start]).or(cut_short) {
-        let most = format!("{MOST_ENTRIES} entries, {MOST_NAMES} targets or {MOST_LINES} lines");
+        let most = format!("{MAX_ENTRIES} entries, {MAX_NAMES} targets or {MAX_LINES} lines");
         let message = format!("the log has more than {most}; the rest was not read");
         log.problems.push(Problem::error(line.number, "log-limit", message).hint("archive the resolved entries"));
     }
@@ -102,7 +102,7 @@ fn entry_heading<'a>(line: &Line<'a>) -> Option<(u32, &'a str)> {
     (level == 3 || is_separated()).then_some((number, title))
 }
 
-fn entry(lines: &[Line<'_>], text: &str) -> Option<Entry> {
+fn entry(lines: &[Line<'_>], text: &str) -> Option<LogEntry> {
     let (number, title) = entry_heading(lines.first()?)?;
     let (own, lines) = (extent::own_lines(lines), extent::without_filler(lines));
     let bytes = own[0].start..own[own.len() - 1].span().bytes.end;
@@ -125,7 +125,7 @@ fn entry(lines: &[Line<'_>], text: &str) -> Option<Entry> {
     observation.resolution = observation.text("resolution").map(String::from);
     read_marker(&mut observation);
     targets::read(&mut observation);
-    Some(Entry { observation, bytes, last_number: range_end(lines[0].text).filter(|last| *last > number) })
+    Some(LogEntry { observation, bytes, last_number: range_end(lines[0].text).filter(|last| *last > number) })
 }
 
 fn range_end(heading: &str) -> Option<u32> {

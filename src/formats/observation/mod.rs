@@ -30,7 +30,7 @@ use super::header::{Body, Field, Fields, Vocabulary};
 use super::{Problem, quote};
 
 /// The most characters that task-observer allows in a title.
-pub const LONGEST_TITLE: usize = 200;
+pub const MAX_TITLE_LENGTH: usize = 200;
 
 pub const VOCABULARY: Vocabulary = Vocabulary {
     prose: &[
@@ -164,7 +164,7 @@ impl Observation {
 
     /// Whether it marks its folder as a store: issue trackers and decision records share the rest
     /// of an observation's shape.
-    pub fn vouches(&self) -> bool {
+    pub fn proves_store(&self) -> bool {
         self.fields.get("siblings_checked").is_some()
     }
 

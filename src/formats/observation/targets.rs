@@ -7,7 +7,7 @@ use super::{Layout, Observation, is_placeholder, undecorated};
 use crate::formats::header::Value;
 use crate::formats::{Problem, skill_key};
 
-const MOST_TARGETS: usize = 1000;
+const MAX_TARGETS: usize = 1000;
 /// These start a clause about a name, and are no part of it.
 const RELATIVE_PRONOUNS: [&str; 3] = ["which", "that", "where"];
 
@@ -57,10 +57,10 @@ pub fn read(observation: &mut Observation) {
             }
         }
     }
-    if let Some(first_unread) = targets.get(MOST_TARGETS) {
-        let message = format!("only the first {MOST_TARGETS} targets were read");
+    if let Some(first_unread) = targets.get(MAX_TARGETS) {
+        let message = format!("only the first {MAX_TARGETS} targets were read");
         observation.problems.push(Problem::error(first_unread.line, "header-limit", message));
-        targets.truncate(MOST_TARGETS);
+        targets.truncate(MAX_TARGETS);
     }
     let (mut seen_targets, mut seen_proposals) = (HashSet::new(), HashSet::new());
     targets.retain(|target| seen_targets.insert((target.kind, target.text.clone())));
@@ -87,7 +87,7 @@ pub fn skill_of_path(path: &str) -> Option<String> {
 
 /// A list's item, or the items of a scalar that is written for a list: `a.md, b.md`.
 fn words_in(text: &str, is_phrase: bool) -> Vec<&str> {
-    let pieces = text.splitn(MOST_TARGETS + 1, [',', ';']).map(without_conjunction);
+    let pieces = text.splitn(MAX_TARGETS + 1, [',', ';']).map(without_conjunction);
     let pieces: Vec<&str> = pieces.flat_map(|piece| piece.splitn(2, " and ")).map(str::trim).collect();
     let is_one_word = |piece: &&str| !piece.contains(' ') || unquoted(piece) != *piece;
     let is_list = is_phrase && !text.contains('{') && pieces.iter().all(is_one_word);
@@ -162,13 +162,13 @@ fn proposed_name(text: &str) -> Option<&str> {
 
 /// A sentence, or "all skills", names no one skill.
 fn key_of(name: &str) -> Option<String> {
-    const MOST_WORDS: usize = 3;
+    const MAX_WORDS: usize = 3;
     let is_wildcard = ["all", "all skills", "any"].iter().any(|word| name.eq_ignore_ascii_case(word));
-    match name.split_whitespace().take(MOST_WORDS + 1).collect::<Vec<_>>().as_slice() {
+    match name.split_whitespace().take(MAX_WORDS + 1).collect::<Vec<_>>().as_slice() {
         _ if is_wildcard => None,
         ["the", _, ..] => None,
         [first, _, ..] if first.contains(['-', ':']) && !first.contains(char::is_uppercase) => skill_key(first),
-        words if words.len() > MOST_WORDS => None,
+        words if words.len() > MAX_WORDS => None,
         _ => skill_key(name),
     }
 }

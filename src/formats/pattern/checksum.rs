@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
 
-use crate::formats::jsonl::{DEEPEST, Json, Tokens};
+use crate::formats::jsonl::{Json, MAX_DEPTH, Tokens};
 
 /// The bytes as they stand nearly always match. A line that another tool has respaced or escaped
 /// anew is valid too, because the format's own reader parses before it hashes.
@@ -25,7 +25,7 @@ pub fn checksum(text: &str) -> String {
 /// What `JSON.stringify(JSON.parse(json))` gives. `None` when it is nested too deeply.
 pub fn stringify(json: Json<'_>) -> Option<String> {
     let (mut tokens, mut out) = (json.tokens(), String::new());
-    let first = tokens.next().filter(|_| !json.deeper_than(DEEPEST))?;
+    let first = tokens.next().filter(|_| !json.deeper_than(MAX_DEPTH))?;
     write_value(first, &mut tokens, &mut out);
     Some(out)
 }

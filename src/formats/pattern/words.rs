@@ -24,7 +24,7 @@ pub fn search_text(data: &str) -> String {
 
 /// One short line that says what a record is.
 pub fn title(category: &str, data: &str) -> String {
-    const LONGEST: usize = 100;
+    const MAX_LENGTH: usize = 100;
     /// The first of these that a payload has any of is used.
     const TELLING: [&[&str]; 7] = [
         &["command", "args"],
@@ -39,9 +39,9 @@ pub fn title(category: &str, data: &str) -> String {
     let values = |keys: &[&str]| keys.iter().map(|key| search_text(payload.get(key).raw()) + " ").collect::<String>();
     let telling = TELLING.into_iter().map(values).find(|text| !text.trim().is_empty());
     let text = telling.unwrap_or_else(|| search_text(data));
-    let words = text.split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" ");
+    let words = text.split_whitespace().take(MAX_LENGTH).collect::<Vec<_>>().join(" ");
     let mut title = if words.is_empty() { category.to_owned() } else { format!("{category}: {words}") };
-    if let Some((cut, _)) = title.char_indices().nth(LONGEST) {
+    if let Some((cut, _)) = title.char_indices().nth(MAX_LENGTH) {
         title.replace_range(cut.., "…");
     }
     title

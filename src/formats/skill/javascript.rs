@@ -2,11 +2,11 @@
 //! triggers: `C++` is an error in JavaScript and matches any `c` in the crate, `{` with no count is
 //! text, and `\w` and `\d` are ASCII.
 
-const LONGEST: usize = 2000;
+const MAX_LENGTH: usize = 2000;
 
 /// The same expression for the crate, or why JavaScript would refuse it.
 pub fn translate(pattern: &str) -> Result<String, &'static str> {
-    if pattern.len() > LONGEST {
+    if pattern.len() > MAX_LENGTH {
         return Err("it is too long");
     }
     let (mut out, mut rest) = (String::new(), pattern);

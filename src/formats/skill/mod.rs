@@ -37,8 +37,8 @@ const VOCABULARY: Vocabulary = Vocabulary {
         "version",
     ],
 };
-const LONGEST_NAME: usize = 64;
-const LONGEST_DESCRIPTION: usize = 1024;
+const MAX_NAME_LENGTH: usize = 64;
+const MAX_DESCRIPTION_LENGTH: usize = 1024;
 
 #[derive(Debug)]
 pub struct Skill {
@@ -127,11 +127,11 @@ fn name_problem(fields: &Fields, folder: Option<&str>) -> Option<Problem> {
     let line = fields.get("name").map_or(1, |field| field.span.line);
     let is_word =
         |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    let is_valid = |name: &str| name.len() <= LONGEST_NAME && name.split('-').all(is_word);
+    let is_valid = |name: &str| name.len() <= MAX_NAME_LENGTH && name.split('-').all(is_word);
     let (code, message) = match fields.text("name") {
         None => ("missing-field", "`name` is missing".into()),
         Some(name) if !is_valid(&name) => {
-            let rule = format!("lower-case letters, digits and single hyphens, {LONGEST_NAME} at most");
+            let rule = format!("lower-case letters, digits and single hyphens, {MAX_NAME_LENGTH} at most");
             ("skill-name", format!("`name` {} may have only {rule}", quote(&name)))
         }
         Some(name) => {
@@ -150,7 +150,7 @@ fn description_problem(fields: &Fields) -> Option<Problem> {
         return Some(problem.hint("say what the skill does and when to use it"));
     };
     let length = description.chars().count();
-    let message = format!("`description` has {length} characters; the limit is {LONGEST_DESCRIPTION}");
-    (length > LONGEST_DESCRIPTION)
+    let message = format!("`description` has {length} characters; the limit is {MAX_DESCRIPTION_LENGTH}");
+    (length > MAX_DESCRIPTION_LENGTH)
         .then(|| Problem::error(line, "skill-description", message).hint("move the detail to the body"))
 }

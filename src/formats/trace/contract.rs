@@ -14,7 +14,7 @@ pub const HEADING: &str = "Schema Validation Contract";
 
 /// Every trace of a schema is held against each of its rules, so their number is bounded. The
 /// largest published contract has about 350 lines.
-const MOST_LINES: usize = 2000;
+const MAX_LINES: usize = 2000;
 
 /// The categories that are enforced.
 const CATEGORIES: [&str; 8] = [
@@ -195,8 +195,8 @@ fn groups<'a>(text: &'a str, first_line: u32, problems: &mut Vec<Problem>) -> Ve
     let written = lines.iter().take_while(|line| !is_rule(line)).filter(|line| !line.fenced);
     for (count, (line, item)) in written.filter_map(|line| Some((line, Item::of(line)?))).enumerate() {
         let number = first_line + line.number - 1;
-        if count == MOST_LINES {
-            problems.push(too_long("contract", MOST_LINES, number));
+        if count == MAX_LINES {
+            problems.push(too_long("contract", MAX_LINES, number));
             break;
         }
         if let Some((3, name)) = line.heading() {

@@ -11,7 +11,7 @@ use crate::formats::{Problem, date, quote};
 pub const HEADING: &str = "Continuity Context";
 
 /// A title or front matter may stand above the envelope. One further down is being quoted.
-const MOST_LINES_ABOVE: usize = 20;
+const MAX_LINES_ABOVE: usize = 20;
 
 /// The names that are recognised in any letter case.
 const NAMES: [&str; 13] = [
@@ -128,7 +128,7 @@ fn find(lines: &[Line<'_>]) -> Option<(usize, bool)> {
     if item.bullet.is_some() && (block_named(item.text).is_some() || item.text.starts_with("Envelope Schema:")) {
         return Some((first, false));
     }
-    for (index, _) in written.take(MOST_LINES_ABOVE) {
+    for (index, _) in written.take(MAX_LINES_ABOVE) {
         match lines[index].heading() {
             Some((_, text)) if text.eq_ignore_ascii_case(HEADING) => return Some((index, true)),
             Some((2.., _)) => break,

@@ -12,13 +12,13 @@ pub const V2: &str = "sha256-base64url-c14n-v2";
 #[derive(Debug)]
 pub struct Footer {
     pub heading: Span,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<FooterEntry>,
     /// Something other than entries follows the heading.
     pub stray_text: bool,
 }
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct FooterEntry {
     pub method: String,
     /// From the start of its first line to the end of its last.
     pub span: Span,
@@ -85,12 +85,12 @@ impl Footer {
             Some(field) => (field.name.clone(), vec![field]),
             None => (link::schema_id(item.text).into(), Vec::new()),
         };
-        self.entries.push(Entry { method, span: line.span(), towards: Vec::new(), values });
+        self.entries.push(FooterEntry { method, span: line.span(), towards: Vec::new(), values });
         true
     }
 }
 
-impl Entry {
+impl FooterEntry {
     /// `self`, or the link's target as written.
     pub fn target(&self) -> Option<&str> {
         self.towards.first().map(|field| link::target(&field.value)).filter(|target| !target.is_empty())

@@ -77,10 +77,10 @@ impl Field {
 }
 
 fn is_name(text: &str) -> bool {
-    const LONGEST: usize = 80;
-    const MOST_WORDS: usize = 8;
-    text.len() <= LONGEST
+    const MAX_LENGTH: usize = 80;
+    const MAX_WORDS: usize = 8;
+    text.len() <= MAX_LENGTH
         && text.starts_with(char::is_alphanumeric)
         && text.chars().all(|c| c.is_alphanumeric() || " -_/+&'()".contains(c))
-        && text.split_whitespace().count() <= MOST_WORDS
+        && text.split_whitespace().count() <= MAX_WORDS
 }

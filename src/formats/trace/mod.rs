@@ -66,7 +66,7 @@ pub fn parse(bytes: &[u8]) -> Trace<'_> {
     drop(lines);
 
     let outline = Outline::parse(&decoded.text[body.bytes.clone()], &body);
-    problems.extend(outline.cut_at.map(|line| too_long("body", outline::MOST_LINES, line)));
+    problems.extend(outline.cut_at.map(|line| too_long("body", outline::MAX_LINES, line)));
     let contract = outline
         .section(contract::HEADING)
         .map(|section| Contract::parse(&decoded.text[section.body.bytes.clone()], section.body.line, &mut problems));
@@ -98,7 +98,7 @@ impl Trace<'_> {
         self.envelope.as_ref()?.current(name).map(|field| field.value.as_str())
     }
 
-    pub fn entries(&self) -> &[footer::Entry] {
+    pub fn entries(&self) -> &[footer::FooterEntry] {
         self.footer.as_ref().map_or(&[], |footer| &footer.entries)
     }
 }
@@ -110,9 +110,9 @@ pub fn is_schema(path: &str) -> bool {
 
 /// The start of an envelope or footer that is absurdly long, and so would cost too much memory.
 fn bounded<'a, 'b>(part: &str, lines: &'a [Line<'b>], problems: &mut Vec<Problem>) -> &'a [Line<'b>] {
-    const MOST_LINES: usize = 10_000;
-    problems.extend(lines.get(MOST_LINES).map(|line| too_long(part, MOST_LINES, line.number)));
-    &lines[..lines.len().min(MOST_LINES)]
+    const MAX_LINES: usize = 10_000;
+    problems.extend(lines.get(MAX_LINES).map(|line| too_long(part, MAX_LINES, line.number)));
+    &lines[..lines.len().min(MAX_LINES)]
 }
 
 fn too_long(part: &str, most: usize, line: u32) -> Problem {

@@ -6,13 +6,13 @@ use crate::formats::Span;
 use crate::formats::markdown::{self, Line};
 
 /// Each line may become a row, at twenty times its size. The longest real traces have a few thousand.
-pub const MOST_LINES: usize = 200_000;
+pub const MAX_LINES: usize = 200_000;
 
 #[derive(Debug, Default)]
 pub struct Outline {
     pub headings: Vec<Heading>,
     pub fields: Vec<BodyField>,
-    /// The first line that was not read, in a body of more than [`MOST_LINES`].
+    /// The first line that was not read, in a body of more than [`MAX_LINES`].
     pub cut_at: Option<u32>,
 }
 
@@ -47,8 +47,8 @@ impl Outline {
             line.start += place.bytes.start;
             line.end += place.bytes.start;
         }
-        let mut outline = Self { cut_at: lines.get(MOST_LINES).map(|line| line.number), ..Self::default() };
-        lines.truncate(MOST_LINES);
+        let mut outline = Self { cut_at: lines.get(MAX_LINES).map(|line| line.number), ..Self::default() };
+        lines.truncate(MAX_LINES);
         for part in lines.chunk_by(|_, next| !matches!(next.heading(), Some((1 | 2, _)))) {
             if !footer::is_heading(&part[0]) {
                 outline.read(part);

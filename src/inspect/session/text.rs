@@ -8,7 +8,7 @@ use crate::formats::jsonl::Json;
 
 /// The lines that an abridged text keeps at each end, and the characters that it keeps of a line.
 const LINES_AT_EACH_END: usize = 4;
-const LONGEST_LINE: usize = 300;
+const MAX_LINE_LENGTH: usize = 300;
 
 impl fmt::Display for View {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -93,7 +93,7 @@ impl Message {
         let hidden = LINES_AT_EACH_END..lines.len().saturating_sub(LINES_AT_EACH_END);
         for (index, line) in lines.iter().enumerate() {
             if hidden.len() < 2 || !hidden.contains(&index) {
-                write_line(f, line, LONGEST_LINE)?;
+                write_line(f, line, MAX_LINE_LENGTH)?;
             } else if index == hidden.start {
                 writeln!(f, "   [{} more lines]", hidden.len())?;
             }

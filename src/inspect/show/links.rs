@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::record::{Row, cut, shown, text};
 
 /// A terminal gets the start of a long list. JSON gets all of it.
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 /// One long cell must not pad every other row.
 const WIDEST_PADDING: usize = 72;
 
@@ -21,14 +21,14 @@ pub(super) struct Links {
 impl Links {
     /// Each row reads as its values side by side.
     pub fn new(name: &'static str, rows: Vec<Row>) -> Self {
-        let lines = lines(&rows[..rows.len().min(MOST_LINES)], rows.len());
+        let lines = lines(&rows[..rows.len().min(MAX_LINES)], rows.len());
         Self { name, rows, lines }
     }
 
     /// Rows with an observation's `id` and `ref`, which read with the shortest name that means only it.
     pub fn observations(connection: &Connection, name: &'static str, rows: Vec<Row>) -> Result<Self> {
         let mut select = connection.prepare_cached(include_str!("shortest_name.sql"))?;
-        let mut first = rows[..rows.len().min(MOST_LINES)].to_vec();
+        let mut first = rows[..rows.len().min(MAX_LINES)].to_vec();
         for row in &mut first {
             if let Some(label) = select.query_row([text(row, "ref")], |found| found.get::<_, Option<String>>(0))? {
                 row.insert("id".into(), label.into());

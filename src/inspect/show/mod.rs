@@ -19,7 +19,7 @@ use super::session;
 use crate::cache::Snapshot;
 
 /// With more matches than this, as for the path of a long log, they are listed without their links.
-const MOST_IN_FULL: usize = 10;
+const MAX_IN_FULL: usize = 10;
 
 /// One match. Its text is the user's own, so pass it through `render::plain` for a terminal.
 #[derive(serde::Serialize)]
@@ -42,8 +42,8 @@ pub fn show(snapshot: &Snapshot, typed: &str) -> Result<Vec<Shown>> {
         records = trace::find_by_name(connection, reference.typed)?;
     }
     Record::mark_further_copies(&mut records);
-    let are_few = records.len() <= MOST_IN_FULL;
-    if records.iter().filter(|record| !record.is_further_copy()).count() <= MOST_IN_FULL {
+    let are_few = records.len() <= MAX_IN_FULL;
+    if records.iter().filter(|record| !record.is_further_copy()).count() <= MAX_IN_FULL {
         for record in records.iter_mut().filter(|record| are_few || !record.is_further_copy()) {
             record.follow_links(connection)?;
         }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::links::Links;
 
 /// Larger JSON stays text: as a tree it would take dozens of times its size in memory.
-const MOST_NESTED_BYTES: usize = 1 << 20;
+const MAX_NESTED_BYTES: usize = 1 << 20;
 
 /// Columns by name, in the order of their query.
 pub type Row = serde_json::Map<String, Value>;
@@ -140,7 +140,7 @@ impl Record {
     fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.columns.get(self.layout.text) {
             None | Some(Value::Null) => {}
-            Some(Value::String(text)) if holds_json(self.layout.text) && text.len() > MOST_NESTED_BYTES => {
+            Some(Value::String(text)) if holds_json(self.layout.text) && text.len() > MAX_NESTED_BYTES => {
                 writeln!(f, "\n  {}\n  ({} bytes; --format json has them all)", cut(text), text.len())?;
             }
             Some(Value::String(text)) => writeln!(f, "\n{}", indented(text))?,
@@ -172,9 +172,9 @@ pub(super) fn text<'a>(row: &'a Row, column: &str) -> &'a str {
 
 /// A value on one line, and no longer than a list can bear.
 pub(super) fn cut(value: &str) -> String {
-    const LONGEST: usize = 200;
+    const MAX_LENGTH: usize = 200;
     let mut chars = value.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
-    let mut line: String = chars.by_ref().take(LONGEST).collect();
+    let mut line: String = chars.by_ref().take(MAX_LENGTH).collect();
     line.extend(chars.next().map(|_| '…'));
     line
 }
@@ -185,7 +185,7 @@ fn json(column: &str, value: ValueRef<'_>) -> Value {
         ValueRef::Integer(number) => number.into(),
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-            let nested = (holds_json(column) && bytes.len() <= MOST_NESTED_BYTES)
+            let nested = (holds_json(column) && bytes.len() <= MAX_NESTED_BYTES)
                 .then(|| serde_json::from_slice(bytes).ok())
                 .flatten();
             nested.unwrap_or_else(|| String::from_utf8_lossy(bytes).into())

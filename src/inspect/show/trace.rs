@@ -19,8 +19,8 @@ static LAYOUT: Layout = Layout {
 };
 
 /// What a terminal gets of a large tree. JSON gets all of it.
-const MOST_ANCESTORS: usize = 15;
-const MOST_DESCENDANTS: usize = 60;
+const MAX_ANCESTORS: usize = 15;
+const MAX_DESCENDANTS: usize = 60;
 
 pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
     Record::select(connection, &LAYOUT, "SELECT * FROM traces WHERE path = ?", [&reference.path])
@@ -82,7 +82,7 @@ fn depth(node: &Row) -> i64 {
 
 /// `own` is the place of the trace itself in `lineage`.
 fn tree(lineage: &[Row], own: usize) -> Vec<String> {
-    let (first, end) = (own.saturating_sub(MOST_ANCESTORS), lineage.len().min(own + 1 + MOST_DESCENDANTS));
+    let (first, end) = (own.saturating_sub(MAX_ANCESTORS), lineage.len().min(own + 1 + MAX_DESCENDANTS));
     let shown = &lineage[first..end];
     let Some(top) = shown.first() else { return Vec::new() };
     let above = match (first, text(top, "parent_raw"), text(top, "parent_path")) {

@@ -12,7 +12,7 @@ pub use need::Need;
 use super::mistake::did_you_mean;
 
 /// The most SQL in one query or report.
-pub const MOST_SQL_BYTES: usize = 1 << 20;
+pub const MAX_SQL_BYTES: usize = 1 << 20;
 /// The parameters that `--since`, `--until` and `--week` bind.
 const PERIOD: [&str; 4] = ["since", "until", "since_time", "until_time"];
 /// The switch that a report with `@unfold` takes.
@@ -95,7 +95,7 @@ pub enum ChartKind {
 impl Report {
     /// Reads a saved report, or plain SQL.
     pub fn parse(name: Option<&str>, source: &str) -> Result<Self> {
-        ensure!(source.len() <= MOST_SQL_BYTES, "the SQL is longer than the limit of {} MiB", MOST_SQL_BYTES >> 20);
+        ensure!(source.len() <= MAX_SQL_BYTES, "the SQL is longer than the limit of {} MiB", MAX_SQL_BYTES >> 20);
         // SQLite would stop there, and run only a part.
         ensure!(!source.contains('\0'), "the SQL holds a NUL byte");
         parse::report(name, source.trim_start_matches('\u{feff}'))

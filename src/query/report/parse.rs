@@ -11,8 +11,8 @@ use crate::query::mistake::point_at;
 use crate::query::tokens::{Kind, Token, tokens};
 
 /// Each section has a copy of the source, and each parameter is looked for among the others.
-const MOST_SECTIONS: usize = 64;
-const MOST_PARAMETERS: usize = 1000;
+const MAX_SECTIONS: usize = 64;
+const MAX_PARAMETERS: usize = 1000;
 const MAX_NEEDS: usize = 16;
 
 pub fn report(name: Option<&str>, source: &str) -> Result<Report> {
@@ -97,7 +97,7 @@ impl Parser {
                     self.sections.iter().all(|block| block.section.name != name),
                     "there is a section `{name}` already"
                 );
-                ensure!(self.sections.len() < MOST_SECTIONS, "a report has at most {MOST_SECTIONS} sections");
+                ensure!(self.sections.len() < MAX_SECTIONS, "a report has at most {MAX_SECTIONS} sections");
                 self.sections
                     .push(Block { section: Section { name, title, ..self.head.section.clone() }, ..Block::default() });
             }
@@ -143,7 +143,7 @@ impl Parser {
         let parameters = &mut self.report.parameters;
         let index = parameters.iter().position(|parameter| parameter.name == name).unwrap_or(parameters.len());
         if index == parameters.len() {
-            ensure!(index < MOST_PARAMETERS, "a query has at most {MOST_PARAMETERS} parameters");
+            ensure!(index < MAX_PARAMETERS, "a query has at most {MAX_PARAMETERS} parameters");
             parameters.push(Parameter { name: name.into(), default: None });
         }
         Ok(&mut parameters[index])

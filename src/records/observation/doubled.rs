@@ -49,7 +49,7 @@ impl Derived for DoubledIds {
     fn refresh(&mut self, connection: &Connection) -> Result<()> {
         for (number, store) in std::mem::take(&mut self.touched) {
             if judge(connection, number, &store)? {
-                connection.prepare_cached(include_str!("mark_copies.sql"))?.execute(params![number, store])?;
+                connection.prepare_cached(include_str!("sql/mark_copies.sql"))?.execute(params![number, store])?;
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 pub use files::{LOG, LOOKS_FOR, NOTE_WITH_HEADER, NOTE_WITH_SIBLINGS, Placement, SIDE_FILE, is_note};
-use neighbours::Standing;
+use neighbours::NoteFlags;
 
 use crate::cache::article;
 use crate::cache::batch::{Batch, row};
@@ -28,7 +28,7 @@ const FORGET: &[&str] = &[
     "DELETE FROM _observation_targets WHERE file = ?1",
     "DELETE FROM _observation_proposals WHERE file = ?1",
     "UPDATE _note_counts SET notes = notes - 1
-     WHERE (store, standing, project) = (SELECT store, standing, project FROM _notes WHERE file = ?1)",
+     WHERE (store, flags, project) = (SELECT store, flags, project FROM _notes WHERE file = ?1)",
     "DELETE FROM _notes WHERE file = ?1",
     "DELETE FROM _store_files WHERE file = ?1",
     "DELETE FROM _skill_families WHERE file = ?1",
@@ -38,7 +38,7 @@ pub struct Observations;
 
 impl RecordKind for Observations {
     fn reader(&self, _: &Entry) -> Reader {
-        Reader::Whole { max_bytes: markdown::MOST_BYTES, parse: read }
+        Reader::Whole { max_bytes: markdown::MAX_BYTES, parse: read }
     }
 
     fn forget(&self) -> Vec<&'static str> {
@@ -71,13 +71,13 @@ fn read_note(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mu
     if source.entry.role.is(&NOTE_WITH_HEADER) && note.layout != Layout::Header {
         return Verdict::Other;
     }
-    let standing = Standing::of(&note, &source.entry.role, source.context);
-    standing.store(source, batch);
-    if !standing.is_record() {
+    let flags = NoteFlags::of(&note, &source.entry.role, source.context);
+    flags.store(source, batch);
+    if !flags.is_record() {
         return Verdict::Other;
     }
-    record::add(source, &note, standing.dialect(), batch);
-    *problems = rules::observation::check(&note, standing.dialect());
+    record::add(source, &note, flags.dialect(), batch);
+    *problems = rules::observation::check(&note, flags.dialect());
     problems.extend(
         rules::observation::parked_in_archive(&note).filter(|_| Placement::of(&source.entry.folder).is_archive),
     );
@@ -87,7 +87,7 @@ fn read_note(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mu
 fn read_log(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mut Vec<Problem>) -> Verdict {
     let log = log::parse(bytes);
     *problems = log.problems;
-    for log::Entry { observation, .. } in log.entries {
+    for log::LogEntry { observation, .. } in log.entries {
         record::add(source, &observation, Dialect::Log, batch);
         problems.extend(rules::observation::check(&observation, Dialect::Log));
     }
@@ -108,7 +108,7 @@ fn read_side_file(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems
                     let (store, key) = (Placement::of(&source.entry.folder).store, &skill_key(member));
                     row!(
                         batch,
-                        "INSERT INTO _skill_families VALUES (?, ?, ?, ?, ?)",
+                        "INSERT INTO _skill_families (file, store, family, member, skill_key) VALUES (?, ?, ?, ?, ?)",
                         source.file,
                         store,
                         &family.name,
@@ -128,7 +128,7 @@ fn add_store_file(source: &Source<'_>, role: &str, value: Option<&str>, batch: &
     let folder = &source.entry.folder;
     row!(
         batch,
-        "INSERT INTO _store_files VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO _store_files (file, store, project, role, value) VALUES (?, ?, ?, ?, ?)",
         source.file,
         Placement::of(folder).store,
         &*folder.project,

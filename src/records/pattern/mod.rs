@@ -60,7 +60,7 @@ impl LineReader for LogReader<'_> {
 
 impl LogReader<'_> {
     fn store(&self, pattern: &Pattern<'_>, line: u32, nth: u32, batch: &mut Batch) {
-        let data = jsonl::mend(pattern.data.raw());
+        let data = jsonl::replace_surrogates(pattern.data.raw());
         let id = batch.document(Class::Pattern.into(), &pattern::search_text(&data));
         let [kind, skill] = match &*pattern.category {
             "feedback" => pattern.data.pick(["type", "skillName"]).map(jsonl::Json::name),
@@ -68,7 +68,7 @@ impl LogReader<'_> {
         };
         row!(
             batch,
-            "INSERT INTO _patterns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            include_str!("sql/insert_pattern.sql"),
             id,
             self.source.file,
             line,

@@ -65,7 +65,7 @@ impl Copies {
     }
 
     /// Marks the copies, and adds the sessions that gained or lost a row to `sessions`.
-    pub fn settle(self, connection: &Connection, sessions: &mut BTreeSet<String>) -> Result<()> {
+    pub fn mark(self, connection: &Connection, sessions: &mut BTreeSet<String>) -> Result<()> {
         let mut ranks = HashMap::new();
         for (((table, weight), mark), noted) in TABLES.iter().zip(WEIGHTS).zip(MARKS).zip(self.0) {
             let mut select = connection.prepare_cached(&format!(

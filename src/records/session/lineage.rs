@@ -11,7 +11,7 @@ use crate::agents::Identity;
 use crate::cache::batch::FileId;
 
 /// Far deeper than agents nest. It ends the walk where links form a circle.
-const DEEPEST: usize = 1000;
+const MAX_DEPTH: usize = 1000;
 
 const LINKED: &str = "
     SELECT t.file, t.thread, t.parent, link.origin, t.session_id, t.scope, t.depth
@@ -64,7 +64,7 @@ pub fn changes(connection: &Connection, grown: &BTreeSet<FileId>) -> Result<Vec<
 
 /// The end of the chain that starts at `id`, and its length.
 fn top<'a>(id: &'a str, above: impl Fn(&str) -> Option<&'a str>) -> (&'a str, i64) {
-    std::iter::successors(Some(id), |id| above(id)).take(DEEPEST).zip(1..).last().unwrap_or((id, 1))
+    std::iter::successors(Some(id), |id| above(id)).take(MAX_DEPTH).zip(1..).last().unwrap_or((id, 1))
 }
 
 impl Change {

@@ -39,7 +39,7 @@ impl Links {
         self.copies.note(connection, file, from_line)
     }
 
-    /// Settles what was noted, and returns the sessions whose rows have changed.
+    /// Resolves what was noted, and returns the sessions whose rows have changed.
     pub fn refresh(mut self, connection: &Connection) -> Result<BTreeSet<String>> {
         if self.files.is_empty() {
             return Ok(self.sessions);
@@ -49,21 +49,21 @@ impl Links {
             change.apply(connection)?;
             self.note(connection, change.file, 0)?;
         }
-        self.settle(connection)
+        self.resolve(connection)
     }
 
-    /// Settles everything, and returns all sessions.
+    /// Resolves everything, and returns all sessions.
     pub fn build(connection: &Connection) -> Result<BTreeSet<String>> {
         let mut links = Self::default();
         lineage::changes(connection, &links.files)?.iter().try_for_each(|change| change.apply(connection))?;
         links.copies.note_all(connection)?;
         let mut select = connection.prepare("SELECT session_id FROM _threads")?;
         links.sessions = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        links.settle(connection)
+        links.resolve(connection)
     }
 
-    fn settle(mut self, connection: &Connection) -> Result<BTreeSet<String>> {
-        self.copies.settle(connection, &mut self.sessions)?;
+    fn resolve(mut self, connection: &Connection) -> Result<BTreeSet<String>> {
+        self.copies.mark(connection, &mut self.sessions)?;
         let mut select = connection.prepare_cached(ATTACH_SUMMARIES)?;
         let moves: Vec<(i64, Option<String>, Option<String>)> =
             select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;

@@ -23,7 +23,7 @@ pub struct Skills;
 
 impl RecordKind for Skills {
     fn reader(&self, _: &Entry) -> Reader {
-        Reader::Whole { max_bytes: markdown::MOST_BYTES, parse: read }
+        Reader::Whole { max_bytes: markdown::MAX_BYTES, parse: read }
     }
 
     fn forget(&self) -> Vec<&'static str> {
@@ -55,7 +55,7 @@ fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     });
     row!(
         batch,
-        "INSERT INTO _skills VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        include_str!("sql/insert_skill.sql"),
         id,
         file,
         &entry.path,
@@ -77,14 +77,20 @@ fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     let description = skill.fields.text("description");
     row!(
         batch,
-        "INSERT INTO _skill_details VALUES (?, ?, ?, ?)",
+        "INSERT INTO _skill_details (id, allowed_tools, description, fields) VALUES (?, ?, ?, ?)",
         id,
         &tools,
         description.as_deref(),
         &skill.fields.json()
     );
     for trigger in &extension.triggers {
-        row!(batch, "INSERT INTO _skill_triggers VALUES (?, ?, ?)", file, trigger.kind.name(), &trigger.value);
+        row!(
+            batch,
+            "INSERT INTO _skill_triggers (file, kind, value) VALUES (?, ?, ?)",
+            file,
+            trigger.kind.name(),
+            &trigger.value
+        );
     }
     skill.problems.iter().for_each(|problem| batch.problem(&problem.clone().in_file(&source.entry.path)));
     Verdict::Records

@@ -42,7 +42,7 @@ pub struct Traces;
 
 impl RecordKind for Traces {
     fn reader(&self, _: &Entry) -> Reader {
-        Reader::Whole { max_bytes: markdown::MOST_BYTES, parse: read }
+        Reader::Whole { max_bytes: markdown::MAX_BYTES, parse: read }
     }
 
     fn forget(&self) -> Vec<&'static str> {
@@ -90,7 +90,7 @@ fn add_trace(source: &Source<'_>, trace: &Trace<'_>, is_finding: bool, batch: &m
     let target = Target::of(trace);
     row!(
         batch,
-        "INSERT INTO _traces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)",
+        include_str!("sql/insert_trace.sql"),
         source.file,
         id,
         &entry.path,
@@ -158,7 +158,13 @@ fn add_contract(source: &Source<'_>, trace: &Trace<'_>, fields: &EnvelopeFields,
     let Some(schema) = trace.schema().filter(|schema| !schema.is_empty()) else { return false };
     if trace::is_schema(path) {
         let contract = trace.contract.as_ref().and_then(|contract| serde_json::to_string(contract).ok());
-        row!(batch, "INSERT INTO _trace_schemas VALUES (?, ?, ?)", file, trace.parent_schema(), &contract);
+        row!(
+            batch,
+            "INSERT INTO _trace_schemas (file, parent_schema, contract) VALUES (?, ?, ?)",
+            file,
+            trace.parent_schema(),
+            &contract
+        );
         return false;
     }
     let rules = BUILT_IN.with_borrow_mut(|schemas| schemas.rules(schema, path));
@@ -173,7 +179,7 @@ fn add_details(file: FileId, trace: &Trace<'_>, fields: &EnvelopeFields, batch: 
     let Finding { finding_type, finding, triage, next_step } = &Finding::of(trace);
     row!(
         batch,
-        "INSERT INTO _trace_details VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        include_str!("sql/insert_trace_details.sql"),
         file,
         trace.current("Summary"),
         trace.current("Authors"),
@@ -187,20 +193,21 @@ fn add_details(file: FileId, trace: &Trace<'_>, fields: &EnvelopeFields, batch: 
 
 fn add_outline(file: FileId, trace: &Trace<'_>, batch: &mut Batch) {
     /// Cutting a section out of the body costs the whole body, so many sections get copies.
-    const MOST_CUT: usize = 100;
+    const MAX_CUT: usize = 100;
     let outline = &trace.outline;
-    let copied = outline.sections().count() > MOST_CUT;
+    let copied = outline.sections().count() > MAX_CUT;
     for section in outline.sections() {
         let bytes = &section.body.bytes;
         let start = bytes.start.saturating_sub(trace.body.bytes.start) + 1;
         let copy = copied.then(|| trace.text(&section.body));
-        let sql = "INSERT INTO _trace_sections VALUES (?, ?, ?, ?, ?, ?)";
+        let sql = "INSERT INTO _trace_sections (file, line, section, start, length, body) VALUES (?, ?, ?, ?, ?, ?)";
         row!(batch, sql, file, section.line, &section.text, start, bytes.len(), copy);
     }
     for found in &outline.fields {
         // The name is repeated in each row, so a monstrous heading must not be.
         let section = outline.section_of(found).map(|name| &name[..name.floor_char_boundary(256)]);
-        let (field, sql) = (&found.field, "INSERT INTO _trace_fields VALUES (?, ?, ?, ?, ?)");
+        let (field, sql) =
+            (&found.field, "INSERT INTO _trace_fields (file, line, section, name, value) VALUES (?, ?, ?, ?, ?)");
         row!(batch, sql, file, field.span.line, section, &field.name, &field.value);
     }
 }
@@ -219,7 +226,7 @@ fn add_digests(source: &Source<'_>, trace: &Trace<'_>, batch: &mut Batch) -> Vec
             problems.extend(problem.filter(|_| key.is_none()));
             verdict
         });
-        let sql = "INSERT INTO _trace_digests VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+        let sql = include_str!("sql/insert_trace_digest.sql");
         row!(batch, sql, source.file, line, method, towards, declared, verdict.name(), key, legacy);
     }
     problems

@@ -8,11 +8,11 @@ use crate::render::page::Block;
 use crate::render::{Value, one_line, text};
 
 /// There are this many colours.
-const MOST_SERIES: usize = 4;
-const MOST_BARS: usize = 30;
+const MAX_SERIES: usize = 4;
+const MAX_BARS: usize = 30;
 /// With more points than this, their dots would merge.
-const MOST_DOTS: usize = 60;
-const LONGEST_LABEL: usize = 80;
+const MAX_DOTS: usize = 60;
+const MAX_LABEL_LENGTH: usize = 80;
 
 #[derive(Serialize)]
 pub struct Drawing {
@@ -48,7 +48,7 @@ struct Point {
 pub fn draw(block: &Block) -> Option<Drawing> {
     let chart = block.section.chart.as_ref()?;
     let is_bar = chart.kind == ChartKind::Bar;
-    let rows = &block.rows[..block.rows.len().min(if is_bar { MOST_BARS } else { usize::MAX })];
+    let rows = &block.rows[..block.rows.len().min(if is_bar { MAX_BARS } else { usize::MAX })];
     let (label, values) = columns(block, &chart.columns)?;
     let numbers = rows.iter().flat_map(|row| values.iter().filter_map(|&column| number(&row[column])));
     let scale = Scale::over(numbers, !is_bar);
@@ -58,13 +58,13 @@ pub fn draw(block: &Block) -> Option<Drawing> {
     };
     let series = |(colour, &column): (usize, &usize)| Series {
         colour,
-        name: one_line(&block.columns[column], LONGEST_LABEL),
+        name: one_line(&block.columns[column], MAX_LABEL_LENGTH),
         points: rows.iter().enumerate().map(|(index, row)| point(index, &row[column])).collect(),
     };
     Some(Drawing {
         is_bar,
-        has_dots: rows.len() <= MOST_DOTS,
-        labels: rows.iter().map(|row| one_line(&text::of(&row[label]), LONGEST_LABEL)).collect(),
+        has_dots: rows.len() <= MAX_DOTS,
+        labels: rows.iter().map(|row| one_line(&text::of(&row[label]), MAX_LABEL_LENGTH)).collect(),
         series: values.iter().enumerate().map(series).collect(),
         levels: scale.levels(),
         zero: scale.place(0.0),
@@ -81,7 +81,7 @@ fn columns(block: &Block, named: &[String]) -> Option<(usize, Vec<usize>)> {
         values.extend((0..block.columns.len()).filter(|&column| column != label));
     }
     values.retain(|&column| block.rows.iter().any(|row| number(&row[column]).is_some()));
-    values.truncate(MOST_SERIES);
+    values.truncate(MAX_SERIES);
     (!values.is_empty()).then_some((label, values))
 }
 

@@ -3,7 +3,7 @@
 
 use super::{date_spellings, id_mismatch, meant_key, missing, missing_resolution, misspelt, parking, status_spelling};
 use crate::formats::Severity::Warning;
-use crate::formats::observation::LONGEST_TITLE;
+use crate::formats::observation::MAX_TITLE_LENGTH;
 use crate::formats::observation::{Observation, VOCABULARY};
 use crate::formats::{Problem, quote};
 
@@ -26,7 +26,7 @@ pub fn check(observation: &Observation, problems: &mut Vec<Problem>) {
         }
     };
     demand("id", "is not a plain number", &|id| id.parse::<u32>().is_ok());
-    demand("title", "is longer than 200 characters", &|title| title.chars().count() <= LONGEST_TITLE);
+    demand("title", "is longer than 200 characters", &|title| title.chars().count() <= MAX_TITLE_LENGTH);
     demand("type", "is neither `open-source` nor `internal`", &|kind| matches!(kind, "open-source" | "internal"));
     problems.extend(status_spelling(observation, Warning));
     problems.extend(id_mismatch(observation));

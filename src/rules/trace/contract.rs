@@ -89,7 +89,7 @@ impl<'a> Validator<'a> {
         if self.headings.contains_key(&(2, name)) {
             return;
         }
-        let headings = self.subject.outline.headings.iter().take(MOST_CANDIDATES);
+        let headings = self.subject.outline.headings.iter().take(MAX_CANDIDATES);
         let similar = nearest(name, headings.clone().map(|heading| heading.text.as_str()));
         let hint = match headings.into_iter().find(|heading| Some(heading.text.as_str()) == similar) {
             Some(heading) => format!("the heading on line {} has to be exactly `## {name}`", heading.line),
@@ -127,7 +127,7 @@ impl<'a> Validator<'a> {
         entries.dedup();
         for name in &group.required {
             let having: HashSet<u32> = self.named(heading, name).iter().filter_map(|found| found.entry).collect();
-            for &line in entries.iter().filter(|line| !having.contains(line)).take(MOST_CANDIDATES) {
+            for &line in entries.iter().filter(|line| !having.contains(line)).take(MAX_CANDIDATES) {
                 self.require_field(line, name, &group.target);
             }
         }
@@ -136,7 +136,7 @@ impl<'a> Validator<'a> {
     fn check_constraint(&mut self, constraint: &'a Constraint) {
         let Some(heading) = self.heading(&constraint.target) else { return };
         let fields = self.named(heading, &constraint.field).iter().map(|found| &found.field);
-        let refused = fields.filter(|field| !allows(constraint, &field.value)).take(MOST_CANDIDATES).map(|field| {
+        let refused = fields.filter(|field| !allows(constraint, &field.value)).take(MAX_CANDIDATES).map(|field| {
             let severity =
                 if constraint.closed || field.value == "unknown" { Severity::Error } else { Severity::Warning };
             let (name, value) = (quote(&field.name), quote(&field.value));
@@ -186,7 +186,7 @@ impl<'a> Validator<'a> {
 }
 
 /// How many headings, entries or values one rule looks at to word its problems.
-const MOST_CANDIDATES: usize = 100;
+const MAX_CANDIDATES: usize = 100;
 
 /// A link is the only shape that is defined, so any other has to let every value pass.
 fn allows(constraint: &Constraint, value: &str) -> bool {

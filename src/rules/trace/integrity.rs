@@ -1,7 +1,7 @@
 //! Verdicts on the digests of a footer.
 
 use crate::formats::trace::Trace;
-use crate::formats::trace::footer::{Entry, HEADING, V1, V2};
+use crate::formats::trace::footer::{FooterEntry, HEADING, V1, V2};
 use crate::formats::{Problem, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ pub struct Claim<'a> {
 }
 
 /// The verdict on an entry, unless that depends on the file it is towards.
-pub fn own_verdict(trace: &Trace<'_>, entry: &Entry) -> Option<Verdict> {
+pub fn own_verdict(trace: &Trace<'_>, entry: &FooterEntry) -> Option<Verdict> {
     let matches = |digest: &str| if digest == entry.declared() { Verdict::Verified } else { Verdict::Mismatch };
     Some(match entry.method.as_str() {
         V1 | V2 if entry.is_malformed() => Verdict::Ambiguous,
@@ -81,7 +81,7 @@ pub fn own_verdict(trace: &Trace<'_>, entry: &Entry) -> Option<Verdict> {
     })
 }
 
-pub fn is_legacy(trace: &Trace<'_>, entry: &Entry) -> bool {
+pub fn is_legacy(trace: &Trace<'_>, entry: &FooterEntry) -> bool {
     entry.method == V1 && entry.declared() == trace.digests.legacy
 }
 
@@ -122,7 +122,7 @@ pub(super) fn check(trace: &Trace<'_>, problems: &mut Vec<Problem>) {
     problems.extend(footer.entries.iter().filter_map(|entry| own_problem(trace, entry)));
 }
 
-fn own_problem(trace: &Trace<'_>, entry: &Entry) -> Option<Problem> {
+fn own_problem(trace: &Trace<'_>, entry: &FooterEntry) -> Option<Problem> {
     let (line, method) = (entry.line(), || quote(&entry.method));
     Some(match own_verdict(trace, entry)? {
         Verdict::Mismatch => {

@@ -8,7 +8,7 @@ use super::built_in;
 use crate::formats::trace::contract::Contract;
 
 /// The deepest published schema has three ancestors.
-const MOST_ANCESTORS: usize = 32;
+const MAX_ANCESTORS: usize = 32;
 
 /// A schema file.
 pub struct Definition {
@@ -94,7 +94,7 @@ impl Schemas {
     fn ancestry<'a>(&'a self, id: &'a str, path: &str) -> Vec<(&'a str, Option<(&'a str, &'a Definition)>)> {
         let mut ancestry: Vec<(&str, _)> = Vec::new();
         let mut next = Some(id);
-        while let Some(id) = next.filter(|id| *id != built_in::ROOT && ancestry.len() <= MOST_ANCESTORS) {
+        while let Some(id) = next.filter(|id| *id != built_in::ROOT && ancestry.len() <= MAX_ANCESTORS) {
             if ancestry.iter().any(|(seen, _)| *seen == id) {
                 break;
             }

@@ -204,10 +204,10 @@ fn text<'r>(row: &'r Row<'_>, column: usize) -> rusqlite::Result<Option<&'r str>
 
 /// One line of at most 120 characters.
 fn shorten(title: &str) -> String {
-    const LONGEST: usize = 120;
-    let mut line = title.split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" ");
-    if line.chars().nth(LONGEST).is_some() {
-        line = line.chars().take(LONGEST - 1).chain(['…']).collect();
+    const MAX_LENGTH: usize = 120;
+    let mut line = title.split_whitespace().take(MAX_LENGTH).collect::<Vec<_>>().join(" ");
+    if line.chars().nth(MAX_LENGTH).is_some() {
+        line = line.chars().take(MAX_LENGTH - 1).chain(['…']).collect();
     }
     line
 }

@@ -1,0 +1,4 @@
+INSERT INTO _traces (
+  file, id, path, project, address, schema, is_schema, is_finding, title, status, created_at, lineage,
+  parent_raw, parent_key, parent_line, parent_absence, parent_path, v1, seal, sealed
+) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?);
