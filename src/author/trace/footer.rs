@@ -96,7 +96,9 @@ fn new_entries(trace: &Trace<'_>, links: &dyn Links) -> Option<Edit> {
     }
     let text = &trace.decoded.text;
     let blank_lines = text[text.trim_end().len()..].matches(['\n', '\r']).count() / line_ending(text, 0).len();
-    let gap = "\n".repeat(2usize.saturating_sub(blank_lines));
+    // A last line that holds only blanks still has to be ended, or the footer would start on it.
+    let is_unterminated = !text.ends_with(['\n', '\r']);
+    let gap = "\n".repeat(2usize.saturating_sub(blank_lines).max(is_unterminated.into()));
     let closes_body = !trace.body.bytes.is_empty() && !text[trace.body.bytes.end..].trim().is_empty();
     let rule = if closes_body { "" } else { "---\n\n" };
     insert(text.len(), format!("{gap}{rule}{HEADING}\n\n{entries}\n"))
@@ -167,6 +169,13 @@ mod tests {
             "\n---\n\n# Continuity Integrity\n\n- V2\n  - Towards: [p.trace.md](p.trace.md)\n  - Value: old\n",
         ] {
             assert_eq!(sealed(end).unwrap(), whole, "{end:?}");
+        }
+    }
+
+    #[test]
+    fn the_footer_starts_below_a_last_line_of_blanks() {
+        for end in ["---\n\n ", "---\n\n\u{a0}"] {
+            assert!(sealed(end).unwrap().starts_with(&format!("{end}\n{HEADING}\n")), "{end:?}");
         }
     }
 
