@@ -1,24 +1,24 @@
--- Claude Code and Codex transcripts. Each row is a fact about one line.
+-- Agents' transcripts. Each row is a fact about one line.
 --
 -- Forks and resumed sessions repeat lines of other files. Every file keeps all of its rows, so that
 -- deleting one copy loses nothing. Rows that say the same thing have the same `key` and `scope`;
 -- after each sync all but one of them are marked `copy`, and the public views leave those out.
--- `shared` marks the rows that another file has too.
+-- `shared` marks the rows that another file has too, and `superseded` the copies that a later revision replaces.
 
 -- A session's part of one file.
 CREATE TABLE _threads (
   file INTEGER NOT NULL,
-  session_id TEXT NOT NULL,   -- In Codex files, here and below, set to the root's after each sync.
+  session_id TEXT NOT NULL,   -- For a thread with a parent, here and below, set to the root's after each sync.
   line INTEGER NOT NULL,
   agent TEXT NOT NULL,
   agent_id TEXT,
   time INTEGER,
-  thread TEXT,                -- Codex: its own id,
+  thread TEXT,                -- Its own id, where that is needed,
   parent TEXT,                -- that of the thread that it works for,
   origin TEXT,                -- that of the thread that it may have copied,
   scope INTEGER,              -- and the scope of its rows.
   seq_offset INTEGER NOT NULL DEFAULT 0, -- Turns a passage's position in the file into one in the session.
-  depth INTEGER NOT NULL DEFAULT 0, -- Codex: how many origins lie above it.
+  depth INTEGER NOT NULL DEFAULT 0, -- How many origins lie above it.
   PRIMARY KEY (file, session_id)
 ) WITHOUT ROWID;
 -- Finding a session's files.
@@ -35,12 +35,15 @@ CREATE TABLE _passages (
   scope INTEGER,
   copy INTEGER NOT NULL DEFAULT 0,
   shared INTEGER NOT NULL DEFAULT 0,
+  superseded INTEGER NOT NULL DEFAULT 0,
   kind TEXT NOT NULL,
   role TEXT,                  -- NULL for titles, which are searched but are no messages.
   position INTEGER NOT NULL,  -- Among the file's messages.
   agent_id TEXT,
   call_id TEXT,
   is_error INTEGER NOT NULL,
+  failure TEXT,               -- `error`, `rejection` or `cancellation`.
+  revision INTEGER NOT NULL,
   tool TEXT,
   program TEXT,               -- The first word of a call's command.
   signature TEXT,             -- A failed result's message, masked.
@@ -57,9 +60,11 @@ CREATE INDEX _passages_session ON _passages (session_id, file, position);
 -- Pairing a call with its result.
 CREATE INDEX _passages_call ON _passages (file, call_id, kind, position) WHERE call_id IS NOT NULL;
 -- The errors of a period.
-CREATE INDEX _passages_errors ON _passages (time) WHERE is_error;
+CREATE INDEX _passages_errors ON _passages (time) WHERE failure = 'error';
 -- Giving each summary to the session that it describes, and finding it as a title.
 CREATE INDEX _passages_summaries ON _passages (session_id, kind) WHERE kind = 'summary';
+-- A session's title, from whichever file gives it.
+CREATE INDEX _passages_titles ON _passages (session_id) WHERE role IS NULL;
 
 CREATE TABLE _passage_texts (
   id INTEGER PRIMARY KEY,
@@ -69,7 +74,7 @@ CREATE TABLE _passage_texts (
 );
 
 -- A request to a model. Tokens are NULL when the line gives none.
-CREATE TABLE _replies (
+CREATE TABLE _requests (
   id INTEGER PRIMARY KEY,
   file INTEGER NOT NULL,
   line INTEGER NOT NULL,
@@ -79,20 +84,28 @@ CREATE TABLE _replies (
   scope INTEGER,
   copy INTEGER NOT NULL DEFAULT 0,
   shared INTEGER NOT NULL DEFAULT 0,
+  superseded INTEGER NOT NULL DEFAULT 0,
   model TEXT,
   input INTEGER,
   cached INTEGER,
   cache_write INTEGER,
   output INTEGER,
-  prompt INTEGER,             -- Codex: a hash of the prompt that it answers.
-  nth INTEGER NOT NULL        -- Among the replies of its line.
+  hour_cache_write INTEGER NOT NULL, -- The part of cache_write that is kept for an hour.
+  web_searches INTEGER NOT NULL,
+  fast INTEGER NOT NULL,
+  us_only INTEGER NOT NULL,
+  is_sum INTEGER NOT NULL,    -- The figures are the sum of several requests.
+  recorded_cost REAL,         -- The agent's own estimate.
+  auxiliary INTEGER NOT NULL, -- It is no reply: an advisor's request, or a compaction's.
+  prompt INTEGER,             -- A hash of the prompt that it answers, where equal figures need telling apart.
+  nth INTEGER NOT NULL        -- Among the requests of its line.
 );
 -- Forgetting a file, or its unfinished last line.
-CREATE INDEX _replies_file ON _replies (file, line);
+CREATE INDEX _requests_file ON _requests (file, line);
 -- Finding copies.
-CREATE INDEX _replies_key ON _replies (key, scope);
+CREATE INDEX _requests_key ON _requests (key, scope);
 -- Merging a session.
-CREATE INDEX _replies_session ON _replies (session_id, file);
+CREATE INDEX _requests_session ON _requests (session_id, file);
 
 -- Anything else that a session's row is made from: its folder, a skill used, a file written.
 CREATE TABLE _facts (
@@ -105,22 +118,66 @@ CREATE TABLE _facts (
   scope INTEGER,
   copy INTEGER NOT NULL DEFAULT 0,
   shared INTEGER NOT NULL DEFAULT 0,
+  superseded INTEGER NOT NULL DEFAULT 0,
   kind TEXT NOT NULL,
-  value TEXT
+  value TEXT,
+  call_id TEXT                -- The call of which it is an effect.
 );
 -- Forgetting a file, or its unfinished last line.
 CREATE INDEX _facts_file ON _facts (file, line);
--- Linking the Codex forks whose own header names no origin.
+-- Linking the forks whose own header names no origin.
 CREATE INDEX _facts_origins ON _facts (file) WHERE kind = 'origin';
 -- Finding copies.
 CREATE INDEX _facts_key ON _facts (key, scope);
 -- Merging a session.
 CREATE INDEX _facts_session ON _facts (session_id, file, line);
+-- Finding the copies of a copy.
+CREATE INDEX _facts_aliases ON _facts (key) WHERE kind = 'alias';
+
+-- The facts other than the effects of a call that failed, or that turned out to be only a wrapper.
+CREATE VIEW _facts_in_force AS SELECT * FROM _facts f
+WHERE f.call_id IS NULL OR (
+  (SELECT r.failure FROM _passages r
+    WHERE r.file = f.file AND r.call_id = f.call_id AND r.kind = 'result' AND +r.line >= f.line AND NOT r.superseded
+    ORDER BY r.position LIMIT 1) IS NULL
+  AND NOT EXISTS (SELECT 1 FROM _passages c
+    WHERE c.file = f.file AND c.call_id = f.call_id AND c.kind = 'call' AND +c.line = f.line AND c.superseded));
+
+-- What the disk says of each folder that a transcript names.
+CREATE TABLE _folders (
+  key TEXT PRIMARY KEY,       -- Its path, or an agent's hint at it.
+  cwd TEXT,
+  top TEXT,                   -- The top folder of its clone or worktree.
+  project TEXT,
+  inside INTEGER NOT NULL     -- Whether it belongs to the workspace.
+) WITHOUT ROWID;
+
+-- Where a transcript started, and where it moved. Files that are left out have these rows too.
+CREATE TABLE _locations (
+  file INTEGER NOT NULL,
+  line INTEGER NOT NULL,
+  folder TEXT NOT NULL,
+  PRIMARY KEY (file, line, folder)
+) WITHOUT ROWID;
+-- The files that a change to a folder affects.
+CREATE INDEX _locations_folder ON _locations (folder);
+
+-- Each file of a source that wants only this workspace's sessions.
+CREATE TABLE _selections (
+  file INTEGER PRIMARY KEY,
+  thread TEXT,
+  parent TEXT,
+  stored INTEGER NOT NULL     -- Whether none (0), all (1) or some (2) of its rows are in the cache.
+);
+-- Finding a sub-agent's parent.
+CREATE INDEX _selections_thread ON _selections (thread);
+-- Finding a thread's sub-agents.
+CREATE INDEX _selections_parent ON _selections (parent);
 
 -- Where a passage stands, for grouping hits by session. It touches no text.
 CREATE VIEW _passage_places AS SELECT p.id, p.file, p.session_id, p.time, p.copy
 FROM _passages p
-WHERE p.session_id IS NOT NULL
+WHERE p.session_id IS NOT NULL AND NOT p.superseded
   AND (p.role IS NOT NULL OR EXISTS (SELECT 1 FROM _threads t WHERE t.session_id = p.session_id));
 
 -- A passage as a hit shows it. A call's input is given as it was indexed: without keys and escapes.
@@ -140,9 +197,10 @@ WHERE p.session_id IS NOT NULL;
 CREATE VIEW _calls AS SELECT c.*, coalesce(
   (SELECT r.id FROM _passages r
     WHERE r.file = c.file AND r.call_id = c.call_id AND r.kind = 'result' AND r.position > c.position
+      AND NOT r.superseded
     ORDER BY r.position LIMIT 1),
   CASE WHEN c.shared THEN (SELECT r.id FROM _passages twin
-    JOIN _passages r ON r.file = twin.file AND r.call_id = twin.call_id AND r.kind = 'result'
+    JOIN _passages r ON r.file = twin.file AND r.call_id = twin.call_id AND r.kind = 'result' AND NOT r.superseded
     WHERE twin.key = c.key AND twin.scope = c.scope ORDER BY r.ref LIMIT 1) END
 ) AS result
 FROM _passages c WHERE c.kind = 'call' AND NOT c.copy;
@@ -176,13 +234,14 @@ CREATE VIEW tool_calls AS SELECT
   (SELECT command FROM _passage_texts WHERE id = c.id) AS command, -- The shell command, if it ran one.
   (SELECT target FROM _passage_texts WHERE id = c.id) AS file, -- The file that it read or wrote; of a patch, the first.
   (SELECT text FROM _passage_texts WHERE id = c.result) AS output, -- The result. Beyond 64 KiB, its head and tail.
-  (SELECT is_error FROM _passages WHERE id = c.result) AS is_error, -- Whether it failed; NULL while it has no result.
+  (SELECT is_error FROM _passages WHERE id = c.result) AS is_error, -- Whether the file marks it as failed; NULL while it has no result.
+  (SELECT failure FROM _passages WHERE id = c.result) AS failure, -- Why it did not work: `error`, `rejection` (by the person) or `cancellation`.
   (SELECT path FROM _files WHERE id = c.file) AS path, -- The transcript.
   c.line, -- The line in that file.
   (SELECT project FROM sessions WHERE session_id = c.session_id) AS project -- The repository that the session ran in.
 FROM _calls c;
 
--- The results of tool calls that failed.
+-- The results of tool calls that failed, other than those that were refused by the person or cancelled.
 CREATE VIEW tool_errors AS SELECT
   r.ref, -- The result's ref in `messages`.
   r.session_id, -- The session; for a sub-agent, the one that started it.
@@ -193,9 +252,9 @@ CREATE VIEW tool_errors AS SELECT
   (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
   r.line, -- The line in that file.
   (SELECT project FROM sessions WHERE session_id = r.session_id) AS project -- The repository that the session ran in.
-FROM _passages r WHERE r.is_error AND NOT r.copy;
+FROM _passages r WHERE r.failure = 'error' AND NOT r.copy;
 
--- The tokens of each reply, once, however many lines and files repeat it.
+-- The tokens of each request to a model, once, however many lines and files repeat it.
 CREATE VIEW token_usage AS SELECT
   r.session_id, -- The session; for a sub-agent, the one that started it.
   r.time, -- When the reply was written.
@@ -207,4 +266,4 @@ CREATE VIEW token_usage AS SELECT
   (SELECT path FROM _files WHERE id = r.file) || ':' || r.line || iif(r.nth > 1, '.' || r.nth, '') AS ref, -- The line with the reply's final count.
   (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
   (SELECT project FROM sessions WHERE session_id = r.session_id) AS project -- The repository that the session ran in.
-FROM _replies r WHERE r.output IS NOT NULL AND NOT r.copy;
+FROM _requests r WHERE r.output IS NOT NULL AND NOT r.copy;

@@ -10,6 +10,7 @@ CREATE TABLE _sessions (
   started_at TEXT,
   ended_at TEXT,
   duration_minutes NUMERIC,
+  active_minutes NUMERIC,
   source TEXT,
   reason TEXT,
   tier TEXT,
@@ -24,6 +25,7 @@ CREATE TABLE _sessions (
   title TEXT,
   first_prompt TEXT,
   cwd TEXT,
+  top TEXT,                   -- The top folder of its clone or worktree.
   branch TEXT,
   model TEXT,
   errors INTEGER,
@@ -52,10 +54,11 @@ CREATE INDEX _session_skills_key ON session_skills (skill_key);
 -- Sessions per skill, by the name as written.
 CREATE INDEX _session_skills_skill ON session_skills (skill);
 
--- These three name their session by number: its id in every row would double their size.
+-- These name their session by number: its id in every row would double their size.
 CREATE TABLE _session_files (
   session INTEGER NOT NULL,
-  file TEXT NOT NULL,
+  file TEXT NOT NULL,         -- Its one name in the project.
+  spelling TEXT,              -- What the agent called it, if that differs.
   reads INTEGER,
   writes INTEGER,
   PRIMARY KEY (session, file)
@@ -75,6 +78,28 @@ CREATE TABLE _session_commands (
   command TEXT NOT NULL,
   uses INTEGER,
   PRIMARY KEY (session, command)
+) WITHOUT ROWID;
+
+-- A stretch of a session without a pause.
+CREATE TABLE _spans (
+  session INTEGER NOT NULL,
+  started_at TEXT NOT NULL,
+  ended_at TEXT NOT NULL,
+  PRIMARY KEY (session, started_at)
+) WITHOUT ROWID;
+-- The spans of a period.
+CREATE INDEX _spans_ended ON _spans (ended_at);
+
+CREATE TABLE _turns (
+  session INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  prompt INTEGER NOT NULL,    -- This and the reply are passages.
+  reply INTEGER,
+  tool_calls INTEGER NOT NULL,
+  errors INTEGER NOT NULL,
+  active_minutes NUMERIC,
+  undone INTEGER NOT NULL,
+  PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
 
 -- One row for each session. Counts and tokens include its sub-agents; those of a transcript win.
@@ -99,35 +124,36 @@ CREATE VIEW sessions AS SELECT
   agent, -- `claude` or `codex`. This and the columns below come from transcripts.
   title, -- Its own title, else the start of its first prompt.
   first_prompt, -- The first thing that a person asked.
-  cwd, -- The folder that it started in.
+  cwd, -- The folder that it started in, or last moved to.
   branch, -- The git branch that it was last on.
   model, -- The model that the main conversation last used.
-  errors, -- The tool calls that failed.
+  errors, -- The tool calls that failed, as in `tool_errors`.
   input_tokens, -- Input that was not cached.
   cached_tokens, -- Input that was read from the cache.
   cache_write_tokens, -- Input that was written to the cache.
-  output_tokens -- Output, reasoning included.
+  output_tokens, -- Output, reasoning included.
+  active_minutes -- Time worked: the gaps between its messages, other than those of more than 15 minutes. Without a transcript, its duration.
 FROM _sessions;
 
 -- The files that each session read or wrote.
 CREATE VIEW session_files AS SELECT
   session_id, -- The session.
-  file, -- The path, as the agent gave it.
+  coalesce(spelling, file) AS file, -- The path, as the agent gave it. Of several spellings, the absolute one.
   reads, -- How often it was read; NULL from a summary.
   writes, -- How often it was written; NULL from a summary.
   ref, -- The session's ref.
   path, -- The session's path.
-  project -- The session's project.
+  project, -- The session's project.
+  file AS project_file -- The path from the top of the session's clone or worktree, with `/`. Group on this.
 FROM _session_files JOIN _sessions ON id = session;
 
 -- The rows of `session_files`, for grouping by file: a session is looked up only where its columns are used.
 CREATE VIEW file_touches AS SELECT
-  f.file, -- The path, as the agent gave it.
+  f.file, -- The `project_file` of `session_files`.
   f.reads, -- How often the session read it; NULL from a summary.
   f.writes, -- How often the session wrote it; NULL from a summary.
   (SELECT session_id FROM _sessions WHERE id = f.session) AS session_id, -- The session.
-  (SELECT started_at FROM _sessions WHERE id = f.session) AS started_at, -- When the session started.
-  (SELECT cwd FROM _sessions WHERE id = f.session) AS cwd -- The folder that the session started in.
+  (SELECT started_at FROM _sessions WHERE id = f.session) AS started_at -- When the session started.
 FROM _session_files f;
 
 -- The tools that each session called.
@@ -149,3 +175,34 @@ CREATE VIEW session_commands AS SELECT
   path, -- The session's path.
   project -- The session's project.
 FROM _session_commands JOIN _sessions ON id = session;
+
+-- Each prompt of a person, with all that followed it, sub-agents' work included.
+CREATE VIEW turns AS SELECT
+  s.session_id, -- The session.
+  t.number, -- Its place in the session, from 1. What a fork copied is not counted.
+  p.time, -- When the prompt was written.
+  (SELECT text FROM _passage_texts WHERE id = t.prompt) AS prompt, -- What the person typed.
+  (SELECT text FROM _passage_texts WHERE id = t.reply) AS reply, -- The last reply.
+  t.tool_calls, -- The calls of tools.
+  t.errors, -- The calls that failed, as in `tool_errors`.
+  t.active_minutes, -- The gaps between its own messages, other than those of more than 15 minutes.
+  t.undone, -- Whether the conversation later went back to before it.
+  p.ref, -- The prompt's ref in `messages`.
+  (SELECT path FROM _files WHERE id = p.file) AS path, -- The transcript.
+  p.line, -- The prompt's line in that file.
+  s.project -- The session's project.
+FROM _turns t JOIN _sessions s ON s.id = t.session JOIN _passages p ON p.id = t.prompt;
+
+-- The stretches in which each session was active. A pause of more than 15 minutes ends one. A session without a transcript has one, as long as its duration.
+CREATE VIEW active_spans AS SELECT
+  s.session_id, -- The session.
+  a.started_at, -- The time of its first message.
+  a.ended_at, -- The time of its last message.
+  s.agent, -- The session's agent.
+  s.ref, -- The session's ref.
+  s.path, -- The session's path.
+  s.project -- The session's project.
+FROM _spans a JOIN _sessions s ON s.id = a.session
+UNION ALL
+SELECT session_id, started_at, datetime(started_at, '+' || (coalesce(duration_minutes, 0) * 60) || ' seconds'), agent, ref, path, project
+FROM _sessions WHERE agent IS NULL AND started_at IS NOT NULL;

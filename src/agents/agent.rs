@@ -46,6 +46,18 @@ pub trait Agent: Sync {
     /// A reader of its JSONL, which goes on from what an earlier one saved, if that is given.
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser>;
 
+    /// Text that only a record can hold which moves the session to another folder. In the sessions of other
+    /// workspaces, no other record is read.
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The folder that a [`Fact::FolderKey`](super::Fact::FolderKey) stands for. It may be `workspace`, or lie
+    /// below it. This is asked before every answer, once for each key, so it has to be quick.
+    fn locate(&self, _key: &str, _workspace: &Path) -> Option<PathBuf> {
+        None
+    }
+
     /// The sessions in a database, each with a number that changes whenever the session does.
     fn sessions_in(&self, _database: &Path) -> io::Result<Vec<(String, u64)>> {
         Ok(Vec::new())
@@ -57,9 +69,9 @@ pub trait Agent: Sync {
         Ok(None)
     }
 
-    /// Gives what a document says, in order, and returns whether the document is this agent's.
-    fn read_document(&self, _text: &str, _unit: &Unit<'_>, _each: &mut dyn FnMut(&Reading<'_>)) -> bool {
-        false
+    /// Gives what a document says, in order. An error says why some or all of it could not be read.
+    fn read_document(&self, _text: &str, _unit: &Unit<'_>, _each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
+        Ok(())
     }
 
     /// What a call of one of its tools does. `input` is JSON or free text.
@@ -100,9 +112,12 @@ pub enum Storage {
 
 /// What is being read. Its path can name the session, or the session's parent.
 #[derive(Clone, Copy, Debug)]
+#[allow(dead_code)]
 pub struct Unit<'a> {
     /// The path as tables show it, with `/`.
     pub path: &'a str,
+    /// Where the file is on the disk.
+    pub location: &'a Path,
 }
 
 impl<'a> Unit<'a> {
@@ -117,6 +132,11 @@ impl<'a> Unit<'a> {
 /// passed over. A parser holds only what the next record needs, because it is saved after every sync.
 pub trait Parser: Save {
     fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>);
+
+    /// Whether the file is no transcript, but says something about the sessions of others.
+    fn is_side_file(&self) -> bool {
+        false
+    }
 }
 
 /// Anything that serde can write can be saved.

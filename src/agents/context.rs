@@ -10,8 +10,7 @@ use crate::formats::jsonl::Time;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Context {
     pub session: Option<String>,
-    /// The folder that the session started in.
-    pub cwd: Option<String>,
+    cwd: Option<String>,
     branch: Option<String>,
     pub model: Option<String>,
     /// The earliest and the latest time so far.
@@ -25,10 +24,11 @@ impl Context {
         reading.push(None, Content::Thread(thread));
     }
 
-    /// States the session's first folder, or its present branch or model, unless that is known already.
+    /// States the session's first folder, a move, or its present branch or model, unless that is known already.
     pub fn set<'a>(&mut self, fact: Fact, value: Option<Cow<'a, str>>, reading: &mut Reading<'a>) {
         let known = match fact {
-            Fact::Cwd if self.cwd.is_none() => &mut self.cwd,
+            Fact::Cwd | Fact::FolderKey if self.cwd.is_none() => &mut self.cwd,
+            Fact::Moved => &mut self.cwd,
             Fact::Branch => &mut self.branch,
             Fact::Model => &mut self.model,
             _ => return,

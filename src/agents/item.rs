@@ -1,7 +1,8 @@
-//! What a line of a transcript says, in terms that all agents share.
+//! What a record of a transcript says, in terms that all agents share.
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::formats::jsonl::Time;
@@ -9,7 +10,7 @@ use crate::formats::jsonl::Time;
 /// All that one record says.
 #[derive(Debug, Default)]
 pub struct Reading<'a> {
-    /// `None` when the line does not say which session it is about.
+    /// `None` when the record does not say which session it is about.
     pub session: Option<String>,
     /// The sub-agent that speaks.
     pub agent_id: Option<String>,
@@ -20,6 +21,14 @@ pub struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub(super) fn push(&mut self, identity: Option<Identity>, content: Content<'a>) {
         self.items.push(Item { identity, content });
+    }
+
+    /// Gives a session a title. It need not be the session whose records the file holds.
+    pub(super) fn push_title(&mut self, session: String, kind: PassageKind, title: Cow<'a, str>) {
+        let identity =
+            Identity { key: Identity::hash(0, &[&session]), scope: Identity::hash(0, &[kind.name(), &title]) };
+        self.session = Some(session);
+        self.push(Some(identity), Content::Passage(Passage::new(kind, title)));
     }
 
     pub fn has_message(&self) -> bool {
@@ -43,12 +52,12 @@ impl<'a> Item<'a> {
     }
 }
 
-/// Items with equal identities are copies of each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Items with equal identities, in one file or in several, are copies of each other, and count once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Identity {
-    /// Claude Code: the line's or the reply's id. Codex, whose lines have none: the content.
+    /// A hash of the record's own id where that is unique everywhere, else of its content.
     pub key: i64,
-    /// Claude Code: which part of the line. Codex: the family of forks.
+    /// With a unique id, which part of the record this is. Else the [`Thread::scope`].
     pub scope: i64,
 }
 
@@ -65,18 +74,26 @@ pub enum Content<'a> {
     Passage(Passage<'a>),
     Request(Request),
     Fact(Fact, Cow<'a, str>),
+    /// A fact that holds unless the call with this id failed.
+    Effect {
+        fact: Fact,
+        value: String,
+        call_id: Option<String>,
+    },
 }
 
-/// The start of a session's lines in a file.
-#[derive(Debug)]
+/// The start of a session's records in a file. It comes before any other item of that session.
+#[derive(Debug, Default)]
 pub struct Thread {
     pub agent: &'static str,
-    /// Codex: the thread's own id,
+    /// Its own id, where that is not the session's or where other threads name it.
     pub id: Option<String>,
-    /// that of the thread that it works for,
+    /// The thread that it works for. The session is the one at the top of the chain of parents.
     pub parent: Option<String>,
-    /// and that of the thread whose lines it may start with.
+    /// The thread whose records it may start with. A copy counts for the thread nearest the top of that chain.
     pub origin: Option<String>,
+    /// For identities that mean something only within a family of forks: the hash of the origin's id, else of
+    /// its own. The cache replaces it, in all the file's rows, with that of the top of the chain of origins.
     pub scope: Option<i64>,
 }
 
@@ -84,7 +101,7 @@ pub struct Thread {
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident { $($(#[$note:meta])* $variant:ident = $name:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $type { $($(#[$note])* $variant,)+ }
 
         impl $type {
@@ -102,19 +119,19 @@ macro_rules! named {
 named! {
     /// The last three are titles, in rising order of authority.
     PassageKind {
-        /// Typed by a person.
+        /// A person typed it.
         Prompt = "prompt",
-        /// In the user's role, but no prompt: a sub-agent's task, a warm-up, a remark beside a result.
+        /// It is in the user's role, but is no prompt: a sub-agent's task, a warm-up, a remark beside a result.
         Instruction = "instruction",
         Reply = "reply",
         Thinking = "thinking",
         Call = "call",
         Result = "result",
-        /// Describes whichever session has the line that its identity's key names.
+        /// It describes whichever session has the record that its identity's key names.
         Summary = "summary",
-        /// Written by the model.
+        /// The model wrote this title.
         Title = "title",
-        /// Given by the user.
+        /// The user gave this title. An empty one takes back the one before.
         Name = "name",
     }
 }
@@ -136,22 +153,47 @@ impl PassageKind {
 }
 
 named!(Fact {
-    /// The line's time may be the session's first or last.
+    /// The record's time may be the session's first or last.
     Time = "time",
+    /// The format may give no times at all. The session is then dated by its file.
+    Undated = "undated",
+    /// The folder that the session started in.
     Cwd = "cwd",
-    /// The repository of that folder, which only the disk can tell.
-    Project = "project",
+    /// It stands for that folder where the file does not name it. [`Agent::locate`](super::Agent::locate) finds it.
+    FolderKey = "folder-key",
+    /// The folder that the session moved to.
+    Moved = "moved",
     Branch = "branch",
     Model = "model",
     Read = "read",
     Write = "write",
-    /// A skill was invoked.
+    /// A skill was invoked, or its `SKILL.md` was read.
     Skill = "skill",
     /// A skill is in effect, which says nothing of how often it was invoked.
     ActiveSkill = "active-skill",
-    /// The Codex thread that this one copies, where only the copied header says so.
+    /// The thread that this one copies, where only a later record says so.
     Origin = "origin",
+    /// Its identity's key is a new id that a fork gave to a copied record. Whatever has that key is a copy.
+    Alias = "alias",
+    /// The person stopped the agent.
+    Interrupt = "interrupt",
+    /// The `agent_id` of the sub-agent that a call started. It comes as an effect of that call.
+    SubAgent = "sub-agent",
+    /// A name for the point at which the conversation stands, given before a prompt. When a name comes again,
+    /// the conversation has gone back to that point, and the turns since then were undone.
+    Checkpoint = "checkpoint",
 });
+
+named! {
+    /// Why a call did not do its work.
+    Failure {
+        Error = "error",
+        /// The person refused it.
+        Rejection = "rejection",
+        /// It was stopped, or never meant to run.
+        Cancellation = "cancellation",
+    }
+}
 
 #[derive(Debug)]
 pub struct Passage<'a> {
@@ -159,13 +201,17 @@ pub struct Passage<'a> {
     /// For a call, its input.
     pub text: Cow<'a, str>,
     pub call_id: Option<Cow<'a, str>>,
+    /// Whether the file marks the result as failed, or gives an exit code other than 0.
     pub is_error: bool,
+    pub failure: Option<Failure>,
+    /// Of passages with one identity, those of the highest revision replace the others.
+    pub revision: u32,
     pub call: Call<'a>,
 }
 
 impl<'a> Passage<'a> {
     pub(super) fn new(kind: PassageKind, text: Cow<'a, str>) -> Self {
-        Self { kind, text, call_id: None, is_error: false, call: Call::default() }
+        Self { kind, text, call_id: None, is_error: false, failure: None, revision: 0, call: Call::default() }
     }
 }
 
@@ -177,20 +223,43 @@ pub struct Call<'a> {
     pub file: Option<String>,
 }
 
-/// One request to a model.
-#[derive(Debug)]
+/// One request to a model. Of requests with one identity, the one with the most tokens counts.
+#[derive(Debug, Default)]
 pub struct Request {
     pub model: Option<String>,
     pub tokens: Option<Tokens>,
-    /// Codex: a hash of the prompt that it answers. Equal figures for different prompts are no copies.
+    pub billing: Billing,
+    /// A hash of the prompt that it answers, where its identity is made of its figures. Equal figures for
+    /// different prompts are no copies.
     pub prompt: Option<i64>,
+    /// It is paid for, but is no reply in the conversation: an advisor's, a compaction's, a total at the end.
+    pub is_auxiliary: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
-    /// Not cached.
+    /// Input that was neither read from the cache nor written to it.
     pub input: i64,
     pub cached: i64,
     pub cache_write: i64,
+    /// Reasoning is included.
     pub output: i64,
+}
+
+/// What else the price of a request depends on.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Billing {
+    /// The part of `cache_write` that is kept for an hour.
+    pub hour_cache_write: i64,
+    pub web_searches: i64,
+    /// It ran in a fast or priority tier.
+    pub is_fast: bool,
+    /// It had to run in the United States.
+    pub is_us_only: bool,
+    /// Only the output is known, and the other figures mean nothing.
+    pub lacks_input: bool,
+    /// The figures are the sum of several requests, so they say nothing of the length of any one's context.
+    pub is_sum: bool,
+    /// The agent's own estimate, in dollars.
+    pub recorded_cost: Option<f64>,
 }

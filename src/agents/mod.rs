@@ -16,7 +16,7 @@ mod tool;
 mod transcript;
 
 pub use agent::{Agent, Storage, Unit};
-pub use item::{Content, Fact, Identity, Item, Passage, PassageKind, Reading, Request, Thread, Tokens};
+pub use item::{Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
 pub use signature::signature;
 pub use tool::{call_text, program};
 pub use transcript::Transcript;

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 
 use super::Agent;
-use super::item::{Call, Content, Fact, Passage, PassageKind};
+use super::item::{Call, Content, Fact, Failure, Passage, PassageKind};
 use crate::formats::jsonl::Json;
 use crate::formats::pattern::search_text;
 
 /// Bytes of a result that are kept: half from its head, half from its tail, where errors stand.
 const MAX_OUTPUT_BYTES: usize = 64 * 1024;
+
+const SKILL_FILE: &str = "SKILL.md";
 
 /// What a call does, as far as the tables care.
 #[derive(Debug, Default)]
@@ -32,18 +34,47 @@ pub fn call<'a>(
 ) -> Vec<Content<'a>> {
     let Action { command, file, reads, writes, skill } = agent.action(tool.as_deref().unwrap_or_default(), &input);
     let file = file.or_else(|| writes.first().or(reads.first()).cloned());
+    // A model that chooses a skill by itself loads it by reading its file.
+    let read_files =
+        reads.iter().map(String::as_str).chain(command.iter().flat_map(|command| skill_files_shown(command)));
+    let skills: Vec<String> =
+        skill.into_iter().chain(read_files.filter_map(skill_of_file).map(str::to_owned)).collect();
+    let call_id = id.as_deref().map(str::to_owned);
     let input = if input == "null" { "".into() } else { input };
     let passage = Passage { call_id: id, call: Call { tool, command, file }, ..Passage::new(PassageKind::Call, input) };
     let mut contents = vec![Content::Passage(passage)];
-    for (fact, values) in [(Fact::Read, reads), (Fact::Write, writes), (Fact::Skill, Vec::from_iter(skill))] {
+    for (fact, values) in [(Fact::Read, reads), (Fact::Write, writes), (Fact::Skill, skills)] {
         let values = values.into_iter().filter(|value| !value.is_empty());
-        contents.extend(values.map(|value| Content::Fact(fact, value.into())));
+        contents.extend(values.map(|value| Content::Effect { fact, value, call_id: call_id.clone() }));
     }
     contents
 }
 
+/// The skill whose `SKILL.md` a path names.
+pub fn skill_of_file(path: &str) -> Option<&str> {
+    let folder = path.strip_suffix(SKILL_FILE)?.strip_suffix(['/', '\\'])?;
+    let name = folder.rsplit(['/', '\\']).next()?;
+    (!name.is_empty() && !name.starts_with('.') && !name.contains(['*', '?', '$', '{'])).then_some(name)
+}
+
+/// The skill files that a shell command prints, as opposed to those that it lists, searches or writes.
+fn skill_files_shown(command: &str) -> impl Iterator<Item = &str> {
+    const PRINTERS: [&str; 9] = ["cat", "sed", "head", "tail", "nl", "less", "bat", "type", "Get-Content"];
+    let prints = |step: &&str| program(step).is_some_and(|name| PRINTERS.contains(&name)) && !step.contains(" -i");
+    let command = if command.contains(SKILL_FILE) { command } else { "" };
+    let steps = command.split([';', '&', '|', '\n']).filter(prints);
+    let words = steps.flat_map(|step| step.split('>').next().unwrap_or(step).split_whitespace());
+    words.map(|word| word.trim_matches(['"', '\'', ')'])).filter(|word| word.ends_with(SKILL_FILE))
+}
+
+/// A result, which failed if `is_error` is set.
 pub fn result<'a>(id: Option<Cow<'a, str>>, output: Cow<'a, str>, is_error: bool) -> Passage<'a> {
-    Passage { call_id: id, is_error, ..Passage::new(PassageKind::Result, cut(output)) }
+    Passage {
+        call_id: id,
+        is_error,
+        failure: is_error.then_some(Failure::Error),
+        ..Passage::new(PassageKind::Result, cut(output))
+    }
 }
 
 /// A call as search indexes it: the tool's name and the values of its input.

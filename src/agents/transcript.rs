@@ -55,9 +55,8 @@ impl Transcript {
         self.untyped > 0 && self.reader.is_none()
     }
 
-    /// The folder that the session started in, once a line has said so.
-    pub fn cwd(&self) -> Option<&str> {
-        self.context.cwd.as_deref()
+    pub fn is_side_file(&self) -> bool {
+        self.reader.as_ref().is_some_and(|(_, parser)| parser.is_side_file())
     }
 
     fn recognise(&mut self, record: Json<'_>) {

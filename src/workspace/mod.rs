@@ -8,6 +8,7 @@ mod ignores;
 mod links;
 mod listing;
 mod names;
+mod repository;
 mod role;
 pub mod stat;
 mod walk;
@@ -22,6 +23,7 @@ pub use finder::{Classifier, Finder, Finders};
 pub use folders::{cache_folder, config_folder, expand_home};
 pub use listing::Listing;
 pub use names::SavedNames;
+pub use repository::repository_of;
 pub use role::{Certainty, FileType, Role};
 
 /// The folder whose files `obs` mirrors. Its configuration is read anew for each listing.

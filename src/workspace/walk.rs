@@ -2,7 +2,6 @@
 //! names could be records, and shares a large folder's files among the threads.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,7 +13,7 @@ use super::entry::Scope;
 use super::ignores::Ignores;
 use super::names::{Names, SavedNames, Type};
 use super::stat::Within;
-use super::{Entry, Finders, Folder, Role, Workspace, folder_name, spell};
+use super::{Entry, Finders, Folder, Role, Workspace, folder_name, repository_of, spell};
 use crate::formats::Problem;
 
 /// Files that one thread stats in a row: enough to make handing them over cheap.
@@ -208,13 +207,9 @@ impl Walk<'_> {
     }
 }
 
-/// A linked worktree repeats its repository's files. A submodule's `.git` is a file too, but it
-/// points into `modules/`.
+/// A linked worktree repeats its repository's files.
 fn is_linked_worktree(folder: &Path) -> bool {
-    let pointer = folder.join(".git");
-    let small = fs::symlink_metadata(&pointer).is_ok_and(|metadata| metadata.is_file() && metadata.len() < 4096);
-    let names_worktree = |text: String| text.trim_end().rsplit(['/', '\\']).nth(1) == Some("worktrees");
-    small && fs::read_to_string(pointer).is_ok_and(names_worktree)
+    repository_of(folder).is_some_and(|repository| repository != folder)
 }
 
 fn has_vanished(error: &io::Error) -> bool {

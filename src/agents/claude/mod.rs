@@ -1,7 +1,10 @@
 //! Claude Code. A session is `projects/PROJECT/SESSION.jsonl` in its folder, with its sub-agents inside
 //! that file, beside it, or below `SESSION/subagents/`.
 
+mod line;
 mod parser;
+mod prompt;
+mod usage;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -27,10 +30,15 @@ impl Agent for Claude {
         (name == "history.jsonl").then_some(Storage::Unrelated)
     }
 
+    fn skips_folder(&self, _: &Path, name: &str) -> bool {
+        name == "tool-results"
+    }
+
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, session, message, leaf] = record.pick(["type", "sessionId", "message", "leafUuid"]);
         match kind.tag() {
             "" => false,
+            "file-history-snapshot" => true,
             "user" | "assistant" => message.is_object() || session.exists(),
             _ => session.exists() || leaf.exists(),
         }
@@ -38,6 +46,10 @@ impl Agent for Claude {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         agent::restore::<parser::State>(saved)
+    }
+
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        Some("\"relocatedCwd\"")
     }
 
     fn action(&self, tool: &str, input: &str) -> Action {

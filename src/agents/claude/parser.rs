@@ -1,102 +1,42 @@
-//! Claude Code's lines. A fork copies lines with their `uuid`, and one reply spans several lines that
-//! each repeat its usage, so everything that is counted gets an identity.
+//! Claude Code's lines. A fork copies lines, and one reply spans several lines that each repeat its usage,
+//! so everything that is counted gets an identity.
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::Claude;
+use super::line::{Author, Line, hash};
+use super::prompt::{INTERRUPTION, Typed};
+use super::{Claude, usage};
 use crate::agents::agent::{Agent, Parser, Unit};
 use crate::agents::content::{text_of, texts_of};
 use crate::agents::context::Context;
-use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
-use crate::agents::prompt::Typed;
+use crate::agents::item::{Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Thread};
 use crate::agents::tool;
-use crate::formats::jsonl::{Json, Time, replace_surrogates};
+use crate::formats::jsonl::{Json, replace_surrogates};
+
+/// How the result of a call starts that the person refused.
+const REJECTIONS: [&str; 2] =
+    ["The user doesn't want to proceed with this tool use", "The user doesn't want to take this action right now"];
+
+/// How the failed results start of calls that were stopped, or were never meant to run.
+const CANCELLATIONS: [&str; 5] = [
+    INTERRUPTION,
+    "Cancelled: parallel tool call",
+    "Interrupted by user",
+    "No tools needed for suggestion",
+    "Sibling tool call errored",
+];
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
-    /// The last reply's key and tokens: its next line need not say the same again.
-    reply: Option<(i64, Option<Tokens>)>,
+    /// A hash of the last reply's id and usage. Its next line need not say the same again.
+    reply: Option<i64>,
     active_skill: Option<String>,
+    has_origin: bool,
     /// Calls and results without ids, which edited transcripts have, are paired in order.
     unnamed_calls: u32,
     unnamed_results: u32,
-}
-
-/// The members of a record that matter. `toolUseResult`, which repeats the result, is not among them.
-struct Line<'a> {
-    kind: &'a str,
-    session: Option<Cow<'a, str>>,
-    /// The hash of the line's `uuid`.
-    key: Option<i64>,
-    time: Option<Time>,
-    agent_id: Option<Cow<'a, str>>,
-    cwd: Json<'a>,
-    branch: Json<'a>,
-    message: Json<'a>,
-    attachment: Json<'a>,
-    request: Json<'a>,
-    active_skill: Json<'a>,
-    injected: bool,
-}
-
-impl<'a> Line<'a> {
-    fn new(record: Json<'a>) -> Self {
-        let [kind, session, uuid, time, cwd, branch, message, attachment, request, active_skill, flags @ ..] = record
-            .pick([
-                "type",
-                "sessionId",
-                "uuid",
-                "timestamp",
-                "cwd",
-                "gitBranch",
-                "message",
-                "attachment",
-                "requestId",
-                "attributionSkill",
-                "agentId",
-                "isSidechain",
-                "isMeta",
-                "isCompactSummary",
-            ]);
-        let [agent_id, sidechain, meta, compaction] = flags;
-        Self {
-            kind: kind.tag(),
-            // Redacting a transcript leaves placeholders such as `[some text]`, which start no session.
-            session: session.id().filter(|id| !id.contains(' ')),
-            key: uuid.name().map(|uuid| Identity::hash(0, &[&uuid])),
-            time: Time::read(time),
-            // The first layout kept sub-agents in their parent's file, without ids.
-            agent_id: agent_id.id().or(sidechain.is_true().then(|| "sidechain".into())),
-            cwd,
-            branch,
-            message,
-            attachment,
-            request,
-            active_skill,
-            injected: meta.is_true() || compaction.is_true(),
-        }
-    }
-
-    /// Adds an item that is a copy of any other with this line's `uuid`, the same place and the same text.
-    fn add(&self, content: Content<'a>, reading: &mut Reading<'a>) {
-        let (kind, text) = match &content {
-            Content::Passage(passage) => (passage.kind.role().unwrap_or_default(), &*passage.text),
-            Content::Fact(fact, value) => (fact.name(), &**value),
-            Content::Thread(_) | Content::Request(_) => ("", ""),
-        };
-        let Some(key) = self.key else { return reading.push(None, content) };
-        // Chaining the blocks of a line tells apart two that say the same.
-        let previous = reading.items.last().and_then(|item| item.identity).map_or(0, |identity| identity.scope);
-        reading.push(Some(Identity { key, scope: Identity::hash(previous, &[kind, text]) }), content);
-    }
-
-    fn say(&self, kind: PassageKind, text: Option<Cow<'a, str>>, reading: &mut Reading<'a>) {
-        if let Some(text) = text {
-            self.add(Content::Passage(Passage::new(kind, text)), reading);
-        }
-    }
 }
 
 impl Parser for State {
@@ -113,60 +53,58 @@ impl Parser for State {
         }
         if context.session.as_ref() != Some(&session) {
             // Bookkeeping may name sessions that never said anything.
-            if line.key.is_none() && !line.message.is_object() {
+            if line.key.is_none() && !line.message.is_object() && line.kind != "relocated" {
                 return;
             }
-            let thread = Thread { agent: Claude.name(), id: None, parent: None, origin: None, scope: None };
-            context.start(&session, thread, reading);
-            self.active_skill = None;
+            context.start(&session, Thread { agent: Claude.name(), ..Thread::default() }, reading);
+            (self.active_skill, self.has_origin) = (None, false);
         }
         reading.time = line.time;
         reading.agent_id = line.agent_id.as_deref().map(str::to_owned);
         context.set(Fact::Cwd, line.cwd.name(), reading);
         context.set(Fact::Branch, line.branch.name(), reading);
+        if let Some(origin) = line.origin.clone().filter(|origin| !self.has_origin && *origin != session) {
+            self.has_origin = true;
+            reading.push(None, Content::Fact(Fact::Origin, origin));
+        }
         match line.kind {
             "user" => self.read_user(&line, reading),
             "assistant" => self.read_assistant(&line, context, reading),
             "attachment" => read_attachment(&line, reading),
+            "relocated" => context.set(Fact::Moved, record.get("relocatedCwd").name(), reading),
             _ => {}
         }
         context.finish(line.key.map(|key| Identity { key, scope: 0 }), reading);
+        if let Some(key) = line.alias.filter(|_| !reading.items.is_empty()) {
+            reading.push(Some(Identity { key, scope: 1 }), Content::Fact(Fact::Alias, "".into()));
+        }
     }
 }
 
 impl State {
     fn read_user<'a>(&mut self, line: &Line<'a>, reading: &mut Reading<'a>) {
-        let (mut texts, mut has_result) = (Vec::new(), false);
+        let (mut texts, mut author) = (Vec::new(), line.author);
         for block in line.message.get("content").one_or_many() {
             let [kind, text, id, content, failed] = block.pick(["type", "text", "tool_use_id", "content", "is_error"]);
             if kind.tag() == "tool_result" {
-                has_result = true;
+                // Text beside a result is a remark of the program's, unless the line says otherwise.
+                author = if author == Author::Unknown { Author::Other } else { author };
                 let id = id.name().or_else(|| self.unnamed_result());
-                line.add(Content::Passage(tool::result(id, text_of(content.or(text)), failed.is_true())), reading);
-            } else if !line.injected {
+                read_result(line, id, text_of(content.or(text)), failed.is_true(), reading);
+            } else {
                 texts.extend(text.or(block).name());
             }
         }
-        read_typed(line, texts.into_iter(), has_result, reading);
+        if texts.iter().any(|text| text.starts_with(INTERRUPTION)) {
+            line.add(Content::Fact(Fact::Interrupt, "".into()), reading);
+        }
+        read_typed(line, &texts, author, reading);
     }
 
     fn read_assistant<'a>(&mut self, line: &Line<'a>, context: &mut Context, reading: &mut Reading<'a>) {
         let [id, model, content, usage] = line.message.pick(["id", "model", "content", "usage"]);
         self.unnamed_results = self.unnamed_calls;
-        for block in content.one_or_many() {
-            let [kind, text, thinking, id, name, input] =
-                block.pick(["type", "text", "thinking", "id", "name", "input"]);
-            match kind.tag() {
-                "thinking" => line.say(PassageKind::Thinking, thinking.name(), reading),
-                "tool_use" | "server_tool_use" => {
-                    let id = id.name().unwrap_or_else(|| self.unnamed_call());
-                    for content in tool::call(&Claude, name.name(), Some(id), replace_surrogates(input.raw())) {
-                        line.add(content, reading);
-                    }
-                }
-                _ => line.say(PassageKind::Reply, text.or(block).name(), reading),
-            }
-        }
+        content.one_or_many().for_each(|block| self.read_block(line, block, reading));
         if let Some(skill) = line.active_skill.name().filter(|skill| self.active_skill.as_deref() != Some(skill)) {
             self.active_skill = Some(skill.to_string());
             line.add(Content::Fact(Fact::ActiveSkill, skill), reading);
@@ -179,12 +117,34 @@ impl State {
             context.set(Fact::Model, model.name(), reading);
         }
         // A copy may have lost its request id, so that only stands in for a missing message id.
-        let named = id.or(line.request).id().map(|id| Identity::hash(0, &[&id]));
-        let (key, tokens) = (named.or(line.key), tokens(usage));
-        let said = key.map(|key| (key, tokens));
-        if said.is_none() || std::mem::replace(&mut self.reply, said) != said {
-            let reply = Request { model: model.name().map(Cow::into_owned), tokens, prompt: None };
-            reading.push(key.map(|key| Identity { key, scope: 0 }), Content::Request(reply));
+        let key = hash(id.or(line.request)).or(line.key);
+        let reply = key.map(|key| Identity::hash(key, &[usage.raw()]));
+        if reply.is_none() || std::mem::replace(&mut self.reply, reply) != reply {
+            let requests = [usage::request(model, usage)].into_iter().chain(usage::advisors(usage));
+            for (scope, request) in (0..).zip(requests) {
+                reading.push(key.map(|key| Identity { key, scope }), Content::Request(request));
+            }
+        }
+    }
+
+    fn read_block<'a>(&mut self, line: &Line<'a>, block: Json<'a>, reading: &mut Reading<'a>) {
+        let [kind, text, thinking, id, name, input] = block.pick(["type", "text", "thinking", "id", "name", "input"]);
+        match kind.tag() {
+            "thinking" => line.say(PassageKind::Thinking, thinking.name(), reading),
+            "tool_use" | "server_tool_use" => {
+                let id = id.name().unwrap_or_else(|| self.unnamed_call());
+                for content in tool::call(&Claude, name.name(), Some(id), replace_surrogates(input.raw())) {
+                    line.add(content, reading);
+                }
+            }
+            // A tool that runs on the server, such as the advisor, answers inside the reply.
+            kind if kind.ends_with("_tool_result") => {
+                let [id, content] = block.pick(["tool_use_id", "content"]);
+                let failed = content.get("type").tag().ends_with("_error");
+                let text = content.get("error_code").name().unwrap_or_else(|| text_of(content));
+                read_result(line, id.name(), text, failed, reading);
+            }
+            _ => line.say(PassageKind::Reply, text.or(block).name(), reading),
         }
     }
 
@@ -198,6 +158,34 @@ impl State {
             self.unnamed_results += 1;
             format!("unnamed-{}", self.unnamed_results).into()
         })
+    }
+}
+
+fn read_result<'a>(
+    line: &Line<'a>,
+    id: Option<Cow<'a, str>>,
+    text: Cow<'a, str>,
+    is_error: bool,
+    reading: &mut Reading<'a>,
+) {
+    let (call_id, failure) = (id.as_deref().map(str::to_owned), failure(&text, is_error, line.denial));
+    let mentions_sub_agent = memchr::memmem::find(line.result.raw().as_bytes(), b"\"agentId\"").is_some();
+    line.add(Content::Passage(Passage { failure, ..tool::result(id, text, is_error) }), reading);
+    if let Some(agent) = mentions_sub_agent.then(|| line.result.get("agentId").id()).flatten() {
+        line.add(Content::Effect { fact: Fact::SubAgent, value: agent.into(), call_id }, reading);
+    }
+}
+
+fn failure(text: &str, is_error: bool, denial: &str) -> Option<Failure> {
+    let text = text.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
+    let starts_with_any = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
+    match denial {
+        "user-rejected" => Some(Failure::Rejection),
+        "interrupted" | "cancelled" => Some(Failure::Cancellation),
+        "" if !is_error => None,
+        "" if starts_with_any(&REJECTIONS) => Some(Failure::Rejection),
+        "" if starts_with_any(&CANCELLATIONS) || text == "Warmup" => Some(Failure::Cancellation),
+        _ => Some(Failure::Error),
     }
 }
 
@@ -225,20 +213,22 @@ fn title_kind(line_type: &str) -> Option<(PassageKind, &'static str)> {
 fn read_title<'a>(record: Json<'a>, kind: PassageKind, key: &str, session: String, reading: &mut Reading<'a>) {
     let [text, leaf] = record.pick([key, "leafUuid"]).map(Json::name);
     let Some(text) = text else { return };
+    if kind != PassageKind::Summary {
+        return reading.push_title(session, kind, text);
+    }
     // A summary often lies in the file of a later session than the one that it describes.
-    let (key, session) = match kind {
-        PassageKind::Summary => (Identity::hash(0, &[&leaf.unwrap_or_default()]), None),
-        _ => (Identity::hash(0, &[&session]), Some(session)),
-    };
-    reading.session = session;
+    let key = Identity::hash(0, &[&leaf.unwrap_or_default()]);
     let identity = Identity { key, scope: Identity::hash(0, &[kind.name(), &text]) };
     reading.push(Some(identity), Content::Passage(Passage::new(kind, text)));
 }
 
 fn read_attachment<'a>(line: &Line<'a>, reading: &mut Reading<'a>) {
-    let [kind, prompt, mode, skills] = line.attachment.pick(["type", "prompt", "commandMode", "skills"]);
+    let [kind, prompt, mode, skills, origin, is_meta] =
+        line.attachment.pick(["type", "prompt", "commandMode", "skills", "origin", "isMeta"]);
     match kind.tag() {
-        "queued_command" if matches!(mode.tag(), "" | "prompt") => read_typed(line, texts_of(prompt), false, reading),
+        "queued_command" if matches!(mode.tag(), "" | "prompt") && !is_meta.is_true() => {
+            read_typed(line, &texts_of(prompt).collect::<Vec<_>>(), Author::of_origin(origin), reading);
+        }
         "invoked_skills" => {
             for skill in skills.items().filter_map(|skill| skill.get("name").name()) {
                 line.add(Content::Fact(Fact::ActiveSkill, skill), reading);
@@ -248,18 +238,17 @@ fn read_attachment<'a>(line: &Line<'a>, reading: &mut Reading<'a>) {
     }
 }
 
-fn read_typed<'a>(line: &Line<'a>, texts: impl Iterator<Item = Cow<'a, str>>, aside: bool, reading: &mut Reading<'a>) {
-    let Some(Typed { text, skill }) = Typed::read(texts) else { return };
-    let by_person = !aside && line.agent_id.is_none() && text != "Warmup";
-    line.say(if by_person { PassageKind::Prompt } else { PassageKind::Instruction }, Some(text.into()), reading);
+fn read_typed<'a>(line: &Line<'a>, texts: &[Cow<'a, str>], author: Author, reading: &mut Reading<'a>) {
+    let typed = (author != Author::Program).then(|| Typed::read(texts, author == Author::Person));
+    let Some(Typed { text, skill }) = typed.flatten() else { return };
+    let is_prompt =
+        line.agent_id.is_none() && (author == Author::Person || author == Author::Unknown && text != "Warmup");
+    // Lines form a tree, so a prompt that follows the same line as an earlier one replaces that one.
+    if let Some(parent) = line.parent.id().filter(|_| is_prompt) {
+        reading.push(None, Content::Fact(Fact::Checkpoint, parent));
+    }
+    line.say(if is_prompt { PassageKind::Prompt } else { PassageKind::Instruction }, Some(text.into()), reading);
     if let Some(skill) = skill {
         line.add(Content::Fact(Fact::Skill, skill.into()), reading);
     }
-}
-
-fn tokens(usage: Json<'_>) -> Option<Tokens> {
-    let [input, cached, cache_write, output] = usage
-        .pick(["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens"])
-        .map(|count| count.count().unwrap_or_default());
-    usage.is_object().then_some(Tokens { input, cached, cache_write, output })
 }

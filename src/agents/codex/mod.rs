@@ -1,8 +1,11 @@
 //! Codex. A thread is one rollout, `sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl` in its folder, and each
 //! sub-agent and each fork has a rollout of its own.
 
+mod calls;
+mod history;
 mod output;
 mod parser;
+mod script;
 mod usage;
 
 use std::borrow::Cow;
@@ -10,8 +13,10 @@ use std::path::{Path, PathBuf};
 
 use super::agent::{self, Agent, Parser, Storage};
 use super::patch;
-use super::tool::{Action, command_line};
+use super::tool::{Action, command_line, skill_of_file};
 use crate::formats::jsonl::Json;
+
+const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 
 pub struct Codex;
 
@@ -21,11 +26,18 @@ impl Agent for Codex {
     }
 
     fn folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&agent::home("CODEX_HOME", "~/.codex"), &["sessions", "archived_sessions"])
+        agent::folders_in(&agent::home("CODEX_HOME", "~/.codex"), &FOLDERS)
     }
 
     fn storage(&self, _: &Path, name: &str) -> Option<Storage> {
-        matches!(name, "history.jsonl" | "session_index.jsonl").then_some(Storage::Unrelated)
+        // This one lists the prompts of all threads again.
+        (name == "history.jsonl").then_some(Storage::Unrelated)
+    }
+
+    /// A thread's name is not in its rollout, but in a list beside the folders of rollouts.
+    fn side_files(&self, folder: &Path) -> Vec<PathBuf> {
+        let has_rollouts = FOLDERS.iter().any(|name| folder.ends_with(name));
+        has_rollouts.then(|| folder.with_file_name("session_index.jsonl")).into_iter().collect()
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -37,6 +49,15 @@ impl Agent for Codex {
     }
 
     fn action(&self, tool: &str, input: &str) -> Action {
+        if script::is_script(input) {
+            let commands: Vec<String> = script::commands(input).collect();
+            let writes = script::patches(input).flat_map(|text| patch::files(&text)).collect();
+            return Action {
+                command: (!commands.is_empty()).then(|| commands.join("\n")),
+                writes,
+                ..Action::default()
+            };
+        }
         let arguments = Json::parse(input).unwrap_or_default();
         let [command, cmd, path, text, changes] = arguments.pick(["command", "cmd", "file_path", "input", "changes"]);
         let mut action = Action { file: path.name().map(Cow::into_owned), ..Action::default() };
@@ -49,6 +70,11 @@ impl Agent for Codex {
                 action.command = command_line(command.or(cmd));
                 action.writes = action.command.as_deref().map(patch::files).unwrap_or_default();
             }
+            "skills.read" | "skills__read" => {
+                let values = arguments.members().filter_map(|(_, value)| value.name());
+                let by_file = values.into_iter().find_map(|value| skill_of_file(&value).map(str::to_owned));
+                action.skill = by_file.or_else(|| arguments.get("name").name().map(Cow::into_owned));
+            }
             _ => {}
         }
         action
@@ -57,10 +83,13 @@ impl Agent for Codex {
     fn output_framing(&self) -> &'static [&'static str] {
         &[
             "Exit code",
-            "Wall time:",
+            "Wall time",
             "Output:",
             "Chunk ID:",
             "Process exited",
+            "Script completed",
+            "Script error:",
+            "Script failed",
             "Original token count:",
             "Total output lines:",
         ]

@@ -4,22 +4,47 @@
 use std::borrow::Cow;
 
 use crate::agents::content::{join, text_of};
+use crate::agents::item::{Content, Failure, Passage};
+use crate::agents::tool;
 use crate::formats::jsonl::{Json, replace_surrogates};
 
 /// How Codex words a call that it could not carry out.
-const REFUSALS: [&str; 7] = [
+const REFUSALS: [&str; 9] = [
     "apply_patch verification failed",
-    "failed to parse function arguments",
-    "execution error",
     "exec command rejected",
     "exec_command failed",
+    "execution error",
+    "failed to parse function arguments",
     "patch rejected",
     "unsupported call",
+    "unsupported custom tool call: ",
+    "write_stdin failed: ",
 ];
 
+#[derive(Clone)]
 pub struct Outcome<'a> {
     pub text: Cow<'a, str>,
-    pub failed: bool,
+    pub is_error: bool,
+    pub failure: Option<Failure>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn new(text: Cow<'a, str>, is_error: bool) -> Self {
+        let is_aborted = header(&text).any(|line| line.starts_with("aborted by user"));
+        // A script that was refused says so below its own header.
+        let is_rejected = || text.lines().take(8).any(|line| line.contains("rejected by user"));
+        let failure = match is_error {
+            _ if is_aborted => Some(Failure::Cancellation),
+            true if exit_code(&text).is_none() && is_rejected() => Some(Failure::Rejection),
+            _ => is_error.then_some(Failure::Error),
+        };
+        Self { text, is_error, failure }
+    }
+
+    pub fn into_result(self, call_id: Option<Cow<'a, str>>, revision: u32) -> Content<'a> {
+        let result = tool::result(call_id, self.text, self.is_error);
+        Content::Passage(Passage { failure: self.failure, revision, ..result })
+    }
 }
 
 /// A response item's `output`: text, JSON inside a string, a block, or a list of blocks.
@@ -28,10 +53,12 @@ pub fn of_response(output: Json<'_>) -> Outcome<'_> {
         return outcome;
     }
     let text = text_of(output);
-    if let Some(Outcome { text, failed }) = Json::parse(&text).ok().and_then(of_wrapper) {
-        return Outcome { text: text.into_owned().into(), failed };
+    if let Some(Outcome { text, is_error, .. }) = Json::parse(&text).ok().and_then(of_wrapper) {
+        return Outcome::new(text.into_owned().into(), is_error);
     }
-    Outcome { failed: sounds_failed(&text), text }
+    let is_error =
+        exit_code(&text).is_some_and(|code| code != "0") || REFUSALS.iter().any(|start| text.starts_with(start));
+    Outcome::new(text, is_error)
 }
 
 /// The tool and the input of an `item_completed` that is a call.
@@ -58,10 +85,12 @@ pub fn of_item(item: Json<'_>) -> Outcome<'_> {
         item.pick(["status", "exit_code", "aggregated_output", "stdout", "stderr", "result", "error"]);
     let [content, is_error] = result.pick(["content", "isError"]);
     let pieces = [stdout, stderr, content, error.get("message").or(error)].map(text_of);
-    Outcome {
-        text: all.name().unwrap_or_else(|| join(pieces.into_iter().filter(|piece| !piece.is_empty()))),
-        failed: is_failure(exit_code) || is_error.is_true() || matches!(status.tag(), "failed" | "declined"),
-    }
+    let text = all.name().unwrap_or_else(|| join(pieces.into_iter().filter(|piece| !piece.is_empty())));
+    let outcome = Outcome::new(
+        text,
+        is_failure(exit_code) || is_error.is_true() || matches!(status.tag(), "failed" | "declined"),
+    );
+    if status.tag() == "declined" { Outcome { failure: Some(Failure::Rejection), ..outcome } } else { outcome }
 }
 
 /// `{"output": ..., "metadata": {"exit_code": ...}}` or `{"content": ..., "success": ...}`.
@@ -69,16 +98,30 @@ fn of_wrapper(json: Json<'_>) -> Option<Outcome<'_>> {
     let [output, metadata, content, success] = json.pick(["output", "metadata", "content", "success"]);
     let wraps = (output.is_string() && metadata.is_object()) || (content.exists() && success.bool().is_some());
     let failed = is_failure(metadata.get("exit_code")) || success.bool() == Some(false);
-    wraps.then(|| Outcome { text: text_of(output.or(content)), failed })
+    wraps.then(|| Outcome::new(text_of(output.or(content)), failed))
 }
 
-pub fn is_failure(exit_code: Json<'_>) -> bool {
+fn is_failure(exit_code: Json<'_>) -> bool {
     exit_code.number().is_some_and(|code| code != 0.0)
 }
 
-fn sounds_failed(text: &str) -> bool {
-    let mut header = text.lines().take(5).take_while(|line| *line != "Output:");
-    let code =
-        header.find_map(|line| line.strip_prefix("Exit code: ").or(line.strip_prefix("Process exited with code ")));
-    code.is_some_and(|code| code.trim() != "0") || REFUSALS.iter().any(|refusal| text.starts_with(refusal))
+/// The exit code that the header of a command's output gives.
+pub fn exit_code(text: &str) -> Option<&str> {
+    let code = |line| str::strip_prefix(line, "Exit code: ").or(str::strip_prefix(line, "Process exited with code "));
+    header(text).find_map(code).map(str::trim)
+}
+
+/// The number by which later calls poll a command that has not ended.
+pub fn running_session(text: &str) -> Option<&str> {
+    header(text).find_map(|line| line.strip_prefix("Process running with session ID ")).map(str::trim)
+}
+
+/// The thread that a `spawn_agent` call started.
+pub fn spawned_agent(text: &str) -> Option<String> {
+    let answer = text.starts_with("{\"agent_id\"").then(|| Json::parse(text).ok())??;
+    answer.get("agent_id").id().map(Cow::into_owned)
+}
+
+fn header(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().take(5).take_while(|line| *line != "Output:")
 }

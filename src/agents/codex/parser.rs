@@ -1,56 +1,46 @@
-//! Codex's lines. Most things are stored two or three times, by different channels, and the first is
-//! taken. Lines have no ids and a fork gives its copies new times, so identities are made of content.
+//! The lines of a rollout, and those of the file in which Codex lists the names of its threads.
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Codex, output, usage};
+use super::Codex;
+use super::calls::{self, Call, Calls};
+use super::history::{Channel, History};
+use super::usage::Meter;
 use crate::agents::agent::{Agent, Parser, Unit};
-use crate::agents::content::{text_of, texts_of};
+use crate::agents::content::{join, text_of, texts_of};
 use crate::agents::context::Context;
-use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
-use crate::agents::prompt::{Typed, element};
-use crate::agents::tool;
+use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread};
+use crate::agents::prompt::{MachineText, element};
 use crate::formats::jsonl::{Json, Time, replace_surrogates};
-
-/// How many items back a twin from another channel is looked for.
-const REMEMBERED: usize = 64;
 
 /// The members of a bare rollout's first line, other than its instructions.
 const HEADER: [&str; 4] = ["id", "timestamp", "git", "cwd"];
 
+const MACHINE_TEXT: MachineText = MachineText {
+    wrappers: &["environment_context", "skill", "subagent_notification", "turn_aborted", "user_instructions"],
+    notices: &["# AGENTS.md instructions"],
+};
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
     /// The format of 2025, with bare items and no events.
-    bare: bool,
+    is_bare: bool,
+    is_name_list: bool,
     agent_id: Option<String>,
-    /// The family of forks, as far as this file can tell.
-    scope: i64,
     /// The thread's own id, for as long as no line has named one that it copies.
     unlinked: Option<String>,
-    last_prompt: Option<i64>,
-    /// A hash of all prompts so far, and one of those and the replies since. They tell a second
-    /// "go on" from a copy of the first.
-    prompts: i64,
-    replies: i64,
-    total: Tokens,
-    /// The latest items, each with the channels that have brought it.
-    recent: Vec<(i64, u8)>,
+    history: History,
+    calls: Calls,
+    meter: Meter,
 }
 
-#[derive(Clone, Copy)]
-enum Channel {
-    Response = 1,
-    Event = 2,
-    Item = 4,
-}
-
-/// Whether a record is a line of a rollout, wrapped or bare.
+/// Whether a record is a line of a rollout, wrapped or bare, or of the list of names.
 pub fn recognises(record: Json<'_>) -> bool {
     let [kind, payload] = record.pick(["type", "payload"]);
     let wrapped = matches!(kind.tag(), "session_meta" | "turn_context" | "response_item" | "event_msg");
-    (wrapped && payload.is_object()) || starts_bare_rollout(record)
+    (wrapped && payload.is_object()) || starts_bare_rollout(record) || naming(record).is_some()
 }
 
 fn starts_bare_rollout(record: Json<'_>) -> bool {
@@ -62,8 +52,20 @@ fn starts_bare_rollout(record: Json<'_>) -> bool {
     header || marker.exists()
 }
 
+/// The thread and its new name, in a line of the list of names.
+fn naming(record: Json<'_>) -> Option<(Cow<'_, str>, Cow<'_, str>)> {
+    let [id, name] = record.pick(["id", "thread_name"]);
+    id.id().zip(name.text())
+}
+
 impl Parser for State {
     fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>) {
+        if let Some((thread, name)) = context.session.is_none().then(|| naming(record)).flatten() {
+            self.is_name_list = true;
+            return reading.push_title(thread.into(), PassageKind::Name, name);
+        } else if self.is_name_list {
+            return;
+        }
         let [kind, payload, time] = record.pick(["type", "payload", "timestamp"]);
         let (kind, payload) = match kind.tag() {
             kind if payload.exists() => (kind, payload),
@@ -71,30 +73,33 @@ impl Parser for State {
             _ => ("response_item", record),
         };
         if context.session.is_none() {
-            self.bare = starts_bare_rollout(record);
+            self.is_bare = starts_bare_rollout(record);
             self.start(if kind == "session_meta" { payload } else { Json::default() }, unit, context, reading);
         }
         reading.time = Time::read(time);
         reading.agent_id.clone_from(&self.agent_id);
         match kind {
             "session_meta" => self.link(payload, reading),
-            "turn_context" => {
-                let [model, cwd] = payload.pick(["model", "cwd"]);
-                context.set(Fact::Model, model.id(), reading);
-                context.set(Fact::Cwd, cwd.name(), reading);
-            }
+            "turn_context" => self.read_settings(payload, context, reading),
             "response_item" => self.read_response(payload, context, reading),
             "event_msg" => self.read_event(payload, context, reading),
+            "token_usage_record" => self.meter.read_record(payload, &self.history, context, reading),
+            "compacted" => self.meter.read_compaction(payload, &self.history, context, reading),
             _ => {}
         }
         context.finish(None, reading);
+    }
+
+    fn is_side_file(&self) -> bool {
+        self.is_name_list
     }
 }
 
 impl State {
     fn start<'a>(&mut self, meta: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>) {
-        let [id, root, parent, forked_from, source, cwd, git] =
-            meta.pick(["id", "session_id", "parent_thread_id", "forked_from_id", "source", "cwd", "git"]);
+        let [id, root, parent, forked_from, source] =
+            meta.pick(["id", "session_id", "parent_thread_id", "forked_from_id", "source"]);
+        let [cwd, git, mode, base] = meta.pick(["cwd", "git", "history_mode", "history_base"]);
         let id = id.id().map_or_else(|| thread_in_name(unit.stem()).to_owned(), Cow::into_owned);
         let other = |json: Json<'_>| json.id().map(Cow::into_owned).filter(|other| *other != id);
         let subagent = source.get("subagent");
@@ -103,10 +108,16 @@ impl State {
         let origin = other(forked_from).or(parent.clone()).or(root.clone());
         let parent = root.or(parent).or(origin.clone().filter(|_| subagent.exists()));
         self.agent_id = parent.is_some().then(|| id.clone());
-        self.scope = Identity::hash(0, &[origin.as_ref().unwrap_or(&id)]);
         self.unlinked = origin.is_none().then(|| id.clone());
+        self.calls.is_paginated = mode.tag() == "paginated";
+        self.history.scope = Identity::hash(0, &[origin.as_ref().unwrap_or(&id)]);
+        // This file goes on where another leaves off and copies none of it, so its first prompt is no first.
+        if base.is_object() {
+            self.history.prompts = Identity::hash(0, &[unit.stem()]);
+            self.history.replies = self.history.prompts;
+        }
         let session = parent.clone().unwrap_or(id.clone());
-        let thread = Thread { agent: Codex.name(), id: Some(id), parent, origin, scope: Some(self.scope) };
+        let thread = Thread { agent: Codex.name(), id: Some(id), parent, origin, scope: Some(self.history.scope) };
         context.start(&session, thread, reading);
         context.set(Fact::Cwd, cwd.name(), reading);
         context.set(Fact::Branch, git.get("branch").name(), reading);
@@ -117,40 +128,59 @@ impl State {
         // Redacting a rollout leaves placeholders such as `[some text]`.
         let Some(origin) = meta.get("id").id().filter(|id| !id.contains(' ')) else { return };
         if self.unlinked.take_if(|own| *own != origin).is_some() {
-            self.scope = Identity::hash(0, &[&origin]);
+            self.history.scope = Identity::hash(0, &[&origin]);
             reading.push(None, Content::Fact(Fact::Origin, origin));
         }
     }
 
+    fn read_settings<'a>(&mut self, settings: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
+        let [model, cwd, tier] = settings.pick(["model", "cwd", "service_tier"]);
+        context.set(Fact::Model, model.id(), reading);
+        context.set(Fact::Cwd, cwd.name(), reading);
+        if !tier.raw().is_empty() {
+            self.meter.is_fast = matches!(tier.tag(), "priority" | "fast");
+        }
+    }
+
     fn read_response<'a>(&mut self, item: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
-        let [kind, role, content, summary, name, call_id, id, arguments, input, action, output] = item.pick([
-            "type",
-            "role",
-            "content",
-            "summary",
-            "name",
-            "call_id",
-            "id",
-            "arguments",
-            "input",
-            "action",
-            "output",
-        ]);
-        let (channel, id) = (Channel::Response, call_id.or(id));
+        let [kind, role, content, summary, call_id, id, name, namespace, arguments, input, action, output] =
+            item.pick([
+                "type",
+                "role",
+                "content",
+                "summary",
+                "call_id",
+                "id",
+                "name",
+                "namespace",
+                "arguments",
+                "input",
+                "action",
+                "output",
+            ]);
+        let (channel, id, history) = (Channel::Response, call_id.or(id), &mut self.history);
+        // The input is free text or JSON inside a string, and sometimes an object.
+        let call = |tool, input: Json<'a>| Call {
+            channel,
+            id: id.name(),
+            tool,
+            input: input.text().unwrap_or_else(|| replace_surrogates(input.raw())),
+        };
         match (kind.tag(), role.tag()) {
-            ("message", "assistant") => self.say(channel, PassageKind::Reply, text_of(content), reading),
+            ("message", "assistant") => history.say(channel, PassageKind::Reply, text_of(content), reading),
             ("message", "user") => self.read_user_item(content, context, reading),
             ("reasoning", _) => {
-                texts_of(summary).for_each(|text| self.say(channel, PassageKind::Thinking, text, reading))
+                texts_of(summary).for_each(|text| history.say(channel, PassageKind::Thinking, text, reading))
             }
             ("function_call" | "custom_tool_call", _) => {
-                self.call(channel, name.name(), id, arguments.or(input), reading)
+                self.calls.read_call(call(full_name(namespace, name), arguments.or(input)), history, reading);
             }
             (kind @ ("local_shell_call" | "web_search_call" | "tool_search_call"), _) => {
-                self.call(channel, kind.strip_suffix("_call").map(Cow::from), id, action.or(arguments), reading);
+                let tool = kind.strip_suffix("_call").map(Cow::from);
+                self.calls.read_call(call(tool, action.or(arguments)), history, reading);
             }
             ("function_call_output" | "custom_tool_call_output" | "local_shell_call_output", _) => {
-                self.result(channel, id, output::of_response(output), reading);
+                self.calls.read_output(id, output, history, reading);
             }
             _ => {}
         }
@@ -161,175 +191,93 @@ impl State {
         for text in texts_of(content) {
             let inside = |outer, inner| text.trim_start().strip_prefix(outer).and_then(|rest| element(rest, inner));
             if let Some(skill) = inside("<skill>", "name").filter(|skill| !skill.is_empty()) {
-                let identity = self.identity(self.prompts, &["skill", skill]);
-                reading.push(identity, Content::Fact(Fact::Skill, skill.to_owned().into()));
+                let identity = self.history.identity(self.history.prompts, &["skill", skill]);
+                reading.push(Some(identity), Content::Fact(Fact::Skill, skill.to_owned().into()));
+            }
+            if text.trim_start().starts_with("<turn_aborted>") {
+                self.interrupt(reading);
             }
             let cwd = inside("<environment_context>", "cwd").filter(|cwd| !cwd.is_empty());
             context.set(Fact::Cwd, cwd.map(|cwd| cwd.to_owned().into()), reading);
         }
-        if self.bare {
+        if self.is_bare {
             self.prompt(Channel::Response, content, reading);
         }
     }
 
-    fn read_event<'a>(&mut self, event: Json<'a>, context: &Context, reading: &mut Reading<'a>) {
-        let [kind, message, text, info, name, item] =
-            event.pick(["type", "message", "text", "info", "thread_name", "item"]);
+    fn read_event<'a>(&mut self, event: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
+        let [kind, message, text, info, item] = event.pick(["type", "message", "text", "info", "item"]);
+        let (channel, history) = (Channel::Event, &mut self.history);
         match kind.tag() {
-            "user_message" => self.prompt(Channel::Event, message, reading),
-            "agent_message" => self.say(Channel::Event, PassageKind::Reply, text_of(message), reading),
-            "agent_reasoning" => self.say(Channel::Event, PassageKind::Thinking, text_of(text), reading),
-            "token_count" => self.count_tokens(info, context, reading),
-            "exec_command_end" => self.end_command(event),
-            "patch_apply_end" => self.end_patch(event, reading),
+            "user_message" => self.prompt(channel, message, reading),
+            "agent_message" => history.say(channel, PassageKind::Reply, text_of(message), reading),
+            "agent_reasoning" => history.say(channel, PassageKind::Thinking, text_of(text), reading),
+            "token_count" => self.meter.read_count(info, history, context, reading),
+            "exec_command_end" => self.calls.end_command(event, history, reading),
+            "mcp_tool_call_end" => self.calls.end_mcp_call(event, history),
+            "patch_apply_end" => self.calls.end_patch(event, history, reading),
             "item_completed" => self.read_item(item, reading),
+            "thread_settings_applied" => self.read_settings(event.get("thread_settings"), context, reading),
+            "thread_rolled_back" => history.undo(event.get("num_turns").count().unwrap_or(0) as usize, reading),
+            "turn_aborted" if matches!(event.get("reason").tag(), "" | "interrupted") => self.interrupt(reading),
+            "collab_agent_spawn_end" => {
+                if let [Some(call), Some(agent)] = event.pick(["call_id", "new_thread_id"]).map(Json::id) {
+                    calls::add_effect(Fact::SubAgent, agent.into(), &call, history, reading);
+                }
+            }
             "thread_name_updated" if self.agent_id.is_none() => {
-                let Some(name) = name.name() else { return };
-                let identity = self.identity(0, &[context.session.as_deref().unwrap_or_default(), &name]);
-                reading.push(identity, Content::Passage(Passage::new(PassageKind::Name, name)));
+                if let Some((session, name)) = context.session.clone().zip(event.get("thread_name").name()) {
+                    reading.push_title(session, PassageKind::Name, name);
+                }
             }
             _ => {}
         }
     }
 
-    /// The output that follows may be plain text, which does not say that the command failed.
-    fn end_command(&mut self, event: Json<'_>) {
-        let [id, exit_code] = event.pick(["call_id", "exit_code"]);
-        if id.exists() && output::is_failure(exit_code) {
-            self.is_twin(Channel::Event, &["failure", id.raw()]);
-        }
-    }
-
-    /// The files of a patch, unless its call has named them.
-    fn end_patch(&mut self, event: Json<'_>, reading: &mut Reading<'_>) {
-        let [id, success, changes] = event.pick(["call_id", "success", "changes"]);
-        let applied = id.exists() && changes.is_object() && success.bool() != Some(false);
-        if applied && !self.is_twin(Channel::Event, &["writes", id.raw()]) {
-            for (file, _) in changes.members() {
-                let identity = self.identity(0, &["write", id.raw(), &file]);
-                reading.push(identity, Content::Fact(Fact::Write, String::from(file).into()));
-            }
-        }
-    }
-
     /// Paginated rollouts have these in place of most other events.
     fn read_item<'a>(&mut self, item: Json<'a>, reading: &mut Reading<'a>) {
-        let [kind, id, content, text, summary] = item.pick(["type", "id", "content", "text", "summary_text"]);
-        let channel = Channel::Item;
+        let [kind, content, text, summary] = item.pick(["type", "content", "text", "summary_text"]);
+        let (channel, history) = (Channel::Item, &mut self.history);
         match kind.tag() {
             "UserMessage" => self.prompt(channel, content, reading),
-            "AgentMessage" | "Plan" => self.say(channel, PassageKind::Reply, text_of(content.or(text)), reading),
-            "Reasoning" => texts_of(summary).for_each(|text| self.say(channel, PassageKind::Thinking, text, reading)),
-            kind => {
-                let Some((tool, input)) = output::call_of_item(kind, item) else { return };
-                self.add_call(channel, Some(tool.into()), id, input.into(), reading);
-                self.result(channel, id, output::of_item(item), reading);
+            "AgentMessage" | "Plan" => history.say(channel, PassageKind::Reply, text_of(content.or(text)), reading),
+            "Reasoning" => {
+                texts_of(summary).for_each(|text| history.say(channel, PassageKind::Thinking, text, reading))
             }
+            kind => self.calls.read_item(kind, item, history, reading),
         }
     }
 
     fn prompt<'a>(&mut self, channel: Channel, content: Json<'a>, reading: &mut Reading<'a>) {
         let kind = if self.agent_id.is_some() { PassageKind::Instruction } else { PassageKind::Prompt };
-        if let Some(typed) = Typed::read(texts_of(content)) {
-            self.say(channel, kind, typed.text.into(), reading);
-        }
+        let blocks: Vec<_> = texts_of(content).collect();
+        let typed = blocks.iter().filter_map(|block| MACHINE_TEXT.strip(block)).map(without_editor_context);
+        self.history.say(channel, kind, join(typed.map(Cow::Borrowed)).into_owned().into(), reading);
     }
 
-    fn say<'a>(&mut self, channel: Channel, kind: PassageKind, text: Cow<'a, str>, reading: &mut Reading<'a>) {
-        // A sub-agent's copy of a prompt is an instruction, and has to match the prompt all the same.
-        let kind_name = if kind == PassageKind::Instruction { PassageKind::Prompt } else { kind }.name();
-        let parts = [kind_name, text.trim()];
-        if text.is_empty() || self.is_twin(channel, &parts) {
-            return;
-        }
-        let identity = match kind {
-            PassageKind::Thinking => self.identity(self.prompts, &parts),
-            PassageKind::Reply => {
-                self.replies = Identity::hash(self.replies, &parts);
-                self.identity(self.replies, &[])
-            }
-            _ => {
-                self.prompts = Identity::hash(self.prompts, &parts);
-                self.replies = self.prompts;
-                self.last_prompt = Some(Identity::hash(0, &parts));
-                self.identity(self.prompts, &[])
-            }
-        };
-        reading.push(identity, Content::Passage(Passage::new(kind, text)));
-    }
-
-    /// `input` is free text or JSON inside a string, and sometimes an object.
-    fn call<'a>(&mut self, channel: Channel, tool: Name<'a>, id: Json<'a>, input: Json<'a>, reading: &mut Reading<'a>) {
-        self.add_call(channel, tool, id, input.text().unwrap_or_else(|| replace_surrogates(input.raw())), reading);
-    }
-
-    fn add_call<'a>(
-        &mut self,
-        channel: Channel,
-        tool: Name<'a>,
-        id: Json<'a>,
-        input: Cow<'a, str>,
-        reading: &mut Reading<'a>,
-    ) {
-        if id.exists() && self.is_twin(channel, &["call", id.raw()]) {
-            return;
-        }
-        let seed = Identity::hash(if id.exists() { 0 } else { self.replies }, &["call", id.raw(), &input]);
-        let mut contents = tool::call(&Codex, tool, id.name(), input);
-        let is_write = |content: &Content<'_>| matches!(content, Content::Fact(Fact::Write, _));
-        if id.exists() && contents.iter().any(is_write) && self.is_twin(channel, &["writes", id.raw()]) {
-            contents.retain(|content| !is_write(content));
-        }
-        for (index, content) in contents.into_iter().enumerate() {
-            reading.push(self.identity(seed.wrapping_add(index as i64), &[]), content);
-        }
-    }
-
-    fn result<'a>(&mut self, channel: Channel, id: Json<'a>, outcome: output::Outcome<'a>, reading: &mut Reading<'a>) {
-        if !id.exists() || !self.is_twin(channel, &["result", id.raw()]) {
-            let failure = Identity::hash(0, &["failure", id.raw()]);
-            let failed = outcome.failed || self.recent.iter().any(|(mark, _)| *mark == failure);
-            let passage = tool::result(id.name(), outcome.text, failed);
-            reading.push(self.identity(0, &["result", id.raw(), &passage.text]), Content::Passage(passage));
-        }
-    }
-
-    /// The event is repeated until the next request, which only a change in the running total shows.
-    fn count_tokens(&mut self, info: Json<'_>, context: &Context, reading: &mut Reading<'_>) {
-        let [total, last] = info.pick(["total_token_usage", "last_token_usage"]).map(usage::tokens);
-        let before = self.total;
-        self.total = total.unwrap_or(before);
-        if total == Some(before) {
-            return;
-        }
-        let Some(tokens) = last.or(total.map(|total| usage::growth(before, total))) else { return };
-        let identity = total.and_then(|total| self.identity(0, &[&format!("{total:?}{tokens:?}")]));
-        let reply = Request { model: context.model.clone(), tokens: Some(tokens), prompt: self.last_prompt };
-        reading.push(identity, Content::Request(reply));
-    }
-
-    /// Whether another channel has just brought the same. If not, this is remembered.
-    fn is_twin(&mut self, channel: Channel, parts: &[&str]) -> bool {
-        let (mark, bit) = (Identity::hash(0, parts), channel as u8);
-        if let Some((_, channels)) =
-            self.recent.iter_mut().rfind(|(known, channels)| *known == mark && channels & bit == 0)
-        {
-            *channels |= bit;
-            return true;
-        }
-        self.recent.drain(..(self.recent.len() + 1).saturating_sub(REMEMBERED));
-        self.recent.push((mark, bit));
-        false
-    }
-
-    fn identity(&self, seed: i64, parts: &[&str]) -> Option<Identity> {
-        Some(Identity { key: Identity::hash(seed, parts), scope: self.scope })
+    /// A turn is stopped once, so the event and the item that both say so share one identity.
+    fn interrupt(&self, reading: &mut Reading<'_>) {
+        let identity = self.history.identity(self.history.prompts, &["interrupt"]);
+        reading.push(Some(identity), Content::Fact(Fact::Interrupt, "".into()));
     }
 }
 
-type Name<'a> = Option<Cow<'a, str>>;
+/// The editor's extension puts the open files and the selection above what the person typed.
+fn without_editor_context(prompt: &str) -> &str {
+    let context = prompt.strip_prefix("# Context from my IDE setup:");
+    context.and_then(|context| context.split_once("## My request for Codex:")).map_or(prompt, |(_, typed)| typed.trim())
+}
 
-/// The id in `rollout-2026-03-02T09-30-00-ID.jsonl`, for a file that has lost its first line.
+/// A tool's name together with its namespace, as in `mcp__obs__search`.
+fn full_name<'a>(namespace: Json<'a>, name: Json<'a>) -> Option<Cow<'a, str>> {
+    let name = name.name()?;
+    match namespace.name().filter(|namespace| !name.starts_with(&**namespace)) {
+        Some(namespace) => Some(format!("{}__{name}", namespace.trim_end_matches('_')).into()),
+        None => Some(name),
+    }
+}
+
+/// The id in `rollout-2026-03-02T09-30-00-ID`, for a file that has lost its first line.
 fn thread_in_name(stem: &str) -> &str {
     let id = stem.strip_prefix("rollout-").and_then(|rest| rest.get("2026-03-02T09-30-00-".len()..));
     id.and_then(|id| id.split('_').next()).filter(|id| !id.is_empty()).unwrap_or(stem)

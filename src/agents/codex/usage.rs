@@ -1,22 +1,90 @@
-//! The figures of a token event.
+//! Codex's requests to the model, from its token events and usage records.
 
-use crate::agents::Tokens;
+use serde::{Deserialize, Serialize};
+
+use super::history::History;
+use crate::agents::context::Context;
+use crate::agents::item::{Billing, Content, Reading, Request, Tokens};
 use crate::formats::jsonl::Json;
 
-/// Codex counts cached input as a part of input.
-pub fn tokens(usage: Json<'_>) -> Option<Tokens> {
-    let counts = usage.pick(["input_tokens", "cached_input_tokens", "output_tokens"]);
-    let [input, cached, output] = counts.map(|count| count.count().unwrap_or_default());
-    usage.is_object().then_some(Tokens { input: (input - cached).max(0), cached, cache_write: 0, output })
+/// Codex counts what was read from the cache, and what was written to it, as parts of the input.
+fn tokens(usage: Json<'_>) -> Option<Tokens> {
+    let counts = usage.pick(["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"]);
+    let [input, cached, cache_write, output] = counts.map(|count| count.count().unwrap_or_default());
+    usage.is_object().then_some(Tokens { input: (input - cached - cache_write).max(0), cached, cache_write, output })
 }
 
 /// What was spent between two running totals.
-pub fn growth(before: Tokens, total: Tokens) -> Tokens {
+fn growth(before: Tokens, total: Tokens) -> Tokens {
     let more = |count: fn(&Tokens) -> i64| (count(&total) - count(&before)).max(0);
     Tokens {
         input: more(|all| all.input),
         cached: more(|all| all.cached),
-        cache_write: 0,
+        cache_write: more(|all| all.cache_write),
         output: more(|all| all.output),
     }
+}
+
+/// Finds the requests in a rollout's lines.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Meter {
+    /// The running total of the last token event.
+    total: Tokens,
+    /// The latest usage record and its response's id, unless a token event has counted it.
+    uncounted: Option<(String, Tokens)>,
+    /// The response of a compaction whose usage record is yet to come.
+    awaited: Option<String>,
+    pub is_fast: bool,
+}
+
+impl Meter {
+    /// A token event is repeated until the next request, which only a change in the running total shows.
+    pub fn read_count(&mut self, info: Json<'_>, history: &History, context: &Context, reading: &mut Reading<'_>) {
+        let [total, last] = info.pick(["total_token_usage", "last_token_usage"]).map(tokens);
+        let before = self.total;
+        self.total = total.unwrap_or(before);
+        if total == Some(before) {
+            return;
+        }
+        let Some(spent) = last.or(total.map(|total| growth(before, total))) else { return };
+        self.uncounted.take_if(|(_, recorded)| *recorded == spent);
+        let identity = total.map(|total| history.identity(0, &[&format!("{total:?}{spent:?}")]));
+        let request = Request { prompt: history.last_prompt, ..self.request(spent, context) };
+        reading.push(identity, Content::Request(request));
+    }
+
+    /// Every request has a usage record, but only a compaction's is missing from the token events.
+    pub fn read_record(&mut self, record: Json<'_>, history: &History, context: &Context, reading: &mut Reading<'_>) {
+        self.uncounted = usage_record(record);
+        if let Some(response) = self.awaited.take() {
+            self.count_compaction(response, history, context, reading);
+        }
+    }
+
+    pub fn read_compaction(&mut self, line: Json<'_>, history: &History, context: &Context, reading: &mut Reading<'_>) {
+        let [response, latest] = line.pick(["compaction_response_id", "latest_token_usage_record"]);
+        let Some(response) = response.id() else { return };
+        if let Some(record) = usage_record(latest).filter(|(id, _)| *id == response) {
+            self.uncounted = Some(record);
+        }
+        self.count_compaction(response.into(), history, context, reading);
+    }
+
+    fn count_compaction(&mut self, response: String, history: &History, context: &Context, reading: &mut Reading<'_>) {
+        let Some((_, spent)) = self.uncounted.take_if(|(id, _)| *id == response) else {
+            return self.awaited = Some(response);
+        };
+        let request = Request { is_auxiliary: true, ..self.request(spent, context) };
+        reading.push(Some(history.identity(0, &["compaction", &response])), Content::Request(request));
+    }
+
+    fn request(&self, spent: Tokens, context: &Context) -> Request {
+        let billing = Billing { is_fast: self.is_fast, ..Billing::default() };
+        Request { model: context.model.clone(), tokens: Some(spent), billing, ..Request::default() }
+    }
+}
+
+fn usage_record(record: Json<'_>) -> Option<(String, Tokens)> {
+    let [response, usage] = record.pick(["response_id", "usage"]);
+    Some((response.id()?.into(), tokens(usage)?))
 }

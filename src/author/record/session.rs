@@ -9,8 +9,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::{Recorded, locate, object, record};
-use crate::agents::{Agent, Content, Identity, Reading, Transcript, Unit, program};
+use crate::agents::{Agent, Content, Fact, Failure, Identity, Reading, Transcript, Unit, program};
 use crate::formats::jsonl::{Json, Time, read_line};
+use crate::records::session::paths::Base;
 use crate::records::session::tally::{Tally, Uses};
 use crate::workspace::{Workspace, expand_home};
 
@@ -41,8 +42,7 @@ pub fn session(workspace: &Workspace, input: &str) -> Result<Option<Recorded>> {
         Some(_) => "resume",
     };
     let tally = &count.tally;
-    let mut files = tally.reads.clone();
-    tally.writes.iter().for_each(|(file, writes)| *files.entry(file.clone()).or_default() += writes);
+    let files: Uses = tally.files.values().map(|file| (file.spelling.clone(), file.reads + file.writes)).collect();
     let summary = json!({
         "sessionId": id,
         "startTime": start.milliseconds(),
@@ -91,6 +91,9 @@ struct Count {
     /// Times up to this one are left out of the tally's span.
     after: Option<Time>,
     seen: HashSet<Identity>,
+    cwd: Option<String>,
+    /// The effects of the calls in the file that is being read, each with its call, unless that has failed.
+    effects: Vec<(Option<String>, Fact, String)>,
 }
 
 impl Count {
@@ -98,7 +101,7 @@ impl Count {
     fn read(&mut self, transcript: &Path, only: Option<&str>) -> Result<()> {
         let (mut parser, path) = (Transcript::default(), transcript.to_string_lossy().replace('\\', "/"));
         each_record(transcript, |record| {
-            let reading = parser.read(record, &Unit { path: &path });
+            let reading = parser.read(record, &Unit { path: &path, location: transcript });
             let is_ours = only.zip(reading.session.as_deref()).is_none_or(|(wanted, found)| wanted == found);
             if is_ours {
                 self.add(&reading);
@@ -107,6 +110,8 @@ impl Count {
         })?;
         ensure!(only.is_some() || !parser.seems_foreign(), "{} is not a transcript", transcript.display());
         self.agent = self.agent.or(parser.agent());
+        let base = Base { cwd: self.cwd.as_deref(), top: None };
+        self.effects.drain(..).for_each(|(_, fact, value)| self.tally.fact(fact, &value, base));
         Ok(())
     }
 
@@ -121,11 +126,20 @@ impl Count {
                 Content::Passage(passage) => {
                     self.has_messages |= passage.kind.is_message();
                     let program = passage.call.command.as_deref().and_then(program);
-                    self.tally.passage(passage.kind, passage.is_error, passage.call.tool.as_deref(), program);
+                    self.tally.passage(
+                        passage.kind,
+                        passage.failure == Some(Failure::Error),
+                        passage.call.tool.as_deref(),
+                        program,
+                    );
+                    if passage.failure.is_some() {
+                        self.effects.retain(|(call, ..)| call.as_deref() != passage.call_id.as_deref());
+                    }
                 }
-                // A summary has no tokens.
-                Content::Request(_) => self.tally.reply(None),
-                Content::Fact(fact, value) => self.tally.fact(*fact, value),
+                Content::Request(request) => self.tally.replies += i64::from(!request.is_auxiliary),
+                Content::Fact(Fact::Cwd, cwd) => _ = self.cwd.get_or_insert_with(|| cwd.to_string()),
+                Content::Fact(fact, value) => self.tally.fact(*fact, value, Base::default()),
+                Content::Effect { fact, value, call_id } => self.effects.push((call_id.clone(), *fact, value.clone())),
             }
         }
     }

@@ -18,7 +18,7 @@ const NEIGHBOURS: i64 = 3;
 /// Copies are shown too: a fork's conversation includes what it was forked from.
 const MESSAGES: &str = "
     SELECT p.ref, p.line, p.time, p.role, p.kind, p.agent_id, p.call_id, p.tool, t.command, p.is_error, t.text
-    FROM _passages p JOIN _passage_texts t USING (id) WHERE p.role IS NOT NULL AND";
+    FROM _passages p JOIN _passage_texts t USING (id) WHERE p.role IS NOT NULL AND NOT p.superseded AND";
 
 /// The main file first. Of rows that are equal within the session, one is kept.
 const OF_SESSION: &str = "

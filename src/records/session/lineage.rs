@@ -1,5 +1,5 @@
-//! Codex threads name only their own parent. Following those links gives each its root session, and
-//! the family of forks within which equal content is a copy.
+//! A thread names only its own parent or origin. Following those links gives each its root session, its depth
+//! among forks, and the family of forks within which equal content is a copy.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -13,18 +13,12 @@ use crate::cache::batch::FileId;
 /// Far deeper than agents nest. It ends the walk where links form a circle.
 const MAX_DEPTH: usize = 1000;
 
-const LINKED: &str = "
-    SELECT t.file, t.thread, t.parent, link.origin, t.session_id, t.scope, t.depth
-    FROM (
-      SELECT file, origin FROM _threads WHERE origin IS NOT NULL
-      UNION ALL SELECT file, value FROM _facts WHERE kind = 'origin'
-    ) link CROSS JOIN _threads t USING (file) CROSS JOIN _files f ON f.id = t.file ORDER BY f.path";
-
 /// The session and scope that a file's rows have to be given, and its depth in the family.
 pub struct Change {
     pub file: FileId,
-    session: String,
-    scope: i64,
+    /// `None` for what its rows have right by themselves.
+    session: Option<String>,
+    scope: Option<i64>,
     depth: i64,
 }
 
@@ -34,13 +28,13 @@ struct Thread {
     parent: Option<String>,
     origin: String,
     session: String,
-    scope: i64,
+    scope: Option<i64>,
     depth: i64,
 }
 
 /// `grown` are files that may have new rows, which carry what the file alone could tell.
 pub fn changes(connection: &Connection, grown: &BTreeSet<FileId>) -> Result<Vec<Change>> {
-    let mut select = connection.prepare_cached(LINKED)?;
+    let mut select = connection.prepare_cached(include_str!("sql/linked_threads.sql"))?;
     let threads = select.query_map([], |row| {
         let (file, id, parent, origin, session, scope, depth) = row.try_into()?;
         Ok(Thread { file, id, parent, origin, session, scope, depth })
@@ -48,16 +42,13 @@ pub fn changes(connection: &Connection, grown: &BTreeSet<FileId>) -> Result<Vec<
     let threads: Vec<Thread> = threads.collect::<Result<_, _>>()?;
     let by_id: HashMap<&str, &Thread> = threads.iter().map(|thread| (thread.id.as_str(), thread)).collect();
     let change = |thread: &Thread| {
-        let first_session = thread.parent.as_deref().unwrap_or(&thread.id);
-        let session = match &thread.parent {
-            Some(parent) => top(parent, |id| by_id.get(id)?.parent.as_deref()).0,
-            None => first_session,
-        };
+        let session = thread.parent.as_deref().map(|parent| top(parent, |id| by_id.get(id)?.parent.as_deref()).0);
         let (family, depth) = top(&thread.origin, |id| Some(&by_id.get(id)?.origin));
-        let scope = Identity::hash(0, &[family]);
-        let moved = session != thread.session || scope != thread.scope || depth != thread.depth;
-        let misread = grown.contains(&thread.file) && (session != first_session || family != thread.origin);
-        (moved || misread).then(|| Change { file: thread.file, session: session.to_owned(), scope, depth })
+        let scope = thread.scope.map(|_| Identity::hash(0, &[family]));
+        let moved = session.is_some_and(|session| session != thread.session) || scope != thread.scope;
+        let is_guess_wrong = session != thread.parent.as_deref() || (scope.is_some() && family != thread.origin);
+        let has_changed = moved || depth != thread.depth || (is_guess_wrong && grown.contains(&thread.file));
+        has_changed.then(|| Change { file: thread.file, session: session.map(str::to_owned), scope, depth })
     };
     Ok(threads.iter().filter_map(change).collect())
 }
@@ -69,9 +60,9 @@ fn top<'a>(id: &'a str, above: impl Fn(&str) -> Option<&'a str>) -> (&'a str, i6
 
 impl Change {
     pub fn apply(&self, connection: &Connection) -> Result<()> {
-        for table in TABLES.iter().chain(&["_threads"]) {
+        for table in TABLES.iter().map(|table| table.name).chain(["_threads"]) {
             let mut update = connection.prepare_cached(&format!(
-                "UPDATE {table} SET session_id = ?2, scope = iif(scope IS NULL, NULL, ?3)
+                "UPDATE {table} SET session_id = coalesce(?2, session_id), scope = iif(scope IS NULL, NULL, coalesce(?3, scope))
                  WHERE file = ?1 AND (session_id <> ?2 OR scope <> ?3)"
             ))?;
             update.execute(params![self.file, self.session, self.scope])?;

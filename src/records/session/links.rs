@@ -9,14 +9,6 @@ use super::copies::Copies;
 use super::lineage;
 use crate::cache::batch::FileId;
 
-/// A summary belongs to the session that has the line which it names.
-const ATTACH_SUMMARIES: &str = "
-    SELECT id, session_id, owner FROM (
-      SELECT s.id, s.session_id, (
-        SELECT min(p.session_id) FROM _passages p WHERE p.key = s.key AND p.role IS NOT NULL AND NOT p.copy
-      ) AS owner FROM _passages s WHERE s.kind = 'summary'
-    ) WHERE session_id IS NOT owner";
-
 const SESSIONS_OF_PART: &str = "
     SELECT session_id FROM _threads WHERE file = ?1
     UNION SELECT session_id FROM _passages WHERE file = ?1 AND line >= ?2 AND role IS NULL AND session_id IS NOT NULL";
@@ -64,7 +56,7 @@ impl Links {
 
     fn resolve(mut self, connection: &Connection) -> Result<BTreeSet<String>> {
         self.copies.mark(connection, &mut self.sessions)?;
-        let mut select = connection.prepare_cached(ATTACH_SUMMARIES)?;
+        let mut select = connection.prepare_cached(include_str!("sql/moved_summaries.sql"))?;
         let moves: Vec<(i64, Option<String>, Option<String>)> =
             select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
         for (id, from, to) in moves {

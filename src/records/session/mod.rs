@@ -3,13 +3,16 @@
 
 mod copies;
 mod files;
+mod folders;
 mod lineage;
 mod links;
 mod merge;
-mod project;
+pub mod paths;
 mod reader;
 mod rows;
+mod selection;
 pub mod tally;
+mod unread;
 
 use std::io;
 
@@ -29,9 +32,12 @@ const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 const FORGET: &[&str] = &[
     "DELETE FROM _passage_texts WHERE id IN (SELECT id FROM _passages WHERE file = ?1 AND line >= ?2)",
     "DELETE FROM _passages WHERE file = ?1 AND line >= ?2",
-    "DELETE FROM _replies WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _requests WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _facts WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _threads WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _locations WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _selections WHERE file = ?1",
+    "DELETE FROM _problems WHERE file = ?1 AND rule = 'whole-transcript'",
 ];
 
 pub struct Transcripts;
@@ -68,8 +74,12 @@ impl RecordKind for Transcripts {
         Ok(())
     }
 
-    fn derived(&self, _: &Workspace) -> Option<Box<dyn Derived>> {
-        Some(Box::<merge::Sessions>::default())
+    fn derived(&self, workspace: &Workspace) -> Option<Box<dyn Derived>> {
+        Some(Box::new(merge::Sessions::new(workspace)))
+    }
+
+    fn is_current(&self, connection: &Connection, workspace: &Workspace) -> Result<bool> {
+        Ok(folders::outdated(connection, workspace.root())?.is_empty())
     }
 
     /// Nobody can repair a transcript, so that must not fail a check.

@@ -1,62 +1,99 @@
 //! Reading a transcript into rows: JSONL as a stream, and a document whole.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{files, rows};
-use crate::agents::{Item, Transcript, Unit};
+use super::files;
+use super::rows::Rows;
+use super::selection::Selection;
+use super::unread::Evidence;
+use crate::agents::{Agent, Reading, Transcript, Unit};
 use crate::cache::batch::Batch;
 use crate::cache::kind::{LineReader, Source, Verdict};
 use crate::formats::decode::decode;
 use crate::formats::{Problem, Severity, jsonl};
 
 pub fn of_lines<'a>(source: &'a Source<'a>, state: Option<&str>) -> Box<dyn LineReader + 'a> {
-    Box::new(Reader { source, state: state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default() })
+    let state = state.and_then(|state| serde_json::from_str(state).ok());
+    let state = state.unwrap_or_else(|| State { transcript: Transcript::default(), progress: Progress::new(source) });
+    Box::new(Reader { source, location: source.entry.location(), state })
 }
 
+/// A document has no lines to speak of, so each message is numbered by its place among the others.
 pub fn read_document(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
-    let (text, unit, mut position) = (decode(bytes).text, Unit { path: &source.entry.path }, 0);
-    let is_read = files::owner(source.entry).is_some_and(|agent| {
-        agent.read_document(&text, &unit, &mut |reading| {
-            rows::Rows::new(source, position + 1).add(reading, &mut position, batch)
-        })
+    let Some(agent) = files::owner(source.entry) else { return Verdict::Other };
+    let (decoded, mut progress) = (decode(bytes), Progress::new(source));
+    let unit = Unit { path: &source.entry.path, location: &source.entry.location() };
+    let read = agent.read_document(&decoded.text, &unit, &mut |reading| {
+        progress.add(reading, agent, &mut Rows::without_lines(source), batch);
     });
-    if is_read { Verdict::Records } else { Verdict::Other }
+    let unread = read.err().map(|cause| super::unread::problem(&cause));
+    decoded.problem.into_iter().chain(unread).for_each(|problem| progress.add_problem(problem, batch));
+    progress.selection.store(source, batch);
+    if progress.evidence.has_session && !progress.selection.is_left_out() { Verdict::Records } else { Verdict::Other }
+}
+
+/// What has come of a file so far.
+#[derive(Serialize, Deserialize)]
+struct Progress {
+    /// How many messages it has had.
+    position: u32,
+    selection: Selection,
+    evidence: Evidence,
+}
+
+impl Progress {
+    fn new(source: &Source<'_>) -> Self {
+        Self { position: 0, selection: Selection::new(source), evidence: Evidence::default() }
+    }
+
+    fn add(&mut self, reading: &Reading<'_>, agent: &dyn Agent, rows: &mut Rows<'_>, batch: &mut Batch) {
+        self.selection.learn(reading, rows.add_folders(reading, agent, batch));
+        self.evidence.note_reading(reading);
+        if !reading.items.is_empty() && self.selection.admits_rows() {
+            rows.add(reading, agent, &mut self.position, batch);
+        }
+    }
+
+    /// These files are the agent's, not the user's: their damage must not fail a pre-commit check.
+    fn add_problem(&mut self, problem: Problem, batch: &mut Batch) {
+        if self.selection.admits_rows() {
+            batch.problem(&Problem { severity: Severity::Warning, hint: None, ..problem });
+        }
+    }
 }
 
 struct Reader<'a> {
     source: &'a Source<'a>,
+    location: PathBuf,
     state: State,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct State {
-    parser: Transcript,
-    /// How many messages the file has had.
-    position: u32,
-    /// Whether the session ran where it had to, once that is known.
-    wanted: Option<bool>,
+    transcript: Transcript,
+    progress: Progress,
 }
 
 impl LineReader for Reader<'_> {
     fn line(&mut self, number: u32, bytes: &[u8], terminated: bool, batch: &mut Batch) {
-        let mut rows = rows::Rows::new(self.source, number);
-        let problems = jsonl::read_line(number, bytes, terminated, |record| {
-            let reading = self.state.parser.read(record, &Unit { path: &self.source.entry.path });
-            if self.state.wanted.is_none() {
-                self.state.wanted = self.is_wanted(&reading.items);
-            }
-            if self.verdict() == Verdict::Records {
-                rows.add(&reading, &mut self.state.position, batch);
-            }
-        });
-        if self.state.parser.seems_foreign() {
+        let is_move = |mark: &str| memchr::memmem::find(bytes, mark.as_bytes()).is_some();
+        if self.state.progress.selection.is_elsewhere() && !self.mark_of_a_move().is_some_and(is_move) {
             return;
         }
-        // These files are the agent's, not the user's: their damage must not fail a pre-commit check.
-        for problem in problems {
-            batch.problem(&Problem { severity: Severity::Warning, hint: None, ..problem });
+        let State { transcript, progress } = &mut self.state;
+        let unit = Unit { path: &self.source.entry.path, location: &self.location };
+        let mut rows = Rows::of_line(self.source, number);
+        let problems = jsonl::read_line(number, bytes, terminated, |record| {
+            let reading = transcript.read(record, &unit);
+            if let Some(agent) = transcript.agent() {
+                progress.add(&reading, agent, &mut rows, batch);
+            }
+            progress.evidence.note_record(record);
+        });
+        if !transcript.seems_foreign() {
+            problems.into_iter().for_each(|problem| progress.add_problem(problem, batch));
         }
     }
 
@@ -64,42 +101,24 @@ impl LineReader for Reader<'_> {
         serde_json::to_string(&self.state).ok()
     }
 
-    fn finish(&mut self, _: &mut Batch) -> Verdict {
-        self.verdict()
+    fn finish(&mut self, batch: &mut Batch) -> Verdict {
+        let State { transcript, progress: Progress { selection, evidence, .. } } = &self.state;
+        selection.store(self.source, batch);
+        if selection.is_left_out() || transcript.is_side_file() {
+            return Verdict::Other;
+        }
+        evidence.store_problem(transcript, self.source.file, batch);
+        if transcript.seems_foreign() { Verdict::Other } else { Verdict::Records }
     }
 
     fn declines(&self) -> bool {
-        self.state.parser.is_foreign() || self.state.wanted == Some(false)
+        let is_gone_for_good = self.state.progress.selection.is_elsewhere() && self.mark_of_a_move().is_none();
+        is_gone_for_good || self.state.transcript.is_foreign()
     }
 }
 
 impl Reader<'_> {
-    fn verdict(&self) -> Verdict {
-        if self.declines() || self.state.parser.seems_foreign() { Verdict::Other } else { Verdict::Records }
-    }
-
-    /// A session that starts talking before it has said where it runs is not known to be ours.
-    fn is_wanted(&self, items: &[Item<'_>]) -> Option<bool> {
-        if !self.source.entry.folder.is_only_this_workspace() {
-            return Some(true);
-        }
-        let folder = self.source.workspace.root();
-        if self.is_sub_agent_of(folder) {
-            return Some(true);
-        }
-        let speaks = || items.iter().filter_map(Item::passage).any(|passage| passage.kind.is_message());
-        match self.state.parser.cwd() {
-            Some(cwd) => Some(Path::new(cwd).starts_with(folder)),
-            None => speaks().then_some(false),
-        }
-    }
-
-    /// A sub-agent may work anywhere, but Claude Code files it under the folder that its parent ran in.
-    fn is_sub_agent_of(&self, folder: &Path) -> bool {
-        let entry = self.source.entry;
-        entry.name().starts_with("agent-") && {
-            let project = folder.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-            entry.location().iter().any(|name| name == project.as_str())
-        }
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        self.state.transcript.agent()?.mark_of_a_move().filter(|_| !self.state.progress.selection.is_sub_agent())
     }
 }

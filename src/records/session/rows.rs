@@ -1,131 +1,184 @@
-//! The rows of one line of a transcript.
+//! The rows of one record of a transcript.
 
 use std::borrow::Cow;
 
-use crate::agents::{Content, Fact, Passage, PassageKind, Reading, Request, Thread, call_text, program, signature};
+use super::folders::{Resolver, hinted_key};
+use crate::agents::{
+    Agent, Billing, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, call_text, program,
+    signature,
+};
 use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::kind::Source;
 use crate::formats::jsonl::{Time, reference};
 use crate::records::Class;
 
 const INSERT_PASSAGE: &str = "INSERT INTO _passages (file, line, session_id, time, key, scope,
-    id, kind, role, position, agent_id, call_id, is_error, tool, program, signature, ref)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-const INSERT_REPLY: &str = "INSERT INTO _replies (file, line, session_id, time, key, scope,
-    model, input, cached, cache_write, output, prompt, nth) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-const INSERT_FACT: &str =
-    "INSERT INTO _facts (file, line, session_id, time, key, scope, kind, value) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    id, kind, role, position, agent_id, call_id, is_error, failure, revision, tool, program, signature, ref)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const INSERT_TEXT: &str = "INSERT INTO _passage_texts (id, command, target, text) VALUES (?, ?, ?, ?)";
+const INSERT_REQUEST: &str = "INSERT INTO _requests (file, line, session_id, time, key, scope,
+    model, input, cached, cache_write, output, hour_cache_write, web_searches, fast, us_only, is_sum, recorded_cost,
+    auxiliary, prompt, nth) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const INSERT_FACT: &str = "INSERT INTO _facts (file, line, session_id, time, key, scope, kind, value, call_id)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
 /// A file can come back to a session that it has had before.
-const INSERT_THREAD: &str = "INSERT OR IGNORE INTO _threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)";
+const INSERT_THREAD: &str = "INSERT OR IGNORE INTO _threads (file, session_id, line, agent, agent_id, time,
+    thread, parent, origin, scope) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const INSERT_LOCATION: &str = "INSERT OR IGNORE INTO _locations (file, line, folder) VALUES (?, ?, ?)";
 
-/// The first six columns of passages, replies and facts.
+/// The first six columns of passages, requests and facts.
 type Head<'a> = [Cell<'a>; 6];
 
 pub struct Rows<'a> {
     source: &'a Source<'a>,
-    line: u32,
+    /// `None` in a file without lines, where a message's position stands for its line.
+    line: Option<u32>,
+    /// How many of each the line has had.
     passages: u32,
-    replies: u32,
+    requests: u32,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(source: &'a Source<'a>, line: u32) -> Self {
-        Self { source, line, passages: 0, replies: 0 }
+    pub fn of_line(source: &'a Source<'a>, line: u32) -> Self {
+        Self { source, line: Some(line), passages: 0, requests: 0 }
+    }
+
+    pub fn without_lines(source: &'a Source<'a>) -> Self {
+        Self { source, line: None, passages: 0, requests: 0 }
+    }
+
+    /// Stores the folders that a record names, which is done even for a file that is left out. It says whether
+    /// the first of them is the workspace's.
+    pub fn add_folders(&self, reading: &Reading<'_>, agent: &dyn Agent, batch: &mut Batch) -> Option<bool> {
+        let mut is_inside = None;
+        for item in &reading.items {
+            if let Content::Fact(fact @ (Fact::Cwd | Fact::FolderKey | Fact::Moved), value) = &item.content {
+                let key = stored_value(*fact, value, agent);
+                let folder = Resolver::new(self.source.workspace.root()).resolve(&key);
+                folder.store(&key, batch);
+                row!(batch, INSERT_LOCATION, self.source.file, self.line.unwrap_or(1), &*key);
+                is_inside.get_or_insert(folder.is_inside);
+            }
+        }
+        is_inside
     }
 
     /// `position` counts the file's messages.
-    pub fn add(&mut self, reading: &Reading<'_>, position: &mut u32, batch: &mut Batch) {
+    pub fn add(&mut self, reading: &Reading<'_>, agent: &dyn Agent, position: &mut u32, batch: &mut Batch) {
         let time = reading.time.map(Time::text);
         for item in &reading.items {
+            let is_message = item.passage().is_some_and(|passage| passage.kind.is_message());
+            *position += u32::from(is_message);
+            // A checkpoint belongs to the prompt after it, and all else to the message before it.
+            let is_checkpoint = matches!(item.content, Content::Fact(Fact::Checkpoint, _));
+            let line = self.line.unwrap_or((*position + u32::from(is_checkpoint)).max(1));
             let head: Head<'_> = [
                 self.source.file.into(),
-                self.line.into(),
+                line.into(),
                 (&reading.session).into(),
                 (&time).into(),
                 item.identity.map(|identity| identity.key).into(),
                 item.identity.map(|identity| identity.scope).into(),
             ];
             match &item.content {
-                Content::Thread(thread) => self.thread(thread, reading, batch),
+                Content::Thread(thread) => self.thread(thread, reading, line, batch),
                 Content::Passage(passage) => {
-                    *position += u32::from(passage.kind.is_message());
-                    self.passage(head, passage, *position, reading.agent_id.as_deref(), batch);
+                    self.passages += 1;
+                    // Without lines, only a title can share a message's number.
+                    let nth = if self.line.is_some() { self.passages } else { 1 + u32::from(!is_message) };
+                    let reference = reference(&self.source.entry.path, line, nth);
+                    add_passage(head, passage, *position, reading.agent_id.as_deref(), &reference, batch);
                 }
-                Content::Request(reply) => self.reply(head, reply, batch),
-                Content::Fact(fact, value) => self.fact(head, *fact, value, batch),
+                Content::Request(request) => self.request(head, request, batch),
+                Content::Fact(fact, value) => {
+                    let value = stored_value(*fact, value, agent);
+                    insert(batch, INSERT_FACT, head, &[fact.name().into(), (&*value).into(), Cell::Null]);
+                }
+                Content::Effect { fact, value, call_id } => {
+                    insert(batch, INSERT_FACT, head, &[fact.name().into(), value.into(), call_id.into()]);
+                }
             }
         }
     }
 
-    fn fact(&self, head: Head<'_>, fact: Fact, value: &str, batch: &mut Batch) {
-        insert(batch, INSERT_FACT, head, &[fact.name().into(), value.into()]);
-        if fact == Fact::Cwd
-            && let Some(project) = super::project::name(value, &self.source.entry.folder.project_root)
-        {
-            self.fact(head, Fact::Project, project, batch);
-        }
-    }
-
-    fn thread(&self, thread: &Thread, reading: &Reading<'_>, batch: &mut Batch) {
+    fn thread(&self, thread: &Thread, reading: &Reading<'_>, line: u32, batch: &mut Batch) {
         let Thread { agent, id, parent, origin, scope } = thread;
         let (file, time) = (self.source.file, reading.time.map(Time::milliseconds));
         let Reading { session, agent_id, .. } = reading;
-        row!(batch, INSERT_THREAD, file, session, self.line, *agent, agent_id, time, id, parent, origin, *scope);
+        row!(batch, INSERT_THREAD, file, session, line, *agent, agent_id, time, id, parent, origin, *scope);
     }
 
-    fn passage(
-        &mut self,
-        head: Head<'_>,
-        passage: &Passage<'_>,
-        position: u32,
-        agent_id: Option<&str>,
-        batch: &mut Batch,
-    ) {
-        let Passage { kind, text, call_id, is_error, call } = passage;
-        let class = match kind {
-            PassageKind::Prompt | PassageKind::Instruction | PassageKind::Name => Class::User,
-            PassageKind::Result if *is_error => Class::ToolError,
-            PassageKind::Result => Class::Tool,
-            _ => Class::Assistant,
-        };
-        let tool = call.tool.as_deref().unwrap_or_default();
-        let id = batch.document(class.into(), &indexed_text(*kind == PassageKind::Call, tool, text));
-        self.passages += 1;
-        let signature = is_error.then(|| signature(text));
-        let reference = reference(&self.source.entry.path, self.line, self.passages);
+    fn request(&mut self, head: Head<'_>, request: &Request, batch: &mut Batch) {
+        let Request { model, tokens, billing, prompt, is_auxiliary } = request;
+        let Billing { hour_cache_write, web_searches, is_fast, is_us_only, lacks_input, is_sum, recorded_cost } =
+            *billing;
+        self.requests += 1;
+        let with_input = tokens.filter(|_| !lacks_input);
         let cells = [
-            id.into(),
-            kind.name().into(),
-            kind.role().into(),
-            position.into(),
-            agent_id.into(),
-            call_id.as_deref().into(),
-            (*is_error).into(),
-            tool.into(),
-            call.command.as_deref().and_then(program).into(),
-            (&signature).into(),
-            (&reference).into(),
+            model.into(),
+            with_input.map(|tokens| tokens.input).into(),
+            with_input.map(|tokens| tokens.cached).into(),
+            with_input.map(|tokens| tokens.cache_write).into(),
+            tokens.map(|tokens| tokens.output).into(),
+            hour_cache_write.into(),
+            web_searches.into(),
+            is_fast.into(),
+            is_us_only.into(),
+            is_sum.into(),
+            recorded_cost.into(),
+            (*is_auxiliary).into(),
+            (*prompt).into(),
+            self.requests.into(),
         ];
-        insert(batch, INSERT_PASSAGE, head, &cells);
-        row!(batch, "INSERT INTO _passage_texts VALUES (?, ?, ?, ?)", id, &call.command, &call.file, &**text);
+        insert(batch, INSERT_REQUEST, head, &cells);
     }
+}
 
-    fn reply(&mut self, head: Head<'_>, Request { model, tokens, prompt }: &Request, batch: &mut Batch) {
-        self.replies += 1;
-        let counts = tokens.map(|tokens| [tokens.input, tokens.cached, tokens.cache_write, tokens.output]);
-        let [input, cached, cache_write, output] = counts.map_or([Cell::Null; 4], |counts| counts.map(Cell::from));
-        insert(
-            batch,
-            INSERT_REPLY,
-            head,
-            &[model.into(), input, cached, cache_write, output, (*prompt).into(), self.replies.into()],
-        );
-    }
+fn add_passage(
+    head: Head<'_>,
+    passage: &Passage<'_>,
+    position: u32,
+    agent_id: Option<&str>,
+    reference: &str,
+    batch: &mut Batch,
+) {
+    let Passage { kind, text, call_id, is_error, failure, revision, call } = passage;
+    let class = match kind {
+        PassageKind::Prompt | PassageKind::Instruction | PassageKind::Name => Class::User,
+        PassageKind::Result if *is_error => Class::ToolError,
+        PassageKind::Result => Class::Tool,
+        _ => Class::Assistant,
+    };
+    let tool = call.tool.as_deref().unwrap_or_default();
+    let id = batch.document(class.into(), &indexed_text(*kind == PassageKind::Call, tool, text));
+    let signature = (*failure == Some(Failure::Error)).then(|| signature(text));
+    let cells = [
+        id.into(),
+        kind.name().into(),
+        kind.role().into(),
+        position.into(),
+        agent_id.into(),
+        call_id.as_deref().into(),
+        (*is_error).into(),
+        failure.map(Failure::name).into(),
+        (*revision).into(),
+        tool.into(),
+        call.command.as_deref().and_then(program).into(),
+        (&signature).into(),
+        reference.into(),
+    ];
+    insert(batch, INSERT_PASSAGE, head, &cells);
+    row!(batch, INSERT_TEXT, id, &call.command, &call.file, &**text);
 }
 
 /// A passage's text as search indexes it.
 pub fn indexed_text<'a>(is_call: bool, tool: &str, text: &'a str) -> Cow<'a, str> {
     if is_call { call_text(tool, text).into() } else { text.into() }
+}
+
+/// A folder is stored as its key in `_folders`.
+fn stored_value<'a>(fact: Fact, value: &'a str, agent: &dyn Agent) -> Cow<'a, str> {
+    if fact == Fact::FolderKey { hinted_key(agent.name(), value).into() } else { value.into() }
 }
 
 fn insert<'a>(batch: &mut Batch, sql: &'static str, head: Head<'a>, rest: &[Cell<'a>]) {

@@ -2,29 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use crate::agents::{Agent, Fact, PassageKind, Tokens};
+use super::paths::{Base, is_absolute};
+use crate::agents::{Agent, Fact, PassageKind};
 use crate::formats::jsonl::Time;
 use crate::formats::pattern::Counts;
 
 /// How often each name occurred.
 pub type Uses = BTreeMap<String, i64>;
 
-/// The caller leaves out copies.
+/// The caller leaves out copies, and the effects of calls that failed.
 #[derive(Debug, Default)]
 pub struct Tally {
     pub span: Option<(Time, Time)>,
     pub errors: i64,
-    pub tokens: Option<Tokens>,
     pub tools: Uses,
     pub programs: Uses,
-    pub reads: Uses,
-    pub writes: Uses,
+    /// By [their one name](Base::name).
+    pub files: BTreeMap<String, FileUse>,
     /// Zero for a skill that was in effect but was not seen to be invoked.
     pub skills: Uses,
+    /// The requests to the model that were replies.
+    pub replies: i64,
     prompts: i64,
     texts: i64,
-    requests: i64,
     calls: i64,
+}
+
+#[derive(Debug, Default)]
+pub struct FileUse {
+    /// The path as the agent gave it. Of several spellings it is the first absolute one.
+    pub spelling: String,
+    pub reads: i64,
+    pub writes: i64,
 }
 
 impl Tally {
@@ -41,37 +50,35 @@ impl Tally {
         program.into_iter().for_each(|program| add(&mut self.programs, program, 1));
     }
 
-    pub fn reply(&mut self, tokens: Option<Tokens>) {
-        self.requests += 1;
-        if let Some(tokens) = tokens {
-            let sum = self.tokens.get_or_insert_default();
-            sum.input = sum.input.saturating_add(tokens.input);
-            sum.cached = sum.cached.saturating_add(tokens.cached);
-            sum.cache_write = sum.cache_write.saturating_add(tokens.cache_write);
-            sum.output = sum.output.saturating_add(tokens.output);
-        }
-    }
-
-    pub fn fact(&mut self, fact: Fact, value: &str) {
+    pub fn fact(&mut self, fact: Fact, value: &str, base: Base<'_>) {
         match fact {
-            Fact::Read => add(&mut self.reads, value, 1),
-            Fact::Write => add(&mut self.writes, value, 1),
+            Fact::Read => self.file(value, base).reads += 1,
+            Fact::Write => self.file(value, base).writes += 1,
             Fact::Skill => add(&mut self.skills, value, 1),
             Fact::ActiveSkill => add(&mut self.skills, value, 0),
-            Fact::Time | Fact::Cwd | Fact::Project | Fact::Branch | Fact::Model | Fact::Origin => {}
+            _ => {}
         }
     }
 
     pub fn counts(&self, agent: &dyn Agent) -> Counts {
-        let distinct = |uses: &Uses| Some(uses.len() as i64);
+        let files =
+            |count: fn(&FileUse) -> i64| Some(self.files.values().filter(|file| count(file) > 0).count() as i64);
         Counts {
             user_messages: Some(self.prompts),
-            assistant_messages: Some(if agent.replies_once_a_request() { self.requests } else { self.texts }),
+            assistant_messages: Some(if agent.replies_once_a_request() { self.replies } else { self.texts }),
             tool_calls: Some(self.calls),
-            files_read: distinct(&self.reads),
-            files_written: distinct(&self.writes),
-            commands_run: distinct(&self.programs),
+            files_read: files(|file| file.reads),
+            files_written: files(|file| file.writes),
+            commands_run: Some(self.programs.len() as i64),
         }
+    }
+
+    fn file(&mut self, spelling: &str, base: Base<'_>) -> &mut FileUse {
+        let file = self.files.entry(base.name(spelling)).or_default();
+        if file.spelling.is_empty() || (is_absolute(spelling) && !is_absolute(&file.spelling)) {
+            spelling.clone_into(&mut file.spelling);
+        }
+        file
     }
 }
 

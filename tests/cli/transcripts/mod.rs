@@ -2,8 +2,12 @@
 
 mod claude;
 mod codex;
+mod codex_calls;
+mod folders;
+mod prompts;
 mod property;
 mod reading;
+mod time;
 
 use serde_json::{Value, json};
 

@@ -11,6 +11,7 @@ use super::write::Writer;
 use crate::cache::batch::FileId;
 use crate::formats::jsonl::{Json, Time};
 use crate::formats::pattern::{Counts, SessionRecord, SessionSource};
+use crate::records::session::paths::Base;
 use crate::records::session::tally::Uses;
 
 /// A row of `_patterns`.
@@ -23,7 +24,10 @@ pub struct Stored {
 }
 
 /// Names with how often each was used, which a summary does not say.
-pub type Names<'a, T = i64> = BTreeMap<&'a str, Option<T>>;
+pub type Names<'a> = BTreeMap<&'a str, Option<i64>>;
+
+/// A file as it was spelled, with how often it was read and written, if that is known.
+pub type Touches<'a> = (&'a str, Option<[i64; 2]>);
 
 #[derive(Default)]
 pub struct Session<'a> {
@@ -41,8 +45,8 @@ pub struct Session<'a> {
     pub counts: Counts,
     pub transcript: Option<&'a Transcript>,
     pub skills: Names<'a>,
-    /// Reads and writes.
-    pub files: Names<'a, [i64; 2]>,
+    /// By their one name in the project.
+    pub files: BTreeMap<String, Touches<'a>>,
     pub tools: Names<'a>,
     pub commands: Names<'a>,
 }
@@ -82,6 +86,7 @@ impl<'c> Merger<'c> {
         if let Some(transcript) = &transcript {
             session.add_transcript(transcript);
         }
+        session.set_files(records.iter().flat_map(|(record, _)| &record.files).map(|file| &**file));
         self.writer.write(&session)
     }
 
@@ -119,7 +124,6 @@ impl<'a> Session<'a> {
                 *uses.get_or_insert(0) += 1;
             }
         }
-        self.files.extend(record.files.iter().map(|file| (&**file, None)));
         self.tools.extend(record.tools.iter().map(|tool| (&**tool, None)));
         self.commands.extend(record.commands.iter().map(|command| (&**command, None)));
     }
@@ -143,8 +147,8 @@ impl<'a> Session<'a> {
         let tally = &transcript.tally;
         self.transcript = Some(transcript);
         self.path = &transcript.path;
-        self.project = transcript.project.as_deref().or(self.project);
-        self.cwd = transcript.settings.cwd.as_deref().or(self.cwd);
+        self.project = transcript.folder.project.as_deref().or(self.project);
+        self.cwd = transcript.folder.cwd.as_deref().or(self.cwd);
         self.counts = tally.counts(transcript.agent);
         if let Some((start, end)) = tally.span {
             (self.start, self.end) = (Some(start), Some(end));
@@ -154,10 +158,14 @@ impl<'a> Session<'a> {
         self.skills.extend(counted(&tally.skills));
         self.tools.extend(counted(&tally.tools));
         self.commands.extend(counted(&tally.programs));
-        for (index, uses) in [&tally.reads, &tally.writes].into_iter().enumerate() {
-            for (file, count) in uses {
-                self.files.entry(file).or_default().get_or_insert_default()[index] = *count;
-            }
+    }
+
+    /// What the transcript counted replaces what a summary only names.
+    fn set_files(&mut self, summarised: impl Iterator<Item = &'a str>) {
+        let base = Base { cwd: self.cwd, top: self.transcript.and_then(|transcript| transcript.folder.top.as_deref()) };
+        self.files.extend(summarised.map(|file| (base.name(file), (file, None))));
+        for (name, file) in self.transcript.iter().flat_map(|transcript| &transcript.tally.files) {
+            self.files.insert(name.clone(), (&file.spelling, Some([file.reads, file.writes])));
         }
     }
 }

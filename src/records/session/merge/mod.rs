@@ -1,18 +1,26 @@
 //! Sessions, merged by id from pattern records and transcripts. A build and a refresh differ only in
 //! which sessions they hand to the one [`Merger`].
 
+mod activity;
 mod merger;
+mod title;
 mod transcript;
+mod turns;
 mod write;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, Params, Row, params};
 
+use super::folders;
 use super::links::Links;
+use super::selection::{self, Doubts};
+use crate::cache::batch::FileId;
 use crate::cache::kind::{Derived, Part};
 use crate::records::Kind;
+use crate::workspace::Workspace;
 use merger::{Merger, Stored};
 
 /// The patterns that [`crate::formats::pattern::SessionRecord`] reads.
@@ -21,27 +29,73 @@ const COLUMNS: &str = "session_id, id, file, category, time, data";
 
 #[derive(Default)]
 pub struct Sessions {
+    workspace: PathBuf,
     links: Links,
+    doubts: Doubts,
+    /// The sessions to merge again, besides those that `links` finds.
     noted: BTreeSet<String>,
+    /// A transcript was replaced or removed, so a folder may have lost its last session.
+    may_have_unused_folders: bool,
 }
 
-impl Derived for Sessions {
-    fn note(&mut self, connection: &Connection, part: Part) -> Result<()> {
-        if part.kind == Kind::Transcript.name() {
-            self.links.note(connection, part.file, part.from_line)?;
-        } else if part.kind == Kind::Pattern.name() {
-            let sql = format!("SELECT session_id FROM _patterns WHERE file = ? AND line >= ? AND {ABOUT_SESSIONS}");
-            let mut select = connection.prepare_cached(&sql)?;
-            for session in select.query_map(params![part.file, part.from_line], |row| row.get(0))? {
-                self.noted.insert(session?);
+impl Sessions {
+    pub fn new(workspace: &Workspace) -> Self {
+        Self { workspace: workspace.root().to_owned(), ..Self::default() }
+    }
+
+    /// Stores what the disk now says about each folder, and notes the files that it makes a difference to.
+    fn update_folders(&mut self, connection: &Connection) -> Result<()> {
+        for (key, folder) in folders::outdated(connection, &self.workspace)? {
+            folders::update(connection, &key, &folder)?;
+            let mut select = connection.prepare_cached("SELECT file FROM _locations WHERE folder = ?")?;
+            for file in select.query_map([&key], |row| row.get(0))? {
+                let file = file?;
+                self.doubts.note(connection, file)?;
+                self.note_sessions(connection, "SELECT session_id FROM _threads WHERE file = ?", [file])?;
             }
         }
         Ok(())
     }
 
+    fn note_sessions(&mut self, connection: &Connection, sql: &str, values: impl Params) -> Result<()> {
+        for session in connection.prepare_cached(sql)?.query_map(values, |row| row.get(0))? {
+            self.noted.insert(session?);
+        }
+        Ok(())
+    }
+}
+
+impl Derived for Sessions {
+    fn note(&mut self, connection: &Connection, part: Part) -> Result<()> {
+        if part.kind == Kind::Transcript.name() {
+            self.may_have_unused_folders |= part.from_line == 0;
+            self.doubts.note(connection, part.file)?;
+            self.links.note(connection, part.file, part.from_line)?;
+        } else if part.kind == Kind::Pattern.name() {
+            let sql = format!("SELECT session_id FROM _patterns WHERE file = ? AND line >= ? AND {ABOUT_SESSIONS}");
+            self.note_sessions(connection, &sql, params![part.file, part.from_line])?;
+        }
+        Ok(())
+    }
+
+    fn note_touched(&mut self, connection: &Connection, file: FileId) -> Result<()> {
+        self.note_sessions(connection, "SELECT session_id FROM _facts WHERE file = ? AND kind = 'undated'", [file])
+    }
+
+    fn misread(&mut self, connection: &Connection, is_build: bool) -> Result<Vec<(FileId, i64)>> {
+        self.update_folders(connection)?;
+        if is_build {
+            self.doubts.note_all(connection)?;
+        }
+        selection::misread(connection, std::mem::take(&mut self.doubts))
+    }
+
     fn refresh(&mut self, connection: &Connection) -> Result<()> {
-        let Self { links, mut noted } = std::mem::take(self);
-        noted.append(&mut links.refresh(connection)?);
+        if self.may_have_unused_folders {
+            folders::prune(connection)?;
+        }
+        let mut noted = std::mem::take(&mut self.noted);
+        noted.append(&mut std::mem::take(&mut self.links).refresh(connection)?);
         if noted.is_empty() {
             return Ok(());
         }

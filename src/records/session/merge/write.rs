@@ -1,25 +1,35 @@
-//! A merged session as rows of the five public tables.
+//! A merged session as rows of the public tables.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 use rusqlite::Connection;
 
+use super::activity;
 use super::merger::Session;
+use super::transcript::at_second;
+use super::turns::Turn;
 use crate::cache::batch::{Batch, row};
 use crate::formats::jsonl::Time;
 use crate::formats::skill_key;
 
-const FORGET: [&str; 5] = [
+const FORGET: &[&str] = &[
     "DELETE FROM session_skills WHERE session_id = ?",
     "DELETE FROM _session_files WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_tools WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_commands WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _spans WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _turns WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _sessions WHERE session_id = ?",
 ];
 
-const INSERT_SESSION: &str =
-    "INSERT INTO _sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const INSERT_SESSION: &str = include_str!("sql/insert_session.sql");
+const INSERT_SKILL: &str = "INSERT INTO session_skills (session_id, skill, skill_key, uses) VALUES (?, ?, ?, ?)";
+const INSERT_FILE: &str = "INSERT INTO _session_files (session, file, spelling, reads, writes) VALUES (?, ?, ?, ?, ?)";
+const INSERT_SPAN: &str = "INSERT INTO _spans (session, started_at, ended_at) VALUES (?, ?, ?)";
+const INSERT_TURN: &str =
+    "INSERT INTO _turns (session, number, prompt, reply, tool_calls, errors, active_minutes, undone)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Rows are held back until they weigh this much, and then written table by table.
 const BATCH_BYTES: usize = 1 << 20;
@@ -54,17 +64,32 @@ impl<'c> Writer<'c> {
             if !self.skill_keys.contains_key(skill) {
                 self.skill_keys.insert(skill.to_owned(), skill_key(skill));
             }
-            row!(batch, "INSERT INTO session_skills VALUES (?, ?, ?, ?)", id, skill, &self.skill_keys[skill], uses);
+            row!(batch, INSERT_SKILL, id, skill, &self.skill_keys[skill], uses);
         }
-        for (&file, counts) in &session.files {
+        for (file, &(spelling, counts)) in &session.files {
             let [reads, writes] = counts.map_or([None; 2], |counts| counts.map(Some));
-            row!(batch, "INSERT INTO _session_files VALUES (?, ?, ?, ?)", number, file, reads, writes);
+            row!(batch, INSERT_FILE, number, file, Some(spelling).filter(|spelling| spelling != file), reads, writes);
         }
         for (&tool, &uses) in &session.tools {
-            row!(batch, "INSERT INTO _session_tools VALUES (?, ?, ?)", number, tool, uses);
+            row!(batch, "INSERT INTO _session_tools (session, tool, uses) VALUES (?, ?, ?)", number, tool, uses);
         }
         for (&command, &uses) in &session.commands {
-            row!(batch, "INSERT INTO _session_commands VALUES (?, ?, ?)", number, command, uses);
+            row!(
+                batch,
+                "INSERT INTO _session_commands (session, command, uses) VALUES (?, ?, ?)",
+                number,
+                command,
+                uses
+            );
+        }
+        for span in session.transcript.iter().flat_map(|transcript| &transcript.spans) {
+            if let [Some(start), Some(end)] = [span.start, span.end].map(|second| at_second(second).map(Time::text)) {
+                row!(batch, INSERT_SPAN, number, &start, &end);
+            }
+        }
+        for (turn, nth) in session.transcript.iter().flat_map(|transcript| &transcript.turns).zip(1_i64..) {
+            let Turn { prompt, reply, tool_calls, errors, is_undone, .. } = *turn;
+            row!(batch, INSERT_TURN, number, nth, prompt, reply, tool_calls, errors, turn.active_minutes(), is_undone);
         }
         if batch.weight() > BATCH_BYTES {
             std::mem::take(batch).write(self.connection, 0)?;
@@ -78,7 +103,7 @@ impl<'c> Writer<'c> {
 
     fn add_session(&mut self, session: &Session<'_>) {
         let Session { id, counts, transcript, .. } = *session;
-        let tokens = transcript.and_then(|transcript| transcript.tally.tokens);
+        let [input, cached, cache_write, output] = transcript.map_or([None; 4], |transcript| transcript.tokens);
         row!(
             self.batch,
             INSERT_SESSION,
@@ -89,6 +114,7 @@ impl<'c> Writer<'c> {
             &session.start.map(Time::text),
             &session.end.map(Time::text),
             session.minutes,
+            transcript.map_or(session.minutes, |transcript| activity::minutes(&transcript.spans)),
             session.source,
             session.reason,
             session.tier,
@@ -103,13 +129,14 @@ impl<'c> Writer<'c> {
             transcript.map(|transcript| &transcript.title),
             transcript.map(|transcript| &transcript.first_prompt),
             session.cwd,
-            transcript.map(|transcript| &transcript.settings.branch),
-            transcript.map(|transcript| &transcript.settings.model),
+            transcript.map(|transcript| &transcript.folder.top),
+            transcript.map(|transcript| &transcript.branch),
+            transcript.map(|transcript| &transcript.model),
             transcript.map(|transcript| transcript.tally.errors),
-            tokens.map(|tokens| tokens.input),
-            tokens.map(|tokens| tokens.cached),
-            tokens.map(|tokens| tokens.cache_write),
-            tokens.map(|tokens| tokens.output),
+            input,
+            cached,
+            cache_write,
+            output,
         );
     }
 }

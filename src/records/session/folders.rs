@@ -1,0 +1,156 @@
+//! The folders that sessions ran in: the repository of each, and whether it belongs to the workspace.
+//!
+//! Only the disk can tell, and the disk can change while no transcript does. So the answers are stored apart
+//! from the transcripts' rows, in `_folders`, and are checked again before every query.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rusqlite::{Connection, Row, params};
+
+use crate::agents;
+use crate::cache::batch::{Batch, row};
+use crate::workspace::repository_of;
+
+/// Tools keep a repository's worktrees in these folders inside it.
+const CLAUDE_WORKTREES: &str = "/.claude/worktrees/";
+const WORKTREES: &str = "/.worktrees/";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Folder {
+    /// `None` where the transcript only hints at it, and it was not found.
+    pub cwd: Option<String>,
+    /// The top folder of its clone or worktree, else itself.
+    pub top: Option<String>,
+    pub project: Option<String>,
+    /// It is the workspace's folder, or below it, or the like in another worktree of the same repository.
+    pub is_inside: bool,
+}
+
+/// The key of a folder that an agent names by a hint of its own. Any other folder's key is its path.
+pub fn hinted_key(agent: &str, hint: &str) -> String {
+    format!("\n{agent}\n{hint}")
+}
+
+impl Folder {
+    pub fn load(connection: &Connection, key: &str) -> Result<Self> {
+        let mut select = connection.prepare_cached("SELECT cwd, top, project, inside FROM _folders WHERE key = ?")?;
+        Ok(select.query_row([key], Self::of_row)?)
+    }
+
+    pub fn store(&self, key: &str, batch: &mut Batch) {
+        let insert = "INSERT OR IGNORE INTO _folders (key, cwd, top, project, inside) VALUES (?, ?, ?, ?, ?)";
+        row!(batch, insert, key, &self.cwd, &self.top, &self.project, self.is_inside);
+    }
+
+    fn of_row(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self { cwd: row.get(0)?, top: row.get(1)?, project: row.get(2)?, is_inside: row.get(3)? })
+    }
+}
+
+/// The stored folders that the disk now says something else about, each with its key.
+pub fn outdated(connection: &Connection, workspace: &Path) -> Result<Vec<(String, Folder)>> {
+    let mut select = connection.prepare_cached("SELECT cwd, top, project, inside, key FROM _folders")?;
+    let (mut rows, mut resolver, mut outdated) = (select.query([])?, Resolver::new(workspace), Vec::new());
+    while let Some(row) = rows.next()? {
+        let key: String = row.get(4)?;
+        let folder = resolver.resolve(&key);
+        if folder != Folder::of_row(row)? {
+            outdated.push((key, folder));
+        }
+    }
+    Ok(outdated)
+}
+
+pub fn update(connection: &Connection, key: &str, folder: &Folder) -> Result<()> {
+    let mut update =
+        connection.prepare_cached("UPDATE _folders SET cwd = ?, top = ?, project = ?, inside = ? WHERE key = ?")?;
+    update.execute(params![folder.cwd, folder.top, folder.project, folder.is_inside, key])?;
+    Ok(())
+}
+
+/// Deletes the folders that no transcript names any more.
+pub fn prune(connection: &Connection) -> Result<()> {
+    let unused = "DELETE FROM _folders WHERE NOT EXISTS (SELECT 1 FROM _locations WHERE folder = _folders.key)";
+    connection.prepare_cached(unused)?.execute([])?;
+    Ok(())
+}
+
+/// Asks the disk about folders, and about each folder above them only once.
+pub struct Resolver<'a> {
+    workspace: &'a Path,
+    repositories: HashMap<PathBuf, Option<PathBuf>>,
+}
+
+/// A folder's place in a repository.
+struct Checkout {
+    top: PathBuf,
+    repository: PathBuf,
+    /// The same place in the repository's own top folder.
+    mirrored: PathBuf,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(workspace: &'a Path) -> Self {
+        Self { workspace, repositories: HashMap::default() }
+    }
+
+    pub fn resolve(&mut self, key: &str) -> Folder {
+        let Some((agent, hint)) = key.strip_prefix('\n').and_then(|hinted| hinted.split_once('\n')) else {
+            return self.resolve_path(key);
+        };
+        let located = agents::named(agent).and_then(|agent| agent.locate(hint, self.workspace));
+        located.map(|cwd| self.resolve_path(&cwd.to_string_lossy())).unwrap_or_default()
+    }
+
+    /// A folder that is gone, or was on another machine, is judged by its path alone.
+    fn resolve_path(&mut self, cwd: &str) -> Folder {
+        let mut checkout = self.checkout(Path::new(cwd));
+        let (mut top, mut place) = (checkout.as_ref().map(|checkout| checkout.top.clone()), cwd);
+        // A worktree that is gone has no `.git` to say whose it was, but the folder that it was kept in does.
+        let is_linked = checkout.as_ref().is_some_and(|checkout| checkout.top != checkout.repository);
+        if let Some((holder, worktree)) = split_at_worktrees(cwd).filter(|_| !is_linked) {
+            top = top.filter(|top| !Path::new(holder).starts_with(top)).or(Some(worktree.into()));
+            (checkout, place) = (self.checkout(Path::new(holder)), holder);
+        }
+        let home = self.checkout(self.workspace).map_or(self.workspace.to_owned(), |checkout| checkout.mirrored);
+        let mirrors_workspace =
+            checkout.as_ref().map_or(Path::new(place), |checkout| &checkout.mirrored).starts_with(&home);
+        // The workspace counts as a repository, unless there is a real one inside it.
+        let named = match &checkout {
+            Some(checkout) if !mirrors_workspace || checkout.repository.starts_with(&home) => &checkout.repository,
+            _ if mirrors_workspace => &home,
+            _ => Path::new(place),
+        };
+        let name = named.to_string_lossy();
+        let name = name.rsplit(['/', '\\']).find(|name| !name.is_empty());
+        Folder {
+            cwd: Some(cwd.to_owned()),
+            top: Some(top.map_or(cwd.to_owned(), |top| top.to_string_lossy().into_owned())),
+            project: name.map(|name| name.strip_suffix(".git").filter(|rest| !rest.is_empty()).unwrap_or(name).into()),
+            is_inside: mirrors_workspace || Path::new(cwd).starts_with(self.workspace),
+        }
+    }
+
+    fn checkout(&mut self, folder: &Path) -> Option<Checkout> {
+        // The limit keeps a made-up path of a million folders from costing a million calls.
+        folder.ancestors().take(256).filter(|top| top.is_absolute()).find_map(|top| {
+            let known = self.repositories.entry(top.to_owned()).or_insert_with(|| repository_of(top));
+            let repository = known.clone()?;
+            let mirrored = repository.components().chain(folder.strip_prefix(top).ok()?.components()).collect();
+            Some(Checkout { top: top.to_owned(), repository, mirrored })
+        })
+    }
+}
+
+/// For a path inside a folder of worktrees: the folder that holds that one, and the worktree's top. Outside
+/// Claude Code's, a worktree's name may have slashes, so the path itself is taken for the top.
+fn split_at_worktrees(cwd: &str) -> Option<(&str, &str)> {
+    let slashed = cwd.replace('\\', "/");
+    let found = [CLAUDE_WORKTREES, WORKTREES].map(|marker| Some((slashed.find(marker)?, marker)));
+    let (at, marker) = found.into_iter().flatten().min()?;
+    let name = at + marker.len();
+    let name_length = slashed[name..].find('/').filter(|_| marker == CLAUDE_WORKTREES);
+    Some((&cwd[..at], name_length.map_or(cwd, |length| &cwd[..name + length])))
+}

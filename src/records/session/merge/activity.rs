@@ -1,0 +1,24 @@
+//! Time worked: the gaps between messages, without the pauses.
+
+/// A longer gap between two messages is a pause.
+const MAX_GAP_SECONDS: i64 = 15 * 60;
+
+/// A stretch of messages with no pause in it, in seconds since 1970. A lone message starts and ends one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub start: i64,
+    pub end: i64,
+}
+
+/// The spans of messages at these times, in order.
+pub fn spans(mut times: Vec<i64>) -> Vec<Span> {
+    times.sort_unstable();
+    let stretches = times.chunk_by(|earlier, later| later - earlier <= MAX_GAP_SECONDS);
+    stretches.map(|times| Span { start: times[0], end: times[times.len() - 1] }).collect()
+}
+
+/// The minutes in some spans, to two decimals. Without any span they are unknown.
+pub fn minutes(spans: &[Span]) -> Option<f64> {
+    let seconds = spans.iter().map(|span| span.end - span.start).reduce(|sum, seconds| sum + seconds)?;
+    Some((seconds as f64 / 0.6).round() / 100.0)
+}

@@ -1,0 +1,66 @@
+//! Noticing a file that looks like a transcript and yields nothing, so that a change of format shows at once.
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::{Content, Reading, Transcript};
+use crate::cache::batch::{Batch, FileId, INSERT_PROBLEM, row};
+use crate::formats::Problem;
+use crate::formats::jsonl::Json;
+
+/// The rule of a problem that is judged anew whenever the file grows.
+const RULE: &str = "whole-transcript";
+
+/// What a file's records looked like, and what came of them.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    pub has_session: bool,
+    has_records: bool,
+    /// A record names the user as its speaker, or the model.
+    mentions_user: bool,
+    mentions_model: bool,
+    /// Something that the model said was read.
+    has_answer: bool,
+}
+
+impl Evidence {
+    pub fn note_reading(&mut self, reading: &Reading<'_>) {
+        for item in &reading.items {
+            self.has_session |= matches!(item.content, Content::Thread(_));
+            self.has_answer |= item.passage().is_some_and(|passage| passage.kind.role() == Some("assistant"));
+        }
+    }
+
+    pub fn note_record(&mut self, record: Json<'_>) {
+        if self.has_answer {
+            return;
+        }
+        self.has_records = true;
+        let [kind, role, message, payload, data] = record.pick(["type", "role", "message", "payload", "data"]);
+        // A reply that was stopped before its first word has nothing to yield.
+        if [record, message, payload, data].iter().any(|part| matches!(part.get("content").raw(), "[]" | "\"\"")) {
+            return;
+        }
+        for speaker in [kind, role, message.get("role"), payload.get("role"), data.get("role")].map(Json::tag) {
+            self.mentions_user |= matches!(speaker, "user" | "human" | "user.message");
+            self.mentions_model |= matches!(speaker, "assistant" | "model" | "assistant.message");
+        }
+    }
+
+    pub fn store_problem(&self, transcript: &Transcript, file: FileId, batch: &mut Batch) {
+        let has_talk = self.mentions_user || self.mentions_model;
+        let cause = match transcript.agent() {
+            Some(agent) if self.mentions_model && !self.has_answer => {
+                format!("it is taken for {}'s, but none of its replies could be read", agent.name())
+            }
+            None if has_talk || (self.has_records && !transcript.seems_foreign()) => "its format is unknown".into(),
+            _ => return,
+        };
+        let Problem { line, severity, code, message, hint } = problem(&cause);
+        row!(batch, INSERT_PROBLEM, file, line, severity.name(), code, &message, &hint, RULE);
+    }
+}
+
+pub fn problem(cause: &str) -> Problem {
+    let message = format!("this file looks like a transcript and is not understood: {cause}");
+    Problem::warning(1, "unknown-transcript", message).hint("a newer obs may read it")
+}
