@@ -16,7 +16,7 @@ mod tool;
 mod transcript;
 
 pub use agent::{Agent, Storage, Unit};
-pub use item::{Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
+pub use item::{Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread};
 pub use signature::signature;
 pub use tool::{call_text, program};
 pub use transcript::Transcript;

@@ -177,3 +177,23 @@ fn a_new_observation_passes_task_observer_s_gate() {
         );
     }
 }
+
+#[test]
+fn an_entry_with_a_section_of_its_own_is_archived_whole() {
+    let work = Fixture::new();
+    let rest = "## Steps\n\n1. Run it.\n\n**Suggested improvement:** Check first.\n\n## Principles\n\nKeep these.\n";
+    work.write(PATH, entry(1, DONE) + rest);
+    work.run(&["set", "--archive"]).exits(0);
+    assert_eq!(work.read(PATH).trim(), "## Principles\n\nKeep these.");
+    assert_eq!(work.sql("select improvement from observations where archived"), "Check first.");
+}
+
+#[test]
+fn a_log_in_utf16_without_a_mark_is_named_and_left_alone() {
+    let work = Fixture::new();
+    work.write(PATH, entry(1, "OPEN").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let before = work.read(PATH);
+    assert_eq!(work.sql("select code from problems"), "nul-bytes");
+    work.run(&["new", "observation", "--title", "Another one", "--target", "lint", "--area", "a"]).exits(2);
+    assert_eq!(work.read(PATH), before);
+}

@@ -42,7 +42,7 @@ pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
     let is_first = existing.is_none();
     let store = existing.map_or_else(|| Store::start(workspace, new.store.as_deref()), Ok)?;
     if let Some(log) = &store.unreadable {
-        bail!("cannot read {log}, so the next id is unknown");
+        bail!("cannot read {log}, so the next id is unknown; `obs check` says why");
     }
     let draft = draft(workspace, &store, &locked.entries, new)?;
     Journal::run(|journal| {
@@ -91,20 +91,14 @@ fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a N
     let (title, kind) = if is_schema {
         (new.title.clone(), new.kind.clone())
     } else {
-        (short_title(&new.title), Some(kind(new.kind.as_deref())?))
+        (short_title(&new.title), Some(kind(new.kind.as_deref())))
     };
     Ok(Draft { new, title, kind, paths, skills, siblings_checked, date: today() })
 }
 
 /// task-observer wants a `type`. Nobody has said that an entry without one may be shared.
-fn kind(given: Option<&str>) -> Result<String> {
-    let kind = given.map(str::trim).filter(|kind| !kind.is_empty()).unwrap_or("internal").to_lowercase();
-    ensure!(
-        matches!(&*kind, "open-source" | "internal"),
-        "--type {} is neither `open-source` nor `internal`",
-        quote(&kind)
-    );
-    Ok(kind)
+fn kind(given: Option<&str>) -> String {
+    given.map(str::trim).filter(|kind| !kind.is_empty()).unwrap_or("internal").to_owned()
 }
 
 /// A path that was typed from another folder, or in full, as records spell it.

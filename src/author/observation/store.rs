@@ -250,8 +250,11 @@ impl Store {
             self.unreadable = Some(place.path);
             return;
         };
-        let mut seen = BTreeMap::new();
-        for log::LogEntry { observation, last_number, .. } in log::parse(&bytes).entries {
+        let (log, mut seen) = (log::parse(&bytes), BTreeMap::new());
+        if log.entries.is_empty() && log.problems.iter().any(|problem| problem.code == log::NUL_BYTES) {
+            self.unreadable = Some(place.path);
+        }
+        for log::LogEntry { observation, last_number, .. } in log.entries {
             let twins = seen.entry((observation.number, observation.title.clone())).or_insert(0);
             self.records.push(Record { last_number, twins_above: *twins, ..Record::new(entry, observation) });
             *twins += 1;

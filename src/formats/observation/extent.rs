@@ -8,10 +8,15 @@ use super::labels::{Label, Part, is_checkpoint, is_rule};
 use super::log::after_word;
 use crate::formats::markdown::Line;
 
+/// How far below a heading the rest of an entry is looked for. The limit keeps the time linear.
+const MAX_SECTION_LINES: usize = 200;
+
 /// The entry's own lines, given all from its heading to the next entry's.
 pub fn own_lines<'a, 'b>(lines: &'b [Line<'a>]) -> &'b [Line<'a>] {
     let level = lines[0].heading().map_or(0, |(level, _)| level);
-    let end = (1..lines.len()).find(|&index| starts_something_else(&lines[index..], level));
+    let end = (1..lines.len()).find(|&index| {
+        starts_something_else(&lines[index..], level) && !is_completed_below(&lines[..index], &lines[index..])
+    });
     let lines = &lines[..end.unwrap_or(lines.len())];
     let mut own = without_filler(&lines[..headless_entry(lines).unwrap_or(lines.len())]);
     while let [above @ .., last] = own
@@ -39,6 +44,19 @@ fn starts_something_else(lines: &[Line<'_>], entry_level: usize) -> bool {
         // Rules separate entries, but some writers also put one between the parts of an entry.
         None => is_rule(line) && !below.iter().find(|line| !is_blank(line)).is_some_and(is_part_of_an_entry),
     }
+}
+
+/// Whether an entry goes on past a heading such as `## Steps`. It does if a part that it lacks follows, and
+/// nothing that it has is said again. A principle is no sign of that, since sections of principles follow entries.
+fn is_completed_below(entry: &[Line<'_>], below: &[Line<'_>]) -> bool {
+    let label = |line: &Line<'_>| {
+        let is_improvement = Label::of(line).is_some_and(|label| Part::named(label.text) == Some(Part::Improvement));
+        known_label(line).or(is_improvement.then_some("improvement"))
+    };
+    let below = &below[..below.len().min(MAX_SECTION_LINES)];
+    let is_section = below[0].heading().is_some_and(|(_, text)| after_word(text).is_none());
+    let later: Vec<&str> = below.iter().filter_map(label).collect();
+    is_section && later.contains(&"improvement") && !entry.iter().filter_map(label).any(|name| later.contains(&name))
 }
 
 fn is_part_of_an_entry(line: &Line<'_>) -> bool {

@@ -18,6 +18,8 @@ const MAX_ENTRIES: usize = 50_000;
 /// Of targets and proposals, each of which becomes a row.
 const MAX_NAMES: usize = 200_000;
 
+pub const NUL_BYTES: &str = "nul-bytes";
+
 #[derive(Debug, Default)]
 pub struct Log {
     pub entries: Vec<LogEntry>,
@@ -39,6 +41,10 @@ pub fn parse(bytes: &[u8]) -> Log {
     let decoded = decode(bytes);
     let (text, lines) = (&*decoded.text, markdown::lines(&decoded.text));
     let mut log = Log { entries: Vec::new(), problems: decoded.problem.iter().cloned().collect() };
+    if let Some(line) = lines.iter().find(|line| line.text.contains('\0')) {
+        let message = "this line has NUL bytes, as a crash leaves them, or UTF-16 without a byte-order mark";
+        log.problems.push(Problem::warning(line.number, NUL_BYTES, message).hint("delete them, or save it as UTF-8"));
+    }
     let starts: Vec<usize> = (0..lines.len()).filter(|&index| entry_heading(&lines[index]).is_some()).collect();
     let mut names = 0;
     for (position, &start) in starts.iter().enumerate().take(MAX_ENTRIES) {
