@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::context::Context;
+use super::edit::{self, Edit};
 use super::item::Reading;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
@@ -76,6 +77,16 @@ pub trait Agent: Sync {
 
     /// What a call of one of its tools does. `input` is JSON or free text.
     fn action(&self, tool: &str, input: &str) -> Action;
+
+    /// What such a call changes in each file that it writes, as far as its input tells.
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        edit::read(self.action(tool, input).writes, input)
+    }
+
+    /// Whether its files hold the results of calls.
+    fn keeps_results(&self) -> bool {
+        true
+    }
 
     /// How the lines start with which it frames a command's output. They never name an error.
     fn output_framing(&self) -> &'static [&'static str] {

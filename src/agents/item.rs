@@ -167,6 +167,8 @@ named!(Fact {
     Model = "model",
     Read = "read",
     Write = "write",
+    /// The hunks that a call really made in the one file that it wrote. It comes as an effect of that call.
+    Diff = "diff",
     /// A skill was invoked, or its `SKILL.md` was read.
     Skill = "skill",
     /// A skill is in effect, which says nothing of how often it was invoked.

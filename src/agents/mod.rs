@@ -8,6 +8,7 @@ mod claude;
 mod codex;
 mod content;
 mod context;
+mod edit;
 mod item;
 mod patch;
 mod prompt;
@@ -16,6 +17,7 @@ mod tool;
 mod transcript;
 
 pub use agent::{Agent, Storage, Unit};
+pub use edit::Change;
 pub use item::{Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread};
 pub use signature::signature;
 pub use tool::{call_text, program};

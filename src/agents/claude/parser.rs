@@ -9,7 +9,7 @@ use super::line::{Author, Line, hash};
 use super::prompt::{INTERRUPTION, Typed};
 use super::{Claude, usage};
 use crate::agents::agent::{Agent, Parser, Unit};
-use crate::agents::content::{text_of, texts_of};
+use crate::agents::content::{join, text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::item::{Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Thread};
 use crate::agents::tool;
@@ -169,10 +169,14 @@ fn read_result<'a>(
     reading: &mut Reading<'a>,
 ) {
     let (call_id, failure) = (id.as_deref().map(str::to_owned), failure(&text, is_error, line.denial));
-    let mentions_sub_agent = memchr::memmem::find(line.result.raw().as_bytes(), b"\"agentId\"").is_some();
     line.add(Content::Passage(Passage { failure, ..tool::result(id, text, is_error) }), reading);
-    if let Some(agent) = mentions_sub_agent.then(|| line.result.get("agentId").id()).flatten() {
+    let [agent, hunks] = line.result.pick(["agentId", "structuredPatch"]);
+    if let Some(agent) = agent.id() {
         line.add(Content::Effect { fact: Fact::SubAgent, value: agent.into(), call_id }, reading);
+    } else if hunks.items().next().is_some() {
+        let lines = |hunk: Json<'a>| ["@@".into()].into_iter().chain(hunk.get("lines").items().filter_map(Json::text));
+        let diff = join(hunks.items().flat_map(lines));
+        reading.push(None, Content::Effect { fact: Fact::Diff, value: diff.into(), call_id });
     }
 }
 

@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::agent::{self, Agent, Parser, Storage};
+use super::edit::{self, Change, Edit};
 use super::patch;
 use super::tool::{Action, command_line, skill_of_file};
 use crate::formats::jsonl::Json;
@@ -80,6 +81,20 @@ impl Agent for Codex {
         action
     }
 
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        if script::is_script(input) {
+            return script::patches(input).flat_map(|text| patch::edits(&text)).collect();
+        }
+        let changes = Json::parse(input).unwrap_or_default().get("changes");
+        if !changes.is_object() {
+            return edit::read(self.action(tool, input).writes, input);
+        }
+        changes
+            .members()
+            .filter_map(|(file, change)| Some(Edit { file: file.into(), changes: hunks(change)? }))
+            .collect()
+    }
+
     fn output_framing(&self) -> &'static [&'static str] {
         &[
             "Exit code",
@@ -103,4 +118,17 @@ impl Agent for Codex {
     fn resume(&self, session: &str) -> Vec<String> {
         ["codex", "resume", session].map(String::from).into()
     }
+}
+
+/// What a `FileChange` item says of one file: its diff, or all of a file that is added or deleted.
+fn hunks(change: Json<'_>) -> Option<Vec<Change>> {
+    let [kind, diff, content] = change.pick(["type", "unified_diff", "content"]);
+    if let Some(diff) = diff.text() {
+        return Some(Change::of_hunks(
+            diff.lines().skip_while(|line| line.starts_with("--- ") || line.starts_with("+++ ")),
+        ));
+    }
+    let text = content.text()?.into_owned();
+    let (old, new) = if kind.tag() == "delete" { (text, String::new()) } else { (String::new(), text) };
+    Some(vec![Change { old, new }])
 }

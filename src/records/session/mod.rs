@@ -1,6 +1,7 @@
 //! Sessions. Reading a transcript stores what each of its records says. What only the files together can
 //! tell follows from those rows: whose sub-agent a thread is, which rows are copies, and each session's totals.
 
+mod changes;
 mod copies;
 mod files;
 mod folders;
@@ -35,6 +36,7 @@ const FORGET: &[&str] = &[
     "DELETE FROM _requests WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _facts WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _threads WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _changes WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _locations WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _selections WHERE file = ?1",
     "DELETE FROM _problems WHERE file = ?1 AND rule = 'whole-transcript'",

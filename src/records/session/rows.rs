@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::changes;
 use super::folders::{Resolver, hinted_key};
 use crate::agents::{
-    Agent, Billing, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, call_text, program,
+    Agent, Billing, Change, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, call_text, program,
     signature,
 };
 use crate::cache::batch::{Batch, Cell, row};
@@ -88,11 +89,27 @@ impl<'a> Rows<'a> {
                     let nth = if self.line.is_some() { self.passages } else { 1 + u32::from(!is_message) };
                     let reference = reference(&self.source.entry.path, line, nth);
                     add_passage(head, passage, *position, reading.agent_id.as_deref(), &reference, batch);
+                    if passage.kind == PassageKind::Call && writes_files(reading) {
+                        let (file, call_id) = (self.source.file, passage.call_id.as_deref());
+                        for edit in agent.edits(passage.call.tool.as_deref().unwrap_or_default(), &passage.text) {
+                            changes::add(file, line, call_id, Some(&edit.file), &edit.changes, batch);
+                        }
+                    }
                 }
                 Content::Request(request) => self.request(head, request, batch),
                 Content::Fact(fact, value) => {
                     let value = stored_value(*fact, value, agent);
                     insert(batch, INSERT_FACT, head, &[fact.name().into(), (&*value).into(), Cell::Null]);
+                }
+                Content::Effect { fact: Fact::Diff, value, call_id } => {
+                    changes::add(
+                        self.source.file,
+                        line,
+                        call_id.as_deref(),
+                        None,
+                        &Change::of_hunks(value.lines()),
+                        batch,
+                    );
                 }
                 Content::Effect { fact, value, call_id } => {
                     insert(batch, INSERT_FACT, head, &[fact.name().into(), value.into(), call_id.into()]);
@@ -169,6 +186,10 @@ fn add_passage(
     ];
     insert(batch, INSERT_PASSAGE, head, &cells);
     row!(batch, INSERT_TEXT, id, &call.command, &call.file, &**text);
+}
+
+fn writes_files(reading: &Reading<'_>) -> bool {
+    reading.items.iter().any(|item| matches!(item.content, Content::Effect { fact: Fact::Write, .. }))
 }
 
 /// A passage's text as search indexes it.

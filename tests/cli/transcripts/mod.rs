@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod codex_calls;
+mod edits;
 mod folders;
 mod prompts;
 mod property;

@@ -2,6 +2,7 @@
 //! which sessions they hand to the one [`Merger`].
 
 mod activity;
+mod edits;
 mod merger;
 mod title;
 mod transcript;

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::activity::{self, Span};
+use super::edits::Write;
 use super::title::title;
 use super::turns::{Turn, Turns};
 use crate::agents::{self, Agent, Fact, Failure, PassageKind};
@@ -28,6 +29,7 @@ pub struct Transcript {
     pub model: Option<String>,
     pub spans: Vec<Span>,
     pub turns: Vec<Turn>,
+    pub writes: Vec<Write>,
 }
 
 /// A message that is no copy. Times are seconds since 1970.
@@ -79,7 +81,7 @@ impl Transcript {
         let mut found = Found::default();
         files.iter().try_for_each(|file| found.add_file(connection, session, file))?;
 
-        let Found { mut tally, settings, mut times, turns, first_prompt, is_undated, .. } = found;
+        let Found { mut tally, settings, mut times, turns, writes, first_prompt, is_undated, .. } = found;
         if is_undated && times.is_empty() {
             times.push(main.modified);
         }
@@ -104,6 +106,7 @@ impl Transcript {
             model: settings.model,
             spans: activity::spans(times),
             turns: turns.all,
+            writes,
         }))
     }
 }
@@ -117,6 +120,7 @@ struct Found {
     /// When each message was written.
     times: Vec<i64>,
     turns: Turns,
+    writes: Vec<Write>,
     /// The `seq` of the last message.
     seq: i64,
     first_prompt: Option<i64>,
@@ -183,7 +187,11 @@ impl Found {
                         .and_then(at_second)
                         .into_iter()
                         .for_each(|time| self.tally.time(time));
-                    self.tally.fact(fact, value, base(own.folder.as_ref(), self.settings.folder.as_ref()));
+                    let base = base(own.folder.as_ref(), self.settings.folder.as_ref());
+                    self.tally.fact(fact, value, base);
+                    if fact == Fact::Write {
+                        self.writes.push(Write { fact: row.get(6)?, file: base.name(value) });
+                    }
                 }
             }
         }

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::activity;
 use super::merger::Session;
 use super::transcript::at_second;
 use super::turns::Turn;
+use super::{activity, edits};
 use crate::cache::batch::{Batch, row};
 use crate::formats::jsonl::Time;
 use crate::formats::skill_key;
@@ -18,6 +18,7 @@ const FORGET: &[&str] = &[
     "DELETE FROM _session_files WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_tools WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_commands WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _edits WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _spans WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _turns WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _sessions WHERE session_id = ?",
@@ -90,6 +91,9 @@ impl<'c> Writer<'c> {
         for (turn, nth) in session.transcript.iter().flat_map(|transcript| &transcript.turns).zip(1_i64..) {
             let Turn { prompt, reply, tool_calls, errors, is_undone, .. } = *turn;
             row!(batch, INSERT_TURN, number, nth, prompt, reply, tool_calls, errors, turn.active_minutes(), is_undone);
+        }
+        if let Some(transcript) = session.transcript {
+            edits::add(self.connection, number, transcript.agent, &transcript.writes, batch)?;
         }
         if batch.weight() > BATCH_BYTES {
             std::mem::take(batch).write(self.connection, 0)?;

@@ -1,0 +1,38 @@
+-- What sessions changed in files.
+
+-- The diff of one file, by a call's input or by its result.
+CREATE TABLE _changes (
+  id INTEGER PRIMARY KEY,
+  file INTEGER NOT NULL,
+  line INTEGER NOT NULL,
+  call_id TEXT,
+  target TEXT,                -- The file as the call names it. NULL for the diff that a result reports.
+  added INTEGER NOT NULL,
+  removed INTEGER NOT NULL,
+  lines BLOB NOT NULL         -- For each added line, eight bytes of a hash of its trimmed text.
+);
+-- Finding a call's diff, and forgetting a file.
+CREATE INDEX _changes_call ON _changes (file, call_id);
+
+-- Derived with the session: the writes that worked.
+CREATE TABLE _edits (
+  session INTEGER NOT NULL,
+  fact INTEGER NOT NULL,
+  change INTEGER,
+  file TEXT NOT NULL,
+  PRIMARY KEY (session, fact)
+) WITHOUT ROWID;
+
+-- One row for each file that a call really changed.
+CREATE VIEW edits AS SELECT
+  s.session_id, -- The session; for a sub-agent, the one that started it.
+  f.time, -- When the call was made.
+  e.file, -- The path from the top of the session's clone or worktree, else from its `cwd`, with `/`.
+  c.added, -- The lines that it added; NULL where the transcript does not tell.
+  c.removed, -- The lines that it removed.
+  f.call_id, -- The call in `tool_calls`.
+  (SELECT path FROM _files WHERE id = f.file) || ':' || f.line AS ref, -- The call's line.
+  (SELECT path FROM _files WHERE id = f.file) AS path, -- The transcript.
+  f.line, -- The line in that file.
+  s.project -- The session's project.
+FROM _edits e JOIN _sessions s ON s.id = e.session JOIN _facts f ON f.id = e.fact LEFT JOIN _changes c ON c.id = e.change;
