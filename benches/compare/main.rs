@@ -103,7 +103,7 @@ impl Bench {
         let obs = Obs::in_empty_folder(&self.binary, &self.folder.join(name))?;
         eprintln!("generating {}", obs.workspace.display());
         let notes = generate::workspace(&obs.workspace, shape.scaled(self.scale))?;
-        measure::resolve_partly()?;
+        measure::wait_for_disk()?;
         Ok((obs, notes))
     }
 
@@ -113,7 +113,7 @@ impl Bench {
         let count = generate::scaled(5_000, self.scale);
         let sessions = generate::transcripts(&obs.transcripts(), &obs.beside("text"), count)?;
         obs.json(&["source", "add", "transcript", &obs.transcripts().to_string_lossy()]).run()?;
-        measure::resolve_partly()?;
+        measure::wait_for_disk()?;
         Ok((obs, sessions))
     }
 }

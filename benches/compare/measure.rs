@@ -81,7 +81,7 @@ pub fn peak_memory(command: &Command) -> Result<f64> {
 }
 
 /// Waits until new files are on the disk, and old enough for a sync to trust their times.
-pub fn resolve_partly() -> Result<()> {
+pub fn wait_for_disk() -> Result<()> {
     Contender::new(Command::new("sync")).run()?;
     std::thread::sleep(Duration::from_secs(3));
     Ok(())

@@ -164,7 +164,7 @@ fn a_failed_seal_leaves_everything_as_it_was() {
 #[test]
 fn schemas_are_linked_where_a_permalink_is_known() {
     let fixture = Fixture::new();
-    let first = fixture.read(&new_finding(&fixture, "First", &[]));
+    let first = fixture.read(new_finding(&fixture, "First", &[]));
     assert!(
         first.contains("- Envelope Schema: [tiinex.root.v1](https://github.com/Tiinex/docs/blob/df3260c"),
         "{first}"
@@ -179,7 +179,7 @@ fn schemas_are_linked_where_a_permalink_is_known() {
     for (label, link) in [("002", &older), ("003", &newer), ("004", &link("main"))] {
         fixture.write(format!(".topics/{label}.trace.md"), unsealed.replace(bare, &format!("Current Schema: {link}")));
     }
-    assert!(fixture.read(&new_finding(&fixture, "Next", &[])).contains(&format!("Current Schema: {newer}\n")));
+    assert!(fixture.read(new_finding(&fixture, "Next", &[])).contains(&format!("Current Schema: {newer}\n")));
     let child = new_finding(&fixture, "Child", &["--parent", "002"]);
     assert_eq!(fixture.read(&child).matches(&format!(" Schema: {older}\n")).count(), 2);
     fixture.run(&["check", "--strict", &child]).exits(0);

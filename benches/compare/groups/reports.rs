@@ -12,7 +12,7 @@ const ROUNDS: usize = 7;
 pub fn run(bench: &Bench) -> Result<()> {
     let (obs, _) = bench.workspace("large", Shape::LARGE)?;
     obs.index().run()?;
-    measure::resolve_partly()?;
+    measure::wait_for_disk()?;
     table::start_targets(&format!("Reports: {}", Size::of(&obs.workspace)?));
     for name in column(&obs.rows(&["query", "--list"])?, "name")? {
         let [report, idle] = race(ROUNDS, [Contender::new(obs.command(&["query", &name])), obs.index()])?;

@@ -22,7 +22,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     table::memory(large.build_memory()?, 200.0);
     table::cache_size(Size::of(&large.cache_folder())?, sources, 2.5);
     builds(&large, &usual, &databases)?;
-    measure::resolve_partly()?;
+    measure::wait_for_disk()?;
     searches(&large, &ripgrep)?;
     sessions_per_skill(&large, &databases)?;
     lookup(&large, &databases)?;

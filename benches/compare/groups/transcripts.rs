@@ -21,7 +21,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     table::memory(obs.build_memory()?, 300.0);
     table::cache_size(Size::of(&obs.cache_folder())?, sources, 1.25);
     build(&obs, &sessions)?;
-    measure::resolve_partly()?;
+    measure::wait_for_disk()?;
     search(&obs, &ripgrep)?;
     append(&obs, &sessions)?;
     println!("\nPeers: {}, FTS5 of SQLite {}.", ripgrep.version()?, rusqlite::version());
