@@ -98,7 +98,9 @@ CREATE TABLE _requests (
   recorded_cost REAL,         -- The agent's own estimate.
   auxiliary INTEGER NOT NULL, -- It is no reply: an advisor's request, or a compaction's.
   prompt INTEGER,             -- A hash of the prompt that it answers, where equal figures need telling apart.
-  nth INTEGER NOT NULL        -- Among the requests of its line.
+  nth INTEGER NOT NULL,       -- Among the requests of its line.
+  cost REAL,
+  cost_source TEXT            -- NULL until it is priced, and `none` if there is no price.
 );
 -- Forgetting a file, or its unfinished last line.
 CREATE INDEX _requests_file ON _requests (file, line);
@@ -265,5 +267,7 @@ CREATE VIEW token_usage AS SELECT
   r.output AS output_tokens, -- Output, reasoning included.
   (SELECT path FROM _files WHERE id = r.file) || ':' || r.line || iif(r.nth > 1, '.' || r.nth, '') AS ref, -- The line with the reply's final count.
   (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
-  (SELECT project FROM sessions WHERE session_id = r.session_id) AS project -- The repository that the session ran in.
+  (SELECT project FROM sessions WHERE session_id = r.session_id) AS project, -- The repository that the session ran in.
+  r.cost AS cost_usd, -- Its estimated cost in US dollars; NULL if no price is known.
+  nullif(r.cost_source, 'none') AS cost_source -- `config` (your own price), else `list` (the list price of its date), else `agent` (the agent's own figure).
 FROM _requests r WHERE r.output IS NOT NULL AND NOT r.copy;

@@ -32,7 +32,9 @@ CREATE TABLE _sessions (
   input_tokens INTEGER,
   cached_tokens INTEGER,
   cache_write_tokens INTEGER,
-  output_tokens INTEGER
+  output_tokens INTEGER,
+  cost_usd REAL,
+  unpriced_requests INTEGER
 );
 -- A lookup by id.
 CREATE UNIQUE INDEX _sessions_id ON _sessions (session_id);
@@ -85,10 +87,11 @@ CREATE TABLE _spans (
   session INTEGER NOT NULL,
   started_at TEXT NOT NULL,
   ended_at TEXT NOT NULL,
+  last_active_at TEXT NOT NULL,
   PRIMARY KEY (session, started_at)
 ) WITHOUT ROWID;
 -- The spans of a period.
-CREATE INDEX _spans_ended ON _spans (ended_at);
+CREATE INDEX _spans_last_active ON _spans (last_active_at);
 
 CREATE TABLE _turns (
   session INTEGER NOT NULL,
@@ -132,8 +135,19 @@ CREATE VIEW sessions AS SELECT
   cached_tokens, -- Input that was read from the cache.
   cache_write_tokens, -- Input that was written to the cache.
   output_tokens, -- Output, reasoning included.
-  active_minutes -- Time worked: the gaps between its messages, other than those of more than 15 minutes. Without a transcript, its duration.
-FROM _sessions;
+  active_minutes, -- Time worked: the gaps between its messages, other than those of more than 15 minutes. Without a transcript, its duration.
+  cost_usd, -- The estimated cost in US dollars of those of its requests that have a price.
+  unpriced_requests, -- How many have none, and are missing from `cost_usd`.
+  CASE
+    WHEN NOT EXISTS (SELECT 1 FROM _sessions o WHERE o.session_id <> s.session_id
+      AND o.session_id BETWEEN substr(s.session_id, 1, 8) AND substr(s.session_id, 1, 8) || char(0x10ffff))
+      THEN substr(session_id, 1, 8)
+    WHEN NOT EXISTS (SELECT 1 FROM _sessions o WHERE o.session_id <> s.session_id
+      AND o.session_id BETWEEN substr(s.session_id, 1, 13) AND substr(s.session_id, 1, 13) || char(0x10ffff))
+      THEN substr(session_id, 1, 13)
+    ELSE session_id
+  END AS short_id -- The first 8 or 13 characters of its id if no other starts with them, else all. `obs show` takes it.
+FROM _sessions s;
 
 -- The files that each session read or wrote.
 CREATE VIEW session_files AS SELECT
@@ -198,11 +212,9 @@ CREATE VIEW active_spans AS SELECT
   s.session_id, -- The session.
   a.started_at, -- The time of its first message.
   a.ended_at, -- The time of its last message.
+  a.last_active_at, -- Its last second: `ended_at`, or without a transcript the one before. Compare the start of a period with this.
   s.agent, -- The session's agent.
   s.ref, -- The session's ref.
   s.path, -- The session's path.
   s.project -- The session's project.
-FROM _spans a JOIN _sessions s ON s.id = a.session
-UNION ALL
-SELECT session_id, started_at, datetime(started_at, '+' || (coalesce(duration_minutes, 0) * 60) || ' seconds'), agent, ref, path, project
-FROM _sessions WHERE agent IS NULL AND started_at IS NOT NULL;
+FROM _spans a JOIN _sessions s ON s.id = a.session;

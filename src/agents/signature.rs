@@ -8,14 +8,25 @@ const MAX_LENGTH: usize = 200;
 
 static ALARM: LazyLock<Regex> = LazyLock::new(|| {
     let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused|segmentation fault";
-    Regex::new(&format!("(?i-u){words}")).expect("the pattern is valid")
+    // Compilers and linters write `file:line:column: message`, which need hold none of those words.
+    let diagnostic = r"^[!-~]+:[0-9]+:[0-9]+: ";
+    Regex::new(&format!(r"(?i-u){words}|{diagnostic}|^conflict \(")).expect("the pattern is valid")
 });
 
-/// Lines that may sound alarming and are not: tests that pass, banners, and the commands that npm echoes.
-static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"\.\.\. (?:ok|ignored)$|^test result: ok|^(?:ok|PASS|>) | PASSED(?: |$)|^ *[✓✔]|^(?:===|___).*(?:===|___)$";
+/// A runner's word that something failed, which is the same whatever the cause. Some print it before the cause.
+static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x-u) ERROR\ task\ failed$ | ^FAIL(?:$|\t) | ^g?make(?:\[[0-9]+\])?:\ \*\*\*\ \[ | ELIFECYCLE
+        | ^error\ Command\ failed\ with | ^error:\ [Rr]ecipe\ ";
     Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// Lines that may sound alarming and are not: tests that start or pass, banners, warnings, and echoed commands.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    let passes =
+        r"\.\.\. (?:ok|ignored)$|^test result: ok|^(?:ok|PASS)[ \t]| PASSED(?: |$)|^ *[✓✔]|^ *--- (?:PASS|SKIP)";
+    let chatter =
+        r"^(?:===|___).*(?:===|___)$|^=== (?:RUN|PAUSE|CONT|NAME) |^> |^\[[^ ]+\] \$ |:[0-9]+: (?:warning|note): ";
+    Regex::new(&format!("{passes}|{chatter}")).expect("the pattern is valid")
 });
 
 static COLOUR: LazyLock<Regex> =
@@ -37,19 +48,28 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 /// The line of a failed call's output that names the error, with paths, hashes and numbers masked.
 pub fn signature(output: &str) -> String {
     let output = COLOUR.replace_all(output, "");
-    let lines = || output.lines().filter(|line| !line.trim().is_empty());
-    let told = || lines().filter(|line| !is_framing(line));
-    let alarms = || told().filter(|line| ALARM.is_match(line) && !NOISE.is_match(line));
-    // pytest marks the error with an `E`. A traceback indents the code that it quotes, and not the error itself.
-    let line = (lines().find_map(|line| line.strip_prefix("E ").filter(|rest| !rest.trim().is_empty())))
-        .or_else(|| alarms().find(|line| !line.starts_with([' ', '\t'])))
-        .or_else(|| alarms().next())
-        .or_else(|| told().next_back())
-        .or_else(|| lines().next())
-        .unwrap_or("(no output)");
+    let line = telling_line(&output).unwrap_or("(no output)");
     let line = line.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
     let masked = VARIABLE.replace_all(&line[..line.floor_char_boundary(5 * MAX_LENGTH)], mask);
     masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_LENGTH).collect()
+}
+
+fn telling_line(output: &str) -> Option<&str> {
+    // A progress meter writes over its line after a carriage return.
+    let lines = || output.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+    let told = || lines().filter(|line| !is_framing(line));
+    let alarms = || told().filter(|line| ALARM.is_match(line) && !NOISE.is_match(line));
+    let causes = || alarms().filter(|line| !VERDICT.is_match(line));
+    let prints_usage = || told().any(|line| line.starts_with("usage: ") || line.starts_with("Usage:"));
+    // pytest marks the error with an `E`. A traceback indents the code that it quotes, and not the error itself.
+    // A program that prints its usage first says what it objects to.
+    (lines().find_map(|line| line.strip_prefix("E ").filter(|rest| !rest.trim().is_empty())))
+        .or_else(|| causes().find(|line| !line.starts_with([' ', '\t'])))
+        .or_else(|| told().next().filter(|_| prints_usage()))
+        .or_else(|| causes().next())
+        .or_else(|| alarms().next())
+        .or_else(|| told().next_back())
+        .or_else(|| lines().next())
 }
 
 fn is_framing(line: &str) -> bool {

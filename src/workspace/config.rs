@@ -98,7 +98,7 @@ pub fn user_sources(workspace: &Workspace) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
-fn read(location: &Path, name: &str) -> Result<Option<String>> {
+pub(super) fn read(location: &Path, name: &str) -> Result<Option<String>> {
     let metadata = match fs::metadata(location) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         // An account that cannot enter the home folder that it was given has no settings there.
@@ -118,7 +118,7 @@ fn read(location: &Path, name: &str) -> Result<Option<String>> {
     Ok(Some(decoded.text.into_owned()))
 }
 
-fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
+pub(super) fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let line = line_at(text, error.span().map_or(0, |span| span.start));
         anyhow!("{name}:{line}: {}", error.message())

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::config::{self, Config, Source};
 use super::entry::Scope;
+use super::preferences::Preferences;
 use super::walk::{self, Found, Visit, Walk};
 use super::{Entry, Finders, Folder, SavedNames, Workspace, expand_home, links, resolve, resolve_partly};
 use crate::formats::{Problem, quote};
@@ -24,6 +25,8 @@ pub struct Listing {
     pub folders: Vec<Arc<Folder>>,
     /// Other files that the entries depend on, or would if they existed, such as the targets of links.
     pub linked: Vec<PathBuf>,
+    /// The stamp of the user's preferences, on which rows depend too.
+    preferences: i64,
 }
 
 impl Listing {
@@ -54,6 +57,8 @@ impl Listing {
         found.push(own);
         let mut listing = merge(found);
         listing.add_companions(workspace.finders);
+        listing.preferences = Preferences::read()?.stamp();
+        listing.linked.extend(Preferences::location());
         Ok(listing)
     }
 
@@ -68,10 +73,10 @@ impl Listing {
         }));
     }
 
-    /// The same number as long as no file is added, changed or removed. The configuration and the
-    /// ignore rules need no part in it: all that they change is which files are here.
+    /// The same number as long as no file is added, changed or removed, and no preference changes. The sources and
+    /// the ignore rules need no part in it: all that they change is which files are here.
     pub fn fingerprint(&self) -> i64 {
-        self.entries.iter().fold(0, |sum, entry| sum.wrapping_add(entry.stamp))
+        self.entries.iter().fold(self.preferences, |sum, entry| sum.wrapping_add(entry.stamp))
     }
 
     /// Frees the listing on another thread: that takes a millisecond, which no answer need wait for.

@@ -8,6 +8,7 @@ mod ignores;
 mod links;
 mod listing;
 mod names;
+pub mod preferences;
 mod repository;
 mod role;
 pub mod stat;

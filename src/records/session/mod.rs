@@ -3,6 +3,7 @@
 
 mod changes;
 mod copies;
+mod cost;
 mod files;
 mod folders;
 mod lineage;

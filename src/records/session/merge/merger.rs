@@ -11,6 +11,7 @@ use super::write::Writer;
 use crate::cache::batch::FileId;
 use crate::formats::jsonl::{Json, Time};
 use crate::formats::pattern::{Counts, SessionRecord, SessionSource};
+use crate::records::session::cost::Pricer;
 use crate::records::session::paths::Base;
 use crate::records::session::tally::Uses;
 
@@ -54,13 +55,14 @@ pub struct Session<'a> {
 pub struct Merger<'c> {
     connection: &'c Connection,
     writer: Writer<'c>,
+    pricer: Pricer,
     /// The path and project of each pattern log met so far.
     logs: HashMap<FileId, (String, Option<String>)>,
 }
 
 impl<'c> Merger<'c> {
-    pub fn new(connection: &'c Connection) -> Result<Self> {
-        Ok(Self { connection, writer: Writer::new(connection)?, logs: HashMap::new() })
+    pub fn new(connection: &'c Connection, pricer: Pricer) -> Result<Self> {
+        Ok(Self { connection, writer: Writer::new(connection)?, pricer, logs: HashMap::new() })
     }
 
     /// Writes the session's rows, if anything describes it. `transcribed` is false only when it is
@@ -72,6 +74,9 @@ impl<'c> Merger<'c> {
         patterns.sort_by(|a, b| (&a.time, log(a), a.id).cmp(&(&b.time, log(b), b.id)));
         let mut records: Vec<_> = patterns.iter().filter_map(|pattern| Some((pattern.read()?, log(pattern)))).collect();
         records.sort_by_key(|(record, _)| record.kind);
+        if transcribed {
+            self.pricer.price_session(self.connection, id)?;
+        }
         let transcript = if transcribed { Transcript::load(self.connection, id)? } else { None };
         if records.is_empty() && transcript.is_none() {
             return Ok(());

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rusqlite::{Connection, Params, Row, params};
 
+use super::cost::Pricer;
 use super::folders;
 use super::links::Links;
 use super::selection::{self, Doubts};
@@ -97,10 +98,12 @@ impl Derived for Sessions {
         }
         let mut noted = std::mem::take(&mut self.noted);
         noted.append(&mut std::mem::take(&mut self.links).refresh(connection)?);
+        let pricer = Pricer::new()?;
+        noted.extend(pricer.forget_outdated(connection)?);
         if noted.is_empty() {
             return Ok(());
         }
-        let mut merger = Merger::new(connection)?;
+        let mut merger = Merger::new(connection, pricer)?;
         let sql = format!("SELECT {COLUMNS} FROM _patterns WHERE session_id = ? AND {ABOUT_SESSIONS}");
         let mut select = connection.prepare_cached(&sql)?;
         for session in &noted {
@@ -114,7 +117,9 @@ impl Derived for Sessions {
     /// Goes through the ids in order, so that every insert is an append.
     fn build(&mut self, connection: &Connection) -> Result<()> {
         let mut transcribed = Links::build(connection)?.into_iter().peekable();
-        let mut merger = Merger::new(connection)?;
+        let pricer = Pricer::new()?;
+        pricer.forget_outdated(connection)?;
+        let mut merger = Merger::new(connection, pricer)?;
         let sql = format!("SELECT {COLUMNS} FROM _patterns WHERE {ABOUT_SESSIONS} ORDER BY session_id");
         let mut select = connection.prepare(&sql)?;
         let mut rows = select.query_map([], |row| Ok((row.get::<_, String>(0)?, stored(row)?)))?.peekable();

@@ -22,6 +22,9 @@ pub struct Transcript {
     pub tally: Tally,
     /// Input, cached input, cache writes and output.
     pub tokens: [Option<i64>; 4],
+    /// In dollars, and the requests that it leaves out for lack of a price.
+    pub cost: Option<f64>,
+    pub unpriced_requests: Option<i64>,
     pub title: Option<String>,
     pub first_prompt: Option<String>,
     pub folder: Folder,
@@ -88,7 +91,7 @@ impl Transcript {
         times.iter().filter_map(|&second| at_second(second)).for_each(|time| tally.time(time));
         // A fork that has added nothing has no times of its own.
         tally.span = tally.span.or(main.started.and_then(Time::from_milliseconds).map(|time| (time, time)));
-        let (replies, input, cached, cache_write, output) =
+        let (replies, input, cached, cache_write, output, cost, unpriced_requests) =
             connection.prepare_cached(include_str!("sql/usage.sql"))?.query_row([session], |row| row.try_into())?;
         tally.replies = replies;
         let mut text = connection.prepare_cached("SELECT text FROM _passage_texts WHERE id = ?")?;
@@ -99,6 +102,8 @@ impl Transcript {
             agent: agents::named(&main.agent).context("the cache names an unknown agent")?,
             tally,
             tokens: [input, cached, cache_write, output],
+            cost,
+            unpriced_requests,
             title: title(connection, session, first_prompt.as_deref())?,
             first_prompt,
             folder,

@@ -5,16 +5,18 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::Connection;
 
+use super::activity::{self, Span};
+use super::edits;
 use super::merger::Session;
 use super::transcript::at_second;
 use super::turns::Turn;
-use super::{activity, edits};
 use crate::cache::batch::{Batch, row};
 use crate::formats::jsonl::Time;
 use crate::formats::skill_key;
 
 const FORGET: &[&str] = &[
     "DELETE FROM session_skills WHERE session_id = ?",
+    "DELETE FROM _session_usage WHERE session_id = ?",
     "DELETE FROM _session_files WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_tools WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_commands WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
@@ -27,7 +29,7 @@ const FORGET: &[&str] = &[
 const INSERT_SESSION: &str = include_str!("sql/insert_session.sql");
 const INSERT_SKILL: &str = "INSERT INTO session_skills (session_id, skill, skill_key, uses) VALUES (?, ?, ?, ?)";
 const INSERT_FILE: &str = "INSERT INTO _session_files (session, file, spelling, reads, writes) VALUES (?, ?, ?, ?, ?)";
-const INSERT_SPAN: &str = "INSERT INTO _spans (session, started_at, ended_at) VALUES (?, ?, ?)";
+const INSERT_SPAN: &str = "INSERT INTO _spans (session, started_at, ended_at, last_active_at) VALUES (?, ?, ?, ?)";
 const INSERT_TURN: &str =
     "INSERT INTO _turns (session, number, prompt, reply, tool_calls, errors, active_minutes, undone)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
@@ -84,9 +86,12 @@ impl<'c> Writer<'c> {
             );
         }
         for span in session.transcript.iter().flat_map(|transcript| &transcript.spans) {
-            if let [Some(start), Some(end)] = [span.start, span.end].map(|second| at_second(second).map(Time::text)) {
-                row!(batch, INSERT_SPAN, number, &start, &end);
-            }
+            add_span(batch, number, *span, span.end);
+        }
+        if let (None, Some(start)) = (session.transcript, session.start) {
+            let span = activity::lasting(start.milliseconds().div_euclid(1000), session.minutes.unwrap_or_default());
+            // One that lasts until midnight has no part in the next day.
+            add_span(batch, number, span, span.start.max(span.end - 1));
         }
         for (turn, nth) in session.transcript.iter().flat_map(|transcript| &transcript.turns).zip(1_i64..) {
             let Turn { prompt, reply, tool_calls, errors, is_undone, .. } = *turn;
@@ -141,6 +146,15 @@ impl<'c> Writer<'c> {
             cached,
             cache_write,
             output,
+            transcript.and_then(|transcript| transcript.cost),
+            transcript.and_then(|transcript| transcript.unpriced_requests),
         );
+    }
+}
+
+fn add_span(batch: &mut Batch, session: i64, span: Span, last_active: i64) {
+    let times = [span.start, span.end, last_active].map(|second| at_second(second).map(Time::text));
+    if let [Some(start), Some(end), Some(last_active)] = times {
+        row!(batch, INSERT_SPAN, session, &start, &end, &last_active);
     }
 }

@@ -1,0 +1,55 @@
+-- What requests cost. Each request's own cost is in `_requests`.
+
+-- Where list prices come from.
+CREATE VIEW price_list AS SELECT
+  'genai-prices 0.2.1' AS name, -- The table of prices that is built in.
+  '2026-10-26' AS date -- The last day on which a price in it was checked.
+;
+
+-- The list's prices for each model that has been met.
+CREATE TABLE _list_prices (
+  model TEXT PRIMARY KEY,
+  schedule TEXT NOT NULL      -- JSON, which is `null` for a model that the list lacks.
+) WITHOUT ROWID;
+
+-- Its one row tells which of the user's own prices the stored costs rest on.
+CREATE TABLE _own_prices (
+  id INTEGER PRIMARY KEY,
+  stamp INTEGER NOT NULL
+);
+
+CREATE TABLE _session_usage (
+  session_id TEXT NOT NULL,
+  time TEXT,
+  model TEXT,
+  cost_source TEXT,
+  requests INTEGER NOT NULL,
+  input INTEGER,
+  cached INTEGER,
+  cache_write INTEGER,
+  output INTEGER,
+  cost REAL
+);
+-- Forgetting a session.
+CREATE INDEX _session_usage_session ON _session_usage (session_id);
+-- The tokens and cost of a period.
+CREATE INDEX _session_usage_time ON _session_usage (time);
+
+-- `token_usage` added up by session, model and quarter of an hour. It gives the same sums for any day, and is quicker.
+CREATE VIEW session_usage AS SELECT
+  u.session_id, -- The session.
+  u.time, -- The start of the quarter of an hour.
+  u.model, -- The model.
+  u.requests, -- How many requests there were.
+  u.input AS input_tokens, -- Input that was not cached.
+  u.cached AS cached_tokens, -- Input that was read from the cache.
+  u.cache_write AS cache_write_tokens, -- Input that was written to the cache.
+  u.output AS output_tokens, -- Output, reasoning included.
+  u.cost AS cost_usd, -- Their estimated cost. Requests without a price have rows of their own, with NULL.
+  u.cost_source, -- As in `token_usage`.
+  iif(u.cost IS NULL, u.requests, 0) AS unpriced_requests, -- How many of them have no price.
+  s.agent, -- The session's agent.
+  s.ref, -- The session's ref.
+  s.path, -- The session's path.
+  s.project -- The session's project.
+FROM _session_usage u CROSS JOIN _sessions s ON s.session_id = u.session_id;
