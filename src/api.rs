@@ -5,66 +5,85 @@ use std::path::Path;
 
 use rusqlite::types::Value as Sql;
 
-use crate::cache::{Changes, Freshness, Snapshot};
-use crate::index::{Index, describe};
-use crate::query::{self, Answer, Parameters, Query, reports};
-use crate::records::FINDERS;
-use crate::search::{self, Filter, Hit};
-use crate::workspace::Workspace;
+use crate::cache::Changes;
+use crate::query::{Parameters, Period, SectionRows};
+use crate::search::{Filter, Hit};
+use crate::service::{self, Event, QueryRequest, Scope, SearchRequest, Service, Settings};
+
+/// A workspace and its cache. Each call brings the cache up to date first.
+#[derive(Clone, Debug)]
+pub struct Index {
+    service: Service,
+}
 
 impl Index {
     /// The workspace whose root is this folder, with its cache in the user's cache folder.
     pub fn open(root: impl AsRef<Path>) -> Result<Self, Error> {
-        Workspace::at(root.as_ref(), FINDERS).and_then(|workspace| Self::locate(workspace, None, &())).map_err(Error)
+        Self::at(root.as_ref(), None).map_err(Error)
     }
 
     /// The same with its cache in a file of your choice, which has to be missing, empty, or a cache.
     pub fn open_with_cache(root: impl AsRef<Path>, cache: impl AsRef<Path>) -> Result<Self, Error> {
-        let locate = |workspace| Self::locate(workspace, Some(cache.as_ref()), &());
-        Workspace::at(root.as_ref(), FINDERS).and_then(locate).map_err(Error)
+        Self::at(root.as_ref(), Some(cache.as_ref())).map_err(Error)
     }
 
     /// Brings the cache up to date, and says what changed. The other calls do this by themselves.
     pub fn sync(&self) -> Result<Changes, Error> {
-        self.answer(|snapshot| Ok(snapshot.changes))
+        Ok(self.service.sync().map_err(Error)?.value.changes)
     }
 
     /// The best hits for a text, in the syntax of `obs search`.
     pub fn search(&self, text: &str, limit: usize) -> Result<Vec<Hit>, Error> {
-        self.answer(|snapshot| search::search(snapshot, text, &Filter::default(), limit))
+        let request = SearchRequest { text: text.into(), filter: Filter::default(), limit, wants_advice: false };
+        Ok(self.service.search(&request).map_err(Error)?.value.hits)
     }
 
     /// Runs one read-only SQL statement, with values for its `:name` parameters. All its rows are held in
     /// memory and there is no time limit, so do not pass on SQL that you do not trust.
     pub fn query(&self, sql: &str, parameters: &[(&str, Value)]) -> Result<Table, Error> {
-        self.answer(|snapshot| {
-            let mut rows = Vec::new();
-            let columns = query::rows(snapshot, sql, &bind(parameters), |row| {
-                rows.push(row.iter().cloned().map(Value::from_sql).collect());
-                Ok(())
-            })?;
-            Ok(Table { section: None, columns, rows })
-        })
+        let request = QueryRequest { sql: service::Sql::Text(sql.into()), parameters: bind(parameters), section: None };
+        let (mut columns, mut rows) = (Vec::new(), Vec::new());
+        let mut collect = |event| {
+            match event {
+                Event::Outline(outline) => {
+                    let [only] = outline.sections.as_slice() else {
+                        anyhow::bail!("SQL with several sections has to be run as a report")
+                    };
+                    (columns, rows) = (only.columns.clone(), Vec::new());
+                }
+                Event::Row { values, .. } => rows.push(from_sql(values)),
+                Event::Note(_) | Event::Start { .. } => {}
+            }
+            Ok(())
+        };
+        self.service.query(&request, &mut collect).map_err(Error)?;
+        Ok(Table { section: None, columns, rows })
     }
 
     /// Runs a saved report, and gives a table for each of its sections.
     pub fn report(&self, name: &str, parameters: &[(&str, Value)]) -> Result<Vec<Table>, Error> {
-        let report = reports::find(self.cache.workspace(), name).map_err(Error)?;
-        let table = |answer: Answer<'_>| Table {
-            section: report.declares_sections().then(|| answer.section.name.clone()),
-            columns: answer.columns,
-            rows: answer.rows.into_iter().map(|row| row.into_iter().map(Value::from_sql).collect()).collect(),
+        let parameters =
+            Parameters::new(bind(parameters).values, Period::default()).map_err(|why| Error(why.into()))?;
+        let request = QueryRequest { sql: service::Sql::Report(name.into()), parameters, section: None };
+        let results = self.service.report(&request).map_err(Error)?.value;
+        let table = |part: SectionRows| Table {
+            section: results.declares_sections.then_some(part.section.name),
+            columns: part.columns,
+            rows: part.rows.into_iter().map(from_sql).collect(),
         };
-        let parameters = Parameters::new(bind(parameters).values, query::Period::default()).map_err(Error)?;
-        self.answer(|snapshot| {
-            let answers = Query::prepare(snapshot, &report, &parameters, None)?.answers()?;
-            Ok(answers.into_iter().map(table).collect())
-        })
+        Ok(results.sections.into_iter().map(table).collect())
     }
 
-    fn answer<T>(&self, answer: impl FnMut(&Snapshot) -> anyhow::Result<T>) -> Result<T, Error> {
-        self.read(Freshness::Synced, &(), answer).map_err(Error)
+    fn at(root: &Path, cache: Option<&Path>) -> service::Result<Self> {
+        let settings = Settings { scope: Scope::Workspace(root.into()), cache: cache.map(Into::into), no_sync: false };
+        let service = Service::open(settings, &())?;
+        service.locate_cache()?;
+        Ok(Self { service })
     }
+}
+
+fn from_sql(row: Vec<Sql>) -> Vec<Value> {
+    row.into_iter().map(Value::from_sql).collect()
 }
 
 fn bind(parameters: &[(&str, Value)]) -> Parameters {
@@ -135,11 +154,11 @@ impl From<i64> for Value {
 
 /// Why a call could not go on. A damaged file is no error: it is a row of `problems`.
 #[derive(Debug)]
-pub struct Error(anyhow::Error);
+pub struct Error(service::Error);
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&describe(&self.0))
+        fmt::Display::fmt(&self.0, formatter)
     }
 }
 

@@ -9,34 +9,38 @@
 //! ```
 
 #![warn(missing_docs)]
+// The library alone uses only a part of the service. The build with the program finds what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod agents;
 mod api;
 mod author;
 mod cache;
 // The `obs` program's way in. It is no part of the library's API.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod error;
 mod formats;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
-mod index;
-mod inspect;
+#[cfg(feature = "cli")]
 mod mcp;
 #[cfg(test)]
 #[path = "../tests/cli/property.rs"]
 mod property;
 mod query;
 mod records;
+#[cfg(feature = "cli")]
 mod render;
 mod rules;
 mod search;
+mod service;
 mod text;
 mod workspace;
 
-pub use api::{Error, Table, Value};
+pub use api::{Error, Index, Table, Value};
 pub use cache::Changes;
-pub use index::Index;
 pub use records::Kind;
 pub use search::Hit;

@@ -25,6 +25,8 @@ mod schema;
 mod sync;
 mod units;
 mod update;
+pub mod values;
+#[cfg(feature = "cli")]
 pub mod watch;
 mod writer;
 
@@ -60,6 +62,9 @@ pub trait Observer {
 
     /// The bytes read so far, of how many. The last call has them equal.
     fn progress(&self, _done: u64, _total: u64) {}
+
+    /// The sync is over, whether or not it succeeded.
+    fn finished(&self) {}
 }
 
 /// An observer that tells nobody.

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::status::counted;
 use super::{Context, Outcome};
 use crate::formats::Severity;
-use crate::inspect::check::{Found, Report, check};
 use crate::render::{self, Format, Style, Value};
+use crate::service::{CheckReport, CheckRequest, Found};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let style = context.style();
-    let report = context.read(|snapshot, _| check(snapshot, &args.paths, args.strict))?;
+    let report = context.noted(context.service()?.check(&CheckRequest { paths: args.paths, strict: args.strict })?);
     match context.print(|out| print(out, style, &report)) {
         // `obs check | head` still has to fail on errors.
         Err(error) if super::is_closed_pipe(&error) => {}
@@ -40,7 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     Ok(if report.count(Severity::Error) > 0 { Outcome::Negative } else { Outcome::Success })
 }
 
-fn print(out: &mut dyn Write, style: Style, report: &Report) -> Result<()> {
+fn print(out: &mut dyn Write, style: Style, report: &CheckReport) -> Result<()> {
     if style.format != Format::Table {
         let rows: Vec<Vec<Value>> = report.problems.iter().map(row).collect();
         return Ok(render::rows(out, style, &["path", "line", "severity", "code", "message", "hint"], &rows)?);
@@ -63,7 +63,7 @@ fn row(found: &Found) -> Vec<Value> {
 }
 
 /// It avoids the words "error" and "warning" when there are none, for those who grep a log.
-fn summary(report: &Report) -> String {
+fn summary(report: &CheckReport) -> String {
     let counts = [Severity::Error, Severity::Warning].map(|severity| (report.count(severity), severity.name()));
     let found: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|&(n, noun)| counted(n as i64, noun)).collect();

@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     if let Some(shell) = args.shell {
-        let names = reports::list(&context.workspace()?).into_iter().map(|saved| saved.name);
+        let names = context.service()?.report_names().into_iter();
         // A shell runs the script, and a cloned repository chooses its reports' file names.
         let script = script(shell, &names.filter(|name| reports::is_name(name)).collect::<Vec<_>>());
         context.print(|out| Ok(out.write_all(&script)?))?;

@@ -1,21 +1,15 @@
-//! What every command shares: the global flags, and reading the cache on their terms.
+//! What every command shares: the global flags, and the service and the style that they ask for.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::Command;
 use std::{env, fmt};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 
-use super::messages::{self, Messages};
-use super::output;
-pub use super::output::Output;
-use crate::cache::{self, Freshness, Snapshot};
-use crate::index::Index;
-use crate::inspect::status;
-use crate::records::FINDERS;
+use super::messages::{self, MESSAGES};
+use super::output::{self, Output};
 use crate::render::{Format, Style};
-use crate::workspace::Workspace;
+use crate::service::{Answer, Scope, Service, Settings};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Global options")]
@@ -42,19 +36,33 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn workspace(&self) -> Result<Workspace> {
-        match &self.directory {
-            Some(directory) => Workspace::at(directory, FINDERS),
-            None => Workspace::around(&env::current_dir().context("cannot find the current folder")?, FINDERS),
+    pub fn service(&self) -> Result<Service> {
+        Ok(Service::open(self.settings()?, &MESSAGES)?)
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let scope = match &self.directory {
+            Some(directory) => Scope::Workspace(directory.into()),
+            None => Scope::around(&env::current_dir().context("cannot find the current folder")?)?,
+        };
+        let cache =
+            self.cache.clone().map(Into::into).or_else(|| env::var_os("OBS_CACHE").filter(|path| !path.is_empty()));
+        Ok(Settings { scope, cache, no_sync: self.no_sync })
+    }
+
+    /// These flags, with those of `other` wherever it has one.
+    pub fn overridden_by(&self, other: Self) -> Self {
+        Self {
+            directory: other.directory.or_else(|| self.directory.clone()),
+            cache: other.cache.or_else(|| self.cache.clone()),
+            no_sync: other.no_sync || self.no_sync,
+            format: other.format.or(self.format),
+            raw_cells: other.raw_cells || self.raw_cells,
         }
     }
 
-    pub fn index(&self) -> Result<Index> {
-        Index::locate(self.workspace()?, self.named_cache().as_deref(), &Messages::default())
-    }
-
-    pub fn freshness(&self) -> Freshness {
-        if self.no_sync { Freshness::Stale } else { Freshness::Synced }
+    pub fn set_format(&mut self, format: Format) {
+        self.format = Some(format);
     }
 
     pub fn style(&self) -> Style {
@@ -68,44 +76,13 @@ impl Context {
         }
     }
 
-    /// Syncs (unless `--no-sync`), runs `answer` on one snapshot and flushes the output. If the cache
-    /// proves damaged it is rebuilt, and `answer` runs again provided that nothing has been printed.
-    pub fn read<T>(&self, answer: impl FnMut(&Snapshot, &mut Output) -> Result<T>) -> Result<T> {
-        self.read_from(&self.index()?, self.freshness(), answer)
+    /// Prints an answer's notes, and gives the rest of it.
+    pub fn noted<T>(&self, answer: Answer<T>) -> T {
+        answer.notes.iter().for_each(|note| self.note(format_args!("obs: {note}")));
+        answer.value
     }
 
-    pub fn read_from<T>(
-        &self,
-        index: &Index,
-        freshness: Freshness,
-        mut answer: impl FnMut(&Snapshot, &mut Output) -> Result<T>,
-    ) -> Result<T> {
-        let messages = Messages::default();
-        let mut output = Output::default();
-        let result = index.read(freshness, &messages, |snapshot| {
-            messages.clear_progress();
-            ensure!(
-                output.take_back(),
-                "the output is incomplete: the cache was damaged. It is rebuilt; run the command again"
-            );
-            status::caveats(snapshot)?.iter().for_each(|caveat| self.note(format_args!("obs: {caveat}")));
-            let answered = answer(snapshot, &mut output)?;
-            output.flush()?;
-            Ok(answered)
-        });
-        // Rows that came before a failure of the query itself are still results.
-        if result.as_ref().is_err_and(|error| !cache::suggests_damage(error)) {
-            let _ = output.flush();
-        }
-        result
-    }
-
-    /// The cache as it is, if there is one and no sync is writing it. Never waits, never writes.
-    pub fn peek(&self) -> Option<Snapshot> {
-        Index::locate(self.workspace().ok()?, self.named_cache().as_deref(), &()).ok()?.peek()
-    }
-
-    /// Prints a result that needs no cache.
+    /// Prints a result on standard output.
     pub fn print<T>(&self, answer: impl FnOnce(&mut Output) -> Result<T>) -> Result<T> {
         let mut output = Output::default();
         let answered = answer(&mut output);
@@ -116,32 +93,5 @@ impl Context {
     /// One line on standard error, made safe for a terminal.
     pub fn note(&self, message: impl fmt::Display) {
         messages::note(message);
-    }
-
-    /// This program with this run's `-C`, `--cache` and `--no-sync`, for SQL that has to be killable.
-    pub fn child(&self) -> Result<Command> {
-        // On Linux this name outlives an upgrade that replaces the program.
-        let own = Some(PathBuf::from(format!("/proc/{}/exe", std::process::id()))).filter(|path| path.exists());
-        let mut child = Command::new(own.map_or_else(env::current_exe, Ok).context("cannot find the obs program")?);
-        child.arg("-C").arg(self.workspace()?.root());
-        child.args(self.cache.iter().flat_map(|cache| ["--cache".as_ref(), cache.as_os_str()]));
-        child.args(self.no_sync.then_some("--no-sync"));
-        Ok(child)
-    }
-
-    /// A [`child`](Self::child) that prints into a pipe just what this run would print itself.
-    pub fn child_with_style(&self) -> Result<Command> {
-        let (mut child, style) = (self.child()?, self.style());
-        child.args(
-            clap::ValueEnum::to_possible_value(&style.format).map(|name| format!("--format={}", name.get_name())),
-        );
-        child.args(style.raw_cells.then_some("--raw-cells"));
-        child.envs(style.width.map(|width| ("COLUMNS", width.to_string())));
-        child.envs(style.colour.then_some(("CLICOLOR_FORCE", "1")));
-        Ok(child)
-    }
-
-    fn named_cache(&self) -> Option<PathBuf> {
-        self.cache.clone().or_else(|| env::var_os("OBS_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from))
     }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Context, Outcome};
-use crate::mcp::{self, Settings};
+use crate::mcp::{self, Server};
+use crate::service::Service;
 
 const EXAMPLES: &str = "Examples:
   claude mcp add obs -- obs mcp
@@ -24,13 +25,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let for_children = context.clone();
-    mcp::serve(Settings {
-        index: context.index()?,
-        freshness: context.freshness(),
-        allow_write: args.allow_write,
-        timeout: Duration::from_secs(args.timeout.into()),
-        child: Box::new(move || for_children.child()),
-    })?;
+    // Standard error belongs to the client, so nobody is told of a sync's progress.
+    let service = Service::open(context.settings()?, &())?;
+    service.locate_cache()?;
+    mcp::serve(Server { service, allow_write: args.allow_write, timeout: Duration::from_secs(args.timeout.into()) })?;
     Ok(Outcome::Success)
 }

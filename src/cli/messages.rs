@@ -1,8 +1,8 @@
 //! Standard error: notes, and the progress bar of a long sync.
 
-use std::cell::{OnceCell, RefCell};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -20,15 +20,24 @@ pub fn note(message: impl Display) {
     let _ = io::stderr().write_all(format!("{}\n", render::plain(&message.to_string())).as_bytes());
 }
 
-#[derive(Default)]
-pub struct Messages {
-    started: OnceCell<Instant>,
-    bar: RefCell<Option<ProgressBar>>,
+/// There is one standard error, and so one of these.
+pub static MESSAGES: Messages = Messages(Mutex::new(None));
+
+/// Shows the sync that is running, if one is.
+pub struct Messages(Mutex<Option<Progress>>);
+
+struct Progress {
+    started: Instant,
+    bar: Option<ProgressBar>,
 }
 
 impl Messages {
-    pub fn clear_progress(&self) {
-        if let Some(bar) = self.bar.take() {
+    fn lock(&self) -> MutexGuard<'_, Option<Progress>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn clear_bar(&self) {
+        if let Some(bar) = self.lock().as_mut().and_then(|progress| progress.bar.take()) {
             bar.finish_and_clear();
         }
     }
@@ -36,25 +45,25 @@ impl Messages {
 
 impl Observer for Messages {
     fn note(&self, message: &str) {
-        self.clear_progress();
+        self.clear_bar();
         note(format_args!("obs: {message}"));
     }
 
     fn progress(&self, done: u64, total: u64) {
-        if self.started.get_or_init(Instant::now).elapsed() < QUIET || !io::stderr().is_terminal() {
+        let mut progress = self.lock();
+        let progress = progress.get_or_insert_with(|| Progress { started: Instant::now(), bar: None });
+        if progress.started.elapsed() < QUIET || !io::stderr().is_terminal() {
             return;
         }
-        let mut bar = self.bar.borrow_mut();
-        let bar = bar.get_or_insert_with(|| {
+        let bar = progress.bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("Indexing {bar:30} {decimal_bytes} of {decimal_total_bytes}");
             ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         });
         bar.set_position(done);
     }
-}
 
-impl Drop for Messages {
-    fn drop(&mut self) {
-        self.clear_progress();
+    fn finished(&self) {
+        self.clear_bar();
+        *self.lock() = None;
     }
 }

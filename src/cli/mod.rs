@@ -1,4 +1,4 @@
-//! The command line: one file for each command, with arguments in, a library call, and a rendered
+//! The command line: one file for each command, with arguments in, a call of the service, and a rendered
 //! result out. Nothing else in the crate prints.
 
 mod check;
@@ -23,23 +23,30 @@ mod source;
 mod status;
 mod watch;
 
-use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::service::{Error, ErrorKind, worker};
 use context::Context;
 
 /// Runs `obs` with the process's arguments.
 pub fn main() -> ExitCode {
-    let Arguments { command, context } = Arguments::parse_from(search::protect_text(std::env::args_os().collect()));
-    match run(command, &context) {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // This is no command, so that help, completions and man pages never offer it.
+    let outcome = if arguments.get(1).is_some_and(|first| first == worker::ARGUMENT) {
+        worker::serve().map(|()| Outcome::Success)
+    } else {
+        let Arguments { command, context } = Arguments::parse_from(search::protect_text(arguments));
+        run(command, &context)
+    };
+    match outcome {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Negative) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            context.note(format_args!("obs: {}", crate::index::describe(&error)));
+            messages::note(format_args!("obs: {}", Error::of(&error)));
             ExitCode::from(2)
         }
     }
@@ -151,8 +158,5 @@ fn command() -> clap::Command {
 
 /// Whoever read the output has all that they want.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        let json = cause.downcast_ref::<serde_json::Error>().and_then(serde_json::Error::io_error_kind);
-        json.or(cause.downcast_ref::<io::Error>().map(io::Error::kind)) == Some(io::ErrorKind::BrokenPipe)
-    })
+    Error::of(error).kind == ErrorKind::OutputClosed
 }

@@ -4,10 +4,9 @@ use anyhow::Result;
 
 use super::set::print_written;
 use super::{Context, Outcome, input};
-use crate::author::observation::{self, New, Written};
+use crate::author::observation::New;
 use crate::formats::markdown;
 use crate::render::one_line;
-use crate::search::similar;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,22 +61,10 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         body => body.unwrap_or_default(),
     };
     let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
-    let written = observation::new(&context.workspace()?, &new)?;
-    print_written(context, &[&written], &[&written.path])?;
-    // The observation is written: nothing that is wrong with the cache may now fail the command.
-    let _ = mention_similar(context, &new, &written);
-    Ok(Outcome::Success)
-}
-
-fn mention_similar(context: &Context, new: &New, written: &Written) -> Result<()> {
-    const MAX_MENTIONS: usize = 3;
-    let Some(snapshot) = context.peek() else { return Ok(()) };
-    let neighbours = similar::restated_by(&snapshot, &new.title, &new.body)?;
-    let earlier = neighbours.iter().filter(|neighbour| neighbour.reference != written.locator);
-    let sql = "SELECT printf('%s (%s) %s', id, status, title) FROM observations WHERE ref = ?";
-    for neighbour in earlier.take(MAX_MENTIONS) {
-        let summary: String = snapshot.connection.query_row(sql, [&neighbour.reference], |row| row.get(0))?;
-        context.note(format_args!("similar: {}  {}", one_line(&summary, 100), neighbour.reference));
+    let logged = context.service()?.new_observation(&new)?;
+    print_written(context, &[&logged.written], &[&logged.written.path])?;
+    for similar in logged.similar {
+        context.note(format_args!("similar: {}  {}", one_line(&similar.summary, 100), similar.reference));
     }
-    Ok(())
+    Ok(Outcome::Success)
 }

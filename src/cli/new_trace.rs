@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{Context, Outcome, input};
 use crate::author::trace::draft::{Discovery, Draft, Finding};
-use crate::author::trace::new::{Created, Place, create};
+use crate::author::trace::new::{Created, Place};
 use crate::formats::{markdown, shell_word};
 use crate::render::{self, Format, Value};
 
@@ -171,7 +171,7 @@ fn write(mut draft: Draft, common: Common, mut input: Input, context: &Context) 
         (None, Some(folder)) => Place::Folder(folder),
         (None, None) => Place::Default,
     };
-    let created = create(&context.workspace()?, draft, &place)?;
+    let created = context.service()?.new_trace(draft, &place)?;
     let style = context.style();
     context.print(|out| match style.format {
         Format::Table => Ok(writeln!(out, "{}", render::plain(&created.path))?),

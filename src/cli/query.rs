@@ -5,14 +5,17 @@ mod saved;
 mod shell;
 mod watchdog;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
+use super::output::Output;
 use super::{Context, Outcome, input};
-use crate::query::{self, Parameters, Period, Query, Report, reports};
-use crate::render;
+use crate::query::{self, Parameters, Period};
+use crate::render::ReportWriter;
+use crate::service::{Error, ErrorKind, Event, QueryRequest, SaveRequest, Sink, Sql};
+use watchdog::Watchdog;
 
 const EXAMPLES: &str = "Examples:
   obs query weekly --week 2026-W51
@@ -41,7 +44,7 @@ pub struct Args {
     options: Options,
 }
 
-// How a query runs. Commands that run one in a child process share these flags.
+// How a query runs. `obs watch` and the shell take the same flags.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Options {
     /// Bind the parameter :NAME; may be repeated
@@ -65,18 +68,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// The flags that say the same to another `obs query`.
-    pub fn arguments(&self) -> Vec<String> {
-        let timeout = self.timeout.map(|timeout| timeout.as_secs_f64().to_string());
-        let flags = [
-            ("since", &self.since),
-            ("until", &self.until),
-            ("week", &self.week),
-            ("section", &self.section),
-            ("timeout", &timeout),
-        ];
-        let flags = flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?)));
-        self.parameters.iter().map(|pair| format!("--param={pair}")).chain(flags).collect()
+    pub fn request(&self, sql: Sql) -> Result<QueryRequest> {
+        Ok(QueryRequest { sql, parameters: self.bindings()?, section: self.section.clone() })
     }
 
     fn bindings(&self) -> Result<Parameters> {
@@ -89,39 +82,58 @@ impl Options {
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let argument = args.query.as_deref();
-    match (&args.save, argument) {
+    match (args.save, argument) {
         _ if args.list => saved::list(context)?,
-        (Some(name), _) => saved::save(name, &sql(argument)?, args.force, context)?,
+        (Some(name), _) => saved::save(&SaveRequest { name, sql: sql(argument)?, force: args.force }, context)?,
         (None, None) if io::stdin().is_terminal() => shell::run(&args.options, context)?,
-        (None, _) => {
-            let text = sql(argument)?;
-            let report = match text.trim() {
-                name if reports::is_name(name) => reports::find(&context.workspace()?, name)?,
-                other => match reports::name_in_path(other) {
-                    Some(name) => bail!("a saved report is run by its name, not its path: try `obs query {name}`"),
-                    None => Report::parse(None, &text)?,
-                },
-            };
-            answer(&report, &args.options, context)?;
-        }
+        (None, _) => answer(Sql::from_typed(sql(argument)?)?, &args.options, context)?,
     }
     Ok(Outcome::Success)
 }
 
-fn answer(report: &Report, options: &Options, context: &Context) -> Result<()> {
-    let parameters = options.bindings()?;
-    if parameters.period != Period::default() && !report.uses_period() {
-        context.note("--since, --until and --week are ignored: this query has no date parameter such as :since");
-    }
+/// The process ends with its one query, so it needs no worker: it can take the limits on itself.
+fn answer(sql: Sql, options: &Options, context: &Context) -> Result<()> {
+    let (service, request) = (context.service()?, options.request(sql)?);
     watchdog::exit_on_ctrl_c();
-    context.read(|snapshot, out| {
-        let _limit = query::HeapLimit::set();
-        watchdog::within(options.timeout, &snapshot.connection, || {
-            let mut query = Query::prepare(snapshot, report, &parameters, options.section.as_deref())?;
-            query.notes.iter().for_each(|note| context.note(note));
-            render::report(out, context.style(), &mut query, options.section.is_some())
-        })
+    let watchdog = Watchdog::new(options.timeout);
+    let limits = |handle| Ok((query::HeapLimit::set(), watchdog.watch(handle)?));
+    print(options, context, |sink| {
+        service.query_guarded(&request, limits, sink).map_err(|error| watchdog.explain(error))
     })
+}
+
+/// Prints the events of the query that `run` makes, as they come.
+fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<()> {
+    let mut out = Output::default();
+    let mut writer = ReportWriter::new(context.style(), options.section.is_some());
+    let result = run(&mut |event| {
+        if matches!(event, Event::Start { .. }) {
+            ensure!(
+                out.take_back(),
+                "the output is incomplete: the cache was damaged. It is rebuilt; run the command again"
+            );
+        }
+        notes(&event).iter().for_each(|note| context.note(note));
+        writer.write(&mut out, event)
+    });
+    if let Err(error) = result {
+        // Rows that came before a failure of the query itself are still results.
+        if error.kind != ErrorKind::Damaged {
+            let _ = out.flush();
+        }
+        return Err(error.into());
+    }
+    writer.finish(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// What an event has to say on standard error.
+pub fn notes(event: &Event) -> Vec<String> {
+    match event {
+        Event::Note(note) => vec![note.to_string()],
+        Event::Start { caveats } => caveats.iter().map(|caveat| format!("obs: {caveat}")).collect(),
+        Event::Outline(_) | Event::Row { .. } => Vec::new(),
+    }
 }
 
 fn sql(argument: Option<&str>) -> Result<String> {

@@ -5,11 +5,9 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Result, ensure};
 
 use super::{Context, Outcome, input};
-use crate::author::record::{self, MAX_BYTES};
+use crate::author::record::MAX_BYTES;
 use crate::formats::jsonl::replace_surrogates;
-use crate::formats::pattern::CATEGORIES;
 use crate::render::{self, Format};
-use crate::text::nearest;
 
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
@@ -25,15 +23,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let workspace = context.workspace()?;
+    let service = context.service()?;
     let json = args.json.filter(|json| json != "-").map_or_else(standard_input, Ok)?;
-    let recorded = match args.category.as_str() {
-        "session" => record::session(&workspace, &json)?,
-        category => Some(record::record(&workspace, category, &json)?),
-    };
-    let Some(recorded) = recorded else { return Ok(Outcome::Success) };
-    let is_known = args.category == "session" || CATEGORIES.contains(&args.category.as_str());
-    if let Some(meant) = nearest(&args.category, CATEGORIES).filter(|_| recorded.is_first && !is_known) {
+    let Some(appended) = service.record(&args.category, &json)? else { return Ok(Outcome::Success) };
+    let recorded = appended.recorded;
+    if let Some(meant) = appended.meant {
         context.note(format_args!("this started a new category, `{}`; did you mean `{meant}`?", args.category));
     }
     context.print(|out| {

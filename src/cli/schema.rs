@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Context, Outcome};
-use crate::query::schema;
 use crate::render;
+use crate::service::Service;
 
 const EXAMPLES: &str = "Examples:
   obs schema
@@ -19,10 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let tables = match &args.table {
-        Some(name) => vec![schema::table(name)?],
-        None => schema::tables(),
-    };
+    let tables = Service::schema(args.table.as_deref())?;
     context.print(|out| Ok(render::schema(out, context.style(), &tables)?))?;
     Ok(Outcome::Success)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::{Context, Outcome};
-use crate::author::trace::seal::{self, seal};
+use crate::author::trace::seal;
 use crate::render::{self, Format, Value};
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let outcome = seal(&context.workspace()?, &args.paths, args.recursive)?;
+    let outcome = context.service()?.seal(&args.paths, args.recursive)?;
     let style = context.style();
     context.print(|out| {
         if style.format != Format::Table {

@@ -11,7 +11,8 @@ use super::{Context, Outcome};
 use crate::query::Period;
 use crate::records::Kind;
 use crate::render::{self, Format, Ink, Style, one_line, plain};
-use crate::search::{self, COLUMNS, Filter, Hit, Speaker};
+use crate::search::{self, Filter, Hit, Speaker};
+use crate::service::SearchRequest;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -61,20 +62,19 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let Args { text, kind, status, project, session, role, errors, since, until, path, limit } = args;
     let period = Period::new(since.as_deref(), until.as_deref(), None)?;
     let filter = Filter { kinds: kind, statuses: status, project, session, speaker: role, errors, period, path };
-    let (text, style) = (text.join(" "), context.style());
-    context.read(|snapshot, out| {
-        let hits = search::search(snapshot, &text, &filter, if limit == 0 { usize::MAX } else { limit })?;
-        let outcome = if hits.is_empty() { Outcome::Negative } else { Outcome::Success };
-        if hits.is_empty() && snapshot.documents > 0 {
-            context.note(format_args!("obs: {}", search::advice(snapshot, &text, &filter)?));
-        }
-        if style.format == Format::Table {
-            hits.iter().enumerate().try_for_each(|(index, hit)| list(out, style, hit, index == 0))?;
-        } else {
-            render::rows(out, style, &COLUMNS, &hits.into_iter().map(Hit::values).collect::<Vec<_>>())?;
-        }
-        Ok(outcome)
-    })
+    let limit = if limit == 0 { usize::MAX } else { limit };
+    let request = SearchRequest { text: text.join(" "), filter, limit, wants_advice: true };
+    let found = context.noted(context.service()?.search(&request)?);
+    if let Some(advice) = found.advice.filter(|_| !found.is_index_empty) {
+        context.note(format_args!("obs: {advice}"));
+    }
+    let outcome = if found.hits.is_empty() { Outcome::Negative } else { Outcome::Success };
+    let style = context.style();
+    context.print(|out| match style.format {
+        Format::Table => found.hits.iter().enumerate().try_for_each(|(index, hit)| list(out, style, hit, index == 0)),
+        _ => Ok(render::hits(out, style, found.hits)?),
+    })?;
+    Ok(outcome)
 }
 
 /// Three lines for a hit: where, what, and why.

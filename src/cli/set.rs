@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{Context, Outcome};
-use crate::author::observation::{self, Change, Set, Written};
+use crate::author::observation::{Change, Set, Written};
 use crate::formats::observation::Status;
 use crate::render::{self, Format, Value, one_line};
 
@@ -56,7 +56,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let Args { references, status, resolution, parked_until, reference, archive, reviewed, store } = args;
     let change = Change { status, resolution, parked_until, reference };
-    let done = observation::set(&context.workspace()?, &Set { references, change, archive, reviewed, store })?;
+    let done = context.service()?.set(&Set { references, change, archive, reviewed, store })?;
     if archive && done.observations.is_empty() {
         context.note("No resolved entry is waiting for the archive.");
     }

@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 
 use super::{Context, Outcome};
 use crate::formats::quote;
-use crate::inspect::show::{Shown, show};
 use crate::render::{self, Format, Style, Value};
+use crate::service::Shown;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,11 +25,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let matches = context.read(|snapshot, out| {
-        let matches = show(snapshot, &args.reference)?;
-        write(out, context.style(), &matches)?;
-        Ok(matches.len())
-    })?;
+    let shown = context.noted(context.service()?.show(&args.reference)?);
+    context.print(|out| write(out, context.style(), &shown))?;
+    let matches = shown.len();
     let reference = quote(&args.reference);
     match matches {
         0 => context.note(format!("no record is known as {reference}; `obs search` finds records by their words")),

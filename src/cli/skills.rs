@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Context, Outcome};
-use crate::inspect::skills::{self, Listing, Situation};
+use crate::records::skill::listing::{Listing, Situation};
 use crate::render::{self, Format, Value};
 
 const EXAMPLES: &str = "\
@@ -33,23 +33,21 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let situation = Situation { intents: args.intent, files: args.file, contexts: args.context };
     let style = context.style();
-    context.read(|snapshot, out| {
-        let mut listing = skills::list(snapshot, &situation)?;
+    let mut listing = context.noted(context.service()?.skills(&situation)?);
+    if listing.rows.is_empty() {
+        context.note(match situation.is_empty() {
+            true => "No SKILL.md was found. `obs source add skill PATH` adds a folder outside the workspace.",
+            false => "No enabled skill has a trigger that matches.",
+        });
+    }
+    if matches!(style.format, Format::Table | Format::Markdown) {
         if listing.rows.is_empty() {
-            context.note(match situation.is_empty() {
-                true => "No SKILL.md was found. `obs source add skill PATH` adds a folder outside the workspace.",
-                false => "No enabled skill has a trigger that matches.",
-            });
+            return Ok(Outcome::Success);
         }
-        if matches!(style.format, Format::Table | Format::Markdown) {
-            if listing.rows.is_empty() {
-                return Ok(());
-            }
-            listing = for_people(&listing, if situation.is_empty() { "description" } else { "matched" });
-        }
-        let columns: Vec<&str> = listing.columns.iter().map(String::as_str).collect();
-        Ok(render::rows(out, style, &columns, &listing.rows)?)
-    })?;
+        listing = for_people(&listing, if situation.is_empty() { "description" } else { "matched" });
+    }
+    let columns: Vec<&str> = listing.columns.iter().map(String::as_str).collect();
+    context.print(|out| Ok(render::rows(out, style, &columns, &listing.rows)?))?;
     Ok(Outcome::Success)
 }
 

@@ -6,24 +6,21 @@ use anyhow::Result;
 use indicatif::DecimalBytes;
 
 use super::{Context, Outcome};
-use crate::inspect::status::{self, KindCount, Status};
 use crate::render::{self, Format, Style, Value, plain};
+use crate::service::{KindCount, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  obs -C ~/code status")]
 pub struct Args {}
 
 pub fn run(Args {}: Args, context: &Context) -> Result<Outcome> {
-    let (index, style) = (context.index()?, context.style());
-    context.read_from(&index, context.freshness(), |snapshot, out| {
-        let status = status::status(snapshot, index.cache.path())?;
-        match style.format {
-            Format::Json | Format::Jsonl => render::json::line(out, &status)?,
-            Format::Table => page(out, style, &status)?,
-            _ => counts(out, style, &status, Value::Integer)?,
-        }
-        Ok(Outcome::Success)
-    })
+    let (status, style) = (context.noted(context.service()?.status()?), context.style());
+    context.print(|out| match style.format {
+        Format::Json | Format::Jsonl => Ok(render::json::line(out, &status)?),
+        Format::Table => page(out, style, &status),
+        _ => counts(out, style, &status, Value::Integer),
+    })?;
+    Ok(Outcome::Success)
 }
 
 fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {

@@ -2,7 +2,9 @@
 
 use std::io;
 
+use super::worded;
 use crate::render::{Format, Style, plain};
+use crate::service::Message;
 
 /// About 8,000 tokens. Claude Code warns its user about a result of more than 10,000.
 pub const MAX_BYTES: usize = 30_000;
@@ -16,6 +18,15 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn with_notes(notes: &[Message]) -> Self {
+        Self { bytes: Vec::new(), notes: notes.iter().map(worded).collect() }
+    }
+
+    /// Drops the text, and keeps the notes.
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+    }
+
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }

@@ -9,11 +9,11 @@ use serde::Deserialize;
 
 use super::answer::style;
 use super::tools::Tool;
-use super::{Answer, Server};
-use crate::inspect::show::show;
-use crate::query::{Period, schema};
+use super::{Answer, Server, worded};
+use crate::query::Period;
 use crate::render::{self, Format};
-use crate::search::{self, COLUMNS, Filter, Hit, Speaker};
+use crate::search::{Filter, Speaker};
+use crate::service::{SearchRequest, Service};
 
 const USUAL_HITS: usize = 10;
 /// More than fit in an answer.
@@ -72,21 +72,19 @@ impl Tool for Search {
             errors,
             path,
         };
-        server.blocking(move |server| find(server, &text, &filter, limit)).await
-    }
-}
-
-fn find(server: &Server, text: &str, filter: &Filter, limit: usize) -> Result<Answer> {
-    server.read(|snapshot, answer| {
-        let hits = search::search(snapshot, text, filter, limit + 1)?;
-        if hits.is_empty() {
-            answer.note(format!("No hits: {}", search::advice(snapshot, text, filter)?));
+        // One hit more than was asked for shows that there are more.
+        let request = SearchRequest { text, filter, limit: limit + 1, wants_advice: true };
+        let found = server.blocking(move |service| service.search(&request)).await?;
+        let (mut answer, mut hits) = (Answer::with_notes(&found.notes), found.value.hits);
+        if let Some(advice) = &found.value.advice {
+            answer.note(format!("No hits: {}", worded(advice)));
         } else if hits.len() > limit {
             answer.note(format!("[Cut: there are more hits than these {limit}. Raise `limit`, or narrow the search.]"));
         }
-        let rows: Vec<_> = hits.into_iter().take(limit).map(Hit::values).collect();
-        Ok(render::rows(answer, style(Format::Jsonl), &COLUMNS, &rows)?)
-    })
+        hits.truncate(limit);
+        render::hits(&mut answer, style(Format::Jsonl), hits)?;
+        Ok(answer)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -118,19 +116,16 @@ impl Tool for Show {
             Reference::Text(text) => text,
             Reference::Number(number) => number.to_string(),
         };
-        server.blocking(move |server| print(server, &reference)).await
-    }
-}
-
-fn print(server: &Server, reference: &str) -> Result<Answer> {
-    server.read(|snapshot, answer| {
-        let matches = show(snapshot, reference)?;
+        let wanted = reference.clone();
+        let found = server.blocking(move |service| service.show(&wanted)).await?;
+        let (mut answer, matches) = (Answer::with_notes(&found.notes), found.value);
         ensure!(!matches.is_empty(), "no record is known as `{reference}`; `search` finds records by their words");
         if matches.len() > 1 {
             answer.note(format!("{} records match; a ref shows just one.", matches.len()));
         }
-        Ok(matches.iter().try_for_each(|shown| writeln!(answer, "{}", render::plain(&shown.to_string())))?)
-    })
+        matches.iter().try_for_each(|shown| writeln!(answer, "{}", render::plain(&format!("{shown:#}"))))?;
+        Ok(answer)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -146,10 +141,7 @@ impl Tool for Schema {
     const IF_CUT: &str = "Ask for one `table`.";
 
     async fn call(self, _: &Server) -> Result<Answer> {
-        let tables = match &self.table {
-            Some(name) => vec![schema::table(name)?],
-            None => schema::tables(),
-        };
+        let tables = Service::schema(self.table.as_deref())?;
         let mut answer = Answer::default();
         render::schema(&mut answer, style(Format::Table), &tables)?;
         Ok(answer)

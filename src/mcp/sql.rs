@@ -1,23 +1,22 @@
-//! The tools `query` and `report`. An agent's SQL runs in a child `obs query`, since SQLite cannot
-//! always be interrupted and its heap limit holds for a whole process.
+//! The tools `query` and `report`. An agent's SQL runs in a worker, so that it can always be stopped.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::process::Stdio;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::{Child, Command};
 
-use super::answer::MAX_BYTES;
+use super::answer::style;
 use super::tools::Tool;
-use super::{Answer, Server};
-use crate::cache::Freshness;
-use crate::query::reports;
+use super::{Answer, Server, worded};
+use crate::query::{self, Period, reports};
+use crate::render::{self, Format, ReportWriter};
+use crate::service::worker::{Limits, Process, Worker};
+use crate::service::{ErrorKind, Event, QueryRequest, Sql};
+
+/// Far more than an answer holds, because a report's page leaves most rows and all details out.
+const MAX_ROW_BYTES: usize = 64 << 20;
 
 /// Values for `:name` parameters.
 type Parameters = BTreeMap<String, Value>;
@@ -39,9 +38,8 @@ impl Tool for Query {
     const IF_CUT: &str = "Select fewer columns, shorten text with substr(), or page with LIMIT and OFFSET.";
 
     async fn call(self, server: &Server) -> Result<Answer> {
-        let mut arguments = flags(&self.params)?;
-        arguments.extend(["--format=jsonl".into(), "-".into()]);
-        run(server, &arguments, &self.sql).await
+        let parameters = typed(self.params, Period::default())?;
+        run(server, QueryRequest { sql: Sql::from_typed(self.sql)?, parameters, section: None }, Format::Jsonl).await
     }
 }
 
@@ -70,80 +68,78 @@ impl Tool for Report {
     const IF_CUT: &str = "Ask for one `section` or a shorter period, or use `query` with a LIMIT.";
 
     async fn call(self, server: &Server) -> Result<Answer> {
-        let Some(name) = self.name else { return run(server, &["--format=jsonl".into(), "--list".into()], "").await };
+        let Some(name) = self.name else {
+            let reports = server.blocking(|service| Ok(service.reports())).await?;
+            let mut answer = Answer::default();
+            render::reports(&mut answer, style(Format::Jsonl), reports)?;
+            return Ok(answer);
+        };
         ensure!(
             reports::is_name(&name),
             "`{name}` is no report's name; leave `name` out to list them, or use `query` for SQL"
         );
-        let mut arguments = flags(&self.params)?;
-        let options = [("section", self.section), ("since", self.since), ("until", self.until), ("week", self.week)];
-        arguments.extend(options.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))));
-        arguments.extend(["--format=markdown".into(), name]);
-        run(server, &arguments, "").await
+        let period = Period::new(self.since.as_deref(), self.until.as_deref(), self.week.as_deref())?;
+        let parameters = typed(self.params, period)?;
+        run(server, QueryRequest { sql: Sql::Report(name), parameters, section: self.section }, Format::Markdown).await
     }
 }
 
-/// A value is joined to its flag, so that it can never be read as another flag.
-fn flags(parameters: &Parameters) -> Result<Vec<String>> {
-    let flag = |(name, value): (&String, &Value)| match value {
-        Value::String(text) => Ok(format!("--param={name}={text}")),
-        Value::Number(number) => Ok(format!("--param={name}={number}")),
-        Value::Bool(truth) => Ok(format!("--param={name}={}", u8::from(*truth))),
-        _ => Err(anyhow!("the parameter `{name}` has to be text or a number")),
+/// Each value keeps the type that it has in JSON, so the string "12" is text.
+fn typed(parameters: Parameters, period: Period) -> Result<query::Parameters> {
+    let bind = |(name, value): (String, Value)| {
+        let value: render::Value = match value {
+            Value::String(text) => text.into(),
+            Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Into::into),
+            Value::Bool(truth) => truth.into(),
+            _ => bail!("the parameter `{name}` has to be text or a number"),
+        };
+        Ok((query::Parameters::bare_name(&name), value))
     };
-    parameters.iter().map(flag).collect()
+    query::Parameters::new(parameters.into_iter().map(bind).collect::<Result<_>>()?, period)
 }
 
-async fn run(server: &Server, arguments: &[String], input: &str) -> Result<Answer> {
-    let (timeout, freshness) = (server.0.timeout, server.0.freshness);
-    // A first sync may take longer than any query is given, and would never end if it were killed.
-    server.blocking(move |server| server.0.index.read(freshness, &(), |_| Ok(()))).await?;
-    let mut command = Command::from((server.0.child)()?);
-    command.args((freshness == Freshness::Synced).then_some("--no-sync"));
-    // The child has a later limit of its own, in case this process is killed before it can stop it.
-    command.arg("query").arg(format!("--timeout={}", timeout.saturating_add(Duration::from_secs(5)).as_secs_f64()));
-    command.args(arguments).env("NO_COLOR", "1").kill_on_drop(true);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let child = command.spawn().context("cannot start the query")?;
-    tokio::time::timeout(timeout, converse(child, input)).await.map_err(|_| {
-        anyhow!("the query timed out and was stopped after {timeout:?}; filter earlier, join on `ref` or `session_id`, or add a LIMIT")
-    })?
+/// Cancels a query when the call that waits for it is dropped.
+struct CancelOnDrop(Process);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
 }
 
-/// Serves all three pipes at once, so that the child never waits on a full one.
-async fn converse(mut child: Child, input: &str) -> Result<Answer> {
-    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-    let ((mut stdin, mut stdout), mut stderr) = pipes.context("the query has no pipes")?;
-    // A child that refuses its input early says why on standard error.
-    let feed = async move { drop(stdin.write_all(input.as_bytes()).await) };
-    let output = async {
-        let output = read_enough(&mut stdout).await?;
-        if output.is_cut() {
-            child.kill().await?;
+async fn run(server: &Server, request: QueryRequest, format: Format) -> Result<Answer> {
+    let worker = server.service.worker()?;
+    let _cancel = CancelOnDrop(worker.process());
+    let limits = Limits { time: Some(server.timeout), bytes: Some(MAX_ROW_BYTES), stops_sync: false };
+    tokio::task::spawn_blocking(move || collect(worker, request, limits, format)).await?
+}
+
+fn collect(worker: Worker, request: QueryRequest, limits: Limits, format: Format) -> Result<Answer> {
+    let mut writer = ReportWriter::new(style(format), request.section.is_some());
+    let mut answer = Answer::default();
+    let result = worker.query(request, limits, &mut |event| {
+        match &event {
+            Event::Note(note) => answer.note(worded(note)),
+            Event::Start { caveats } => {
+                answer.clear();
+                caveats.iter().for_each(|caveat| answer.note(worded(caveat)));
+            }
+            Event::Outline(_) | Event::Row { .. } => writer.write(&mut answer, event)?,
         }
-        anyhow::Ok(output)
-    };
-    let mut messages = Vec::new();
-    let ((), output, read) = tokio::join!(feed, output, stderr.read_to_end(&mut messages));
-    let (mut answer, _, status) = (output?, read?, child.wait().await?);
-
-    let messages = String::from_utf8_lossy(&messages);
-    let messages = messages.trim_start_matches("obs: ").trim_end();
-    if !status.success() && !answer.is_cut() {
-        return Err(if messages.is_empty() { anyhow!("the query ended with {status}") } else { anyhow!("{messages}") });
+        ensure!(!answer.is_cut(), "the answer is full");
+        Ok(())
+    });
+    match (result, limits.time) {
+        _ if answer.is_cut() => return Ok(answer),
+        (Err(error), Some(time)) if error.kind == ErrorKind::TimedOut => {
+            let advice = "filter earlier, join on `ref` or `session_id`, or add a LIMIT";
+            return Err(anyhow!("the query timed out and was stopped after {time:?}; {advice}"));
+        }
+        (result, _) => result?,
     }
-    if !messages.is_empty() {
-        answer.note(messages);
-    }
+    writer.finish(&mut answer)?;
     if answer.is_empty() {
         answer.note("No rows.");
     }
-    Ok(answer)
-}
-
-async fn read_enough(pipe: impl AsyncRead + Unpin) -> Result<Answer> {
-    let (mut bytes, mut answer) = (Vec::new(), Answer::default());
-    pipe.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
-    answer.write_all(&bytes)?;
     Ok(answer)
 }

@@ -11,14 +11,14 @@ use serde::de::DeserializeOwned;
 
 use super::{Answer, Server, reading, sql, writing};
 
-static TOOLS: [Entry; 7] = [
-    Entry::of::<reading::Search>(),
-    Entry::of::<sql::Query>(),
-    Entry::of::<sql::Report>(),
-    Entry::of::<reading::Show>(),
-    Entry::of::<reading::Schema>(),
-    Entry::of::<writing::NewObservation>(),
-    Entry::of::<writing::SetStatus>(),
+static TOOLS: [AnyTool; 7] = [
+    AnyTool::of::<reading::Search>(),
+    AnyTool::of::<sql::Query>(),
+    AnyTool::of::<sql::Report>(),
+    AnyTool::of::<reading::Show>(),
+    AnyTool::of::<reading::Schema>(),
+    AnyTool::of::<writing::NewObservation>(),
+    AnyTool::of::<writing::SetStatus>(),
 ];
 
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
@@ -42,7 +42,7 @@ pub enum Effect {
 type Call = Pin<Box<dyn Future<Output = Result<Answer>> + Send>>;
 
 /// A [`Tool`] without its type.
-pub struct Entry {
+pub struct AnyTool {
     name: &'static str,
     description: &'static str,
     effect: Effect,
@@ -50,7 +50,7 @@ pub struct Entry {
     call: fn(Server, JsonObject) -> Call,
 }
 
-impl Entry {
+impl AnyTool {
     const fn of<T: Tool>() -> Self {
         Self {
             name: T::NAME,
@@ -72,11 +72,11 @@ impl Entry {
     }
 }
 
-pub fn offered(allow_write: bool) -> impl Iterator<Item = &'static Entry> {
+pub fn offered(allow_write: bool) -> impl Iterator<Item = &'static AnyTool> {
     TOOLS.iter().filter(move |tool| allow_write || tool.effect == Effect::Reads)
 }
 
-pub fn find(name: &str, allow_write: bool) -> Result<&'static Entry, String> {
+pub fn find(name: &str, allow_write: bool) -> Result<&'static AnyTool, String> {
     offered(allow_write).find(|tool| tool.name == name).ok_or_else(|| {
         if TOOLS.iter().any(|tool| tool.name == name) {
             return format!("`{name}` writes files; ask the user to start this server with `obs mcp --allow-write`");

@@ -7,12 +7,8 @@ use serde_json::json;
 
 use super::tools::{Effect, Tool};
 use super::{Answer, Server};
-use crate::author::observation::{self, Change, New, Set, Written};
-use crate::index::describe;
+use crate::author::observation::{Change, New, Set, Written};
 use crate::render;
-use crate::search::similar;
-
-const MAX_MENTIONS: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -50,21 +46,11 @@ impl Tool for NewObservation {
         let Self { title, target: targets, area, body, proposes_skill, session_context, siblings_checked, kind, store } =
             self;
         let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
-        server.blocking(move |server| log(server, &new)).await
+        let logged = server.blocking(move |service| service.new_observation(&new)).await?;
+        let mut answer = summary(&[logged.written])?;
+        logged.similar.iter().for_each(|similar| answer.note(format!("Similar to {}", similar.reference)));
+        Ok(answer)
     }
-}
-
-fn log(server: &Server, new: &New) -> Result<Answer> {
-    let written = observation::new(server.workspace(), new).map_err(in_arguments)?;
-    let mut answer = summary(std::slice::from_ref(&written))?;
-    // The observation is written: nothing that is wrong with the cache may now fail the call.
-    let neighbours =
-        server.0.index.peek().and_then(|snapshot| similar::restated_by(&snapshot, &new.title, &new.body).ok());
-    let earlier = neighbours.into_iter().flatten().filter(|neighbour| neighbour.reference != written.locator);
-    for neighbour in earlier.take(MAX_MENTIONS) {
-        answer.note(format!("Similar to {}", neighbour.reference));
-    }
-    Ok(answer)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -94,8 +80,7 @@ impl Tool for SetStatus {
         let status = status.parse().map_err(|why| anyhow!("unknown `status`: {why}"))?;
         let change = Change { status: Some(status), resolution, parked_until, reference };
         let set = Set { references, change, archive: false, reviewed: false, store: None };
-        let done = server.blocking(move |server| observation::set(server.workspace(), &set)).await;
-        summary(&done.map_err(in_arguments)?.observations)
+        summary(&server.blocking(move |service| service.set(&set)).await?.observations)
     }
 }
 
@@ -108,12 +93,4 @@ fn summary(observations: &[Written]) -> Result<Answer> {
         render::json::line(&mut answer, &row)?;
     }
     Ok(answer)
-}
-
-/// The library's advice names the commands' flags, which an agent knows as arguments.
-fn in_arguments(error: anyhow::Error) -> anyhow::Error {
-    let flags =
-        ["title", "target", "area", "siblings-checked", "type", "store", "status", "resolution", "parked-until"];
-    let rename = |message: String, flag: &str| message.replace(&format!("--{flag}"), &flag.replace('-', "_"));
-    anyhow!(flags.into_iter().fold(describe(&error), rename))
 }

@@ -8,8 +8,8 @@ use std::ptr;
 
 use rusqlite::{Connection, ffi};
 
-pub const REFUSAL: &str =
-    "SQL can only read here; to change records, edit their files or use `obs new`, `obs set` and `obs record`";
+use crate::error::{Advice, Error, message};
+
 pub const MAX_HEAP_BYTES: i64 = 256 << 20;
 
 /// One loads a library; the other takes and gives raw pointers.
@@ -43,6 +43,11 @@ const READABLE_PRAGMAS: &[&str] = &[
     "module_list",
     "pragma_list",
 ];
+
+/// The error for SQL that would do more than read.
+pub fn refusal() -> Error {
+    Error::invalid(message!["SQL can only read here; to change records, edit their files or use ", Advice::Write])
+}
 
 /// Caps SQLite's memory until it is dropped. The cap holds for the whole process, so it is for a
 /// program to set, and not for a library.

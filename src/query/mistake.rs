@@ -1,12 +1,12 @@
 //! SQLite's complaints, with a caret under the place and a guess at what was meant.
 
-use anyhow::anyhow;
 use rusqlite::{Error, ErrorCode};
 use unicode_width::UnicodeWidthStr;
 
-use super::schema::{self, Table};
+use super::schema::{self, TableSchema};
 use super::tokens::{Kind, Token, tokens};
 use super::{Report, Section, guard};
+use crate::error::{self, Advice, ErrorKind, Message, message};
 use crate::text::nearest;
 
 /// How many characters of a long line are quoted on each side of the caret.
@@ -20,16 +20,21 @@ pub fn explain(error: Error, report: &Report, section: &Section) -> anyhow::Erro
         _ => return error.into(),
     };
     match code {
-        ErrorCode::AuthorizationForStatementDenied => anyhow!(guard::REFUSAL),
+        ErrorCode::AuthorizationForStatementDenied => guard::refusal().into(),
         ErrorCode::OutOfMemory => {
-            anyhow!("the query needs more than its limit of {} MiB of memory", guard::MAX_HEAP_BYTES >> 20)
+            let message =
+                format!("the query needs more than its limit of {} MiB of memory", guard::MAX_HEAP_BYTES >> 20);
+            error::Error::new(ErrorKind::TooLarge, message).into()
         }
-        ErrorCode::Unknown if message.starts_with("cannot modify") => anyhow!(guard::REFUSAL),
+        ErrorCode::Unknown if message.starts_with("cannot modify") => guard::refusal().into(),
         ErrorCode::Unknown => {
             let mut lines = vec![message.clone()];
             lines.extend(offset.or_else(|| locate(&message, &section.sql)).map(|offset| point_at(report, offset)));
-            lines.extend(hint(&message, &section.sql).map(|hint| format!("hint: {hint}")));
-            anyhow!(lines.join("\n"))
+            let mut explained = Message::from(lines.join("\n"));
+            if let Some(hint) = hint(&message, &section.sql) {
+                explained.append("\nhint: ", hint);
+            }
+            error::Error::invalid(explained).into()
         }
         _ => error.into(),
     }
@@ -70,34 +75,33 @@ fn locate(message: &str, sql: &str) -> Option<usize> {
     mentions.next().map(|token| token.start)
 }
 
-fn hint(message: &str, sql: &str) -> Option<String> {
+fn hint(message: &str, sql: &str) -> Option<Message> {
     let tables = schema::tables();
     if let Some(name) = unknown(message, "table") {
         let guess =
             nearest(name, tables.iter().map(|table| table.name)).map(|meant| format!("did you mean `{meant}`? "));
-        return Some(format!("{}`obs schema` lists the tables", guess.unwrap_or_default()));
+        return Some(message![guess.unwrap_or_default(), Advice::Schema(None), " lists the tables"]);
     }
     let name = unknown(message, "column")?;
     let words: Vec<Token> = tokens(sql).filter(|token| matches!(token.kind, Kind::Word | Kind::Quoted)).collect();
-    let (used, others): (Vec<&Table>, Vec<&Table>) =
+    let (used, others): (Vec<&TableSchema>, Vec<&TableSchema>) =
         tables.iter().partition(|table| words.iter().any(|word| unquoted(word.text).eq_ignore_ascii_case(table.name)));
-    let owner = |tables: &[&Table], column: &str| {
-        let has_it = |table: &&&Table| table.column_names().any(|known| known.eq_ignore_ascii_case(column));
+    let owner = |tables: &[&TableSchema], column: &str| {
+        let has_it = |table: &&&TableSchema| table.column_names().any(|known| known.eq_ignore_ascii_case(column));
         tables.iter().find(has_it).map(|table| table.name)
     };
-    let see = |table: Option<&str>| match table {
-        Some(table) => format!("`obs schema {table}` lists its columns"),
-        None => "`obs schema` lists the columns".into(),
+    let see = |opening: String, table: Option<&str>| {
+        let lists = if table.is_some() { " lists its columns" } else { " lists the columns" };
+        message![opening, Advice::Schema(table.map(String::from)), lists]
     };
+    let first_used = used.first().map(|table| table.name);
     Some(match (nearest(name, used.iter().flat_map(|table| table.column_names())), owner(&others, name)) {
         (Some(meant), _) if meant.eq_ignore_ascii_case(name) => {
-            format!("`{meant}` is a column of `{}`", owner(&used, meant)?)
+            format!("`{meant}` is a column of `{}`", owner(&used, meant)?).into()
         }
-        (Some(meant), _) => format!("did you mean `{meant}`? {}", see(owner(&used, meant))),
-        (None, Some(other)) => {
-            format!("`{name}` is a column of `{other}`; {}", see(used.first().map(|table| table.name)))
-        }
-        (None, None) => see(used.first().map(|table| table.name)),
+        (Some(meant), _) => see(format!("did you mean `{meant}`? "), owner(&used, meant)),
+        (None, Some(other)) => see(format!("`{name}` is a column of `{other}`; "), first_used),
+        (None, None) => see(String::new(), first_used),
     })
 }
 

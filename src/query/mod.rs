@@ -8,54 +8,32 @@ mod parameters;
 mod regexp;
 mod report;
 pub mod reports;
+mod results;
 pub mod schema;
 mod skill_key;
 mod tokens;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Statement};
 
 pub use guard::HeapLimit;
 pub use parameters::Parameters;
 pub use report::{ChartKind, Layout, MAX_SQL_BYTES, Report, Section};
+pub use results::{Collector, Results, SectionRows, data_size};
 pub use tokens::is_complete;
 
 use crate::cache::Snapshot;
 pub use crate::search::period::Period;
 
-/// How much of a result is held in memory, where it cannot be written as it comes.
-const MAX_HELD_BYTES: usize = 16 << 20;
-
-/// Runs one statement, hands `take` each row, and gives the names of the columns.
-pub fn rows(
-    snapshot: &Snapshot,
-    sql: &str,
-    parameters: &Parameters,
-    take: impl FnMut(&[Value]) -> Result<()>,
-) -> Result<Vec<String>> {
-    let report = Report::parse(None, sql)?;
-    let mut query = Query::prepare(snapshot, &report, parameters, None)?;
-    let [part] = query.parts.as_mut_slice() else { bail!("SQL with several sections has to be run as a report") };
-    part.for_each(take)?;
-    Ok(part.columns.clone())
-}
-
-/// All the rows of one section.
-pub struct Answer<'a> {
-    pub section: &'a Section,
-    pub columns: Vec<String>,
-    pub rows: Vec<Vec<Value>>,
-}
-
 /// A report, checked and bound, ready to give its rows. While it lives, the connection only reads.
 pub struct Query<'a> {
-    pub report: &'a Report,
+    report: &'a Report,
     /// The value of each parameter that the SQL uses.
-    pub parameters: Vec<(String, Value)>,
+    parameters: Vec<(String, Value)>,
     pub parts: Vec<Part<'a>>,
     /// What evidence is missing and how to get it, for whoever reads the rows.
-    pub notes: Vec<String>,
+    notes: Vec<String>,
     _guard: guard::ReadOnly<'a>,
 }
 
@@ -86,37 +64,26 @@ impl<'a> Query<'a> {
         evidence::check(&snapshot.connection, report)
     }
 
-    /// Whether the user asked to see the columns that `@unfold` names.
-    pub fn wants_details(&self) -> bool {
-        self.parameters.iter().any(|(name, value)| name == report::DETAILS && *value == Value::Integer(1))
-    }
-
-    /// All the rows, provided that they are few enough to hold.
-    pub fn answers(&mut self) -> Result<Vec<Answer<'a>>> {
-        self.answers_with(true)
-    }
-
-    /// Without `details` the columns that `@unfold` names are NULL, so that unseen text takes no room.
-    pub fn answers_with(&mut self, details: bool) -> Result<Vec<Answer<'a>>> {
-        let mut bytes = 0;
-        let answer = |part: &mut Part<'a>| {
-            let mut rows = Vec::new();
-            let unseen = if details { Vec::new() } else { part.section.unfolded_places(&part.columns) };
-            part.for_each(|row| {
-                let mut row = row.to_vec();
-                unseen.iter().for_each(|&place| row[place] = Value::Null);
-                bytes += row.iter().map(size).sum::<usize>();
-                ensure!(
-                    bytes <= MAX_HELD_BYTES,
-                    "the result is over {} MiB, too much for a page; add a LIMIT, or use --format json, jsonl, csv or tsv",
-                    MAX_HELD_BYTES >> 20
-                );
-                rows.push(row);
-                Ok(())
-            })?;
-            Ok(Answer { section: part.section, columns: part.columns.clone(), rows })
+    /// All that is known of the results before their rows are.
+    pub fn outline(&self) -> Results {
+        let section = |part: &Part| SectionRows {
+            section: part.section.clone(),
+            columns: part.columns.clone(),
+            lacks_evidence: part.lacks_evidence,
+            rows: Vec::new(),
         };
-        self.parts.iter_mut().map(answer).collect()
+        let asks_for_details = |(name, value): &(String, Value)| name == report::DETAILS && *value == Value::Integer(1);
+        Results {
+            name: self.report.name.clone(),
+            title: self.report.title.clone(),
+            description: self.report.description.clone(),
+            lines: self.report.lines,
+            declares_sections: self.report.declares_sections(),
+            wants_details: self.parameters.iter().any(asks_for_details),
+            parameters: self.parameters.clone(),
+            sections: self.parts.iter().map(section).collect(),
+            notes: self.notes.clone(),
+        }
     }
 
     fn compile(connection: &'a Connection, report: &'a Report, sections: &'a [Section]) -> Result<Self> {
@@ -132,10 +99,10 @@ impl<'a> Query<'a> {
 
 /// One section of a [`Query`].
 pub struct Part<'a> {
-    pub section: &'a Section,
-    pub columns: Vec<String>,
+    section: &'a Section,
+    columns: Vec<String>,
     /// It has no rows, whatever its statement would give.
-    pub lacks_evidence: bool,
+    lacks_evidence: bool,
     report: &'a Report,
     statement: Statement<'a>,
 }
@@ -144,26 +111,25 @@ impl<'a> Part<'a> {
     fn compile(connection: &'a Connection, report: &'a Report, section: &'a Section) -> Result<Self> {
         let statement = connection.prepare(&section.sql).map_err(|error| mistake::explain(error, report, section))?;
         // The authorizer is not asked about VACUUM until it runs.
-        ensure!(statement.readonly(), guard::REFUSAL);
+        ensure!(statement.readonly(), guard::refusal());
         let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
-        ensure!(!columns.is_empty(), guard::REFUSAL);
+        ensure!(!columns.is_empty(), guard::refusal());
         section.check_columns(&columns)?;
         Ok(Self { section, columns, lacks_evidence: false, report, statement })
     }
 
     /// Hands each row to `take` as SQLite finds it.
-    pub fn for_each(&mut self, mut take: impl FnMut(&[Value]) -> Result<()>) -> Result<()> {
+    pub fn for_each(&mut self, mut take: impl FnMut(Vec<Value>) -> Result<()>) -> Result<()> {
         if self.lacks_evidence {
             return Ok(());
         }
         let mut rows = self.statement.raw_query();
-        let mut values = Vec::new();
         while let Some(row) = rows.next().map_err(|error| mistake::explain(error, self.report, self.section))? {
-            values.clear();
+            let mut values = Vec::with_capacity(self.columns.len());
             for index in 0..self.columns.len() {
                 values.push(owned(row.get_ref(index)?));
             }
-            take(&values)?;
+            take(values)?;
         }
         Ok(())
     }
@@ -178,13 +144,4 @@ fn owned(value: ValueRef) -> Value {
         ValueRef::Text(bytes) => Value::Text(String::from_utf8_lossy(bytes).into_owned()),
         ValueRef::Blob(bytes) => Value::Blob(bytes.to_vec()),
     }
-}
-
-fn size(value: &Value) -> usize {
-    size_of::<Value>()
-        + match value {
-            Value::Text(text) => text.len(),
-            Value::Blob(bytes) => bytes.len(),
-            _ => 0,
-        }
 }

@@ -3,17 +3,20 @@
 use anyhow::{Context, Result, bail};
 use rusqlite::Statement;
 use rusqlite::types::Value;
+use serde::{Deserialize, Serialize};
 
 use super::mistake::did_you_mean;
 use super::report::Parameter;
 use super::{Period, Report};
+use crate::error::{Advice, Error, Message, message};
 use crate::search::period;
 
 /// What the user gave.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Parameters {
     pub period: Period,
     /// By name, without the colon. The last of a name wins.
+    #[serde(with = "crate::cache::values")]
     pub values: Vec<(String, Value)>,
 }
 
@@ -31,11 +34,16 @@ impl Parameters {
         Ok(Self { period: Period::new(since.as_deref(), until.as_deref(), None)?, values })
     }
 
+    /// A parameter's name without the sign that marks it in SQL.
+    pub fn bare_name(name: &str) -> String {
+        name.trim_start_matches([':', '@', '$', '?']).to_owned()
+    }
+
     /// Reads `name=value` pairs.
     pub fn parse(pairs: &[String], period: Period) -> Result<Self> {
         let parse = |pair: &String| {
             let (name, value) = pair.split_once('=').with_context(|| format!("-p takes NAME=VALUE, not `{pair}`"))?;
-            Ok((name.trim_start_matches([':', '@', '$', '?']).to_owned(), typed(value)))
+            Ok((Self::bare_name(name), typed(value)))
         };
         Self::new(pairs.iter().map(parse).collect::<Result<_>>()?, period)
     }
@@ -46,16 +54,20 @@ impl Parameters {
         if let Some((name, _)) = self.values.iter().find(|(name, _)| !used().any(|used| used == name)) {
             let known = used().collect::<Vec<_>>().join(", ");
             let known = if known.is_empty() { "none" } else { &known };
-            bail!("unknown parameter `{name}`{} (the query takes {known})", did_you_mean(name, used()));
+            let guess = did_you_mean(name, used());
+            bail!(Error::invalid(format!("unknown parameter `{name}`{guess} (the query takes {known})")));
         }
-        let (mut values, mut missing) = (Vec::new(), Vec::new());
+        let (mut values, mut missing) = (Vec::new(), Message::default());
         for parameter in &report.parameters {
             match self.value(&parameter.name, parameter.default.as_ref()) {
                 Some(value) => values.push((parameter.name.clone(), like_default(parameter, value)?)),
-                None => missing.push(format!("missing parameter `{0}`: give it with -p {0}=VALUE", parameter.name)),
+                None => {
+                    let opening = format!("missing parameter `{}`: give it with ", parameter.name);
+                    missing.append("\n", message![opening, Advice::Bind(parameter.name.clone())]);
+                }
             }
         }
-        if missing.is_empty() { Ok(values) } else { bail!(missing.join("\n")) }
+        if missing.0.is_empty() { Ok(values) } else { bail!(Error::invalid(missing)) }
     }
 
     fn value(&self, name: &str, default: Option<&Value>) -> Option<Value> {
@@ -67,7 +79,7 @@ impl Parameters {
             "until" => self.period.until.clone(),
             "since_time" => self.period.since_time.clone(),
             "until_time" => self.period.until_time.clone(),
-            "today" => Some(period::today()),
+            "today" => Some(period::today().to_string()),
             _ => return default.cloned(),
         };
         Some(bound.map(Value::Text).or_else(|| default.cloned()).unwrap_or(Value::Null))

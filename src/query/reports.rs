@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::mistake::did_you_mean;
 use super::{MAX_SQL_BYTES, Report};
+use crate::error::{Advice, Error, ErrorKind, message};
 use crate::formats::decode::decode;
 use crate::workspace::{Workspace, config_folder};
 
@@ -62,7 +63,8 @@ pub fn find(workspace: &Workspace, name: &str) -> Result<Report> {
     let all = list(workspace);
     let Some(saved) = all.iter().find(|saved| saved.name == name) else {
         let guess = did_you_mean(name.trim_end_matches(".sql"), all.iter().map(|saved| saved.name.as_str()));
-        bail!("there is no report `{name}`{guess} (`obs query --list` shows them all)");
+        let unknown = format!("there is no report `{name}`{guess} (");
+        bail!(Error::new(ErrorKind::NotFound, message![unknown, Advice::ListReports, " shows them all)"]));
     };
     saved.read(workspace)
 }

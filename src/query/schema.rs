@@ -5,44 +5,47 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
 use rusqlite::Connection;
+use serde::Serialize;
 
 use super::mistake::did_you_mean;
 use crate::cache::MIGRATIONS;
+use crate::error::{Advice, Error, ErrorKind, message};
 
 /// The table-valued functions, described as the migrations describe tables.
 const FUNCTIONS: &str = include_str!("functions.sql");
 
-#[derive(Clone, Debug)]
-pub struct Table {
+#[derive(Clone, Debug, Serialize)]
+pub struct TableSchema {
     pub name: &'static str,
     pub meaning: String,
     pub columns: Vec<Column>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Column {
     pub name: &'static str,
     pub meaning: &'static str,
 }
 
-impl Table {
+impl TableSchema {
     pub fn column_names(&self) -> impl Iterator<Item = &'static str> {
         self.columns.iter().map(|column| column.name)
     }
 }
 
 /// Every public table, view and table-valued function.
-pub fn tables() -> Vec<Table> {
+pub fn tables() -> Vec<TableSchema> {
     static DEFINITIONS: LazyLock<Vec<Definition>> = LazyLock::new(|| definitions().expect("the built-in DDL is valid"));
     DEFINITIONS.iter().map(Definition::describe).collect()
 }
 
-pub fn table(name: &str) -> Result<Table> {
+pub fn table(name: &str) -> Result<TableSchema> {
     let tables = tables();
     let name = name.split('(').next().unwrap_or(name);
     let Some(table) = tables.iter().find(|table| table.name.eq_ignore_ascii_case(name)) else {
         let guess = did_you_mean(name, tables.iter().map(|table| table.name));
-        bail!("there is no table `{name}`{guess} (`obs schema` shows them all)");
+        let unknown = format!("there is no table `{name}`{guess} (");
+        bail!(Error::new(ErrorKind::NotFound, message![unknown, Advice::Schema(None), " shows them all)"]));
     };
     Ok(table.clone())
 }
@@ -59,10 +62,10 @@ struct Definition {
 
 impl Definition {
     /// The comments at the ends of lines belong to the columns, in order.
-    fn describe(&'static self) -> Table {
+    fn describe(&'static self) -> TableSchema {
         let meanings = self.commented_lines().map(|(_, comment)| comment.trim());
         let columns = self.columns.iter().zip(meanings).map(|(name, meaning)| Column { name, meaning }).collect();
-        Table { name: &self.name, meaning: self.meaning.clone(), columns }
+        TableSchema { name: &self.name, meaning: self.meaning.clone(), columns }
     }
 
     /// The code and the comment of each line that has both.

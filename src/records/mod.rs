@@ -6,6 +6,7 @@ mod kind;
 pub mod observation;
 pub mod pattern;
 pub mod session;
+pub mod show;
 pub mod skill;
 pub mod trace;
 

@@ -14,7 +14,7 @@ pub struct Detail {
 }
 
 /// A row for a page that has no room for both columns and details.
-pub struct Entry {
+pub struct UnfoldedRow {
     /// The row's cells. In a table, those after the second carry the name of their column.
     pub heading: Vec<String>,
     pub details: Vec<Detail>,
@@ -32,7 +32,7 @@ impl Block<'_> {
     }
 
     /// The rows that are shown.
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = UnfoldedRow> {
         let header = self.header();
         self.cells().zip(self.details()).take(self.shown).map(move |(cells, details)| {
             let filled = cells.into_iter().enumerate().filter(|(_, cell)| !cell.text.is_empty());
@@ -40,7 +40,7 @@ impl Block<'_> {
                 Some(column) if index >= 2 => format!("{}: {}", text::one_line(column, usize::MAX), cell.text),
                 _ => cell.text,
             });
-            Entry { heading: heading.collect(), details }
+            UnfoldedRow { heading: heading.collect(), details }
         })
     }
 }

@@ -27,7 +27,7 @@ fn write_block(out: &mut dyn Write, block: &Block) -> io::Result<()> {
     }
     if block.section.layout == Layout::Table && !block.has_details() {
         let visible = page::visible(block.section, &block.columns);
-        let mut table = Table::new(block.header());
+        let mut table = MarkdownTable::new(block.header());
         block.rows[..block.shown].iter().try_for_each(|row| table.row(out, &page::pick(row, &visible)))?;
     } else {
         for entry in block.entries() {
@@ -44,12 +44,12 @@ fn write_block(out: &mut dyn Write, block: &Block) -> io::Result<()> {
     block.more().map_or(Ok(()), |more| writeln!(out, "\n…{more}"))
 }
 
-pub struct Table {
+pub struct MarkdownTable {
     /// Until they have been written.
     columns: Option<Vec<String>>,
 }
 
-impl Table {
+impl MarkdownTable {
     pub fn new(columns: Vec<String>) -> Self {
         Self { columns: Some(columns) }
     }
@@ -63,7 +63,7 @@ impl Table {
     }
 }
 
-impl RowWriter for Table {
+impl RowWriter for MarkdownTable {
     fn row(&mut self, out: &mut dyn Write, row: &[Value]) -> io::Result<()> {
         self.write_header(out, row)?;
         line(out, row.iter().map(|value| escaped(&text::of(value))))

@@ -5,6 +5,7 @@ mod delimited;
 mod details;
 mod html;
 pub mod json;
+mod listings;
 mod markdown;
 mod page;
 mod report;
@@ -15,7 +16,8 @@ mod text;
 
 use std::io::{self, Write};
 
-pub use report::report;
+pub use listings::{hits, reports};
+pub use report::ReportWriter;
 pub use rusqlite::types::Value;
 pub use schema::schema;
 pub use table::Ink;
@@ -61,11 +63,11 @@ trait RowWriter {
 /// The writer for a style.
 fn row_writer(style: Style, columns: Vec<String>) -> Box<dyn RowWriter> {
     match style.format {
-        Format::Html => Box::new(html::Table::new(columns)),
-        Format::Table => Box::new(table::Table::new(style, columns)),
+        Format::Html => Box::new(html::HtmlTable::new(columns)),
+        Format::Table => Box::new(table::TextTable::new(style, columns)),
         Format::Json => Box::new(json::Array::new(&columns)),
         Format::Jsonl => Box::new(json::Lines::new(&columns)),
         Format::Csv | Format::Tsv => Box::new(delimited::Delimited::new(style, columns)),
-        Format::Markdown => Box::new(markdown::Table::new(columns)),
+        Format::Markdown => Box::new(markdown::MarkdownTable::new(columns)),
     }
 }

@@ -1,11 +1,9 @@
 //! A report as people read it, whether in a terminal, in Markdown or in a browser: without empty
 //! sections or hidden columns, and with its templates filled in.
 
-use anyhow::Result;
-
 use super::table::Cell;
 use super::{Value, text};
-use crate::query::{Answer, Layout, Query, Section};
+use crate::query::{Layout, Results, Section, SectionRows};
 
 const NOTHING: &str = "Nothing to report.";
 const NO_EVIDENCE: &str = "No answer: the evidence for it is missing.";
@@ -35,23 +33,24 @@ pub struct Block<'a> {
 }
 
 impl<'a> Page<'a> {
-    /// A page that `can_fold` holds the text that sections unfold, even if the user did not ask for it.
-    pub fn read(query: &mut Query<'a>, can_fold: bool) -> Result<Self> {
-        let is_unfolded = query.wants_details();
-        let answers = query.answers_with(can_fold || is_unfolded)?;
+    /// Takes the rows out of the results, and borrows the rest.
+    pub fn new(results: &'a mut Results) -> Self {
+        let lacks_evidence = results.sections.iter().all(|part| part.lacks_evidence);
+        let block = |part: &'a mut SectionRows| {
+            let rows = std::mem::take(&mut part.rows);
+            Block::new(&part.section, part.columns.clone(), rows)
+        };
         let mut blocks: Vec<Block> =
-            answers.into_iter().filter(|answer| !answer.rows.is_empty()).map(Block::new).collect();
-        let report = query.report;
-        share_spare_lines(&mut blocks, report.lines);
-        let title = report.title.as_deref().or(report.name.as_deref()).unwrap_or("Query");
-        Ok(Self {
-            title,
-            description: report.description.as_deref(),
+            results.sections.iter_mut().filter(|part| !part.rows.is_empty()).map(block).collect();
+        share_spare_lines(&mut blocks, results.lines);
+        Self {
+            title: results.title.as_deref().or(results.name.as_deref()).unwrap_or("Query"),
+            description: results.description.as_deref(),
             blocks,
-            notes: query.notes.clone(),
-            lacks_evidence: query.parts.iter().all(|part| part.lacks_evidence),
-            is_unfolded,
-        })
+            notes: results.notes.clone(),
+            lacks_evidence,
+            is_unfolded: results.wants_details,
+        }
     }
 
     /// What it says when it has no blocks.
@@ -76,7 +75,7 @@ fn share_spare_lines(blocks: &mut [Block], lines: usize) {
 }
 
 impl<'a> Block<'a> {
-    pub fn new(Answer { section, columns, rows }: Answer<'a>) -> Self {
+    pub fn new(section: &'a Section, columns: Vec<String>, rows: Vec<Vec<Value>>) -> Self {
         let mut block = Self { section, columns, rows, shown: 0 };
         block.show(section.shown.unwrap_or(usize::MAX));
         block

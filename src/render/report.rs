@@ -1,68 +1,149 @@
 //! A query's rows in the format asked for: as they come where that can be done, else as a page.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::{Result, bail};
 
 use super::page::{self, Page};
-use super::{Format, RowWriter, Style, html, json, markdown, row_writer, terminal};
-use crate::query::{Layout, Part, Query};
+use super::{Format, RowWriter, Style, Value, html, json, markdown, row_writer, terminal};
+use crate::error::{Advice, Error, message};
+use crate::query::{Collector, Layout, Results, SectionRows};
+use crate::service::Event;
 
-/// Runs a query and writes it. With `rows_only`, a report's one chosen section is written whole and bare.
-pub fn report(out: &mut dyn Write, style: Style, query: &mut Query, rows_only: bool) -> Result<()> {
-    let has_sections = query.report.declares_sections() && !rows_only;
-    let wants_details = query.wants_details();
-    let unfolds = |part: &Part| wants_details && !part.section.unfolded.is_empty();
-    let is_arranged =
-        |part: &Part| part.section.layout != Layout::Table || part.section.shown.is_some() || unfolds(part);
-    let is_page = has_sections || (!rows_only && query.parts.iter().any(is_arranged));
-    match (style.format, query.parts.as_mut_slice()) {
-        (Format::Html, _) => html::page(out, &Page::read(query, true)?),
-        (Format::Table, _) if is_page => Ok(terminal::page(out, style, &Page::read(query, false)?)?),
-        (Format::Markdown, _) if is_page => Ok(markdown::page(out, &Page::read(query, false)?)?),
-        (Format::Json, _) if has_sections => json_sections(out, query),
-        (Format::Table | Format::Markdown, [part]) => {
-            let mut visible = page::visible(part.section, &part.columns);
-            if wants_details {
-                visible.extend(part.section.unfolded_places(&part.columns));
+/// Writes the events of one query. Its notes are left to the caller.
+pub struct ReportWriter {
+    style: Style,
+    rows_only: bool,
+    /// `None` until the outline has come.
+    form: Option<Form>,
+}
+
+enum Form {
+    /// Held until the last row has come.
+    Page(Collector),
+    JsonSections(JsonSections),
+    /// One table, with the places of the columns to show if those are not all.
+    Rows(Box<dyn RowWriter>, Option<Vec<usize>>),
+}
+
+impl ReportWriter {
+    /// With `rows_only`, a report's one chosen section is written whole and bare.
+    pub fn new(style: Style, rows_only: bool) -> Self {
+        Self { style, rows_only, form: None }
+    }
+
+    pub fn write(&mut self, out: &mut dyn Write, event: Event) -> Result<()> {
+        match (event, &mut self.form) {
+            (Event::Outline(outline), _) => self.form = Some(self.form_for(*outline)?),
+            (Event::Row { section, values }, Some(form)) => match form {
+                Form::Page(collector) => collector.push(section, values)?,
+                Form::JsonSections(json) => json.row(out, section, &values)?,
+                Form::Rows(writer, Some(visible)) => writer.row(out, &page::pick(&values, visible))?,
+                Form::Rows(writer, None) => writer.row(out, &values)?,
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Writes what is left once the query has succeeded.
+    pub fn finish(self, out: &mut dyn Write) -> Result<()> {
+        match self.form {
+            Some(Form::Page(mut collector)) => {
+                let page = Page::new(&mut collector.results);
+                match self.style.format {
+                    Format::Html => html::page(out, &page)?,
+                    Format::Markdown => markdown::page(out, &page)?,
+                    _ => terminal::page(out, self.style, &page)?,
+                }
             }
-            let mut writer = row_writer(style, page::pick(&part.columns, &visible));
-            part.for_each(|row| Ok(writer.row(out, &page::pick(row, &visible))?))?;
-            Ok(writer.finish(out)?)
+            Some(Form::JsonSections(json)) => json.finish(out)?,
+            Some(Form::Rows(mut writer, _)) => writer.finish(out)?,
+            None => {}
         }
-        (_, [part]) => {
-            let mut writer = row_writer(style, part.columns.clone());
-            part.for_each(|row| Ok(writer.row(out, row)?))?;
-            Ok(writer.finish(out)?)
-        }
-        _ => bail!(
-            "this format holds one table; choose it with --section (the sections are {})",
-            query.report.section_names()
-        ),
+        Ok(())
+    }
+
+    fn form_for(&self, outline: Results) -> Result<Form> {
+        let has_sections = outline.declares_sections && !self.rows_only;
+        let wants_details = outline.wants_details;
+        let is_arranged = |SectionRows { section, .. }: &SectionRows| {
+            section.layout != Layout::Table
+                || section.shown.is_some()
+                || (wants_details && !section.unfolded.is_empty())
+        };
+        let is_page = has_sections || (!self.rows_only && outline.sections.iter().any(is_arranged));
+        Ok(match (self.style.format, outline.sections.as_slice()) {
+            // A browser can fold the details away, so its page always has them.
+            (Format::Html, _) => Form::Page(Collector::new(outline, true)),
+            (Format::Table | Format::Markdown, _) if is_page => Form::Page(Collector::new(outline, wants_details)),
+            (Format::Json, _) if has_sections => Form::JsonSections(JsonSections::new(outline)?),
+            (Format::Table | Format::Markdown, [part]) => {
+                let mut visible = page::visible(&part.section, &part.columns);
+                if wants_details {
+                    visible.extend(part.section.unfolded_places(&part.columns));
+                }
+                Form::Rows(row_writer(self.style, page::pick(&part.columns, &visible)), Some(visible))
+            }
+            (_, [part]) => Form::Rows(row_writer(self.style, part.columns.clone()), None),
+            (_, parts) => {
+                let names: Vec<&str> = parts.iter().map(|part| part.section.name.as_str()).collect();
+                let names = format!(" (the sections are {})", names.join(", "));
+                bail!(Error::invalid(message!["this format holds one table; ", Advice::ChooseSection, names]))
+            }
+        })
     }
 }
 
-fn json_sections(out: &mut dyn Write, query: &mut Query) -> Result<()> {
-    // Punctuation waits here until there is a row to go with it.
-    let mut pending = b"{\"report\":".to_vec();
-    json::scalar(&mut pending, &query.report.name)?;
-    pending.extend(b",\"params\":");
-    json::object(&mut pending, query.parameters.iter().map(|(name, value)| (name, value)))?;
-    pending.extend(b",\"sections\":[");
-    for (index, part) in query.parts.iter_mut().enumerate() {
-        write!(pending, "{}\n{{\"name\":", if index > 0 { "," } else { "" })?;
-        json::scalar(&mut pending, &part.section.name)?;
-        pending.extend(b",\"title\":");
-        json::scalar(&mut pending, &part.section.title)?;
-        pending.extend(b",\"rows\":");
-        let mut array = json::Array::new(&part.columns);
-        part.for_each(|row| {
-            out.write_all(&std::mem::take(&mut pending))?;
-            Ok(array.row(out, row)?)
-        })?;
-        array.close(&mut pending)?;
-        pending.push(b'}');
+/// A report as one JSON object, with an array of rows for each section.
+struct JsonSections {
+    sections: Vec<SectionRows>,
+    /// How many sections have been opened. `array` belongs to the last of them.
+    opened: usize,
+    array: json::Array,
+    /// Punctuation waits here until there is a row to go with it.
+    pending: Vec<u8>,
+}
+
+impl JsonSections {
+    fn new(outline: Results) -> io::Result<Self> {
+        let mut pending = b"{\"report\":".to_vec();
+        json::scalar(&mut pending, &outline.name)?;
+        pending.extend(b",\"params\":");
+        json::object(&mut pending, outline.parameters.iter().map(|(name, value)| (name, value)))?;
+        pending.extend(b",\"sections\":[");
+        Ok(Self { sections: outline.sections, opened: 0, array: json::Array::new(&[]), pending })
     }
-    out.write_all(&pending)?;
-    Ok(out.write_all(b"\n]}\n")?)
+
+    fn row(&mut self, out: &mut dyn Write, section: usize, row: &[Value]) -> io::Result<()> {
+        self.open_until(section + 1)?;
+        out.write_all(&std::mem::take(&mut self.pending))?;
+        self.array.row(out, row)
+    }
+
+    fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.open_until(self.sections.len())?;
+        self.array.close(&mut self.pending)?;
+        out.write_all(&self.pending)?;
+        out.write_all(b"}\n]}\n")
+    }
+
+    /// Opens sections until `count` have been, closing the one before each.
+    fn open_until(&mut self, count: usize) -> io::Result<()> {
+        while self.opened < count {
+            if self.opened > 0 {
+                self.array.close(&mut self.pending)?;
+                self.pending.extend(b"},");
+            }
+            let SectionRows { section, columns, .. } = &self.sections[self.opened];
+            self.pending.extend(b"\n{\"name\":");
+            json::scalar(&mut self.pending, &section.name)?;
+            self.pending.extend(b",\"title\":");
+            json::scalar(&mut self.pending, &section.title)?;
+            self.pending.extend(b",\"rows\":");
+            self.array = json::Array::new(columns);
+            self.opened += 1;
+        }
+        Ok(())
+    }
 }

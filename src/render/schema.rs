@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::table::{self, GAP, Ink};
 use super::{Format, Style, Value, rows, text};
-use crate::query::schema::Table;
+use crate::query::schema::TableSchema;
 
-pub fn schema(out: &mut dyn Write, style: Style, tables: &[Table]) -> io::Result<()> {
+pub fn schema(out: &mut dyn Write, style: Style, tables: &[TableSchema]) -> io::Result<()> {
     if !matches!(style.format, Format::Table | Format::Markdown) {
         return rows(
             out,
@@ -24,13 +24,13 @@ pub fn schema(out: &mut dyn Write, style: Style, tables: &[Table]) -> io::Result
     Ok(())
 }
 
-fn as_rows(table: &Table) -> impl Iterator<Item = Vec<Value>> {
+fn as_rows(table: &TableSchema) -> impl Iterator<Item = Vec<Value>> {
     table.columns.iter().map(|column| {
         [table.name, column.name, column.meaning, &table.meaning].map(|text| Value::Text(text.into())).to_vec()
     })
 }
 
-fn for_terminal(out: &mut dyn Write, style: Style, table: &Table) -> io::Result<()> {
+fn for_terminal(out: &mut dyn Write, style: Style, table: &TableSchema) -> io::Result<()> {
     let wrap = |meaning, gutter| text::wrap(meaning, style.width.unwrap_or(usize::MAX).saturating_sub(gutter + GAP));
     let gutter = table.column_names().map(|name| GAP + name.len()).fold(table.name.len(), usize::max);
     table::beside(
@@ -50,7 +50,7 @@ fn for_terminal(out: &mut dyn Write, style: Style, table: &Table) -> io::Result<
 }
 
 /// Meanings are ours, and written in Markdown already.
-fn as_markdown(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+fn as_markdown(out: &mut dyn Write, table: &TableSchema) -> io::Result<()> {
     writeln!(out, "## `{}`\n\n{}\n\n| Column | Meaning |\n| --- | --- |", table.name, table.meaning)?;
     table
         .columns

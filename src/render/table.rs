@@ -16,7 +16,7 @@ const WIDEST_PADDING: usize = 100;
 /// Rows are measured and written in batches of about this many bytes, which bounds memory.
 const BATCH_BYTES: usize = 8 << 20;
 
-pub struct Table {
+pub struct TextTable {
     style: Style,
     header: Vec<Cell>,
     /// The rows not yet written, and their size.
@@ -25,7 +25,7 @@ pub struct Table {
     started: bool,
 }
 
-impl Table {
+impl TextTable {
     pub fn new(style: Style, columns: Vec<String>) -> Self {
         let header = columns.into_iter().map(|column| Cell::new(&Value::Text(column))).collect();
         Self { style, header, batch: Vec::new(), bytes: 0, started: false }
@@ -69,7 +69,7 @@ impl Table {
     }
 }
 
-impl RowWriter for Table {
+impl RowWriter for TextTable {
     fn row(&mut self, out: &mut dyn Write, row: &[Value]) -> io::Result<()> {
         self.push(out, row.iter().map(Cell::new).collect())
     }

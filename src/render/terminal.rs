@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{self, Block, Page};
-use super::table::{self, Cell, GAP, Grid, Ink, Table};
+use super::table::{self, Cell, GAP, Grid, Ink, TextTable};
 use super::{RowWriter, Style, one_line, text};
 use crate::query::Layout;
 
@@ -59,7 +59,7 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
     if block.section.layout != Layout::Table {
         return lines(block, style).iter().try_for_each(|line| writeln!(out, "{line}"));
     }
-    let mut table = Table::new(style, block.header());
+    let mut table = TextTable::new(style, block.header());
     block.cells().take(block.shown).try_for_each(|cells| table.push(out, cells))?;
     table.finish(out)?;
     block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))

@@ -7,7 +7,6 @@ use super::query::{Query, Term};
 use super::rank::Matches;
 use super::{Filter, best, postings};
 use crate::cache::Snapshot;
-use crate::formats::observation::Status;
 use crate::formats::quote;
 use crate::text;
 
@@ -27,15 +26,7 @@ pub fn advice(snapshot: &Snapshot, text: &str, filter: &Filter) -> Result<String
     let opening = match query.clauses.len() {
         0 => return Ok("nothing to search for: punctuation alone is not indexed".to_owned()),
         _ if *filter != Filter::default() && finds(&matches, &Filter::default())? => {
-            let slip = |status: &String| {
-                text::nearest(status, Status::ALL.map(Status::name)).filter(|meant| !meant.eq_ignore_ascii_case(status))
-            };
-            let advice = filter
-                .statuses
-                .iter()
-                .find_map(slip)
-                .map_or("try without them".to_owned(), |meant| format!("did you mean `--status {meant}`?"));
-            return Ok(format!("no record that matches passes the filters; {advice}"));
+            return Ok("no record that matches passes the filters; try without them".to_owned());
         }
         _ if !matches.excluded.is_empty() && finds(&Matches { excluded: Vec::new(), ..matches.clone() }, filter)? => {
             return Ok("every record that matches is ruled out by NOT; write it in lower case to search for the word"

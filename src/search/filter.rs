@@ -1,13 +1,15 @@
 //! Narrowing a search. Filters apply before the limit.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use globset::{GlobBuilder, GlobMatcher};
 use rusqlite::Connection;
 
 use super::hit::Place;
 use super::period::Period;
+use crate::error::{Advice, Error, message};
 use crate::records::Class;
 use crate::records::Kind;
+use crate::records::session::view::ids_starting_with;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -25,7 +27,8 @@ pub struct Filter {
     pub path: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Speaker {
     User,
@@ -45,7 +48,8 @@ impl Filter {
     pub(super) fn compile(&self, connection: &Connection) -> Result<Compiled<'_>> {
         let glob = |path: &String| {
             let glob = GlobBuilder::new(path.trim_start_matches("./")).build();
-            glob.map(|glob| glob.compile_matcher()).context("bad --path")
+            glob.map(|glob| glob.compile_matcher())
+                .map_err(|why| Error::invalid(message!["bad ", Advice::input("path"), format!(": {why}")]))
         };
         let session = self.session.as_deref().map(|typed| session(connection, typed)).transpose()?;
         Ok(Compiled { filter: self, path: self.path.as_ref().map(glob).transpose()?, session })
@@ -55,9 +59,8 @@ impl Filter {
 /// The one session whose id is or starts with the text. With none, the text itself, which finds nothing.
 fn session(connection: &Connection, typed: &str) -> Result<String> {
     let typed = typed.strip_prefix("session:").unwrap_or(typed);
-    let select = "SELECT session_id FROM sessions WHERE session_id >= ?1 AND session_id < ?1 || char(1114111) ORDER BY 1 LIMIT 6";
-    let ids: Vec<String> =
-        connection.prepare(select)?.query_map([typed], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let mut ids = ids_starting_with(connection, typed)?;
+    ids.truncate(6);
     match ids.as_slice() {
         [first, _, ..] if first != typed => bail!("several sessions start with `{typed}`: {}", ids.join(", ")),
         _ => Ok(ids.into_iter().next().unwrap_or_else(|| typed.to_owned())),

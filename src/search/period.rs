@@ -1,12 +1,14 @@
 //! The days that `--since`, `--until` and `--week` ask for, in the user's own time zone.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 use jiff::tz::TimeZone;
 use jiff::{Span, ZonedDateTime};
 
+use crate::error::{Advice, Error, message};
+
 /// A run of whole days. Either end may be open.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Period {
     /// The first day, as `YYYY-MM-DD`.
     pub since: Option<String>,
@@ -29,24 +31,25 @@ impl Period {
     }
 
     fn at(now: &ZonedDateTime, since: Option<&str>, until: Option<&str>, week: Option<&str>) -> Result<Self> {
-        let day = |flag: &str, text: Option<&str>| {
-            let advice = |text| {
-                format!("{flag} takes a date such as 2026-03-02 or an age such as 7d, 2w, 3m or 1y, not `{text}`")
+        let day = |name: &str, text: Option<&str>| {
+            let mistake = |text| {
+                let rule = format!(" takes a date such as 2026-03-02 or an age such as 7d, 2w, 3m or 1y, not `{text}`");
+                Error::invalid(message![Advice::input(name), rule])
             };
-            text.map(|text| day(text, now.date()).with_context(|| advice(text))).transpose()
+            text.map(|text| day(text, now.date()).ok_or_else(|| mistake(text))).transpose()
         };
-        let (first, last) =
-            match week {
-                Some(week) => {
-                    ensure!(since.or(until).is_none(), "--week cannot go with --since or --until");
-                    let days = week_day(week, Weekday::Monday).zip(week_day(week, Weekday::Sunday));
-                    Some(days.with_context(|| {
-                        format!("there is no week `{week}`; --week takes an ISO week such as 2026-W10")
-                    })?)
-                    .unzip()
-                }
-                None => (day("--since", since)?, day("--until", until)?),
-            };
+        let (first, last) = match week {
+            Some(week) => {
+                let [week_input, since_input, until_input] = ["week", "since", "until"].map(Advice::input);
+                let conflict = message![week_input.clone(), " cannot go with ", since_input, " or ", until_input];
+                ensure!(since.or(until).is_none(), Error::invalid(conflict));
+                let days = week_day(week, Weekday::Monday).zip(week_day(week, Weekday::Sunday));
+                let unknown = format!("there is no week `{week}`; ");
+                let unknown = message![unknown, week_input, " takes an ISO week such as 2026-W10"];
+                Some(days.ok_or(Error::invalid(unknown))?).unzip()
+            }
+            None => (day("since", since)?, day("until", until)?),
+        };
         if let (Some(first), Some(last)) = (first, last) {
             ensure!(first <= last, "the period starts on {first}, after its end on {last}");
         }
@@ -63,8 +66,8 @@ impl Period {
 }
 
 /// The user's date now.
-pub fn today() -> String {
-    ZonedDateTime::now().date().to_string()
+pub fn today() -> Date {
+    ZonedDateTime::now().date()
 }
 
 fn day(text: &str, today: Date) -> Option<Date> {

@@ -5,6 +5,7 @@ use rusqlite::Connection;
 
 use super::vectors::Vectors;
 use crate::cache::Snapshot;
+use crate::records::observation::RESTATEMENT;
 use crate::text::TermCounts;
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -14,9 +15,6 @@ pub struct Neighbour {
     /// From 0 to 1.
     pub score: f64,
 }
-
-/// The least score at which one observation often restates another.
-pub const RESTATEMENT: f64 = 0.3;
 
 /// The observations that a text seems to restate, best first. It need not be indexed itself.
 pub fn restated_by(snapshot: &Snapshot, title: &str, body: &str) -> Result<Vec<Neighbour>> {

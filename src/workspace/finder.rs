@@ -11,7 +11,7 @@ use super::{Entry, Folder, Role};
 pub type Classifier<'a> = Box<dyn Fn(&str) -> Option<Role> + Sync + 'a>;
 
 /// Where the files of one kind of record lie.
-pub trait Finder: Sync {
+pub trait Finder: Sync + std::panic::RefUnwindSafe {
     /// The kind's name, as config files and tables have it.
     fn kind(&self) -> &'static str;
 

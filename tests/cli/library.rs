@@ -33,3 +33,18 @@ fn a_mistake_is_an_error_with_advice() {
     assert!(index.query("SELECT titel FROM observations", &[]).unwrap_err().to_string().contains("`title`"));
     assert!(index.query("DELETE FROM _files", &[]).unwrap_err().to_string().contains("only read"));
 }
+
+#[test]
+fn an_index_can_be_shared_between_threads() {
+    fn shareable<T: Clone + Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>(value: T) -> T {
+        value
+    }
+    let fixture = Fixture::new();
+    fixture.note(1, "First friction", &[], "walrus");
+    let index = shareable(Index::open_with_cache(&fixture.root, fixture.home.join("cache.db")).unwrap());
+    std::thread::scope(|threads| {
+        for _ in 0..4 {
+            threads.spawn(|| assert_eq!(index.search("walrus", 5).unwrap().len(), 1));
+        }
+    });
+}

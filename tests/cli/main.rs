@@ -8,6 +8,7 @@ mod cleanup;
 mod docs;
 mod encodings;
 mod json;
+mod layers;
 mod library;
 #[cfg(unix)]
 mod links;

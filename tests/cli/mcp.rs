@@ -126,6 +126,48 @@ fn errors_say_what_to_correct() {
 }
 
 #[test]
+fn parameters_keep_their_json_types() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &[]);
+    let sql = "SELECT typeof(:a) AS a, typeof(:b) AS b, :c AS c, :d AS d, x'00ff' AS e";
+    let answer = client.call("query", json!({"sql": sql, "params": {"a": "12", "b": 12, "c": 2.0, "d": true}}));
+    assert_eq!(answer.unwrap(), r#"{"a":"text","b":"integer","c":2.0,"d":1,"e":"00ff"}"#);
+}
+
+#[test]
+fn advice_names_arguments_and_no_flags() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &["--allow-write"]);
+    for (tool, arguments, expected) in [
+        ("query", json!({"sql": "SELECT :a"}), "`params`"),
+        ("query", json!({"sql": "SELECT titel FROM observations"}), "`schema`"),
+        ("query", json!({"sql": "DELETE FROM observations"}), "`set_status`"),
+        ("query", json!({"sql": ""}), "`report`"),
+        ("report", json!({"name": "wekly"}), "no `name`"),
+        ("report", json!({"name": "weekly", "week": "10"}), "`week` takes"),
+        ("search", json!({"text": "walrus", "since": "soon"}), "`since` takes"),
+        ("search", json!({"text": "walrus", "path": "["}), "bad `path`"),
+        ("search", json!({"text": "walrus", "status": "opem"}), r#"status: "open""#),
+        ("schema", json!({"table": "observation"}), "`schema`"),
+        ("set_status", json!({"refs": ["1"], "status": "parked"}), "with `parked_until`"),
+    ] {
+        let (Ok(said) | Err(said)) = client.call(tool, arguments);
+        assert_says(&said, expected);
+        assert!(!["--", "-p ", "`obs "].iter().any(|flag| said.contains(flag)), "{said}");
+    }
+}
+
+#[test]
+fn malformed_json_gets_a_parse_error() {
+    let fixture = with_a_note();
+    let mut client = Client::start(&fixture, &[]);
+    writeln!(client.server.stdin.as_mut().unwrap(), "\n{{\"id\": 7, ").unwrap();
+    let reply: Value = serde_json::from_str(&(&mut client.replies).lines().next().unwrap().unwrap()).unwrap();
+    assert_eq!((&reply["error"]["code"], reply.get("id")), (&json!(-32700), Some(&Value::Null)));
+    assert_eq!(client.sql("SELECT 1 AS n").unwrap(), r#"{"n":1}"#);
+}
+
+#[test]
 fn answers_follow_the_files_and_outlive_the_cache() {
     let fixture = with_a_note();
     let mut client = Client::start(&fixture, &[]);

@@ -103,6 +103,20 @@ fn a_mistake_in_the_query_ends_it() {
     assert!(fixture.run(&["watch", "SELECT titel FROM observations"]).exits(2).err.contains("no such column"));
 }
 
+#[test]
+fn values_pass_through_the_worker_unchanged() {
+    let fixture = Fixture::new();
+    let sql = "SELECT NULL, 12, '12', 2.0, 0.1 + 0.2, -9e999, x'00ff', -9223372036854775808";
+    let direct = fixture.run(&["query", "--format=jsonl", sql]).exits(0).out;
+    Watching::start(&fixture, &[sql]).prints(direct.trim_end());
+}
+
+#[test]
+fn a_query_that_outlasts_its_timeout_ends_it() {
+    let endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n";
+    assert!(Fixture::new().run(&["watch", "--timeout", "0.1", endless]).exits(2).err.contains("timeout of 0.1 s"));
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_stops_it_cleanly() {

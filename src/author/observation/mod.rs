@@ -18,7 +18,7 @@ use serde::Serialize;
 
 pub use change::Change;
 pub use new::{New, new};
-pub use set::{Set, set};
+pub use set::{Done, Set, set};
 
 use crate::formats::observation::{Dialect, Observation, Status};
 
@@ -86,9 +86,4 @@ impl Written {
             moved: false,
         }
     }
-}
-
-/// In the user's own time zone.
-fn today() -> jiff::civil::Date {
-    jiff::ZonedDateTime::now().date()
 }

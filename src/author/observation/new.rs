@@ -7,14 +7,15 @@ use anyhow::{Context, Result, bail, ensure};
 use super::compose::{Draft, short_title};
 use super::store::{self, Place, Store, confine_to, join};
 use super::text::Text;
-use super::{Written, locking, siblings, today};
+use super::{Written, locking, siblings};
 use crate::author::journal::Journal;
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::side::{self, ID_FLOOR, SideFile};
 use crate::formats::observation::{Dialect, Observation, log, note, padded};
 use crate::formats::{Severity, quote};
-use crate::inspect::check_observations::is_missing;
+use crate::records::observation::check::is_missing;
 use crate::rules;
+use crate::search::period::today;
 use crate::workspace::{Entry, Workspace};
 
 /// What to write.

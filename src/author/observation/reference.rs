@@ -35,10 +35,10 @@ impl<'a> Finder<'a> {
     }
 
     pub fn find(&self, reference: &str) -> Result<Vec<Chosen<'a>>> {
-        let (project, id) = reference.rsplit_once('#').unwrap_or(("", reference));
-        if let Some(number) = bare_number(id) {
+        if let Some((project, number)) = note::typed_id(reference) {
             return Ok(vec![only(reference, &self.numbered(project, number))?]);
         }
+        let (project, id) = reference.rsplit_once('#').unwrap_or(("", reference));
         // A file may be named like a range: `0007-404.md`.
         let in_file = self.in_file(reference);
         match range(id) {
@@ -112,14 +112,9 @@ fn only<'a>(reference: &str, found: &[Chosen<'a>]) -> Result<Chosen<'a>> {
     }
 }
 
-/// The number in `12` or `obs-012`. With anything after it, as in `12-step-2`, it is no id.
-fn bare_number(id: &str) -> Option<u32> {
-    let digits = id.trim_start_matches(|c: char| !c.is_ascii_digit());
-    note::number_in(id).filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))
-}
-
 /// The two ends of `119-124`. An end too large for an id counts as the largest.
 fn range(id: &str) -> Option<(u32, u32)> {
+    let bare_number = |id| note::typed_id(id).map(|(_, number)| number);
     id.match_indices(['-', '–']).find_map(|(at, dash)| {
         let last = &id[at + dash.len()..];
         let is_number = !last.is_empty() && last.bytes().all(|byte| byte.is_ascii_digit());

@@ -12,12 +12,13 @@ use super::change::{Change, Changed};
 use super::reference::{Chosen, Finder};
 use super::store::{self, Record, Store, confine_to, join};
 use super::text::Text;
-use super::{Written, archive, locking, today};
+use super::{Written, archive, locking};
 use crate::author::journal::Journal;
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::Dialect;
 use crate::formats::observation::side::LAST_REVIEW;
 use crate::formats::quote;
+use crate::search::period::today;
 use crate::workspace::{Entry, Workspace, parent};
 
 /// What to do.

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
+use crate::error::{Advice, Error, message};
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::numbered;
 use crate::formats::observation::side::{self, Family, SideFile};
@@ -142,7 +143,10 @@ pub fn choose(workspace: &Workspace, mut stores: Vec<Store>, named: Option<&str>
         None => {}
     }
     let paths: String = stores.iter().map(|store| format!("\n  {}", store.path)).collect();
-    ensure!(stores.len() <= 1, "there are several stores; name one with --store:{paths}");
+    ensure!(
+        stores.len() <= 1,
+        Error::invalid(message!["there are several stores; name one with ", Advice::input("store"), ":", paths])
+    );
     if let Some(Store { path, moved_to: Some(root), .. }) = stores.first() {
         bail!("the store {path} is abandoned; its MOVED.md says: {root}");
     }

@@ -20,7 +20,7 @@ const FOLDER: &str = ".planning/patterns";
 /// The most bytes of JSON that are taken, well within the longest line that is read back.
 pub const MAX_BYTES: usize = 16 << 20;
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize)]
 pub struct Recorded {
     /// The log, as tables show it.
     pub path: String,

@@ -28,7 +28,7 @@ pub enum Place<'a> {
     Default,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize)]
 pub struct Created {
     pub path: String,
     pub schema: &'static str,

@@ -16,7 +16,7 @@ use crate::formats::trace::{self, Trace};
 use crate::rules::trace::integrity::{self, Target};
 use crate::workspace::Workspace;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize)]
 pub struct Outcome {
     /// In the order of sealing.
     pub sealed: Vec<Sealed>,
@@ -26,7 +26,7 @@ pub struct Outcome {
     pub unproven: Vec<(String, String)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize)]
 pub struct Sealed {
     pub path: String,
     pub changed: bool,

@@ -2,7 +2,7 @@
 
 use rustyline::validate::{ValidationContext, ValidationResult};
 
-use crate::query::schema::{self, Table};
+use crate::query::schema::{self, TableSchema};
 use crate::query::{is_complete, reports};
 
 pub const QUIT: [&str; 4] = [".quit", ".exit", "quit", "exit"];
@@ -11,7 +11,7 @@ const COMMANDS: [&str; 5] = [".format", ".help", ".quit", ".reports", ".schema"]
 const OPENERS: [&str; 5] = ["explain", "pragma", "select", "values", "with"];
 
 pub struct Completer {
-    tables: Vec<Table>,
+    tables: Vec<TableSchema>,
     reports: Vec<String>,
 }
 
@@ -34,14 +34,14 @@ impl Completer {
             tables.collect()
         } else {
             // Until a table is named, any column may be meant.
-            let is_named = |table: &&Table| {
+            let is_named = |table: &&TableSchema| {
                 line.split(|character| !in_name(character)).any(|word| word.eq_ignore_ascii_case(table.name))
             };
             let any_named = self.tables.iter().any(|table| is_named(&table));
             self.tables
                 .iter()
                 .filter(|table| !any_named || is_named(table))
-                .flat_map(Table::column_names)
+                .flat_map(TableSchema::column_names)
                 .chain(tables)
                 .collect()
         };

@@ -1,22 +1,24 @@
-//! The interactive shell. Each statement runs in a child `obs query`, so that it sees the files as
-//! they are now, and so that Ctrl-C ends it whatever SQLite is doing.
+//! The interactive shell. Each statement runs in a worker, so that it sees the files as they are now, and so
+//! that Ctrl-C ends it whatever SQLite is doing.
 
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result};
-use clap::ValueEnum;
+use clap::{Parser, ValueEnum};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::completer::{self, Completer};
-use super::{Options, watchdog};
+use super::{Options, saved};
 use crate::cli::Context;
-use crate::query::{Report, reports};
-use crate::render::Format;
+use crate::query::reports;
+use crate::render::{self, Format};
+use crate::service::worker::{Limits, Process};
+use crate::service::{Error, ErrorKind, Service, Sql};
 use crate::workspace::config_folder;
 
 const HISTORY_LENGTH: usize = 1000;
@@ -29,10 +31,12 @@ NAME [FLAGS]      Run a report, as in `weekly --week 2026-W51`
 .quit             Leave, as Ctrl-D does
 Tab completes names, Ctrl-R searches the history, and Ctrl-C stops a query.";
 
+/// The latest query, for Ctrl-C to stop.
+static RUNNING: Mutex<Option<Process>> = Mutex::new(None);
+
 pub fn run(options: &Options, context: &Context) -> Result<()> {
     options.bindings()?;
-    // Ctrl-C reaches the child too, and should end only that.
-    ctrlc::set_handler(|| {})?;
+    ctrlc::set_handler(|| running().iter().for_each(Process::cancel))?;
     let config = Config::builder().completion_type(CompletionType::List).max_history_size(HISTORY_LENGTH)?.build();
     let mut editor: Editor<Completer, FileHistory> = Editor::with_config(config)?;
     let history = history_file();
@@ -40,10 +44,10 @@ pub fn run(options: &Options, context: &Context) -> Result<()> {
     history.iter().for_each(|file| drop(editor.load_history(file)));
     context.note("End SQL with `;`, or name a report such as `weekly`. `.help` says more.");
 
-    let workspace = context.workspace()?;
-    let mut shell = Shell { options, context, format: context.style().format };
+    let service = context.service()?;
+    let mut shell = Shell { options, context: context.clone() };
     loop {
-        let names: Vec<String> = reports::list(&workspace).into_iter().map(|saved| saved.name).collect();
+        let names = service.report_names();
         editor.set_helper(Some(Completer::new(names.clone())));
         let entry = match editor.readline("obs> ") {
             Ok(entry) => entry,
@@ -56,16 +60,29 @@ pub fn run(options: &Options, context: &Context) -> Result<()> {
         if completer::QUIT.contains(&entry.trim().trim_end_matches(';')) {
             return Ok(());
         }
-        if let Err(error) = shell.obey(entry.trim(), &names) {
-            context.note(format_args!("{error:#}"));
+        match shell.obey(entry.trim(), &names).map_err(Error::from) {
+            Ok(()) => {}
+            Err(error) if error.kind == ErrorKind::Stopped => context.note(" stopped"),
+            Err(error) => context.note(format_args!("obs: {error}")),
         }
     }
 }
 
 struct Shell<'a> {
     options: &'a Options,
-    context: &'a Context,
-    format: Format,
+    context: Context,
+}
+
+/// Run a report
+#[derive(Parser)]
+#[command(bin_name = "obs>", no_binary_name = true)]
+struct ReportLine {
+    /// The report's name
+    name: String,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    context: Context,
 }
 
 impl Shell<'_> {
@@ -73,55 +90,55 @@ impl Shell<'_> {
         let words: Vec<&str> = entry.trim_end_matches(';').split_whitespace().collect();
         match words[..] {
             [] => Ok(()),
-            [".reports"] => self.spawn(&["query", "--list"], &[], ""),
-            [".schema" | ".tables", ref table @ ..] => self.spawn(&[&["schema"], table].concat(), &[], ""),
+            [".reports"] => saved::list(&self.context),
+            [".schema" | ".tables"] | [".schema" | ".tables", _] => {
+                let tables = Service::schema(words.get(1).copied())?;
+                self.context.print(|out| Ok(render::schema(out, self.context.style(), &tables)?))
+            }
             [".format", name] => {
-                self.format =
-                    Format::from_str(name, true).ok().with_context(|| format!("there is no format `{name}`"))?;
+                let format = Format::from_str(name, true).ok();
+                self.context.set_format(format.with_context(|| format!("there is no format `{name}`"))?);
                 Ok(())
             }
             [first, ..] if first == "help" || first.starts_with('.') => {
                 self.context.print(|out| Ok(writeln!(out, "{HELP}")?))
             }
-            [first, _, ..] if reports.iter().any(|name| name == first) => {
-                let timeout = Options { timeout: self.options.timeout, ..Options::default() };
-                let words = shlex::split(entry.trim_end_matches(';')).context("a quote is not closed")?;
-                let command: Vec<&str> = ["query"].into_iter().chain(words.iter().map(String::as_str)).collect();
-                self.spawn(&command, &timeout.arguments(), "")
-            }
-            [name] if reports::is_name(name) => {
-                let report = reports::find(&self.context.workspace()?, name)?;
-                self.spawn(&["query", name], &self.arguments_for(&report), "")
-            }
-            _ => self.spawn(&["query", "-"], &self.arguments_for(&Report::parse(None, entry)?), entry),
+            [first, _, ..] if reports.iter().any(|name| name == first) => self.run_with_flags(entry),
+            [name] if reports::is_name(name) => self.run(Sql::Report(name.into())),
+            _ => self.run(Sql::from_typed(entry.into())?),
         }
     }
 
-    /// The shell's own flags, less the parameters that this statement would refuse as unknown.
-    fn arguments_for(&self, report: &Report) -> Vec<String> {
-        let is_used = |name: &str| report.parameters.iter().any(|parameter| parameter.name == name);
+    /// Runs with the shell's own flags, less the parameters that this statement would refuse as unknown.
+    fn run(&self, sql: Sql) -> Result<()> {
+        let used = self.context.service()?.parameters_of(&sql)?;
+        let is_used = |name: &str| used.iter().any(|used| used == name.trim_start_matches(':'));
         let mut options = self.options.clone();
-        options
-            .parameters
-            .retain(|pair| pair.split_once('=').is_some_and(|(name, _)| is_used(name.trim_start_matches(':'))));
-        options.arguments()
+        options.parameters.retain(|pair| pair.split_once('=').is_some_and(|(name, _)| is_used(name)));
+        answer(sql, &options, &self.context)
     }
 
-    /// The child prints its own answer, or its own complaint.
-    fn spawn(&self, command: &[&str], flags: &[String], input: &str) -> Result<()> {
-        let mut child = self.context.child()?;
-        child.args(self.format.to_possible_value().map(|format| format!("--format={}", format.get_name())));
-        child.args(self.context.style().raw_cells.then_some("--raw-cells"));
-        let mut child = child.args(command).args(flags).stdin(Stdio::piped()).spawn().context("cannot start obs")?;
-        if let Some(mut stdin) = child.stdin.take() {
-            // A child that stops reading has already said why.
-            let _ = stdin.write_all(input.as_bytes());
-        }
-        if child.wait()?.code().is_none_or(|code| code == watchdog::INTERRUPTED) {
-            self.context.note(" stopped");
-        }
-        Ok(())
+    /// Runs a report with the flags on its line. Of the shell's own query flags, only the timeout is kept.
+    fn run_with_flags(&self, entry: &str) -> Result<()> {
+        let words = shlex::split(entry.trim_end_matches(';')).context("a quote is not closed")?;
+        let ReportLine { name, mut options, context } = match ReportLine::try_parse_from(words) {
+            Ok(line) => line,
+            Err(mistake) => return Ok(mistake.print()?),
+        };
+        options.timeout = options.timeout.or(self.options.timeout);
+        answer(Sql::Report(name), &options, &self.context.overridden_by(context))
     }
+}
+
+fn answer(sql: Sql, options: &Options, context: &Context) -> Result<()> {
+    let (request, worker) = (options.request(sql)?, context.service()?.worker()?);
+    *running() = Some(worker.process());
+    let limits = Limits { time: options.timeout, bytes: None, stops_sync: true };
+    super::print(options, context, |sink| worker.query(request, limits, sink))
+}
+
+fn running() -> MutexGuard<'static, Option<Process>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn history_file() -> Option<PathBuf> {

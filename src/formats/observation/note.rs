@@ -64,6 +64,14 @@ pub fn number_in(id: &str) -> Option<u32> {
     numbered(&format!("{}.md", undecorated(id).trim_start_matches('#'))).map(|(number, _)| number)
 }
 
+/// The project, if any, and the number of an id as people type it: `12`, `0012`, `#12`, `obs-012` or
+/// `project#12`. With anything after the number, as in `12-step-2`, it is no id.
+pub fn typed_id(typed: &str) -> Option<(&str, u32)> {
+    let (project, id) = typed.rsplit_once('#').unwrap_or(("", typed));
+    let digits = id.trim_start_matches(|c: char| !c.is_ascii_digit());
+    Some((project, number_in(id).filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))?))
+}
+
 /// The first heading above the header or below it, but none in it, where `#` starts a comment.
 fn first_heading<'a>(body: &[Line<'a>], above: &[Line<'a>]) -> Option<&'a str> {
     let preamble = above.iter().take_while(|line| !line.text.starts_with("---"));

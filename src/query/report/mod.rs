@@ -6,10 +6,12 @@ mod parse;
 
 use anyhow::{Result, bail, ensure};
 use rusqlite::types::Value;
+use serde::{Deserialize, Serialize};
 
 pub use need::Need;
 
 use super::mistake::did_you_mean;
+use crate::error::{Error, ErrorKind};
 
 /// The most SQL in one query or report.
 pub const MAX_SQL_BYTES: usize = 1 << 20;
@@ -44,7 +46,7 @@ pub struct Parameter {
 }
 
 /// One statement, and how pages show its rows. JSON, CSV and TSV always have every row and column.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Section {
     pub name: String,
     pub title: String,
@@ -57,12 +59,14 @@ pub struct Section {
     pub unfolded: Vec<String>,
     pub chart: Option<Chart>,
     /// The evidence that its rows rest on.
+    #[serde(skip)]
     pub(super) needs: Vec<Need>,
     /// The report's source with all else blanked out, so that SQLite's offsets hold for the source.
+    #[serde(skip)]
     pub(super) sql: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Layout {
     #[default]
     Table,
@@ -79,14 +83,14 @@ pub struct Slot<'a> {
     pub width: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Chart {
     pub kind: ChartKind,
     /// The column of labels, then those of values. If none are named: the first, then all numeric ones.
     pub columns: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ChartKind {
     Bar,
     Line,
@@ -116,7 +120,7 @@ impl Report {
     }
 
     /// The names of the sections, for a message.
-    pub fn section_names(&self) -> String {
+    fn section_names(&self) -> String {
         self.sections.iter().map(|section| section.name.as_str()).collect::<Vec<_>>().join(", ")
     }
 
@@ -124,7 +128,8 @@ impl Report {
         ensure!(self.declares_sections(), "there is no section `{name}`: this query has no sections");
         let Some(section) = self.sections.iter().find(|section| section.name == name) else {
             let guess = did_you_mean(name, self.sections.iter().map(|section| section.name.as_str()));
-            bail!("there is no section `{name}`{guess} (the sections are {})", self.section_names());
+            let unknown = format!("there is no section `{name}`{guess} (the sections are {})", self.section_names());
+            bail!(Error::new(ErrorKind::NotFound, unknown));
         };
         Ok(section)
     }

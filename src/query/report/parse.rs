@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::directive::Directive;
 use super::need::Test;
 use super::{DETAILS, Need, Parameter, Report, Section};
+use crate::error::{Advice, Error, message};
 use crate::query::mistake::point_at;
 use crate::query::tokens::{Kind, Token, tokens};
 
@@ -156,7 +157,7 @@ impl Parser {
         for Block { section, code, .. } in if sections.is_empty() { vec![head] } else { sections } {
             let Some(code) = code else {
                 ensure!(section.name.is_empty(), "section `{}` has no SQL", section.name);
-                bail!("there is no SQL to run; try `obs query weekly` or `obs query --help`");
+                bail!(Error::invalid(message!["there is no SQL to run; try ", Advice::FirstQuery]));
             };
             report.sections.push(Section { sql: statement(&report.source, common.clone(), code), ..section });
         }

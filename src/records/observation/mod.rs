@@ -1,9 +1,12 @@
 //! Observation files as rows: one-file records, the entries of logs, and a store's side files.
 
+pub mod check;
+mod citations;
 mod doubled;
 pub mod files;
 mod neighbours;
 mod record;
+pub mod show;
 
 use anyhow::Result;
 use rusqlite::Connection;
@@ -20,6 +23,9 @@ use crate::formats::observation::{Dialect, Layout, log, note};
 use crate::formats::{Problem, markdown, skill_key};
 use crate::rules;
 use crate::workspace::{Entry, Workspace};
+
+/// The least score at which one observation often restates another.
+pub const RESTATEMENT: f64 = 0.3;
 
 const FORGET: &[&str] = &[
     "DELETE FROM _article_terms WHERE id IN (SELECT id FROM _articles WHERE file = ?1)",

@@ -31,9 +31,7 @@ pub fn add(source: &Source<'_>, observation: &Observation, dialect: Dialect, bat
     let (closed_on, closed_on_source) = closing(observation, dialect, entry.name()).unzip();
     row!(
         batch,
-        "INSERT INTO _observations (id, file, status, date, closed_on, closed_on_source, resolved, archived, dialect,
-           number, label, type, line, store, project, area, ref, path, title)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        include_str!("sql/insert_observation.sql"),
         id,
         file,
         status,
@@ -94,10 +92,7 @@ fn add_details(id: Document, observation: &Observation, batch: &mut Batch) {
         observation.parts().map(|part| part.map(|part| (part.start + 1, part.len())).unzip());
     row!(
         batch,
-        "INSERT INTO _observation_details (id, status_raw, resolution, parked_until, reference, siblings_checked,
-           session_context, issue_start, issue_length, improvement_start, improvement_length, principle_start,
-           principle_length, fields)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        include_str!("sql/insert_observation_details.sql"),
         id,
         observation.text("status").as_deref(),
         &observation.resolution,

@@ -1,6 +1,7 @@
 //! Pattern logs as rows: one for each record.
 
 pub mod files;
+pub mod show;
 
 use anyhow::Result;
 use rusqlite::{Connection, params};

@@ -15,6 +15,7 @@ mod rows;
 mod selection;
 pub mod tally;
 mod unread;
+pub mod view;
 
 use std::io;
 

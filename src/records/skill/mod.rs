@@ -1,6 +1,8 @@
 //! A `SKILL.md` as rows.
 
 mod files;
+pub mod listing;
+pub mod show;
 
 use anyhow::Result;
 use rusqlite::Connection;

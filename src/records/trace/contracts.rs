@@ -91,11 +91,7 @@ fn validate(connection: &Connection, schemas: &mut Schemas, files: &BTreeSet<Fil
 
 /// Validates one trace, and records whether it is a finding.
 fn problems(connection: &Connection, schemas: &mut Schemas, file: FileId) -> Result<Vec<Problem>> {
-    let mut select = connection.prepare_cached(
-        "SELECT path, schema, fields, body_line, coalesce(body, '')
-         FROM _traces JOIN _trace_details USING (file) JOIN _article_texts USING (id)
-         WHERE file = ? AND schema IS NOT NULL AND NOT is_schema",
-    )?;
+    let mut select = connection.prepare_cached(include_str!("sql/contract_subject.sql"))?;
     let mut rows = select.query([file])?;
     let Some(row) = rows.next()? else { return Ok(Vec::new()) };
     let text = |index| -> Result<&str> { Ok(row.get_ref(index)?.as_str()?) };

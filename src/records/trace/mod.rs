@@ -7,6 +7,7 @@
 mod contracts;
 pub mod files;
 mod links;
+pub mod show;
 
 use std::cell::RefCell;
 

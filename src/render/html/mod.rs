@@ -12,7 +12,7 @@ use super::details::Detail;
 use super::page::{Block, Page};
 use super::table::Cell;
 use super::{RowWriter, Value, plain};
-use crate::query::{Answer, Layout, Section};
+use crate::query::{Layout, Section};
 
 pub fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
     let mut environment = Environment::new();
@@ -78,30 +78,27 @@ impl View {
 }
 
 /// Bare rows, as a page with one table.
-pub struct Table {
+pub struct HtmlTable {
     columns: Vec<String>,
     rows: Vec<Vec<Value>>,
 }
 
-impl Table {
+impl HtmlTable {
     pub fn new(columns: Vec<String>) -> Self {
         Self { columns, rows: Vec::new() }
     }
 }
 
-impl RowWriter for Table {
+impl RowWriter for HtmlTable {
     fn row(&mut self, _: &mut dyn Write, row: &[Value]) -> io::Result<()> {
         self.rows.push(row.to_vec());
         Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let answer = Answer {
-            section: &Section::default(),
-            columns: self.columns.clone(),
-            rows: std::mem::take(&mut self.rows),
-        };
-        let written = page(out, &Page { title: "obs", blocks: vec![Block::new(answer)], ..Page::default() });
+        let section = Section::default();
+        let block = Block::new(&section, self.columns.clone(), std::mem::take(&mut self.rows));
+        let written = page(out, &Page { title: "obs", blocks: vec![block], ..Page::default() });
         written.map_err(|error| error.downcast().unwrap_or_else(io::Error::other))
     }
 }

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 
 use super::{Change, Edit, Edits, marker};
 use crate::author::observation::compose::header_date;
+use crate::error::{Advice, Error, message};
 use crate::formats::observation::{Dialect, Layout, Observation, Status};
 use crate::formats::quote;
 use crate::rules::observation::is_no_event;
@@ -30,14 +31,24 @@ impl Change {
 
     fn ensure_allowed(&self, before: &Observation, status: Status, dialect: Dialect) -> Result<()> {
         let given =
-            [("resolution", &self.resolution), ("parked-until", &self.parked_until), ("reference", &self.reference)];
+            [("resolution", &self.resolution), ("parked_until", &self.parked_until), ("reference", &self.reference)];
         for (name, text) in given {
-            ensure!(text.as_ref().is_none_or(|text| !text.trim().is_empty()), "--{name} is empty");
+            ensure!(
+                text.as_ref().is_none_or(|text| !text.trim().is_empty()),
+                Error::invalid(message![Advice::input(name), " is empty"])
+            );
         }
-        ensure!(self.parked_until.is_none() || status == Status::Parked, "--parked-until goes with --status parked");
+        ensure!(
+            self.parked_until.is_none() || status == Status::Parked,
+            Error::invalid(message![
+                Advice::input("parked_until"),
+                " goes with ",
+                Advice::InputValue("status".into(), "parked".into())
+            ])
+        );
         ensure!(
             self.resolution.is_none() || status != Status::Open,
-            "an open entry has no resolution: it goes with another --status"
+            Error::invalid(message!["an open entry has no resolution: it goes with another ", Advice::input("status")])
         );
         // The reason for an earlier decision is none for this one.
         let lacks_resolution = self.resolution.is_none() && (before.resolution.is_none() || status != before.status);
@@ -45,7 +56,10 @@ impl Change {
             _ if self.status.is_none() && self.parked_until.is_none() => {}
             Status::Parked => match self.parked_until.clone().or_else(|| before.text("parked_until").map(String::from))
             {
-                None => bail!("a parked entry needs `parked_until`: name the event with --parked-until"),
+                None => bail!(Error::invalid(message![
+                    "a parked entry needs `parked_until`: name the event with ",
+                    Advice::input("parked_until")
+                ])),
                 Some(text) if is_no_event(&text) => {
                     bail!(
                         "`parked_until` {} is not an event: name a release, a fix or a date, or decline it",
@@ -58,8 +72,10 @@ impl Change {
             Status::Actioned if dialect != Dialect::Observer => {}
             _ => ensure!(
                 !lacks_resolution,
-                "an entry that is {} needs a `resolution`: give it with --resolution",
-                status.name()
+                Error::invalid(message![
+                    format!("an entry that is {} needs a `resolution`: give it with ", status.name()),
+                    Advice::input("resolution")
+                ])
             ),
         }
         Ok(())

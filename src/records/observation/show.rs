@@ -4,11 +4,10 @@ use anyhow::Result;
 use rusqlite::Connection;
 use serde_json::Value;
 
-use super::Reference;
+use super::RESTATEMENT;
 use super::citations::Citations;
-use super::links::Links;
-use super::record::{Layout, Record, Row, rows, text};
-use crate::search::similar::RESTATEMENT;
+use crate::formats::observation::note;
+use crate::records::show::{Layout, Links, Record, Reference, Row, rows, text};
 
 static LAYOUT: Layout = Layout {
     kind: "observation",
@@ -28,10 +27,13 @@ static LAYOUT: Layout = Layout {
     ],
     text: "body",
     links,
+    is_text_last: false,
+    is_one_line: false,
+    copy_key: None,
 };
 
-pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
-    if let Some((project, number)) = id(reference.typed) {
+pub fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
+    if let Some((project, number)) = note::typed_id(reference.typed) {
         let sql = "SELECT * FROM observations WHERE number = ?1 AND ?2 IN ('', project) ORDER BY path, line";
         return Record::select(connection, &LAYOUT, sql, (number, project));
     }
@@ -45,13 +47,6 @@ pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result
     Record::select(connection, &LAYOUT, sql, (&reference.path, reference.line))
 }
 
-/// The project, if any, and the number of `12`, `0012`, `#12`, `obs-012` or `project#12`.
-fn id(typed: &str) -> Option<(&str, u32)> {
-    let (project, id) = typed.rsplit_once('#').unwrap_or(("", typed));
-    let digits = id.strip_prefix("obs-").or_else(|| id.strip_prefix("OBS-")).unwrap_or(id);
-    Some((project, digits.parse().ok()?))
-}
-
 fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
     let reference = record.text("ref");
     let list = |name, sql| Ok::<_, anyhow::Error>(Links::new(name, rows(connection, sql, [reference])?));
@@ -63,7 +58,7 @@ fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
         Links::observations(
             connection,
             "same_targets",
-            rows(connection, include_str!("same_targets.sql"), [reference])?,
+            rows(connection, include_str!("sql/same_targets.sql"), [reference])?,
         )?,
     ];
     links.extend(cross_references(connection, record.columns())?);
@@ -78,7 +73,7 @@ fn cross_references(connection: &Connection, this: &Row) -> Result<[Links; 4]> {
     let cited = serde_json::to_string(&own.all)?;
     let parameters = (text(this, "store"), text(this, "ref"), number(this), cited);
     let [mut superseded_by, mut supersedes, mut cites, mut cited_by] = [const { Vec::new() }; 4];
-    for mut other in rows(connection, include_str!("cross_references.sql"), parameters)? {
+    for mut other in rows(connection, include_str!("sql/cross_references.sql"), parameters)? {
         let theirs = Citations::of(&other);
         let names_other = |ids: &Vec<i64>| number(&other).is_some_and(|number| ids.contains(&number));
         let names_this = |ids: &Vec<i64>| number(this).is_some_and(|number| ids.contains(&number));

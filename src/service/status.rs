@@ -1,15 +1,17 @@
-//! The overall state: what is indexed and from where, and what could not be read.
+//! The overall state: syncing it, and saying what is indexed and from where.
 
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
 
+use super::sources::{self, SourceRow};
+use super::{Answer, Error, Service, notes};
 use crate::agents::{self, Agent};
-use crate::cache::Snapshot;
-use crate::records::{Kind, LOOKS_FOR};
+use crate::cache::{Changes, Freshness, Snapshot};
+use crate::records::Kind;
 use crate::workspace::Workspace;
-use crate::workspace::config::{self, Config};
+use crate::workspace::config;
 
 #[derive(Debug, Serialize)]
 pub struct Status {
@@ -39,15 +41,6 @@ pub struct KindCount {
 }
 
 #[derive(Debug, Serialize)]
-pub struct SourceRow {
-    pub kind: String,
-    pub path: String,
-    /// `workspace` for its config, `user` for `obs source add`.
-    pub origin: &'static str,
-    pub only_this_workspace: bool,
-}
-
-#[derive(Debug, Serialize)]
 pub struct ProblemCount {
     pub errors: i64,
     pub warnings: i64,
@@ -59,7 +52,39 @@ pub struct AgentFolder {
     pub path: String,
 }
 
-pub fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
+/// What a sync changed.
+#[derive(Debug, Serialize)]
+pub struct Indexed {
+    pub changes: Changes,
+    /// How many files hold records.
+    pub files: i64,
+}
+
+impl Service {
+    pub fn status(&self) -> Result<Answer<Status>, Error> {
+        let cache = self.locate_cache()?;
+        self.answer(|snapshot| status(snapshot, cache))
+    }
+
+    /// Brings the cache up to date.
+    pub fn sync(&self) -> Result<Answer<Indexed>, Error> {
+        self.read(Freshness::Synced, indexed)
+    }
+
+    /// Removes unused caches, and then syncs this one or builds it from nothing.
+    pub fn index(&self, rebuild: bool) -> Result<Answer<Indexed>, Error> {
+        // First, so that on a full disk the sync has the room that this frees.
+        self.cache()?.remove_unused_caches();
+        self.read(if rebuild { Freshness::Rebuilt } else { Freshness::Synced }, indexed)
+    }
+}
+
+fn indexed(snapshot: &Snapshot) -> Result<Answer<Indexed>> {
+    let files = snapshot.connection.query_row("SELECT count(*) FROM files", [], |row| row.get(0))?;
+    Ok(Answer { value: Indexed { changes: snapshot.changes, files }, notes: notes::caveats(snapshot)? })
+}
+
+fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
     let connection = &snapshot.connection;
     let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
     let size = connection.query_row(size, [], |row| row.get::<_, i64>(0))? as u64;
@@ -70,7 +95,7 @@ pub fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
         cache: CacheFile { path: cache.to_string_lossy().into_owned(), size },
         kinds: Kind::ALL.into_iter().map(|kind| count(snapshot, kind)).collect::<Result<_>>()?,
         stores: stores.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?,
-        sources: sources(&snapshot.workspace)?,
+        sources: sources::list(&snapshot.workspace)?,
         problems: connection
             .query_row(problems, [], |row| Ok(ProblemCount { errors: row.get(0)?, warnings: row.get(1)? }))?,
         not_added: not_added(&snapshot.workspace)?,
@@ -92,19 +117,6 @@ fn count(snapshot: &Snapshot, kind: Kind) -> Result<KindCount> {
     Ok(snapshot.connection.query_row(&select, [kind.name()], counted)?)
 }
 
-/// The sources of the workspace's config, then the user's.
-pub fn sources(workspace: &Workspace) -> Result<Vec<SourceRow>> {
-    let declared = Config::of(workspace)?.sources.into_iter().map(|(source, _)| (source, "workspace"));
-    let added = config::user_sources(workspace)?.into_iter().map(|source| (source, "user"));
-    let row = |(source, origin): (config::Source, _)| SourceRow {
-        kind: source.kind,
-        path: workspace.display(&source.path),
-        origin,
-        only_this_workspace: source.only_this_workspace,
-    };
-    Ok(declared.chain(added).map(row).collect())
-}
-
 fn not_added(workspace: &Workspace) -> Result<Vec<AgentFolder>> {
     let added = config::user_sources(workspace)?;
     let covers = |folder: &Path| {
@@ -115,32 +127,4 @@ fn not_added(workspace: &Workspace) -> Result<Vec<AgentFolder>> {
         Some(AgentFolder { agent: agent.name(), path: folder.to_string_lossy().into_owned() })
     };
     Ok(agents::sorted().into_iter().filter_map(waiting).collect())
-}
-
-/// Why an answer from this snapshot may hold less than its reader expects.
-pub fn caveats(snapshot: &Snapshot) -> Result<Vec<String>> {
-    const LIMIT: usize = 3;
-    let unread =
-        "SELECT path || ': ' || message FROM _problems JOIN _files ON id = file WHERE rule = 'unread' ORDER BY 1";
-    let mut select = snapshot.connection.prepare(unread)?;
-    let mut caveats: Vec<String> = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    if caveats.len() > LIMIT {
-        let more = caveats.drain(LIMIT..).count();
-        caveats.push(format!("{more} more cannot be read; `obs check` lists them"));
-    }
-    if snapshot.documents == 0 {
-        caveats.push(nothing_found(&snapshot.workspace));
-    }
-    Ok(caveats)
-}
-
-fn nothing_found(workspace: &Workspace) -> String {
-    let places: String =
-        LOOKS_FOR.iter().map(|(kind, place)| format!("  {:<13}{place}\n", format!("{}s", kind.name()))).collect();
-    format!(
-        "no records in {}. It looked, at any depth, for\n{places}\
-         Choose another workspace with `-C DIR`, add transcripts with `obs source add claude`,\n\
-         or write a first note with `obs new observation`.",
-        workspace.root().display()
-    )
 }

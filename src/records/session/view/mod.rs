@@ -3,7 +3,6 @@
 mod text;
 
 use anyhow::Result;
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -11,34 +10,15 @@ use serde_json::{Map, Value};
 use crate::agents;
 use crate::cache::Snapshot;
 use crate::formats::shell_word;
+use crate::records::show::rows;
 
 /// How many messages are shown on each side of a turn.
 const NEIGHBOURS: i64 = 3;
 
-/// Copies are shown too: a fork's conversation includes what it was forked from.
-const MESSAGES: &str = "
-    SELECT p.ref, p.line, p.time, p.role, p.kind, p.agent_id, p.call_id, p.tool, t.command, p.is_error, t.text
-    FROM _passages p JOIN _passage_texts t USING (id) WHERE p.role IS NOT NULL AND NOT p.superseded AND";
-
-/// The main file first. Of rows that are equal within the session, one is kept.
-const OF_SESSION: &str = "
-    p.session_id = ?1 AND (NOT p.copy OR NOT EXISTS (
-      SELECT 1 FROM _passages twin WHERE twin.key = p.key AND twin.scope = p.scope AND +twin.session_id = ?1
-        AND (NOT twin.copy OR (twin.ref, twin.id) < (p.ref, p.id))))
-    ORDER BY (SELECT agent_id IS NOT NULL FROM _threads WHERE file = p.file AND session_id = ?1),
-      (SELECT time FROM _threads WHERE file = p.file AND session_id = ?1),
-      (SELECT path FROM _files WHERE id = p.file), p.position";
-
-/// Parallel calls put a call far from its result, so the other half of the pair is always added.
-const AROUND_LINE: &str = "
-    p.file = ?1 AND (p.line = ?2 OR p.position BETWEEN ?3 - ?5 AND ?4 + ?5
-      OR p.call_id IN (SELECT call_id FROM _passages WHERE file = ?1 AND line = ?2))
-    ORDER BY p.position";
-
-/// The nearest line at or after `?2` that has passages: its session, and their first and last position.
-const PLACE: &str = "
-    SELECT session_id, min(position), max(position) FROM _passages
-    WHERE file = ?1 AND line >= ?2 AND session_id IS NOT NULL GROUP BY line ORDER BY line LIMIT 1";
+const MESSAGES: &str = include_str!("sql/messages.sql");
+const OF_SESSION: &str = include_str!("sql/of_session.sql");
+const AROUND_LINE: &str = include_str!("sql/around_line.sql");
+const PLACE: &str = include_str!("sql/place.sql");
 
 #[derive(Debug, Serialize)]
 pub struct View {
@@ -109,8 +89,13 @@ fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<String>>
     if !exact.is_empty() || id.is_empty() || (too_short && id == reference) {
         return Ok(exact);
     }
+    ids_starting_with(connection, id)
+}
+
+/// The ids of the sessions that start with a text, in order.
+pub fn ids_starting_with(connection: &Connection, prefix: &str) -> Result<Vec<String>> {
     let sql = "SELECT session_id FROM sessions WHERE session_id >= ?1 AND session_id < ?1 || char(0x10ffff) ORDER BY 1";
-    strings(connection, sql, [id])
+    strings(connection, sql, [prefix])
 }
 
 /// A ref that a query printed means the same in every folder, so it is tried first.
@@ -129,12 +114,8 @@ fn turn(connection: &Connection, file: i64, line: u32) -> Result<Option<View>> {
 
 impl View {
     fn of(connection: &Connection, id: &str) -> Result<Option<Self>> {
-        let mut select = connection.prepare_cached("SELECT * FROM sessions WHERE session_id = ?")?;
-        let names: Vec<String> = select.column_names().map(str::to_owned).collect();
-        let row = select.query_row([id], |row| {
-            names.into_iter().enumerate().map(|(index, name)| Ok((name, json(row.get_ref(index)?)))).collect()
-        });
-        let Some(session): Option<Map<String, Value>> = row.optional()? else { return Ok(None) };
+        let found = rows(connection, "SELECT * FROM sessions WHERE session_id = ?", [id])?.pop();
+        let Some(session) = found else { return Ok(None) };
         Ok(Some(Self {
             kind: "session",
             skills: strings(connection, "SELECT skill FROM session_skills WHERE session_id = ? ORDER BY 1", [id])?,
@@ -171,13 +152,4 @@ fn messages(connection: &Connection, condition: &str, values: impl Params) -> Re
 
 fn strings(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<String>> {
     Ok(connection.prepare_cached(sql)?.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
-}
-
-fn json(value: ValueRef<'_>) -> Value {
-    match value {
-        ValueRef::Integer(number) => number.into(),
-        ValueRef::Real(number) => number.into(),
-        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
-        ValueRef::Null | ValueRef::Blob(_) => Value::Null,
-    }
 }

@@ -4,14 +4,24 @@ use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
 
-use super::check_observations::live_problems;
+use super::{Answer, Error, Service};
 use crate::cache::Snapshot;
 use crate::formats::Severity;
+use crate::records::observation::check::live_problems;
 use crate::workspace::{Workspace, resolve};
 
 #[derive(Debug)]
-pub struct Report {
+pub struct CheckRequest {
+    /// Files and folders as the user typed them. With none, everything is checked.
+    pub paths: Vec<String>,
+    /// Hold every observation to the Schema dialect, and count warnings as errors.
+    pub strict: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CheckReport {
     /// In order of path and line.
     pub problems: Vec<Found>,
     /// How many files with records were looked at.
@@ -19,7 +29,7 @@ pub struct Report {
 }
 
 /// A problem in its file. It prints as compilers do, so that editors can jump to it.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Found {
     pub path: String,
     pub line: u32,
@@ -29,10 +39,15 @@ pub struct Found {
     pub hint: Option<String>,
 }
 
-/// Checks the files and folders that the user typed, or everything if there are none.
-pub fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<Report> {
-    let scope = Scope::new(&snapshot.workspace, typed)?;
-    let wanted = |path: &str| scope.contains(path);
+impl Service {
+    pub fn check(&self, request: &CheckRequest) -> Result<Answer<CheckReport>, Error> {
+        self.answer(|snapshot| check(snapshot, &request.paths, request.strict))
+    }
+}
+
+fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<CheckReport> {
+    let selection = Selection::new(&snapshot.workspace, typed)?;
+    let wanted = |path: &str| selection.contains(path);
     let mut problems = stored(snapshot, &wanted)?;
     let live = live_problems(snapshot, strict, &wanted)?.into_iter();
     problems.extend(live.map(|(path, problem)| (problem.in_file(&path), path)).map(|(problem, path)| Found {
@@ -51,10 +66,10 @@ pub fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<Repo
 
     let mut select = snapshot.connection.prepare("SELECT path FROM files")?;
     let files = select.query_map([], |row| Ok(usize::from(wanted(row.get_ref(0)?.as_str()?))))?;
-    Ok(Report { problems, files: files.sum::<rusqlite::Result<usize>>()? })
+    Ok(CheckReport { problems, files: files.sum::<rusqlite::Result<usize>>()? })
 }
 
-impl Report {
+impl CheckReport {
     pub fn count(&self, severity: Severity) -> usize {
         self.problems.iter().filter(|found| found.severity == severity).count()
     }
@@ -83,27 +98,27 @@ fn stored(snapshot: &Snapshot, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Foun
 }
 
 /// The files and folders to check.
-struct Scope {
+struct Selection {
     whole_workspace: bool,
     paths: HashSet<String>,
 }
 
-impl Scope {
+impl Selection {
     /// A file that is no record selects nothing: a pre-commit hook names whatever changed.
     fn new(workspace: &Workspace, typed: &[String]) -> Result<Self> {
-        let mut scope = Self { whole_workspace: typed.is_empty(), paths: HashSet::new() };
+        let mut selection = Self { whole_workspace: typed.is_empty(), paths: HashSet::new() };
         for typed in typed {
             let path = workspace.typed_path(typed);
             let location = workspace.root().join(&path);
             location.symlink_metadata().with_context(|| format!("cannot check {typed}"))?;
             // A file that a link shows is indexed under one of its two paths.
             if let Ok(real) = resolve(&location) {
-                scope.whole_workspace |= workspace.root().starts_with(&real);
-                scope.paths.insert(workspace.display(&real));
+                selection.whole_workspace |= workspace.root().starts_with(&real);
+                selection.paths.insert(workspace.display(&real));
             }
-            scope.paths.insert(path);
+            selection.paths.insert(path);
         }
-        Ok(scope)
+        Ok(selection)
     }
 
     fn contains(&self, path: &str) -> bool {

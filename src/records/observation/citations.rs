@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::record::{Row, text};
+use crate::records::show::{Row, text};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Citations {

@@ -3,9 +3,7 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::Reference;
-use super::links::Links;
-use super::record::{Layout, Record, rows};
+use crate::records::show::{Layout, Links, Record, Reference, rows};
 
 static LAYOUT: Layout = Layout {
     kind: "pattern",
@@ -13,9 +11,12 @@ static LAYOUT: Layout = Layout {
     facts: &["session_id", "checksum", "project"],
     text: "data",
     links,
+    is_text_last: false,
+    is_one_line: true,
+    copy_key: None,
 };
 
-pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
+pub fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
     // As a range of refs, a file's records are found by index: `;` is the character after `:`.
     let sql = match reference.line {
         Some(_) => "SELECT * FROM patterns WHERE ref = ?1",

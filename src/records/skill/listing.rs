@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use rusqlite::types::Value;
+use serde::Serialize;
 
 use crate::cache::Snapshot;
 use crate::formats::skill::{Trigger, TriggerKind};
@@ -24,15 +25,17 @@ impl Situation {
 }
 
 /// Rows of `skills` without their long text, with `copies`, `drifted` and `matched` added.
+#[derive(Debug, Serialize)]
 pub struct Listing {
     pub columns: Vec<String>,
+    #[serde(with = "crate::cache::values")]
     pub rows: Vec<Vec<Value>>,
 }
 
 /// Lists every skill if the situation is empty. The copies of a skill come together.
 pub fn list(snapshot: &Snapshot, situation: &Situation) -> Result<Listing> {
     let matched = if situation.is_empty() { None } else { Some(matches(snapshot, situation)?) };
-    let mut select = snapshot.connection.prepare(include_str!("skills.sql"))?;
+    let mut select = snapshot.connection.prepare(include_str!("sql/listing.sql"))?;
     let columns: Vec<String> = select.column_names().chain(["matched"]).map(String::from).collect();
     let (mut rows, mut found) = (Vec::new(), select.query([])?);
     while let Some(row) = found.next()? {

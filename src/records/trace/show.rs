@@ -6,9 +6,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 use serde_json::Value;
 
-use super::Reference;
-use super::links::Links;
-use super::record::{Layout, Record, Row, cut, rows, text};
+use crate::records::show::{Layout, Links, Record, Reference, Row, cut, rows, text};
 
 static LAYOUT: Layout = Layout {
     kind: "trace",
@@ -16,21 +14,22 @@ static LAYOUT: Layout = Layout {
     facts: &["schema", "created_at", "status", "authors", "summary", "project"],
     text: "body",
     links,
+    is_text_last: false,
+    is_one_line: false,
+    copy_key: None,
 };
 
 /// What a terminal gets of a large tree. JSON gets all of it.
 const MAX_ANCESTORS: usize = 15;
 const MAX_DESCENDANTS: usize = 60;
 
-pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
+pub fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
     Record::select(connection, &LAYOUT, "SELECT * FROM traces WHERE path = ?", [&reference.path])
 }
 
 /// Traces by their lineage label or file name, and schema files by their id.
-pub(super) fn find_by_name(connection: &Connection, name: &str) -> Result<Vec<Record>> {
-    let sql = "SELECT * FROM traces
-               WHERE lineage = ?1 OR substr(path, -length(?1) - 1) = '/' || ?1 OR (is_schema AND schema = ?1)
-               ORDER BY path";
+pub fn find_by_name(connection: &Connection, name: &str) -> Result<Vec<Record>> {
+    let sql = include_str!("sql/find_by_name.sql");
     Record::select(connection, &LAYOUT, sql, [name])
 }
 

@@ -30,11 +30,7 @@ pub fn live_problems(
 
 /// Resolved entries are left out: the fix may well have been to delete the file.
 fn missing_targets(snapshot: &Snapshot, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<(String, Problem)>> {
-    let mut select = snapshot.connection.prepare(
-        "SELECT o.path, o.ref, o.store, o.dialect = 'schema', t.line, t.target
-         FROM _observations o JOIN _observation_targets t USING (ref)
-         WHERE t.kind = 'path' AND o.status IN ('open', 'parked') ORDER BY o.path, t.line, t.target",
-    )?;
+    let mut select = snapshot.connection.prepare(include_str!("sql/open_path_targets.sql"))?;
     let (mut problems, mut verdicts) = (Vec::new(), HashMap::new());
     for row in select.query_map([], |row| row.try_into())? {
         let (path, reference, store, is_schema, line, target): (String, String, String, bool, u32, String) = row?;

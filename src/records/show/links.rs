@@ -11,7 +11,7 @@ const MAX_LINES: usize = 20;
 /// One long cell must not pad every other row.
 const WIDEST_PADDING: usize = 72;
 
-pub(super) struct Links {
+pub struct Links {
     pub name: &'static str,
     pub rows: Vec<Row>,
     /// How the rows read.
@@ -27,7 +27,7 @@ impl Links {
 
     /// Rows with an observation's `id` and `ref`, which read with the shortest name that means only it.
     pub fn observations(connection: &Connection, name: &'static str, rows: Vec<Row>) -> Result<Self> {
-        let mut select = connection.prepare_cached(include_str!("shortest_name.sql"))?;
+        let mut select = connection.prepare_cached(include_str!("sql/shortest_name.sql"))?;
         let mut first = rows[..rows.len().min(MAX_LINES)].to_vec();
         for row in &mut first {
             if let Some(label) = select.query_row([text(row, "ref")], |found| found.get::<_, Option<String>>(0))? {

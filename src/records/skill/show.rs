@@ -3,10 +3,8 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::Reference;
-use super::links::Links;
-use super::record::{Layout, Record, rows};
 use crate::formats::skill_key;
+use crate::records::show::{Layout, Links, Record, Reference, rows};
 
 static LAYOUT: Layout = Layout {
     kind: "skill",
@@ -25,10 +23,14 @@ static LAYOUT: Layout = Layout {
     ],
     text: "body",
     links,
+    // A skill's text runs to hundreds of lines, and would bury its open observations.
+    is_text_last: true,
+    is_one_line: false,
+    copy_key: Some("skill_key"),
 };
 
 /// Of the copies of a skill, the one that an agent loads comes first, and the workspace's before any other.
-pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
+pub fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Record>> {
     // `/name` is a command, but `docs/name` is a path that only happens to end in a skill's name.
     let is_name = !reference.typed.trim_start_matches('/').contains('/') && reference.line.is_none();
     let key = skill_key(reference.typed).filter(|_| is_name);
@@ -40,9 +42,7 @@ pub(super) fn find(connection: &Connection, reference: &Reference<'_>) -> Result
 fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
     let (path, key) = (record.text("path"), record.text("skill_key"));
     let triggers = "SELECT kind, value FROM skill_triggers WHERE path = ? ORDER BY kind, value";
-    let sessions = "SELECT started_at, ref, title FROM sessions
-                    WHERE session_id IN (SELECT session_id FROM session_skills WHERE skill_key = ?)
-                    ORDER BY started_at DESC, ref";
+    let sessions = include_str!("sql/sessions.sql");
     let corrections = "SELECT time, original, corrected, ref FROM feedback WHERE type = 'correction' AND skill_key = ?
                        ORDER BY time DESC, ref";
     let observations =

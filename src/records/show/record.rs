@@ -18,7 +18,7 @@ const MAX_NESTED_BYTES: usize = 1 << 20;
 pub type Row = serde_json::Map<String, Value>;
 
 /// How one kind of record is shown.
-pub(super) struct Layout {
+pub struct Layout {
     pub kind: &'static str,
     /// The columns that name it.
     pub heading: &'static [&'static str],
@@ -27,6 +27,12 @@ pub(super) struct Layout {
     /// The column with its text.
     pub text: &'static str,
     pub links: fn(&Connection, &Record) -> Result<Vec<Links>>,
+    /// Its text comes after its links.
+    pub is_text_last: bool,
+    /// It is one line of its file.
+    pub is_one_line: bool,
+    /// The column in which copies of one record agree, if it can have copies.
+    pub copy_key: Option<&'static str>,
 }
 
 pub struct Record {
@@ -34,12 +40,12 @@ pub struct Record {
     columns: Row,
     /// `None` when it is only one of very many matches.
     links: Option<Vec<Links>>,
-    /// An earlier match is a copy of the same skill. This one reads as a line, though JSON has all of it.
+    /// An earlier match is a copy of the same record. This one reads as a line, though JSON has all of it.
     is_further_copy: bool,
 }
 
 impl Record {
-    pub(super) fn select(
+    pub fn select(
         connection: &Connection,
         layout: &'static Layout,
         sql: &str,
@@ -51,47 +57,40 @@ impl Record {
             .collect())
     }
 
-    pub(super) fn follow_links(&mut self, connection: &Connection) -> Result<()> {
+    pub fn follow_links(&mut self, connection: &Connection) -> Result<()> {
         let mut links = (self.layout.links)(connection, self)?;
         links.push(Links::new("problems", self.problems(connection)?));
         self.links = Some(links);
         Ok(())
     }
 
-    /// Marks each skill that an earlier record is a copy of.
-    pub(super) fn mark_further_copies(records: &mut [Self]) {
+    /// Marks each record that an earlier one is a copy of.
+    pub fn mark_further_copies(records: &mut [Self]) {
         let mut keys = HashSet::new();
-        for skill in records.iter_mut().filter(|record| record.is_skill() && !record.text("skill_key").is_empty()) {
-            skill.is_further_copy = !keys.insert(skill.text("skill_key").to_owned());
+        for record in records {
+            let key = record.layout.copy_key.map_or("", |column| record.text(column)).to_owned();
+            record.is_further_copy = !key.is_empty() && !keys.insert(key);
         }
     }
 
-    pub(super) fn is_further_copy(&self) -> bool {
+    pub fn is_further_copy(&self) -> bool {
         self.is_further_copy
     }
 
-    fn is_skill(&self) -> bool {
-        self.layout.kind == "skill"
-    }
-
-    pub(super) fn columns(&self) -> &Row {
+    pub fn columns(&self) -> &Row {
         &self.columns
     }
 
     /// A column's text; nothing for NULL.
-    pub(super) fn text(&self, column: &str) -> &str {
+    pub fn text(&self, column: &str) -> &str {
         text(&self.columns, column)
     }
 
     /// The problems of its own lines: in a file of many records, those up to the next one.
     fn problems(&self, connection: &Connection) -> Result<Vec<Row>> {
-        let sql = "SELECT ref, severity, code, message FROM problems
-                   WHERE path = ?1 AND line >= ?2 AND (?3 IS NULL OR line <= ?3)
-                     AND line < coalesce((SELECT min(o.line) FROM observations o
-                                          WHERE o.path = ?1 AND o.ref <> o.path AND o.line > ?2), line + 1)
-                   ORDER BY line, code, message";
+        let sql = include_str!("sql/problems.sql");
         let line = self.columns.get("line").and_then(Value::as_i64).filter(|_| self.text("ref") != self.text("path"));
-        let last = line.filter(|_| self.layout.kind == "pattern");
+        let last = line.filter(|_| self.layout.is_one_line);
         rows(connection, sql, (self.text("path"), line.unwrap_or(0), last))
     }
 
@@ -113,6 +112,7 @@ impl Serialize for Record {
     }
 }
 
+/// The alternate form, `{:#}`, names no flag of the command line.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let heading: Vec<String> = self.values(self.layout.heading).map(|(_, value)| value).collect();
@@ -124,8 +124,7 @@ impl fmt::Display for Record {
         for (name, value) in self.values(self.layout.facts) {
             writeln!(f, "  {:width$}  {}", spaced(name), value.replace('\n', " "))?;
         }
-        // A skill's text runs to hundreds of lines, and would bury its open observations.
-        if self.is_skill() {
+        if self.layout.is_text_last {
             write_links(f, links)?;
             write!(f, "\nText")?;
             self.write_text(f)
@@ -141,7 +140,8 @@ impl Record {
         match self.columns.get(self.layout.text) {
             None | Some(Value::Null) => {}
             Some(Value::String(text)) if holds_json(self.layout.text) && text.len() > MAX_NESTED_BYTES => {
-                writeln!(f, "\n  {}\n  ({} bytes; --format json has them all)", cut(text), text.len())?;
+                let advice = if f.alternate() { "" } else { "; --format json has them all" };
+                writeln!(f, "\n  {}\n  ({} bytes{advice})", cut(text), text.len())?;
             }
             Some(Value::String(text)) => writeln!(f, "\n{}", indented(text))?,
             Some(json) => writeln!(f, "\n{}", indented(&format!("{json:#}")))?,
@@ -157,7 +157,8 @@ fn write_links(f: &mut fmt::Formatter<'_>, links: &[Links]) -> fmt::Result {
     Ok(())
 }
 
-pub(super) fn rows(connection: &Connection, sql: &str, parameters: impl Params) -> Result<Vec<Row>> {
+/// The rows of a query as JSON objects.
+pub fn rows(connection: &Connection, sql: &str, parameters: impl Params) -> Result<Vec<Row>> {
     let mut select = connection.prepare_cached(sql)?;
     let names: Vec<String> = select.column_names().map(String::from).collect();
     let rows = select.query_map(parameters, |row| {
@@ -166,12 +167,12 @@ pub(super) fn rows(connection: &Connection, sql: &str, parameters: impl Params) 
     Ok(rows.collect::<rusqlite::Result<_>>()?)
 }
 
-pub(super) fn text<'a>(row: &'a Row, column: &str) -> &'a str {
+pub fn text<'a>(row: &'a Row, column: &str) -> &'a str {
     row.get(column).and_then(Value::as_str).unwrap_or_default()
 }
 
 /// A value on one line, and no longer than a list can bear.
-pub(super) fn cut(value: &str) -> String {
+pub fn cut(value: &str) -> String {
     const MAX_LENGTH: usize = 200;
     let mut chars = value.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
     let mut line: String = chars.by_ref().take(MAX_LENGTH).collect();

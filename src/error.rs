@@ -1,0 +1,195 @@
+//! Errors and notes that any front end can word.
+//!
+//! A [`Message`] is text in which whatever depends on the front end is a piece of data, an [`Advice`]. The
+//! command line words one as `--parked-until` and the MCP server as `parked_until`. Code below the service
+//! returns `anyhow` errors, and puts an [`Error`] inside one where it has advice or knows the kind.
+
+use std::{fmt, io};
+
+use serde::{Deserialize, Serialize};
+
+/// Joins texts and pieces of [`Advice`] into a [`Message`].
+macro_rules! message {
+    ($($part:expr),+ $(,)?) => {
+        $crate::error::Message(vec![$($crate::error::Part::from($part)),+])
+    };
+}
+pub(crate) use message;
+
+/// Why an operation could not go on.
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: Message,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorKind {
+    /// The request has a mistake in it.
+    Invalid,
+    /// It names a table, a report or a section that does not exist.
+    NotFound,
+    TooLarge,
+    TimedOut,
+    /// It was cancelled, or its process was killed.
+    Stopped,
+    /// The cache is damaged, so any part of the answer that was given cannot be trusted.
+    Damaged,
+    /// Whoever was reading the answer has gone.
+    OutputClosed,
+    /// Any other cause.
+    Failed,
+}
+
+/// Text for people. It prints in the terms of the command line, which the manual and the library use too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message(pub Vec<Part>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Part {
+    Text(String),
+    Advice(Advice),
+}
+
+/// Something that the reader can give or do, which each front end has its own words for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "advice", content = "about", rename_all = "snake_case")]
+pub enum Advice {
+    /// A field of the request, such as `parked_until`.
+    Input(String),
+    /// A field of the request, with a value for it.
+    InputValue(String, String),
+    /// Giving a value to this parameter of the SQL.
+    Bind(String),
+    /// Describing this table, or all of them.
+    Schema(Option<String>),
+    ListReports,
+    RunReport(String),
+    /// Where to start for someone who gave no SQL.
+    FirstQuery,
+    ChooseSection,
+    /// Asking for rows in a form that is not held in memory.
+    StreamRows,
+    /// The ways to change records.
+    Write,
+    ListProblems,
+    /// What to do about a workspace with no records, as a sentence.
+    FindRecords,
+}
+
+impl Advice {
+    pub fn input(name: &str) -> Self {
+        Self::Input(name.into())
+    }
+
+    fn for_command_line(&self) -> String {
+        match self {
+            Self::Input(name) => format!("--{}", name.replace('_', "-")),
+            Self::InputValue(name, value) => format!("{} {value}", Self::input(name).for_command_line()),
+            Self::Bind(name) => format!("-p {name}=VALUE"),
+            Self::Schema(Some(table)) => format!("`obs schema {table}`"),
+            Self::Schema(None) => "`obs schema`".into(),
+            Self::ListReports => "`obs query --list`".into(),
+            Self::RunReport(name) => format!("`obs query {name}`"),
+            Self::FirstQuery => "`obs query weekly` or `obs query --help`".into(),
+            Self::ChooseSection => "choose it with --section".into(),
+            Self::StreamRows => "--format json, jsonl, csv or tsv".into(),
+            Self::Write => "`obs new`, `obs set` and `obs record`".into(),
+            Self::ListProblems => "`obs check`".into(),
+            Self::FindRecords => {
+                "Choose another workspace with `-C DIR`, add transcripts with `obs source add claude`,\n\
+                or write a first note with `obs new observation`."
+                    .into()
+            }
+        }
+    }
+}
+
+impl Message {
+    /// The text, with each piece of advice as `word` puts it.
+    pub fn worded(&self, word: impl Fn(&Advice) -> String) -> String {
+        let text = |part: &Part| match part {
+            Part::Text(text) => text.clone(),
+            Part::Advice(advice) => word(advice),
+        };
+        self.0.iter().map(text).collect()
+    }
+
+    /// Adds another message after a separator, which is left out if this one is empty.
+    pub fn append(&mut self, separator: &str, other: Self) {
+        if !self.0.is_empty() {
+            self.0.push(separator.into());
+        }
+        self.0.extend(other.0);
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.worded(Advice::for_command_line))
+    }
+}
+
+impl From<String> for Message {
+    fn from(text: String) -> Self {
+        Self(vec![Part::Text(text)])
+    }
+}
+
+impl From<String> for Part {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Part {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<Advice> for Part {
+    fn from(advice: Advice) -> Self {
+        Self::Advice(advice)
+    }
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub fn invalid(message: impl Into<Message>) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    /// An error with all its causes, keeping the kind and the advice of an [`Error`] among them.
+    pub fn of(error: &anyhow::Error) -> Self {
+        let mut whole = Self::new(ErrorKind::Failed, Message::default());
+        // SQLite's bare code only repeats the message before it.
+        for cause in error.chain().filter(|cause| !cause.is::<rusqlite::ffi::Error>()) {
+            let typed = cause.downcast_ref::<Self>();
+            if let Some(kind) =
+                typed.map(|typed| typed.kind).or(is_closed_pipe(cause).then_some(ErrorKind::OutputClosed))
+            {
+                whole.kind = kind;
+            }
+            whole.message.append(": ", typed.map_or_else(|| cause.to_string().into(), |typed| typed.message.clone()));
+        }
+        whole
+    }
+}
+
+impl From<anyhow::Error> for Error {
+    fn from(error: anyhow::Error) -> Self {
+        Self::of(&error)
+    }
+}
+
+fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
+    let json = cause.downcast_ref::<serde_json::Error>().and_then(serde_json::Error::io_error_kind);
+    json.or(cause.downcast_ref::<io::Error>().map(io::Error::kind)) == Some(io::ErrorKind::BrokenPipe)
+}

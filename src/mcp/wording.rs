@@ -1,0 +1,24 @@
+//! The service's advice in the terms of tools and their arguments.
+
+use crate::service::{Advice, Message};
+
+pub fn worded(message: &Message) -> String {
+    message.worded(|advice| match advice {
+        Advice::Input(name) => format!("`{name}`"),
+        Advice::InputValue(name, value) => format!("{name}: \"{value}\""),
+        Advice::Bind(name) => format!("`params`, as in {{\"{name}\": VALUE}}"),
+        Advice::Schema(Some(table)) => format!("`schema` with the `table` {table}"),
+        Advice::Schema(None) => "`schema`".into(),
+        Advice::ListReports => "`report` with no `name`".into(),
+        Advice::RunReport(name) => format!("`report` with the `name` {name}"),
+        Advice::FirstQuery => "a SELECT statement, or `report` for a saved one".into(),
+        Advice::ChooseSection => "send one statement, or run a saved report with `report`".into(),
+        Advice::StreamRows => "one `section`".into(),
+        Advice::Write => "`new_observation` and `set_status`, if this server offers them".into(),
+        Advice::ListProblems => "the table `problems`".into(),
+        Advice::FindRecords => {
+            "The user can start this server in another workspace, or add transcripts with `obs source add claude`."
+                .into()
+        }
+    })
+}

@@ -1,0 +1,133 @@
+//! Running SQL and reports in this process. For SQL that may have to be stopped, see [`super::worker`].
+
+use std::io;
+
+use rusqlite::InterruptHandle;
+use rusqlite::types::Value;
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Error, Result, Service, notes};
+use crate::error::{Advice, Message, message};
+use crate::query::schema::{self, TableSchema};
+use crate::query::{Collector, Parameters, Period, Query, Report, Results, reports};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct QueryRequest {
+    pub sql: Sql,
+    pub parameters: Parameters,
+    /// The only section of a report to run.
+    pub section: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Sql {
+    Text(String),
+    /// The name of a saved report.
+    Report(String),
+}
+
+/// A query's answer as a stream, so that no more of it has to be held than its reader wants.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// A remark on the request or on the evidence for a report.
+    Note(Message),
+    /// The sync is over and the SQL is about to run. If the cache then proves damaged, it is rebuilt and this
+    /// comes again: whatever followed the first has to be thrown away.
+    Start { caveats: Vec<Message> },
+    /// The results without their rows.
+    Outline(Box<Results>),
+    /// A row of the outline's section at this place. Sections come in order.
+    Row {
+        section: usize,
+        #[serde(with = "crate::cache::values")]
+        values: Vec<Value>,
+    },
+}
+
+/// Takes a query's events. An error ends the query.
+pub type Sink<'a> = &'a mut dyn FnMut(Event) -> anyhow::Result<()>;
+
+impl Sql {
+    /// Tells a report's name from SQL, where either may be given.
+    pub fn from_typed(text: String) -> Result<Self> {
+        if reports::is_name(text.trim()) {
+            return Ok(Self::Report(text.trim().into()));
+        }
+        if let Some(name) = reports::name_in_path(text.trim()) {
+            let advice = Advice::RunReport(name.into());
+            return Err(Error::invalid(message!["a saved report is run by its name, not its path: try ", advice]));
+        }
+        Ok(Self::Text(text))
+    }
+}
+
+impl Service {
+    /// One table, or all that SQL can read.
+    pub fn schema(table: Option<&str>) -> Result<Vec<TableSchema>> {
+        Ok(match table {
+            Some(name) => vec![schema::table(name)?],
+            None => schema::tables(),
+        })
+    }
+
+    /// The names of the parameters that some SQL or a report takes.
+    pub fn parameters_of(&self, sql: &Sql) -> Result<Vec<String>> {
+        Ok(self.load(sql)?.parameters.into_iter().map(|parameter| parameter.name).collect())
+    }
+
+    /// Gives all the rows at once, provided that they are few enough to hold.
+    pub fn report(&self, request: &QueryRequest) -> Result<Answer<Results>> {
+        let (mut notes, mut collector) = (Vec::new(), Collector::default());
+        self.query(request, &mut |event| {
+            match event {
+                Event::Note(note) => notes.push(note),
+                Event::Start { caveats } => notes.extend(caveats),
+                Event::Outline(outline) => collector = Collector::new(*outline, true),
+                Event::Row { section, values } => collector.push(section, values)?,
+            }
+            Ok(())
+        })?;
+        Ok(Answer { value: collector.results, notes })
+    }
+
+    /// Hands `sink` each row as SQLite finds it. There is no limit on time or memory.
+    pub fn query(&self, request: &QueryRequest, sink: Sink<'_>) -> Result<()> {
+        self.query_guarded(request, |_| Ok(()), sink)
+    }
+
+    /// The same, holding what `guard` makes for as long as the SQL runs but not during a sync. This is how a
+    /// program that owns its process sets limits.
+    pub fn query_guarded<G>(
+        &self,
+        request: &QueryRequest,
+        guard: impl Fn(InterruptHandle) -> io::Result<G>,
+        sink: Sink<'_>,
+    ) -> Result<()> {
+        let report = self.load(&request.sql)?;
+        if request.parameters.period != Period::default() && !report.uses_period() {
+            let [since, until, week] = ["since", "until", "week"].map(Advice::input);
+            let reason = " are ignored: this query has no date parameter such as :since";
+            sink(Event::Note(message![since, ", ", until, " and ", week, reason]))?;
+        }
+        self.read(self.freshness(), |snapshot| {
+            sink(Event::Start { caveats: notes::caveats(snapshot)? })?;
+            let _guard = guard(snapshot.connection.get_interrupt_handle())?;
+            let mut query = Query::prepare(snapshot, &report, &request.parameters, request.section.as_deref())?;
+            let outline = query.outline();
+            outline.notes.iter().try_for_each(|note| sink(Event::Note(note.clone().into())))?;
+            sink(Event::Outline(Box::new(outline)))?;
+            for (section, part) in query.parts.iter_mut().enumerate() {
+                part.for_each(|values| sink(Event::Row { section, values }))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn load(&self, sql: &Sql) -> Result<Report> {
+        match sql {
+            Sql::Text(text) => Report::parse(None, text).map_err(|error| Error::invalid(Error::of(&error).message)),
+            Sql::Report(name) => Ok(reports::find(&self.workspace, name)?),
+        }
+    }
+}

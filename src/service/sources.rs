@@ -1,0 +1,86 @@
+//! The folders outside the workspace that are indexed with it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use serde::Serialize;
+
+use super::{Error, Service};
+use crate::agents;
+use crate::author::sources;
+use crate::records::Kind;
+use crate::workspace::config::{self, Config, Source};
+use crate::workspace::{Workspace, expand_home, resolve, resolve_partly};
+
+#[derive(Debug, Serialize)]
+pub struct SourceRow {
+    pub kind: String,
+    pub path: String,
+    /// `workspace` for its config, `user` for `obs source add`.
+    pub origin: &'static str,
+    pub only_this_workspace: bool,
+}
+
+impl Service {
+    /// The sources of the workspace's config, then the user's.
+    pub fn sources(&self) -> Result<Vec<SourceRow>, Error> {
+        Ok(list(&self.workspace)?)
+    }
+
+    /// Adds a path for a kind, or an agent's folders. With `all`, every session of the agent is taken, and not
+    /// only those that ran in the workspace.
+    pub fn add_source(&self, kind_or_agent: &str, path: Option<&Path>, all: bool) -> Result<(), Error> {
+        Ok(sources::add(&self.workspace, &to_add(kind_or_agent, path, all)?)?)
+    }
+
+    /// Removes the sources of a kind, of an agent or at a path, and gives their paths.
+    pub fn remove_source(&self, kind_or_path: &str, path: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
+        Ok(remove(&self.workspace, kind_or_path, path)?.into_iter().map(|source| source.path).collect())
+    }
+}
+
+pub(super) fn list(workspace: &Workspace) -> Result<Vec<SourceRow>> {
+    let declared = Config::of(workspace)?.sources.into_iter().map(|(source, _)| (source, "workspace"));
+    let added = config::user_sources(workspace)?.into_iter().map(|source| (source, "user"));
+    let row = |(source, origin): (Source, _)| SourceRow {
+        kind: source.kind,
+        path: workspace.display(&source.path),
+        origin,
+        only_this_workspace: source.only_this_workspace,
+    };
+    Ok(declared.chain(added).map(row).collect())
+}
+
+fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
+    let existing = |path| resolve(&expand_home(path)).with_context(|| format!("cannot add {}", path.display()));
+    let Some(agent) = agents::named(word) else {
+        let kind: Kind =
+            word.parse().map_err(|kinds| anyhow!("`{word}` is no kind of source: {kinds}; or claude, codex"))?;
+        let path = existing(path.with_context(|| format!("which folder? `obs source add {word} PATH`"))?)?;
+        return Ok(vec![Source { kind: kind.name().into(), path, only_this_workspace: false, optional: false }]);
+    };
+    let folders = path.map_or_else(|| Ok(agent.folders()), |path| existing(path).map(|path| vec![path]))?;
+    let Some(main) = folders.iter().find(|folder| folder.exists()).cloned() else {
+        bail!("{} does not exist; name the folder with `obs source add {word} PATH`", folders[0].display());
+    };
+    let source =
+        |path| Source { kind: Kind::Transcript.name().into(), optional: path != main, path, only_this_workspace: !all };
+    Ok(folders.into_iter().map(source).collect())
+}
+
+fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec<Source>> {
+    let locate = |path| std::path::absolute(expand_home(path)).map(|path| vec![resolve_partly(&path)]);
+    let kind = first.parse::<Kind>().ok();
+    let paths = match (path, agents::named(first), kind) {
+        (Some(path), ..) => locate(path)?,
+        (None, Some(agent), _) => agent.folders(),
+        (None, None, Some(_)) => Vec::new(),
+        (None, None, None) => locate(first.as_ref())?,
+    };
+    let matches = |source: &Source| {
+        kind.is_none_or(|kind| kind.name() == source.kind) && (paths.is_empty() || paths.contains(&source.path))
+    };
+    let removed = sources::remove(workspace, matches)?;
+    ensure!(!removed.is_empty(), "you have added no such source; `obs source list` shows them");
+    Ok(removed)
+}

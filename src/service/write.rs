@@ -1,0 +1,83 @@
+//! The operations that write records. None of them waits for a sync, or fails for want of a cache.
+
+use serde::Serialize;
+
+use super::{Result, Service};
+use crate::author::observation::{self, Done, New, Set, Written};
+use crate::author::record::{self, Recorded};
+use crate::author::trace::draft::Draft;
+use crate::author::trace::new::{Created, Place, create};
+use crate::author::trace::seal;
+use crate::formats::pattern::CATEGORIES;
+use crate::search::similar;
+use crate::text::nearest;
+
+const MAX_SIMILAR: usize = 3;
+
+#[derive(Debug, Serialize)]
+pub struct Logged {
+    pub written: Written,
+    /// The earlier observations that it seems to restate, best first.
+    pub similar: Vec<Similar>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Similar {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// Its id, its status and its title.
+    pub summary: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Appended {
+    pub recorded: Recorded,
+    /// The usual category that may have been meant, if this record started a log under a name close to it.
+    pub meant: Option<&'static str>,
+}
+
+impl Service {
+    pub fn new_observation(&self, new: &New) -> Result<Logged> {
+        let written = observation::new(&self.workspace, new)?;
+        // The observation is written: nothing that is wrong with the cache may now fail the operation.
+        let similar = self.similar_to(new, &written).unwrap_or_default();
+        Ok(Logged { written, similar })
+    }
+
+    pub fn new_trace(&self, draft: Draft, place: &Place<'_>) -> Result<Created> {
+        Ok(create(&self.workspace, draft, place)?)
+    }
+
+    /// Changes observations, moves them to the archive, or records a review.
+    pub fn set(&self, set: &Set) -> Result<Done> {
+        Ok(observation::set(&self.workspace, set)?)
+    }
+
+    /// Appends a JSON object to a pattern log. The category `session` takes the input of a SessionEnd hook,
+    /// which may have nothing to record.
+    pub fn record(&self, category: &str, json: &str) -> Result<Option<Appended>> {
+        if category == "session" {
+            return Ok(record::session(&self.workspace, json)?.map(|recorded| Appended { recorded, meant: None }));
+        }
+        let recorded = record::record(&self.workspace, category, json)?;
+        let meant = nearest(category, CATEGORIES).filter(|_| recorded.is_first && !CATEGORIES.contains(&category));
+        Ok(Some(Appended { recorded, meant }))
+    }
+
+    /// Seals traces and folders of traces; with `recursive`, their descendants too.
+    pub fn seal(&self, paths: &[String], recursive: bool) -> Result<seal::Outcome> {
+        Ok(seal::seal(&self.workspace, paths, recursive)?)
+    }
+
+    fn similar_to(&self, new: &New, written: &Written) -> anyhow::Result<Vec<Similar>> {
+        let Some(snapshot) = self.peek() else { return Ok(Vec::new()) };
+        let neighbours = similar::restated_by(&snapshot, &new.title, &new.body)?;
+        let earlier = neighbours.into_iter().map(|near| near.reference).filter(|other| *other != written.locator);
+        let sql = "SELECT printf('%s (%s) %s', id, status, title) FROM observations WHERE ref = ?";
+        let summarise = |reference: String| {
+            let summary = snapshot.connection.query_row(sql, [&reference], |row| row.get(0))?;
+            Ok(Similar { reference, summary })
+        };
+        earlier.take(MAX_SIMILAR).map(summarise).collect()
+    }
+}
