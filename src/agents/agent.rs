@@ -42,10 +42,19 @@ pub trait Agent: Sync {
     }
 
     /// Whether a record near the start of a JSONL file shows the file to be this agent's.
-    fn recognises(&self, record: Json<'_>) -> bool;
+    fn recognises(&self, _record: Json<'_>) -> bool {
+        false
+    }
 
     /// A reader of its JSONL, which goes on from what an earlier one saved, if that is given.
-    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser>;
+    fn parser(&self, _saved: Option<&str>) -> Box<dyn Parser> {
+        Box::new(())
+    }
+
+    /// How each of its records starts, if it is known to write line breaks inside them.
+    fn start_of_a_record(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Text that only a record can hold which moves the session to another folder. In the sessions of other
     /// workspaces, no other record is read.
@@ -59,7 +68,13 @@ pub trait Agent: Sync {
         None
     }
 
-    /// The sessions in a database, each with a number that changes whenever the session does.
+    /// Whether a database under any other name may be its own.
+    fn has_database(&self) -> bool {
+        false
+    }
+
+    /// The sessions in a database, each with a number that changes whenever the session does. An error of
+    /// the kind `InvalidData` means that the format is not understood.
     fn sessions_in(&self, _database: &Path) -> io::Result<Vec<(String, u64)>> {
         Ok(Vec::new())
     }
@@ -68,6 +83,11 @@ pub trait Agent: Sync {
     /// `None` means that the file is that text already.
     fn export(&self, _file: &Path, _session: Option<&str>) -> io::Result<Option<Vec<u8>>> {
         Ok(None)
+    }
+
+    /// Whether a document is this agent's. `json` is missing if the text is not JSON.
+    fn recognises_document(&self, _text: &str, _json: Json<'_>) -> bool {
+        false
     }
 
     /// Gives what a document says, in order. An error says why some or all of it could not be read.
@@ -109,21 +129,19 @@ pub trait Agent: Sync {
 
 /// How a file holds sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
 pub enum Storage {
-    /// JSONL that grows at its end.
-    Lines,
     /// A file that is written whole each time, and read with [`Agent::read_document`].
     Document,
+    /// A document that is no transcript, but says something about a session.
+    SideFile,
     /// Another program's database, each session of which is a unit of its own.
     Database,
-    /// It holds none, though its name suggests it.
+    /// It holds none, though its name suggests it, or it holds logins. It is never opened.
     Unrelated,
 }
 
 /// What is being read. Its path can name the session, or the session's parent.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code)]
 pub struct Unit<'a> {
     /// The path as tables show it, with `/`.
     pub path: &'a str,
@@ -135,7 +153,8 @@ impl<'a> Unit<'a> {
     /// The file's name without its extensions.
     pub fn stem(&self) -> &'a str {
         let name = self.path.rsplit('/').next().unwrap_or(self.path);
-        name.trim_end_matches(".zst").trim_end_matches(".jsonl")
+        let name = name.trim_end_matches(".zst");
+        [".jsonl", ".json", ".txt"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
     }
 }
 
@@ -148,6 +167,11 @@ pub trait Parser: Save {
     fn is_side_file(&self) -> bool {
         false
     }
+}
+
+/// The parser of an agent that writes no JSONL.
+impl Parser for () {
+    fn read<'a>(&mut self, _: Json<'a>, _: &Unit<'_>, _: &mut Context, _: &mut Reading<'a>) {}
 }
 
 /// Anything that serde can write can be saved.
@@ -166,11 +190,19 @@ pub(super) fn restore<P: Parser + Default + DeserializeOwned + 'static>(saved: O
     Box::new(saved.and_then(|saved| serde_json::from_str::<P>(saved).ok()).unwrap_or_default())
 }
 
-/// An agent's own folder: the one that `variable` names, else `usual`, which may start with `~`.
-pub(super) fn home(variable: &str, usual: &str) -> PathBuf {
-    let named = env::var_os(variable).filter(|value| !value.is_empty());
-    let home = expand_home(named.unwrap_or(usual.into()).as_ref());
-    std::path::absolute(&home).unwrap_or(home)
+/// An agent's own folder: the one that this variable names, else `usual`, which may start with `~`.
+pub(super) fn home(name: &str, usual: &str) -> PathBuf {
+    variable(name).unwrap_or_else(|| absolute(usual.as_ref()))
+}
+
+/// The path that a variable of the environment holds.
+pub(super) fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(|value| absolute(value.as_ref()))
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    let path = expand_home(path);
+    std::path::absolute(&path).unwrap_or(path)
 }
 
 /// These folders of an agent's own folder, with links resolved.

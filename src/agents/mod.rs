@@ -8,10 +8,19 @@ mod claude;
 mod codex;
 mod content;
 mod context;
+mod copilot;
+mod cursor;
+mod disk;
 mod edit;
+mod gemini;
+mod genai;
 mod item;
+mod opencode;
 mod patch;
+mod pi;
 mod prompt;
+mod qwen;
+mod record;
 mod signature;
 mod tool;
 mod transcript;
@@ -25,7 +34,16 @@ pub use transcript::Transcript;
 
 /// Every agent, in the order in which they are asked about a record. Claude Code comes last, since its
 /// records have the fewest marks of their own and other agents imitate them.
-pub static ALL: &[&dyn Agent] = &[&codex::Codex, &claude::Claude];
+pub static ALL: &[&dyn Agent] = &[
+    &codex::Codex,
+    &copilot::Copilot,
+    &cursor::Cursor,
+    &gemini::Gemini,
+    &opencode::OpenCode,
+    &pi::Pi,
+    &qwen::Qwen,
+    &claude::Claude,
+];
 
 /// The agent with this name, in any case.
 pub fn named(name: &str) -> Option<&'static dyn Agent> {
@@ -37,6 +55,11 @@ pub fn sorted() -> Vec<&'static dyn Agent> {
     let mut agents = ALL.to_vec();
     agents.sort_by_key(|agent| agent.name());
     agents
+}
+
+/// The agents' names, for help and messages.
+pub fn names() -> String {
+    sorted().iter().map(|agent| agent.name()).collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

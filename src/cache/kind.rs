@@ -21,6 +21,11 @@ pub trait RecordKind: Finder {
         Ok(None)
     }
 
+    /// The problem of a container whose listing failed with `InvalidData`.
+    fn unknown_format(&self, _cause: &io::Error) -> Option<Problem> {
+        None
+    }
+
     /// The statements that delete a [`Part`]'s rows: `?1` is its file and `?2`, if used, its line.
     fn forget(&self) -> Vec<&'static str>;
 

@@ -96,7 +96,11 @@ impl<'a> Outbox<'a, '_> {
             format!("cannot be read: {error}"),
         ));
         // Permissions and a bad archive stay as they are until the stamp changes.
-        let lasting = error.kind() == ErrorKind::PermissionDenied || error.raw_os_error().is_none();
+        let lasting = match error.kind() {
+            ErrorKind::PermissionDenied => true,
+            ErrorKind::ResourceBusy => false,
+            _ => error.raw_os_error().is_none(),
+        };
         Summary { retry: !lasting, ..Summary::of(Verdict::Records) }
     }
 
@@ -128,7 +132,7 @@ pub fn files<'a>(
                     }
                     Reader::Lines(reader) => open(task.entry)
                         .and_then(|file| lines::read(task, file, |state| reader(&source, state), &mut outbox)),
-                    Reader::Container(_) => Ok(container(task, units, &mut outbox)),
+                    Reader::Container(_) => Ok(container(task, kind, units, &mut outbox)),
                 }
             }
             None => Ok(fault(task, &mut outbox)),
@@ -183,11 +187,11 @@ fn load(entry: &Entry, kind: &dyn RecordKind, max_bytes: u64, buffer: &mut Vec<u
     if entry.stat.size > max_bytes {
         return Ok(false);
     }
-    if entry.name().ends_with(".zst") {
+    if let Some(bytes) = kind.load(entry)? {
+        *buffer = bytes;
+    } else if entry.name().ends_with(".zst") {
         let Some(mut text) = lines::decompress(BufReader::new(open(entry)?), max_bytes)? else { return Ok(false) };
         text.read_to_end(buffer)?;
-    } else if let Some(bytes) = kind.load(entry)? {
-        *buffer = bytes;
     } else {
         // One byte more, so that the first read ends short and the second finds the end.
         buffer.reserve(entry.stat.size as usize + 1);
@@ -197,10 +201,20 @@ fn load(entry: &Entry, kind: &dyn RecordKind, max_bytes: u64, buffer: &mut Vec<u
 }
 
 /// A container has no rows of its own, but it may have failed to list its units.
-fn container<'a>(task: &'a Task<'a>, units: &Units<'_>, outbox: &mut Outbox<'a, '_>) -> Reading {
+fn container<'a>(task: &'a Task<'a>, kind: &dyn RecordKind, units: &Units<'_>, outbox: &mut Outbox<'a, '_>) -> Reading {
     outbox.delivery.bytes += task.entry.stat.size;
     outbox.replace(task, 0);
-    Reading::Read(units.failure_of(task.entry).map_or(Summary::of(Verdict::Records), |error| outbox.fail(1, error)))
+    let is_certain = task.entry.role.is_certain();
+    Reading::Read(match units.failure_of(task.entry) {
+        None if is_certain || units.has_units(task.entry) => Summary::of(Verdict::Records),
+        None => Summary::of(Verdict::Other),
+        Some(error) if error.kind() != ErrorKind::InvalidData => outbox.fail(1, error),
+        Some(_) if !is_certain => Summary::of(Verdict::Other),
+        Some(error) => {
+            kind.unknown_format(error).iter().for_each(|problem| outbox.delivery.batch.problem(problem));
+            Summary::of(Verdict::Records)
+        }
+    })
 }
 
 fn fault<'a>(task: &'a Task<'a>, outbox: &mut Outbox<'a, '_>) -> Reading {

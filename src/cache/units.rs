@@ -39,6 +39,12 @@ impl<'a> Units<'a> {
         self.listing.entries.iter().chain(&self.contained)
     }
 
+    pub fn has_units(&self, container: &Entry) -> bool {
+        self.contained
+            .iter()
+            .any(|unit| unit.path.strip_prefix(&container.path).is_some_and(|key| key.starts_with('#')))
+    }
+
     pub fn failure_of(&self, entry: &Entry) -> Option<&io::Error> {
         self.failures.get(entry.path.as_str())
     }

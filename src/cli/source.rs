@@ -22,11 +22,11 @@ enum Action {
     /// Index a folder or file outside the workspace
     #[command(after_help = "Examples:\n  obs source add claude\n  obs source add skill ~/.claude/skills")]
     Add {
-        /// observation, pattern, skill, trace or transcript; or claude or codex for their usual folders
+        #[arg(help = format!("observation, pattern, skill, trace or transcript; or an agent, for its usual folders: {}", crate::agents::names()))]
         kind: String,
         /// The folder or file
         path: Option<PathBuf>,
-        /// With claude or codex, take every session, not only those that ran in this workspace
+        /// With an agent, take every session, not only those that ran in this workspace
         #[arg(long)]
         all: bool,
     },
@@ -36,7 +36,7 @@ enum Action {
     /// Stop indexing a source that you added
     #[command(after_help = "Examples:\n  obs source remove claude\n  obs source remove skill ~/.claude/skills")]
     Remove {
-        /// A path; or a kind, claude or codex
+        /// A path; or a kind, or an agent
         #[arg(value_name = "KIND_OR_PATH")]
         first: String,
         /// After a kind, the one path to remove

@@ -54,8 +54,9 @@ pub(super) fn list(workspace: &Workspace) -> Result<Vec<SourceRow>> {
 fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
     let existing = |path| resolve(&expand_home(path)).with_context(|| format!("cannot add {}", path.display()));
     let Some(agent) = agents::named(word) else {
-        let kind: Kind =
-            word.parse().map_err(|kinds| anyhow!("`{word}` is no kind of source: {kinds}; or claude, codex"))?;
+        let kind: Kind = word
+            .parse()
+            .map_err(|kinds| anyhow!("`{word}` is no kind of source: {kinds}; or an agent: {}", agents::names()))?;
         let path = existing(path.with_context(|| format!("which folder? `obs source add {word} PATH`"))?)?;
         return Ok(vec![Source { kind: kind.name().into(), path, only_this_workspace: false, optional: false }]);
     };

@@ -26,8 +26,8 @@ impl Agent for Claude {
     }
 
     fn storage(&self, _: &Path, name: &str) -> Option<Storage> {
-        // This one lists the prompts of all sessions again.
-        (name == "history.jsonl").then_some(Storage::Unrelated)
+        // The first lists the prompts of all sessions again.
+        matches!(name, "history.jsonl" | ".credentials.json").then_some(Storage::Unrelated)
     }
 
     fn skips_folder(&self, _: &Path, name: &str) -> bool {

@@ -15,27 +15,24 @@ pub static DOCUMENT: FileType =
 pub static DATABASE: FileType =
     FileType { has_companions: true, ..FileType::new(KIND, "database", Certainty::Certain) };
 
+/// A file that the user named, or that lies directly in a folder that the user named. Only its content can tell.
+pub static POSSIBLE_DOCUMENT: FileType = FileType::new(KIND, "possible document", Certainty::Possible);
+pub static POSSIBLE_DATABASE: FileType =
+    FileType { has_companions: true, ..FileType::new(KIND, "possible database", Certainty::Possible) };
+
 impl Finder for Transcripts {
     fn kind(&self) -> &'static str {
         KIND
     }
 
     fn extensions(&self) -> &'static [&'static str] {
-        &["jsonl", "zst", "json", "txt", "yaml", "db", "db-wal"]
+        &["jsonl", "zst", "json", "txt", "yaml", "db", "db-wal", "sqlite", "sqlite-wal"]
     }
 
     fn classifier<'a>(&self, folder: &'a Folder) -> Classifier<'a> {
         let has_patterns = pattern::is_usual_folder(folder);
-        Box::new(move |name| {
-            let name = without_compression(name);
-            let storage = claim(&folder.location, name).map(|(_, storage)| storage);
-            match storage.or(name.ends_with(".jsonl").then_some(Storage::Lines)).filter(|_| !has_patterns)? {
-                Storage::Lines => Some(Role::File(&LINES)),
-                Storage::Document => Some(Role::File(&DOCUMENT)),
-                Storage::Database => Some(Role::File(&DATABASE)),
-                Storage::Unrelated => None,
-            }
-        })
+        let is_named = folder.below_source(KIND).is_some_and(|way| way.as_os_str().is_empty());
+        Box::new(move |name| file_type(&folder.location, name, is_named).filter(|_| !has_patterns).map(Role::File))
     }
 
     fn needs_a_source(&self) -> bool {
@@ -55,9 +52,37 @@ impl Finder for Transcripts {
     }
 }
 
-/// The agent that claims a file by its name.
+fn file_type(folder: &Path, name: &str, is_named: bool) -> Option<&'static FileType> {
+    let name = without_compression(name);
+    match claim(folder, name).map(|(_, storage)| storage) {
+        Some(Storage::Document | Storage::SideFile) => Some(&DOCUMENT),
+        Some(Storage::Database) => Some(&DATABASE),
+        Some(Storage::Unrelated) => None,
+        None => match name.rsplit_once('.')?.1 {
+            "jsonl" => Some(&LINES),
+            "json" | "txt" if is_named => Some(&POSSIBLE_DOCUMENT),
+            "db" | "sqlite" if is_named => Some(&POSSIBLE_DATABASE),
+            _ => None,
+        },
+    }
+}
+
+pub fn is_database(entry: &Entry) -> bool {
+    entry.role.is(&DATABASE) || entry.role.is(&POSSIBLE_DATABASE)
+}
+
+/// The agent that claims a file by its name, or whose database it may be.
 pub fn owner(entry: &Entry) -> Option<&'static dyn Agent> {
+    if entry.role.is(&POSSIBLE_DATABASE) {
+        return agents::ALL.iter().copied().find(|agent| agent.has_database());
+    }
     claim(&entry.folder.location, without_compression(entry.name())).map(|(agent, _)| agent)
+}
+
+/// The agent whose side file this is, if it is one.
+pub fn owner_of_side_file(entry: &Entry) -> Option<&'static dyn Agent> {
+    let (agent, storage) = claim(&entry.folder.location, without_compression(entry.name()))?;
+    (storage == Storage::SideFile).then_some(agent)
 }
 
 fn claim(folder: &Path, name: &str) -> Option<(&'static dyn Agent, Storage)> {

@@ -1,6 +1,7 @@
 //! Sessions. Reading a transcript stores what each of its records says. What only the files together can
 //! tell follows from those rows: whose sub-agent a thread is, which rows are copies, and each session's totals.
 
+mod broken_lines;
 mod changes;
 mod copies;
 mod cost;
@@ -24,7 +25,7 @@ use rusqlite::{Connection, params};
 
 use crate::agents::PassageKind;
 use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, UnitStamps};
-use crate::formats::Severity;
+use crate::formats::{Problem, Severity};
 use crate::workspace::{Entry, Workspace};
 #[cfg(any(test, fuzzing))]
 pub use files::LINES;
@@ -50,7 +51,7 @@ impl RecordKind for Transcripts {
     fn reader(&self, entry: &Entry) -> Reader {
         if entry.role.is(&files::LINES) {
             Reader::Lines(reader::of_lines)
-        } else if entry.role.is(&files::DATABASE) && entry.key.is_none() {
+        } else if files::is_database(entry) && entry.key.is_none() {
             Reader::Container(sessions_in)
         } else {
             Reader::Whole { max_bytes: MAX_DOCUMENT_BYTES, parse: reader::read_document }
@@ -59,6 +60,10 @@ impl RecordKind for Transcripts {
 
     fn load(&self, entry: &Entry) -> io::Result<Option<Vec<u8>>> {
         files::owner(entry).map_or(Ok(None), |agent| agent.export(&entry.location(), entry.key.as_deref()))
+    }
+
+    fn unknown_format(&self, cause: &io::Error) -> Option<Problem> {
+        Some(unread::problem(&cause.to_string()))
     }
 
     fn forget(&self) -> Vec<&'static str> {

@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{Content, Reading, Transcript};
+use crate::agents::{Agent, Content, Reading, Transcript};
 use crate::cache::batch::{Batch, FileId, INSERT_PROBLEM, row};
 use crate::formats::Problem;
 use crate::formats::jsonl::Json;
 
 /// The rule of a problem that is judged anew whenever the file grows.
 const RULE: &str = "whole-transcript";
+
+pub const UNKNOWN_FORMAT: &str = "its format is unknown";
 
 /// What a file's records looked like, and what came of them.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -19,10 +21,28 @@ pub struct Evidence {
     mentions_user: bool,
     mentions_model: bool,
     /// Something that the model said was read.
-    has_answer: bool,
+    pub has_answer: bool,
 }
 
 impl Evidence {
+    /// What the messages of a document look like, before any is read.
+    pub fn of_document(document: Json<'_>) -> Self {
+        let mut evidence = Self::default();
+        for message in document.get("messages").or(document).items() {
+            let message = message.get("info").or(message);
+            let [time, error] = message.pick(["time", "error"]);
+            // A reply that failed, or is still being written, may have said nothing.
+            if !error.exists() && (!time.is_object() || time.get("completed").exists()) {
+                evidence.note_record(message);
+            }
+        }
+        evidence
+    }
+
+    pub fn has_unread_replies(&self) -> bool {
+        self.mentions_model && !self.has_answer
+    }
+
     pub fn note_reading(&mut self, reading: &Reading<'_>) {
         for item in &reading.items {
             self.has_session |= matches!(item.content, Content::Thread(_));
@@ -37,27 +57,30 @@ impl Evidence {
         self.has_records = true;
         let [kind, role, message, payload, data] = record.pick(["type", "role", "message", "payload", "data"]);
         // A reply that was stopped before its first word has nothing to yield.
-        if [record, message, payload, data].iter().any(|part| matches!(part.get("content").raw(), "[]" | "\"\"")) {
+        let contents = [record, message, payload, data].map(|part| part.get("content").or(part.get("parts")));
+        if contents.iter().any(|content| matches!(content.raw(), "[]" | "\"\"")) {
             return;
         }
         for speaker in [kind, role, message.get("role"), payload.get("role"), data.get("role")].map(Json::tag) {
             self.mentions_user |= matches!(speaker, "user" | "human" | "user.message");
-            self.mentions_model |= matches!(speaker, "assistant" | "model" | "assistant.message");
+            self.mentions_model |= matches!(speaker, "assistant" | "model" | "gemini" | "qwen" | "assistant.message");
         }
     }
 
     pub fn store_problem(&self, transcript: &Transcript, file: FileId, batch: &mut Batch) {
         let has_talk = self.mentions_user || self.mentions_model;
         let cause = match transcript.agent() {
-            Some(agent) if self.mentions_model && !self.has_answer => {
-                format!("it is taken for {}'s, but none of its replies could be read", agent.name())
-            }
-            None if has_talk || (self.has_records && !transcript.seems_foreign()) => "its format is unknown".into(),
+            Some(agent) if self.has_unread_replies() => no_replies(agent),
+            None if has_talk || (self.has_records && !transcript.seems_foreign()) => UNKNOWN_FORMAT.into(),
             _ => return,
         };
         let Problem { line, severity, code, message, hint } = problem(&cause);
         row!(batch, INSERT_PROBLEM, file, line, severity.name(), code, &message, &hint, RULE);
     }
+}
+
+pub fn no_replies(agent: &dyn Agent) -> String {
+    format!("it is taken for {}'s, but none of its replies could be read", agent.name())
 }
 
 pub fn problem(cause: &str) -> Problem {

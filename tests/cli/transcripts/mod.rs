@@ -1,5 +1,6 @@
 //! Transcripts, from files to tables, reports and `obs show`. A line's minute serves as its id.
 
+mod agents;
 mod claude;
 mod codex;
 mod codex_calls;

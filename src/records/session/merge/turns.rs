@@ -42,6 +42,8 @@ pub struct Turns {
 
 impl Turns {
     pub fn add_main_file(&mut self, messages: &[Message], events: &[Event]) {
+        // A second copy of the conversation names the same points again, without going back to them.
+        self.checkpoints.clear();
         let mut checkpoints = events.iter().filter(|event| event.fact == Fact::Checkpoint).peekable();
         for message in messages {
             while let Some(checkpoint) = checkpoints.next_if(|checkpoint| checkpoint.line <= message.line) {

@@ -1,0 +1,116 @@
+//! GitHub Copilot CLI. A session is `session-state/ID/events.jsonl` in its folder, sub-agents included, with its
+//! title in `workspace.yaml` beside that. Older ones are `session-state/ID.jsonl`.
+
+mod parser;
+mod usage;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::agent::{self, Agent, Parser, Storage, Unit};
+use super::disk::{self, names_upward};
+use super::item::{PassageKind, Reading};
+use super::patch;
+use super::tool::{Action, command_line};
+use crate::formats::jsonl::Json;
+
+const SESSIONS: &str = "session-state";
+const DESCRIPTION: &str = "workspace.yaml";
+
+pub struct Copilot;
+
+/// What `workspace.yaml` says.
+#[derive(Deserialize)]
+struct Description {
+    id: Option<String>,
+    cwd: Option<PathBuf>,
+    name: Option<String>,
+    summary: Option<String>,
+    user_named: Option<bool>,
+}
+
+impl Agent for Copilot {
+    fn name(&self) -> &'static str {
+        "copilot"
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        agent::folders_in(&agent::home("COPILOT_HOME", "~/.copilot"), &[SESSIONS])
+    }
+
+    fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
+        (name == DESCRIPTION && matches!(names_upward(folder), [_, SESSIONS])).then_some(Storage::SideFile)
+    }
+
+    /// A session's folder also holds its checkpoints, and whatever files the model made there.
+    fn skips_folder(&self, folder: &Path, _: &str) -> bool {
+        matches!(names_upward(folder), [_, SESSIONS])
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let [kind, data] = record.pick(["type", "data"]);
+        // The first line may be damaged.
+        matches!(kind.tag(), "session.start" | "session.resume" | "user.message") && data.is_object()
+    }
+
+    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
+        agent::restore::<parser::State>(saved)
+    }
+
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        Some("\"cwd\"")
+    }
+
+    fn start_of_a_record(&self) -> Option<&'static str> {
+        Some("{\"type\":")
+    }
+
+    /// The key is the session's own folder.
+    fn locate(&self, key: &str, _: &Path) -> Option<PathBuf> {
+        serde_yaml::from_str::<Description>(&disk::read(&Path::new(key).join(DESCRIPTION)).ok()?).ok()?.cwd
+    }
+
+    fn read_document(&self, text: &str, unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
+        let Description { id, name, summary, user_named, .. } =
+            serde_yaml::from_str(text).map_err(|error| format!("it is not valid YAML ({error})"))?;
+        if let Some(title) = name.or(summary) {
+            let [_, folder] = names_upward(unit.location);
+            let kind = if user_named == Some(true) { PassageKind::Name } else { PassageKind::Title };
+            let mut reading = Reading::default();
+            reading.push_title(id.unwrap_or_else(|| folder.to_owned()), kind, title.into());
+            each(&reading);
+        }
+        Ok(())
+    }
+
+    fn action(&self, tool: &str, input: &str) -> Action {
+        let [command, path, skill, text] =
+            Json::parse(input).unwrap_or_default().pick(["command", "path", "skill", "input"]);
+        let path = path.name().map(Cow::into_owned);
+        let mut action = Action::default();
+        match (tool, command.tag()) {
+            ("view", _) | ("str_replace_editor", "view") => action.reads.extend(path),
+            ("create" | "edit" | "str_replace" | "str_replace_editor", _) => action.writes.extend(path),
+            ("apply_patch", _) => action.writes = patch::files(text.text().as_deref().unwrap_or(input)),
+            ("bash" | "powershell", _) => action.command = command_line(command),
+            ("skill", _) => action.skill = skill.name().map(Cow::into_owned),
+            _ => {}
+        }
+        action
+    }
+
+    fn output_framing(&self) -> &'static [&'static str] {
+        &["<shellId:", "<exited with exit code", "<command with id:"]
+    }
+
+    /// Its figures for a request are apart from the reply, where it has any.
+    fn replies_once_a_request(&self) -> bool {
+        false
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        vec!["copilot".into(), format!("--resume={session}")]
+    }
+}

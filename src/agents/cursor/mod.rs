@@ -1,0 +1,95 @@
+//! Cursor. A session is `projects/SLUG/agent-transcripts/ID/ID.jsonl` in its folder, with its sub-agents in
+//! `ID/subagents/`. Older ones lie straight in `agent-transcripts/`, some as plain text. None has results, ids,
+//! models or tokens.
+
+mod parser;
+mod prompt;
+mod slug;
+mod text;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use super::agent::{self, Agent, Parser, Storage, Unit};
+use super::disk::names_upward;
+use super::item::Reading;
+use super::patch;
+use super::tool::{Action, command_line};
+use crate::formats::jsonl::Json;
+
+const TRANSCRIPTS: &str = "agent-transcripts";
+
+pub struct Cursor;
+
+impl Agent for Cursor {
+    fn name(&self) -> &'static str {
+        "cursor"
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        agent::folders_in(&agent::home("CURSOR_CONFIG_DIR", "~/.cursor"), &["projects"])
+    }
+
+    fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
+        let id = name.strip_suffix(".txt").filter(|_| names_upward::<3>(folder).contains(&TRANSCRIPTS))?;
+        // Where a session has both forms, the JSONL is the later.
+        let has_jsonl = [format!("{id}.jsonl"), format!("{id}/{id}.jsonl")].iter().any(|it| folder.join(it).exists());
+        Some(if has_jsonl { Storage::Unrelated } else { Storage::Document })
+    }
+
+    fn skips_folder(&self, folder: &Path, name: &str) -> bool {
+        matches!(names_upward(folder), [_, "projects", ".cursor"]) && name != TRANSCRIPTS
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let [kind, role, message] = record.pick(["type", "role", "message"]);
+        let is_message = || matches!(role.tag(), "user" | "assistant") && message.get("content").exists();
+        kind.tag() == "turn_ended" || (!kind.exists() && is_message())
+    }
+
+    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
+        agent::restore::<parser::State>(saved)
+    }
+
+    fn locate(&self, key: &str, workspace: &Path) -> Option<PathBuf> {
+        slug::locate(key, workspace)
+    }
+
+    fn recognises_document(&self, text: &str, _: Json<'_>) -> bool {
+        text.trim_start().lines().next().is_some_and(text::names_a_speaker)
+    }
+
+    fn read_document(&self, text: &str, unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
+        text::read(text, unit, each);
+        Ok(())
+    }
+
+    fn action(&self, tool: &str, input: &str) -> Action {
+        let [command, path, file, target, text] =
+            Json::parse(input).unwrap_or_default().pick(["command", "path", "file_path", "target_file", "patch"]);
+        let path = path.or(file).or(target).name().map(Cow::into_owned);
+        let mut action = Action::default();
+        match tool {
+            "Read" | "ReadFile" | "read_file" => action.reads.extend(path),
+            "Write" | "StrReplace" | "Edit" | "Delete" | "write" | "edit_file" | "search_replace" | "delete_file" => {
+                action.writes.extend(path);
+            }
+            "ApplyPatch" | "apply_patch" => action.writes = patch::files(text.text().as_deref().unwrap_or(input)),
+            "Shell" | "run_terminal_cmd" => action.command = command_line(command),
+            _ => {}
+        }
+        action
+    }
+
+    fn keeps_results(&self) -> bool {
+        false
+    }
+
+    fn replies_once_a_request(&self) -> bool {
+        false
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["cursor-agent", "--resume", session].map(String::from).into()
+    }
+}

@@ -1,0 +1,82 @@
+//! Gemini CLI. A session is `tmp/PROJECT/chats/session-TIME-ID.jsonl` in its folder, with its sub-agents in
+//! `chats/SESSION/`. Before 0.39 it was one JSON object, saved whole each time.
+
+mod parser;
+mod project;
+
+use std::path::{Path, PathBuf};
+
+use super::agent::{self, Agent, Parser, Storage, Unit};
+use super::disk::names_upward;
+use super::genai;
+use super::item::Reading;
+use super::tool::Action;
+use crate::formats::jsonl::Json;
+
+const CHATS: &str = "chats";
+
+pub struct Gemini;
+
+impl Agent for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        agent::folders_in(&agent::home("GEMINI_CLI_HOME", "~").join(".gemini"), &["tmp"])
+    }
+
+    fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
+        let is_session = || name.starts_with("session-2") || names_upward::<2>(folder)[1] == CHATS;
+        // The first lists the prompts of all sessions again.
+        if matches!(name, "logs.json" | "oauth_creds.json" | "mcp-oauth-tokens.json") {
+            Some(Storage::Unrelated)
+        } else if name.contains(".unreadable-") || name.contains(".tmp-") {
+            is_session().then_some(Storage::Unrelated)
+        } else {
+            (name.ends_with(".json") && is_session()).then_some(Storage::Document)
+        }
+    }
+
+    fn skips_folder(&self, folder: &Path, name: &str) -> bool {
+        matches!(names_upward(folder), [_, "tmp", ".gemini"]) && name != CHATS
+    }
+
+    fn companions(&self, file: &Path) -> Vec<PathBuf> {
+        project::folder_of(file).map(|folder| folder.join(project::ROOT_FILE)).into_iter().collect()
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let [kind, session, project] = record.pick(["type", "sessionId", "projectHash"]);
+        !kind.exists() && session.id().is_some() && project.exists()
+    }
+
+    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
+        agent::restore::<parser::State>(saved)
+    }
+
+    fn locate(&self, key: &str, workspace: &Path) -> Option<PathBuf> {
+        project::locate(key, workspace)
+    }
+
+    fn recognises_document(&self, _: &str, json: Json<'_>) -> bool {
+        self.recognises(json) && json.get("messages").is_array()
+    }
+
+    fn read_document(&self, text: &str, unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
+        parser::read_document(Json::checked(text.trim_ascii()), unit, each);
+        Ok(())
+    }
+
+    fn action(&self, tool: &str, input: &str) -> Action {
+        genai::action(tool, input)
+    }
+
+    fn output_framing(&self) -> &'static [&'static str] {
+        &[genai::EXIT_CODE]
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["gemini", "--resume", session].map(String::from).into()
+    }
+}

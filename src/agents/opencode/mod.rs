@@ -1,0 +1,114 @@
+//! OpenCode. Its sessions are rows of `opencode.db` in its folder, in the tables of 1.x or of 2.x. Up to 1.1 they
+//! were files below `storage/`. Each layout is first exported as one JSON document, and only that is read.
+
+mod connection;
+mod database;
+mod document;
+mod export;
+mod files;
+mod parts;
+
+use std::borrow::Cow;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::agent::{self, Agent, Storage, Unit};
+use super::disk::{names_upward, with_suffix};
+use super::item::Reading;
+use super::patch;
+use super::tool::{Action, command_line};
+use crate::formats::jsonl::Json;
+use crate::workspace::resolve_partly;
+
+/// The folders of `storage/` that hold no sessions, though most name their files for one.
+const OTHER_STORES: [&str; 8] =
+    ["message", "part", "project", "session_diff", "session_share", "share", "todo", "plugin"];
+
+pub struct OpenCode;
+
+impl Agent for OpenCode {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        let home = resolve_partly(&agent::home("XDG_DATA_HOME", "~/.local/share").join("opencode"));
+        let named = std::env::var_os("OPENCODE_DB").filter(|path| !path.is_empty() && path != ":memory:");
+        let database = named.map(|path| resolve_partly(&home.join(path))).filter(|path| path.parent() != Some(&home));
+        [home].into_iter().chain(database).collect()
+    }
+
+    fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
+        if matches!(name, "auth.json" | "mcp-auth.json" | "account.json") {
+            Some(Storage::Unrelated)
+        } else if name.starts_with("ses_") && name.ends_with(".json") {
+            let is_other = matches!(names_upward(folder), [store, "storage"] if store != "session");
+            Some(if is_other { Storage::Unrelated } else { Storage::Document })
+        } else {
+            let is_database = name == "opencode.db" || (name.starts_with("opencode-") && name.ends_with(".db"));
+            is_database.then_some(Storage::Database)
+        }
+    }
+
+    fn skips_folder(&self, folder: &Path, name: &str) -> bool {
+        match names_upward(folder) {
+            ["opencode"] => matches!(name, "bin" | "log" | "repos" | "snapshot" | "tool-output" | "worktree"),
+            ["storage"] => OTHER_STORES.contains(&name),
+            _ => false,
+        }
+    }
+
+    fn companions(&self, file: &Path) -> Vec<PathBuf> {
+        let [name] = names_upward(file);
+        if name.contains(".json") { files::companions(file) } else { vec![with_suffix(file, "-wal")] }
+    }
+
+    fn has_database(&self) -> bool {
+        true
+    }
+
+    fn sessions_in(&self, database: &Path) -> io::Result<Vec<(String, u64)>> {
+        connection::read(database, database::sessions)
+    }
+
+    fn export(&self, file: &Path, session: Option<&str>) -> io::Result<Option<Vec<u8>>> {
+        let document = match session {
+            Some(id) => Some(connection::read(file, |connection| database::export(connection, id))?),
+            None => files::export(file)?,
+        };
+        Ok(document.map(String::into_bytes))
+    }
+
+    fn recognises_document(&self, _: &str, json: Json<'_>) -> bool {
+        let [info, messages] = json.pick(["info", "messages"]);
+        info.get("id").id().is_some() && messages.is_array()
+    }
+
+    fn read_document(&self, text: &str, _: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
+        document::read(Json::checked(text.trim_ascii()), each)
+    }
+
+    fn action(&self, tool: &str, input: &str) -> Action {
+        let [command, file, path, name, id, text] =
+            Json::parse(input).unwrap_or_default().pick(["command", "filePath", "path", "name", "id", "patchText"]);
+        let path = file.or(path).name().map(Cow::into_owned);
+        let mut action = Action::default();
+        match tool {
+            "read" => action.reads.extend(path),
+            "write" | "edit" | "multiedit" => action.writes.extend(path),
+            "patch" | "apply_patch" => action.writes = patch::files(text.text().as_deref().unwrap_or(input)),
+            "bash" | "shell" => action.command = command_line(command),
+            "skill" => action.skill = name.or(id).name().map(Cow::into_owned),
+            _ => {}
+        }
+        action
+    }
+
+    fn output_framing(&self) -> &'static [&'static str] {
+        &["Exited with code"]
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["opencode", "--session", session].map(String::from).into()
+    }
+}

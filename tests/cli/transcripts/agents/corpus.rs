@@ -1,0 +1,32 @@
+//! Files that the agents themselves wrote, against figures that were counted independently.
+
+use super::*;
+
+#[test]
+fn real_files_give_their_counted_figures() {
+    let samples = [
+        ("gemini/agtrace", ".gemini", "1|2|5|677"),
+        ("gemini/generated", ".gemini", "1|2|8|555"),
+        ("opencode/generated-1.1", ".local/share/opencode", "2|3|7|644"),
+        ("opencode/generated-1.19", ".local/share/opencode", "2|3|7|627"),
+        ("opencode/generated-2.2", ".local/share/opencode", "2|3|7|626"),
+        ("opencode/generated-upgraded", ".local/share/opencode", "2|4|8|730"),
+        ("copilot/lantern", ".copilot", "2|2|3|1409"),
+        ("cursor/git-ai", ".cursor", "1|1|10|NULL"),
+        ("pi/pi-mono", ".pi/agent", "1|88|391|83156"),
+        ("pi/generated", ".pi/agent", "2|3|5|436"),
+        ("qwen/lantern", ".qwen", "2|2|5|2706"),
+        ("qwen/generated", ".qwen", "2|3|7|616"),
+    ];
+    let totals = "SELECT group_concat(DISTINCT agent), count(*), sum(user_messages), sum(tool_calls),
+        sum(output_tokens), (SELECT count(*) FROM problems), (SELECT sum(undone) FROM turns) FROM sessions";
+    for (sample, home, figures) in samples {
+        let Some(fixture) = Fixture::corpus(&format!("transcripts/{sample}")) else { return };
+        let agent = sample.split('/').next().unwrap();
+        fixture.copy(&fixture.root, fixture.home.join(home));
+        fixture.run(&["source", "add", agent, "--all"]).exits(0);
+        assert_eq!(fixture.sql(totals), format!("{agent}|{figures}|0|0"), "{sample}");
+        fixture.run(&["source", "add", "transcript", "."]).exits(0);
+        assert_eq!(fixture.sql(totals), format!("{agent}|{figures}|0|0"), "{sample} with a copy");
+    }
+}
