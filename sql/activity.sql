@@ -1,11 +1,35 @@
 -- Sessions and hours for each day that had any, latest first.
 --
--- A session belongs to the day on which it started, in your time zone.
+-- A session counts on every day on which it was active, in your time zone. Hours are time worked: pauses of more
+-- than 15 minutes are left out, and time in which several sessions ran counts once.
 -- @title Activity
 -- @needs sessions
 -- @chart bar day sessions hours
-SELECT date(started_at, 'localtime') AS day, count(*) AS sessions, round(sum(duration_minutes + 0.0) / 60, 1) AS hours
-FROM sessions
-WHERE started_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
-GROUP BY day
+WITH parts(session_id, day, started_at, ended_at, last_active_at) AS (
+  SELECT session_id, date(max(started_at, coalesce(:since_time, '')), 'localtime'),
+    max(started_at, coalesce(:since_time, '')), ended_at, last_active_at
+  FROM active_spans
+  WHERE last_active_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
+    AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+  UNION ALL
+  -- What runs past midnight goes on in the next day.
+  SELECT session_id, date(day, '+1 day'), datetime(day, '+1 day', 'utc'), ended_at, last_active_at
+  FROM parts
+  WHERE date(last_active_at, 'localtime') > day AND day < coalesce(:until, '9999-12-31')
+),
+-- Each part adds only the time after the end of all that started before it.
+ordered AS (
+  SELECT session_id, day, started_at, ended_at,
+    max(ended_at) OVER (PARTITION BY day ORDER BY started_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS covered
+  FROM parts
+),
+days AS (
+  SELECT day, count(DISTINCT session_id) AS sessions,
+    sum(max(0, unixepoch(ended_at) - unixepoch(max(started_at, coalesce(covered, ''))))) AS seconds,
+    max(0, unixepoch(max(ended_at)) - unixepoch(day, '+1 day', 'utc')) AS past_midnight
+  FROM ordered
+  GROUP BY day
+)
+SELECT day, sessions, round((seconds - past_midnight) / 3600.0, 1) AS hours
+FROM days
 ORDER BY day DESC;

@@ -33,7 +33,7 @@ SELECT
   o.ref,
   coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
 FROM observations o
-WHERE o.status = 'open' AND o.copy_of IS NULL
+WHERE o.status = 'open' AND o.copy_of IS NULL AND (:project IS NULL OR o.project = :project)
   AND (:skill IS NULL OR o.ref IN of_skill)
   AND (:target IS NULL OR o.ref IN of_target)
 ORDER BY o.date NULLS LAST, o.number, o.ref;

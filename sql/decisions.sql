@@ -2,6 +2,7 @@
 -- @title Decisions
 -- @needs SELECT 1 FROM decisions -- no decision is recorded; `obs record decisions` adds one
 -- @param limit = 500 -- -1 lists them all.
+-- @max-rows :limit
 -- @hide ref, project
 SELECT time,
   coalesce(decision, 'Promote ' || candidate_tool_name) AS decision,
@@ -13,5 +14,5 @@ SELECT time,
   project, ref
 FROM decisions
 WHERE (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
-ORDER BY time DESC, ref
-LIMIT :limit;
+  AND (:project IS NULL OR project = :project)
+ORDER BY time DESC, ref;

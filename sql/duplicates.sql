@@ -12,6 +12,7 @@ WITH found AS (
     c.status = 'open' AND (coalesce(o.number, 0), o.ref) < (coalesce(c.number, 0), c.ref) AS is_earlier
   FROM observations o CROSS JOIN similar(o.ref, :score + 0.0) s CROSS JOIN observations c ON c.ref = s.ref
   WHERE o.status = 'open' AND +c.status IN ('open', 'actioned', 'declined') AND o.copy_of IS NULL AND c.copy_of IS NULL
+    AND (:project IS NULL OR o.project = :project AND c.project = :project)
 ),
 -- Two open entries find each other. Each pair is kept once, and points back in time, so links form no cycle.
 pairs AS MATERIALIZED (

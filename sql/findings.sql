@@ -5,4 +5,5 @@
 SELECT date(created_at, 'localtime') AS date, title, finding_type, triage, next_step, finding, project, ref
 FROM findings
 WHERE (:since_time IS NULL OR created_at >= :since_time) AND (:until_time IS NULL OR created_at < :until_time)
+  AND (:project IS NULL OR project = :project)
 ORDER BY created_at DESC, ref;

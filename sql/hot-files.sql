@@ -5,21 +5,22 @@
 -- @title Hot files
 -- @needs sessions
 -- @param limit = 50 -- -1 lists them all.
+-- @max-rows :limit
 -- @chart bar file sessions
 SELECT * FROM (
-  -- All time is quickest read by file, and a period by session.
+  -- Everything is quickest read by file, and a part of it by session.
   SELECT file, count(*) AS sessions, sum(reads) AS reads, sum(writes) AS writes
   FROM file_touches
-  WHERE coalesce(:since_time, :until_time) IS NULL
+  WHERE coalesce(:since_time, :until_time, :project, :agent) IS NULL
   GROUP BY file
   UNION ALL
   SELECT project_file, count(*), sum(reads), sum(writes)
   FROM session_files
-  WHERE coalesce(:since_time, :until_time) IS NOT NULL AND session_id IN (
+  WHERE coalesce(:since_time, :until_time, :project, :agent) IS NOT NULL AND session_id IN (
     SELECT session_id FROM active_spans
-    WHERE ended_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
+    WHERE last_active_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
+      AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
   )
   GROUP BY project_file
 )
-ORDER BY sessions DESC, writes DESC, file
-LIMIT :limit;
+ORDER BY sessions DESC, writes DESC, file;

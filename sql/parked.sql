@@ -12,5 +12,5 @@ SELECT id, title, parked_until, date,
   END AS remark,
   project, ref
 FROM observations
-WHERE status = 'parked' AND copy_of IS NULL
+WHERE status = 'parked' AND copy_of IS NULL AND (:project IS NULL OR project = :project)
 ORDER BY parked_until, number, ref;

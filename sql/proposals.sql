@@ -7,7 +7,7 @@ SELECT min(skill) AS skill, count(*) AS proposals, min(date) AS since,
 FROM (
   SELECT coalesce(p.skill_key, p.skill) AS key, min(p.skill) AS skill, o.ref, o.id, o.number, o.date
   FROM observation_proposals p CROSS JOIN observations o ON o.ref = p.ref
-  WHERE +o.status IN ('open', 'parked') AND o.copy_of IS NULL
+  WHERE +o.status IN ('open', 'parked') AND o.copy_of IS NULL AND (:project IS NULL OR o.project = :project)
   GROUP BY key, o.ref
 )
 GROUP BY key

@@ -5,7 +5,10 @@
 -- @hide ref
 
 -- @common
-WITH notes AS NOT MATERIALIZED (SELECT * FROM observations WHERE +status IN ('open', 'parked', 'actioned') AND copy_of IS NULL);
+WITH notes AS NOT MATERIALIZED (
+  SELECT * FROM observations
+  WHERE +status IN ('open', 'parked', 'actioned') AND copy_of IS NULL AND (:project IS NULL OR project = :project)
+);
 
 -- @section unchecked Siblings not checked, or only assumed
 -- @needs observations
@@ -35,7 +38,7 @@ SELECT id, title, group_concat(skill_key, ',' ORDER BY skill_key) FILTER (WHERE 
 FROM (
   SELECT DISTINCT o.id, o.number, o.title, o.ref, t.skill_key, instr(lower(o.resolution), t.skill_key) > 0 AS is_named
   FROM observations o CROSS JOIN observation_targets t ON t.ref = o.ref
-  WHERE +o.status = 'actioned' AND o.copy_of IS NULL AND +t.skill_key IS NOT NULL
+  WHERE +o.status = 'actioned' AND o.copy_of IS NULL AND +t.skill_key IS NOT NULL AND (:project IS NULL OR o.project = :project)
 )
 GROUP BY ref
 HAVING max(is_named) AND NOT min(is_named)
@@ -45,6 +48,7 @@ ORDER BY number, ref;
 -- @needs skills
 SELECT skill_key AS skill, count(*) AS copies, count(DISTINCT hash) AS versions, group_concat(path, ', ' ORDER BY path) AS paths
 FROM skills
+WHERE :project IS NULL OR skill_key IN (SELECT skill_key FROM skills WHERE project = :project)
 GROUP BY skill_key
 HAVING versions > 1
 ORDER BY skill_key;

@@ -5,14 +5,19 @@
 -- A figure is NULL where the workspace has no record of its kind at all.
 -- @title Skill health
 -- @wants sessions
+-- @wants SELECT 1 WHERE :agent IS NULL -- --agent narrows only the sessions, since observations and corrections name no agent
+-- @label observations notes
+-- @label per_session ratio
 -- @chart bar skill sessions open corrections
 WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   SELECT skill_key, max(installed), 0, 0, 0, 0 FROM skills GROUP BY skill_key
   UNION ALL
   SELECT skill_key, 0, count(DISTINCT session_id), 0, 0, 0
   FROM session_skills
-  WHERE coalesce(:since_time, :until_time) IS NULL OR session_id IN (
-    SELECT session_id FROM sessions WHERE started_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
+  WHERE coalesce(:since_time, :until_time, :project, :agent) IS NULL OR session_id IN (
+    SELECT session_id FROM active_spans
+    WHERE last_active_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
+      AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
   )
   GROUP BY skill_key
   UNION ALL
@@ -21,12 +26,13 @@ WITH counts(skill, installed, sessions, observations, open, corrections) AS (
     count(DISTINCT o.ref) FILTER (WHERE o.status = 'open'),
     0
   FROM observation_targets t CROSS JOIN observations o ON o.ref = t.ref
-  WHERE t.skill_key IS NOT NULL AND o.copy_of IS NULL
+  WHERE t.skill_key IS NOT NULL AND o.copy_of IS NULL AND (:project IS NULL OR o.project = :project)
   GROUP BY t.skill_key
   UNION ALL
   SELECT skill_key, 0, 0, 0, 0, count(*)
   FROM feedback
   WHERE type = 'correction' AND (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
+    AND (:project IS NULL OR project = :project)
   GROUP BY skill_key
 )
 SELECT skill,

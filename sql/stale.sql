@@ -15,6 +15,7 @@ WITH evidenced AS MATERIALIZED (
 SELECT id, title, date, CAST(julianday(:today) - julianday(date) AS INTEGER) AS days, area, project, ref
 FROM observations
 WHERE status = 'open' AND copy_of IS NULL AND dialect <> 'log' AND store IN evidenced
+  AND (:project IS NULL OR project = :project)
   AND (date IS NULL OR julianday(:today) - julianday(date) >= :days + 0)
   AND coalesce(fields ->> 'use_evidence', '') IN ('', '[]')
 ORDER BY date NULLS LAST, number, ref;

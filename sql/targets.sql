@@ -10,7 +10,7 @@ WITH aims AS MATERIALIZED (
   SELECT coalesce(t.skill_key, o.project || '/' || t.target) AS aim, min(t.target) AS target,
     iif(t.skill_key IS NULL, o.project, NULL) AS project, o.ref, o.id, o.number, o.status, o.date, o.closed_on
   FROM observation_targets t CROSS JOIN observations o ON o.ref = t.ref
-  WHERE +o.status IN ('open', 'parked', 'actioned') AND o.copy_of IS NULL
+  WHERE +o.status IN ('open', 'parked', 'actioned') AND o.copy_of IS NULL AND (:project IS NULL OR o.project = :project)
   GROUP BY aim, o.ref
 ),
 fixes AS MATERIALIZED (

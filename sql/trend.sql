@@ -7,10 +7,11 @@
 -- @chart line week queue opened closed
 WITH changes(day, opened, closed, queued) AS MATERIALIZED (
   SELECT date, count(*), 0, count(*) FILTER (WHERE status = 'open' OR closed_on > coalesce(date, ''))
-  FROM observations WHERE copy_of IS NULL GROUP BY date
+  FROM observations WHERE copy_of IS NULL AND (:project IS NULL OR project = :project) GROUP BY date
   UNION ALL
   SELECT closed_on, 0, count(*), -sum(closed_on > coalesce(date, ''))
-  FROM observations WHERE closed_on IS NOT NULL AND copy_of IS NULL GROUP BY closed_on
+  FROM observations WHERE closed_on IS NOT NULL AND copy_of IS NULL AND (:project IS NULL OR project = :project)
+  GROUP BY closed_on
 ),
 -- One mistyped year must not add centuries of empty weeks.
 bounds AS MATERIALIZED (

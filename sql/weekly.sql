@@ -5,6 +5,8 @@
 -- @title Weekly review
 -- @lines 48
 -- @param internal = 1 -- 0 leaves out the entries of type `internal`, for sharing.
+-- @money cost_usd unpriced_requests sessions_without_tokens
+-- @label cost_usd cost
 
 -- @common
 WITH projects AS MATERIALIZED (SELECT count(DISTINCT project) > 1 AS several FROM stores),
@@ -12,7 +14,7 @@ notes AS NOT MATERIALIZED (
   -- `label` is what `obs show` takes.
   SELECT *, coalesce(iif((SELECT several FROM projects), project || '#' || id, id), ref) AS label
   FROM observations
-  WHERE copy_of IS NULL AND (:internal = 1 OR lower(type) IS NOT 'internal')
+  WHERE copy_of IS NULL AND (:internal = 1 OR lower(type) IS NOT 'internal') AND (:project IS NULL OR project = :project)
 ),
 -- A path names a file of its own project; a skill is the same everywhere, however it is spelt.
 aims AS NOT MATERIALIZED (
@@ -33,6 +35,7 @@ periods AS MATERIALIZED (
     SELECT store, last_review, review_unfinished, until,
       iif(coalesce(:since, :until) IS NULL AND last_review <= :today, last_review, since) AS since
     FROM stores, usual
+    WHERE :project IS NULL OR project = :project
   )
 ),
 -- What belongs to no store is counted over the longest of those periods.
@@ -42,17 +45,48 @@ span AS MATERIALIZED (
     coalesce(:until_time, datetime(until, '+1 day', 'utc')) AS until_time
   FROM (SELECT coalesce((SELECT min(since) FROM periods), since) AS since, until FROM usual)
 ),
-recent_sessions AS NOT MATERIALIZED (
-  SELECT s.* FROM span CROSS JOIN sessions s ON s.started_at >= since_time AND s.started_at < until_time
+-- The parts of sessions that lie within it, in seconds since 1970.
+stretches AS NOT MATERIALIZED (
+  SELECT session_id, project, agent, started_at, last_active_at,
+    unixepoch(max(started_at, since_time)) AS start, unixepoch(min(ended_at, until_time)) AS finish,
+    agent IS NULL OR (SELECT output_tokens IS NULL AND assistant_messages > 0 FROM sessions s WHERE s.session_id = a.session_id) AS lacks_tokens
+  FROM span CROSS JOIN active_spans a ON last_active_at >= since_time AND started_at < until_time
+  WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+),
+usage AS NOT MATERIALIZED (
+  SELECT u.* FROM span CROSS JOIN session_usage u ON time >= since_time AND time < until_time
+  WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
 );
 
 -- @section period Period
 -- @inline {since} to {until} | ({only:40})
 -- @show 4
+-- @wants SELECT 1 WHERE :agent IS NULL -- --agent narrows only what comes from sessions
 SELECT since, until, iif((SELECT count(DISTINCT since) FROM periods) > 1, group_concat(store, ', ' ORDER BY store), NULL) AS only
 FROM (SELECT store, since, until FROM periods UNION ALL SELECT NULL, since, until FROM span)
 GROUP BY since
 ORDER BY since;
+
+-- @section activity Activity
+-- @needs sessions
+-- @inline {sessions} session(s) | ({hours} hours) | for {cost_usd} at list prices | (no price for {unpriced_models:40})
+-- Each stretch adds only the time after the end of all that started before it.
+WITH worked AS (
+  SELECT session_id, lacks_tokens, max(0, finish - max(start, coalesce(
+      max(finish) OVER (ORDER BY start ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start
+    ))) AS seconds
+  FROM stretches
+),
+spent AS (
+  SELECT round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests,
+    group_concat(DISTINCT model ORDER BY model) FILTER (WHERE cost_usd IS NULL) AS unpriced_models
+  FROM usage
+)
+SELECT count(DISTINCT session_id) AS sessions, round(sum(seconds) / 3600.0, 1) AS hours, cost_usd, unpriced_requests,
+  count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens, unpriced_models,
+  iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of
+FROM spent CROSS JOIN worked
+HAVING sessions > 0;
 
 -- @section stores Stores, with the change from the period before
 -- @needs observations
@@ -120,25 +154,22 @@ ORDER BY day;
 -- @section targets Top targets
 -- @list {open} open | {target} | {ids:30}
 -- @chart bar target open
-WITH queue AS NOT MATERIALIZED (SELECT * FROM aims WHERE +status = 'open'),
-largest AS MATERIALIZED (
-  SELECT aim FROM queue GROUP BY aim ORDER BY count(DISTINCT ref) DESC, min(date) NULLS LAST, aim LIMIT 5
-)
+-- @max-rows 5
 SELECT iif(min(target) = max(target), min(target), aim) AS target, count(*) AS open, min(date) AS oldest,
   group_concat(label, ' ' ORDER BY number, ref) AS ids
-FROM (SELECT aim, ref, label, number, date, min(target) AS target FROM queue WHERE +aim IN largest GROUP BY aim, ref)
+FROM (SELECT aim, ref, label, number, date, min(target) AS target FROM aims WHERE +status = 'open' GROUP BY aim, ref)
 GROUP BY aim
 ORDER BY open DESC, oldest NULLS LAST, aim;
 
 -- @section oldest Oldest open
 -- @unfold issue, improvement
 -- @list {label} | {title} | {days} day(s)
+-- @max-rows 5
 SELECT id, title, date, CAST(julianday(:today) - julianday(date) AS INTEGER) AS days, store, ref, label,
   coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
 FROM notes
 WHERE status = 'open'
-ORDER BY date NULLS LAST, number, ref
-LIMIT 5;
+ORDER BY date NULLS LAST, number, ref;
 
 -- @section parked Parked
 -- @unfold issue, improvement
@@ -171,7 +202,58 @@ SELECT coalesce(t.lineage, f.ref) AS id, f.title, f.triage, f.created_at, f.ref
 FROM span
 CROSS JOIN findings f ON f.created_at >= since_time AND f.created_at < until_time
 CROSS JOIN traces t ON t.path = f.path
+WHERE :project IS NULL OR f.project = :project
 ORDER BY f.created_at DESC, f.ref;
+
+-- @section projects Projects
+-- @list {project} | {hours} hours | {cost_usd} | {sessions} session(s)
+-- @show 3
+WITH worked AS (
+  SELECT project, session_id, lacks_tokens, max(0, finish - max(start, coalesce(
+      max(finish) OVER (PARTITION BY project ORDER BY start ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start
+    ))) AS seconds
+  FROM stretches
+),
+times AS (
+  SELECT project, sum(seconds) AS seconds, count(DISTINCT session_id) AS sessions,
+    count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens
+  FROM worked
+  GROUP BY project
+),
+spent AS MATERIALIZED (
+  SELECT project, round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests FROM usage GROUP BY project
+)
+SELECT t.project, round(seconds / 3600.0, 1) AS hours, cost_usd, unpriced_requests, sessions, sessions_without_tokens
+FROM times t LEFT JOIN spent ON spent.project IS t.project
+-- With one project, this would only repeat the activity.
+WHERE (SELECT count(*) FROM times) > 1
+ORDER BY seconds DESC, t.project;
+
+-- @section work Worked on
+-- @list {id} | {title} | {minutes} min | {cost_usd}
+-- @show 3
+WITH times AS (
+  SELECT session_id, sum(finish - start) AS seconds FROM stretches WHERE agent IS NOT NULL GROUP BY session_id
+),
+spent AS MATERIALIZED (
+  SELECT session_id, round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests FROM usage GROUP BY session_id
+)
+SELECT s.session_id, s.short_id AS id, s.project, s.title, CAST(round(seconds / 60.0) AS INTEGER) AS minutes,
+  spent.cost_usd, spent.unpriced_requests
+FROM times t CROSS JOIN sessions s ON s.session_id = t.session_id LEFT JOIN spent ON spent.session_id = t.session_id
+WHERE s.title IS NOT NULL
+ORDER BY seconds DESC, s.session_id;
+
+-- @section files Changed most
+-- @list {writes} write(s) | {file}
+-- @show 2
+-- An absolute path lies outside the project, as an agent's plans and scratch files do.
+SELECT project, project_file AS file, sum(writes) AS writes
+FROM session_files
+WHERE writes > 0 AND session_id IN (SELECT session_id FROM stretches WHERE agent IS NOT NULL)
+  AND project_file NOT GLOB '/*' AND project_file NOT GLOB '?:/*'
+GROUP BY project, project_file
+ORDER BY writes DESC, project, file;
 
 -- @section errors Tool errors
 -- @needs sessions
@@ -181,6 +263,9 @@ ORDER BY f.created_at DESC, f.ref;
 SELECT signature AS error, count(*) AS times, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, min(ref) AS ref
 FROM span CROSS JOIN tool_errors ON time >= since_time AND time < until_time
 WHERE signature IS NOT NULL
+  AND (coalesce(:project, :agent) IS NULL OR session_id IN (
+    SELECT session_id FROM sessions WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+  ))
 GROUP BY signature
 HAVING times > 1
 ORDER BY times DESC, signature;
@@ -192,11 +277,13 @@ ORDER BY times DESC, signature;
 WITH days(day) AS (
   SELECT max(since, date(until, '-90 days')) FROM span
   UNION ALL SELECT date(day, '+1 day') FROM days, span WHERE day < until
+),
+recent AS MATERIALIZED (
+  SELECT session_id, date(started_at, 'localtime') AS first_day, date(last_active_at, 'localtime') AS last_day FROM stretches
 )
-SELECT day,
-  (SELECT count(*) FROM sessions WHERE started_at >= datetime(day, 'utc') AND started_at < datetime(day, '+1 day', 'utc')) AS sessions
+SELECT day, (SELECT count(DISTINCT session_id) FROM recent WHERE first_day <= day AND last_day >= day) AS sessions
 FROM days
-WHERE EXISTS (SELECT 1 FROM recent_sessions)
+WHERE EXISTS (SELECT 1 FROM recent)
 ORDER BY day;
 
 -- @section areas Open by area
@@ -244,29 +331,22 @@ GROUP BY key
 HAVING proposals > 1
 ORDER BY proposals DESC, key;
 
--- @section activity Activity
--- @needs sessions
--- @inline {sessions} session(s) | ({hours} hours)
-SELECT count(*) AS sessions, round(sum(duration_minutes + 0.0) / 60, 1) AS hours
-FROM recent_sessions
-HAVING sessions > 0;
-
 -- @section skills Skills used
 -- @needs sessions
 -- @inline {skill} | {sessions}
+-- @max-rows 5
 SELECT k.skill_key AS skill, count(DISTINCT k.session_id) AS sessions
-FROM recent_sessions s CROSS JOIN session_skills k ON k.session_id = s.session_id
+FROM stretches s CROSS JOIN session_skills k ON k.session_id = s.session_id
 WHERE k.skill_key IS NOT NULL
 GROUP BY k.skill_key
-ORDER BY sessions DESC, skill
-LIMIT 5;
+ORDER BY sessions DESC, skill;
 
 -- @section corrections Corrections
 -- @inline {skill} | {corrections}
 -- @show 5
 SELECT coalesce(skill_key, '(no skill)') AS skill, count(*) AS corrections
 FROM span CROSS JOIN feedback ON time >= since_time AND time < until_time
-WHERE type = 'correction'
+WHERE type = 'correction' AND (:project IS NULL OR project = :project)
 GROUP BY skill_key
 ORDER BY corrections DESC, skill;
 
@@ -281,4 +361,5 @@ HAVING closures > 0;
 -- @inline {errors} error(s) and {warnings} warning(s) in {files} file(s); run obs check
 SELECT sum(severity = 'error') AS errors, sum(severity = 'warning') AS warnings, count(DISTINCT path) AS files
 FROM problems
+WHERE :project IS NULL OR project = :project
 HAVING files > 0;

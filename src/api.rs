@@ -42,7 +42,7 @@ impl Index {
     /// memory and there is no time limit, so do not pass on SQL that you do not trust.
     pub fn query(&self, sql: &str, parameters: &[(&str, Value)]) -> Result<Table, Error> {
         let request = QueryRequest { sql: service::Sql::Text(sql.into()), parameters: bind(parameters), section: None };
-        let (mut columns, mut rows) = (Vec::new(), Vec::new());
+        let (mut columns, mut rows, mut left_out) = (Vec::new(), Vec::new(), 0);
         let mut collect = |event| {
             match event {
                 Event::Outline(outline) => {
@@ -52,12 +52,13 @@ impl Index {
                     (columns, rows) = (only.columns.clone(), Vec::new());
                 }
                 Event::Row { values, .. } => rows.push(from_sql(values)),
+                Event::Cut(cut) => left_out = cut.left_out,
                 Event::Note(_) | Event::Start { .. } => {}
             }
             Ok(())
         };
         self.service.query(&request, &mut collect).map_err(Error)?;
-        Ok(Table { section: None, columns, rows })
+        Ok(Table { section: None, columns, rows, left_out })
     }
 
     /// Runs a saved report, and gives a table for each of its sections.
@@ -70,6 +71,7 @@ impl Index {
             section: results.declares_sections.then_some(part.section.name),
             columns: part.columns,
             rows: part.rows.into_iter().map(from_sql).collect(),
+            left_out: part.left_out,
         };
         Ok(results.sections.into_iter().map(table).collect())
     }
@@ -101,6 +103,8 @@ pub struct Table {
     pub columns: Vec<String>,
     /// One value for each column in each row.
     pub rows: Vec<Vec<Value>>,
+    /// How many more rows there are than the report's limit lets through.
+    pub left_out: usize,
 }
 
 /// A value of one of SQLite's five types.

@@ -64,6 +64,8 @@ pub enum Advice {
     InputValue(String, String),
     /// Giving a value to this parameter of the SQL.
     Bind(String),
+    /// Lifting the limit that this parameter sets.
+    NoLimit(String),
     /// Describing this table, or all of them.
     Schema(Option<String>),
     ListReports,
@@ -90,6 +92,7 @@ impl Advice {
             Self::Input(name) => format!("--{}", name.replace('_', "-")),
             Self::InputValue(name, value) => format!("{} {value}", Self::input(name).for_command_line()),
             Self::Bind(name) => format!("-p {name}=VALUE"),
+            Self::NoLimit(name) => format!("-p {name}=-1"),
             Self::Schema(Some(table)) => format!("`obs schema {table}`"),
             Self::Schema(None) => "`obs schema`".into(),
             Self::ListReports => "`obs query --list`".into(),

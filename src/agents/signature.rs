@@ -9,7 +9,7 @@ const MAX_LENGTH: usize = 200;
 static ALARM: LazyLock<Regex> = LazyLock::new(|| {
     let words = "error|fail|fatal|panic|exception|denied|not found|no such|cannot|can't|unable|timed out|refused|segmentation fault";
     // Compilers and linters write `file:line:column: message`, which need hold none of those words.
-    let diagnostic = r"^[!-~]+:[0-9]+:[0-9]+: ";
+    let diagnostic = r"^[!-~]+\.[a-z]+(?::[0-9]+){1,2}: [!-~]";
     Regex::new(&format!(r"(?i-u){words}|{diagnostic}|^conflict \(")).expect("the pattern is valid")
 });
 

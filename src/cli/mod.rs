@@ -23,6 +23,7 @@ mod source;
 mod status;
 mod watch;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -70,8 +71,11 @@ struct Arguments {
 }
 
 const EXAMPLES: &str = "\
+A report's name is a command too; `obs query --list` lists them.
+
 Examples:
-  obs query weekly
+  obs weekly
+  obs cost --since 30d
   obs search 'database is locked'
   obs query \"select id, title from observations where status = 'open'\"
 
@@ -112,6 +116,8 @@ enum Command {
     Mcp(mcp::Args),
     /// Print shell completions, or write man pages
     Completions(completions::Args),
+    #[command(external_subcommand)]
+    Report(Vec<OsString>),
 }
 
 const NEW_EXAMPLE: &str = "\
@@ -148,6 +154,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Source(args) => source::run(args, context),
         Command::Mcp(args) => mcp::run(args, context),
         Command::Completions(args) => completions::run(args, context),
+        Command::Report(words) => query::named::run(&words, context),
     }
 }
 

@@ -1,6 +1,7 @@
 //! `obs query`: SQL, saved reports, and the shell.
 
 mod completer;
+pub mod named;
 mod saved;
 mod shell;
 mod watchdog;
@@ -59,6 +60,12 @@ pub struct Options {
     /// An ISO week, such as 2026-W51, in place of --since and --until
     #[arg(long, conflicts_with_all = ["since", "until"])]
     pub week: Option<String>,
+    /// Only this project: a repository's name. Binds :project
+    #[arg(long, value_name = "NAME")]
+    pub project: Option<String>,
+    /// Only the sessions of this agent, such as claude. Binds :agent
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
     /// Print all the rows of one section of a report, and nothing else
     #[arg(long, value_name = "NAME")]
     pub section: Option<String>,
@@ -73,10 +80,8 @@ impl Options {
     }
 
     fn bindings(&self) -> Result<Parameters> {
-        Parameters::parse(
-            &self.parameters,
-            Period::new(self.since.as_deref(), self.until.as_deref(), self.week.as_deref())?,
-        )
+        let period = Period::new(self.since.as_deref(), self.until.as_deref(), self.week.as_deref())?;
+        Ok(Parameters::parse(&self.parameters, period)?.within(self.project.clone(), self.agent.clone()))
     }
 }
 
@@ -123,8 +128,10 @@ fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Res
         }
         return Err(error.into());
     }
-    writer.finish(&mut out)?;
-    Ok(out.flush()?)
+    let cuts = writer.finish(&mut out)?;
+    out.flush()?;
+    cuts.iter().for_each(|cut| context.note(cut));
+    Ok(())
 }
 
 /// What an event has to say on standard error.
@@ -132,7 +139,7 @@ pub fn notes(event: &Event) -> Vec<String> {
     match event {
         Event::Note(note) => vec![note.to_string()],
         Event::Start { caveats } => caveats.iter().map(|caveat| format!("obs: {caveat}")).collect(),
-        Event::Outline(_) | Event::Row { .. } => Vec::new(),
+        Event::Outline(_) | Event::Row { .. } | Event::Cut(_) => Vec::new(),
     }
 }
 

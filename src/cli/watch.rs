@@ -89,7 +89,7 @@ fn answer(sql: &Sql, options: &query::Options, service: &Service, context: &Cont
         ensure!(printed.out.len() <= MAX_BYTES, too_large());
         Ok(())
     })?;
-    writer.finish(&mut printed.out)?;
+    printed.notes.extend(writer.finish(&mut printed.out)?.iter().map(ToString::to_string));
     Ok(printed)
 }
 

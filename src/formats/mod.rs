@@ -5,6 +5,7 @@ pub mod date;
 pub mod decode;
 pub mod header;
 pub mod jsonl;
+pub mod local_time;
 pub mod markdown;
 mod numbered;
 pub mod observation;

@@ -56,6 +56,10 @@ pub struct Report {
     until: Option<String>,
     /// An ISO week such as `2026-W51`, in place of `since` and `until`.
     week: Option<String>,
+    /// Only this project: a repository's name.
+    project: Option<String>,
+    /// Only the sessions of this agent, such as `claude`.
+    agent: Option<String>,
     /// Text or numbers for the report's own parameters.
     #[serde(default)]
     params: Parameters,
@@ -63,7 +67,7 @@ pub struct Report {
 
 impl Tool for Report {
     const NAME: &str = "report";
-    const DESCRIPTION: &str = "Run a saved report, such as the weekly review, the backlog or recurring errors, and \
+    const DESCRIPTION: &str = "Run a saved report, such as the weekly review, the backlog, work, cost or recurring errors, and \
         return it as Markdown. With no name, list the reports.";
     const IF_CUT: &str = "Ask for one `section` or a shorter period, or use `query` with a LIMIT.";
 
@@ -79,7 +83,7 @@ impl Tool for Report {
             "`{name}` is no report's name; leave `name` out to list them, or use `query` for SQL"
         );
         let period = Period::new(self.since.as_deref(), self.until.as_deref(), self.week.as_deref())?;
-        let parameters = typed(self.params, period)?;
+        let parameters = typed(self.params, period)?.within(self.project, self.agent);
         run(server, QueryRequest { sql: Sql::Report(name), parameters, section: self.section }, Format::Markdown).await
     }
 }
@@ -124,7 +128,7 @@ fn collect(worker: Worker, request: QueryRequest, limits: Limits, format: Format
                 answer.clear();
                 caveats.iter().for_each(|caveat| answer.note(worded(caveat)));
             }
-            Event::Outline(_) | Event::Row { .. } => writer.write(&mut answer, event)?,
+            Event::Outline(_) | Event::Row { .. } | Event::Cut(_) => writer.write(&mut answer, event)?,
         }
         ensure!(!answer.is_cut(), "the answer is full");
         Ok(())
@@ -137,7 +141,9 @@ fn collect(worker: Worker, request: QueryRequest, limits: Limits, format: Format
         }
         (result, _) => result?,
     }
-    writer.finish(&mut answer)?;
+    for cut in writer.finish(&mut answer)? {
+        answer.note(worded(&cut));
+    }
     if answer.is_empty() {
         answer.note("No rows.");
     }

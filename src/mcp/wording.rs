@@ -7,6 +7,7 @@ pub fn worded(message: &Message) -> String {
         Advice::Input(name) => format!("`{name}`"),
         Advice::InputValue(name, value) => format!("{name}: \"{value}\""),
         Advice::Bind(name) => format!("`params`, as in {{\"{name}\": VALUE}}"),
+        Advice::NoLimit(name) => format!("`params` {{\"{name}\": -1}}"),
         Advice::Schema(Some(table)) => format!("`schema` with the `table` {table}"),
         Advice::Schema(None) => "`schema`".into(),
         Advice::ListReports => "`report` with no `name`".into(),

@@ -9,6 +9,7 @@ mod regexp;
 mod report;
 pub mod reports;
 mod results;
+mod row_limit;
 pub mod schema;
 mod skill_key;
 mod tokens;
@@ -22,6 +23,8 @@ pub use parameters::Parameters;
 pub use report::{ChartKind, Layout, MAX_SQL_BYTES, Report, Section};
 pub use results::{Collector, Results, SectionRows, data_size};
 pub use tokens::is_complete;
+
+use row_limit::RowLimit;
 
 use crate::cache::Snapshot;
 pub use crate::search::period::Period;
@@ -53,6 +56,7 @@ impl<'a> Query<'a> {
         query.parameters = parameters.resolve(report)?;
         for part in &mut query.parts {
             parameters::bind(&mut part.statement, &query.parameters)?;
+            part.limit = RowLimit::new(part.section.max_rows.as_ref(), &part.columns, &query.parameters);
         }
         query.test_evidence(&snapshot.connection)?;
         Ok(query)
@@ -71,6 +75,7 @@ impl<'a> Query<'a> {
             columns: part.columns.clone(),
             lacks_evidence: part.lacks_evidence,
             rows: Vec::new(),
+            left_out: 0,
         };
         let asks_for_details = |(name, value): &(String, Value)| name == report::DETAILS && *value == Value::Integer(1);
         Results {
@@ -99,12 +104,13 @@ impl<'a> Query<'a> {
 
 /// One section of a [`Query`].
 pub struct Part<'a> {
-    section: &'a Section,
+    pub section: &'a Section,
     columns: Vec<String>,
     /// It has no rows, whatever its statement would give.
     lacks_evidence: bool,
     report: &'a Report,
     statement: Statement<'a>,
+    limit: RowLimit,
 }
 
 impl<'a> Part<'a> {
@@ -115,23 +121,27 @@ impl<'a> Part<'a> {
         let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
         ensure!(!columns.is_empty(), guard::refusal());
         section.check_columns(&columns)?;
-        Ok(Self { section, columns, lacks_evidence: false, report, statement })
+        Ok(Self { section, columns, lacks_evidence: false, report, statement, limit: RowLimit::new(None, &[], &[]) })
     }
 
-    /// Hands each row to `take` as SQLite finds it.
-    pub fn for_each(&mut self, mut take: impl FnMut(Vec<Value>) -> Result<()>) -> Result<()> {
+    /// Hands each row to `take` as SQLite finds it, and says how many more `@max-rows` left out.
+    pub fn for_each(&mut self, mut take: impl FnMut(Vec<Value>) -> Result<()>) -> Result<usize> {
         if self.lacks_evidence {
-            return Ok(());
+            return Ok(0);
         }
         let mut rows = self.statement.raw_query();
         while let Some(row) = rows.next().map_err(|error| mistake::explain(error, self.report, self.section))? {
+            let group = self.limit.group_column.map(|index| row.get_ref(index)).transpose()?;
+            if !self.limit.admits(group.map_or(Value::Null, owned)) {
+                continue;
+            }
             let mut values = Vec::with_capacity(self.columns.len());
             for index in 0..self.columns.len() {
                 values.push(owned(row.get_ref(index)?));
             }
             take(values)?;
         }
-        Ok(())
+        Ok(self.limit.left_out)
     }
 }
 

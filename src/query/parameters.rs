@@ -15,6 +15,8 @@ use crate::search::period;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Parameters {
     pub period: Period,
+    pub project: Option<String>,
+    pub agent: Option<String>,
     /// By name, without the colon. The last of a name wins.
     #[serde(with = "crate::cache::values")]
     pub values: Vec<(String, Value)>,
@@ -31,7 +33,12 @@ impl Parameters {
                 _ => values.push((name, value)),
             }
         }
-        Ok(Self { period: Period::new(since.as_deref(), until.as_deref(), None)?, values })
+        Ok(Self { period: Period::new(since.as_deref(), until.as_deref(), None)?, values, ..Self::default() })
+    }
+
+    /// The same, narrowed to a project and an agent.
+    pub fn within(self, project: Option<String>, agent: Option<String>) -> Self {
+        Self { project, agent: agent.map(|agent| agent.to_lowercase()), ..self }
     }
 
     /// A parameter's name without the sign that marks it in SQL.
@@ -79,6 +86,8 @@ impl Parameters {
             "until" => self.period.until.clone(),
             "since_time" => self.period.since_time.clone(),
             "until_time" => self.period.until_time.clone(),
+            "project" => self.project.clone(),
+            "agent" => self.agent.clone(),
             "today" => Some(period::today().to_string()),
             _ => return default.cloned(),
         };

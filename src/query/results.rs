@@ -39,6 +39,8 @@ pub struct SectionRows {
     pub lacks_evidence: bool,
     #[serde(with = "crate::cache::values")]
     pub rows: Vec<Vec<Value>>,
+    /// How many more rows there are than its `@max-rows` lets through.
+    pub left_out: usize,
 }
 
 /// Fills an outline with its rows, provided that they are few enough to hold.

@@ -8,6 +8,7 @@ pub mod json;
 mod listings;
 mod markdown;
 mod page;
+mod readable;
 mod report;
 mod schema;
 mod table;

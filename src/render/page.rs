@@ -30,6 +30,8 @@ pub struct Block<'a> {
     pub rows: Vec<Vec<Value>>,
     /// How many of the rows are shown.
     pub shown: usize,
+    /// How many more there are than `rows` holds.
+    pub left_out: usize,
 }
 
 impl<'a> Page<'a> {
@@ -38,7 +40,7 @@ impl<'a> Page<'a> {
         let lacks_evidence = results.sections.iter().all(|part| part.lacks_evidence);
         let block = |part: &'a mut SectionRows| {
             let rows = std::mem::take(&mut part.rows);
-            Block::new(&part.section, part.columns.clone(), rows)
+            Block { left_out: part.left_out, ..Block::new(&part.section, part.columns.clone(), rows) }
         };
         let mut blocks: Vec<Block> =
             results.sections.iter_mut().filter(|part| !part.rows.is_empty()).map(block).collect();
@@ -76,7 +78,7 @@ fn share_spare_lines(blocks: &mut [Block], lines: usize) {
 
 impl<'a> Block<'a> {
     pub fn new(section: &'a Section, columns: Vec<String>, rows: Vec<Vec<Value>>) -> Self {
-        let mut block = Self { section, columns, rows, shown: 0 };
+        let mut block = Self { section, columns, rows, shown: 0, left_out: 0 };
         block.show(section.shown.unwrap_or(usize::MAX));
         block
     }
@@ -88,7 +90,7 @@ impl<'a> Block<'a> {
 
     /// About how many lines it takes in a terminal, with the blank one above it.
     fn height(&self) -> usize {
-        let rows = self.shown + usize::from(self.shown < self.rows.len());
+        let rows = self.shown + usize::from(self.shown < self.rows.len() + self.left_out);
         match self.section.layout {
             _ if self.shown == 0 => 0,
             Layout::Inline(_) => 1,
@@ -101,15 +103,21 @@ impl<'a> Block<'a> {
         matches!(self.section.layout, Layout::Inline(_))
     }
 
+    /// Whether its limit holds for each run of rows that agree in the first column shown.
+    pub fn is_grouped(&self) -> bool {
+        let group = self.section.max_rows.as_ref().and_then(|max_rows| max_rows.group.as_ref());
+        let first = visible(self.section, &self.columns).first().map(|&index| &self.columns[index]);
+        group.is_some() && group == first
+    }
+
     pub fn more(&self) -> Option<String> {
-        let left_out = self.rows.len() - self.shown;
-        (left_out > 0).then(|| format!("and {left_out} more"))
+        and_more(self.rows.len() - self.shown + self.left_out)
     }
 
     /// Only a table has one.
     pub fn header(&self) -> Vec<String> {
         match self.section.layout {
-            Layout::Table => pick(&self.columns, &visible(self.section, &self.columns)),
+            Layout::Table => headings(self.section, &self.columns, &visible(self.section, &self.columns)),
             _ => Vec::new(),
         }
     }
@@ -144,6 +152,14 @@ impl<'a> Block<'a> {
         }
         Some(Cell::from_text(&filled, starts_with_number))
     }
+}
+
+pub fn and_more(rows: usize) -> Option<String> {
+    (rows > 0).then(|| format!("and {rows} more"))
+}
+
+pub fn headings(section: &Section, columns: &[String], places: &[usize]) -> Vec<String> {
+    places.iter().map(|&index| section.label(&columns[index])).collect()
 }
 
 /// The cells that are not empty, as one text.

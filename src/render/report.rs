@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 
 use super::page::{self, Page};
-use super::{Format, RowWriter, Style, Value, html, json, markdown, row_writer, terminal};
-use crate::error::{Advice, Error, message};
+use super::readable::Readable;
+use super::{Format, Ink, RowWriter, Style, Value, html, json, markdown, one_line, row_writer, terminal};
+use crate::error::{Advice, Error, Message, message};
 use crate::query::{Collector, Layout, Results, SectionRows};
-use crate::service::Event;
+use crate::service::{Cut, Event};
 
 /// Writes the events of one query. Its notes are left to the caller.
 pub struct ReportWriter {
@@ -16,6 +17,10 @@ pub struct ReportWriter {
     rows_only: bool,
     /// `None` until the outline has come.
     form: Option<Form>,
+    /// One for each section, in a format that people read.
+    readable: Vec<Readable>,
+    /// The cuts that no page has taken in.
+    cuts: Vec<Cut>,
 }
 
 enum Form {
@@ -29,12 +34,29 @@ enum Form {
 impl ReportWriter {
     /// With `rows_only`, a report's one chosen section is written whole and bare.
     pub fn new(style: Style, rows_only: bool) -> Self {
-        Self { style, rows_only, form: None }
+        Self { style, rows_only, form: None, readable: Vec::new(), cuts: Vec::new() }
     }
 
-    pub fn write(&mut self, out: &mut dyn Write, event: Event) -> Result<()> {
+    pub fn write(&mut self, out: &mut dyn Write, mut event: Event) -> Result<()> {
+        if let Event::Row { section, values } = &mut event
+            && let Some(readable) = self.readable.get(*section)
+        {
+            readable.rewrite(values);
+        }
         match (event, &mut self.form) {
-            (Event::Outline(outline), _) => self.form = Some(self.form_for(*outline)?),
+            (Event::Outline(outline), _) => {
+                if matches!(self.style.format, Format::Table | Format::Markdown | Format::Html) {
+                    self.readable = outline.sections.iter().map(Readable::new).collect();
+                }
+                self.cuts.clear();
+                self.form = Some(self.form_for(*outline)?);
+            }
+            (Event::Cut(cut), Some(Form::Page(collector)))
+                if !collector.results.sections[cut.section].rows.is_empty() =>
+            {
+                collector.results.sections[cut.section].left_out = cut.left_out;
+            }
+            (Event::Cut(cut), _) => self.cuts.push(cut),
             (Event::Row { section, values }, Some(form)) => match form {
                 Form::Page(collector) => collector.push(section, values)?,
                 Form::JsonSections(json) => json.row(out, section, &values)?,
@@ -46,8 +68,8 @@ impl ReportWriter {
         Ok(())
     }
 
-    /// Writes what is left once the query has succeeded.
-    pub fn finish(self, out: &mut dyn Write) -> Result<()> {
+    /// Writes what is left once the query has succeeded. Gives a note for each cut that no page has taken in.
+    pub fn finish(self, out: &mut dyn Write) -> Result<Vec<Message>> {
         match self.form {
             Some(Form::Page(mut collector)) => {
                 let page = Page::new(&mut collector.results);
@@ -58,10 +80,22 @@ impl ReportWriter {
                 }
             }
             Some(Form::JsonSections(json)) => json.finish(out)?,
-            Some(Form::Rows(mut writer, _)) => writer.finish(out)?,
+            Some(Form::Rows(mut writer, _)) => {
+                writer.finish(out)?;
+                match (self.style.format, self.cuts.as_slice()) {
+                    (Format::Table, [cut]) => {
+                        let remedy = cut.remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default();
+                        let line = one_line(&format!("and {} more{remedy}", cut.left_out), usize::MAX);
+                        writeln!(out, "{}", Ink::Faint.on(&line, self.style))?;
+                        return Ok(Vec::new());
+                    }
+                    (Format::Markdown, [cut]) => writeln!(out, "\n…and {} more", cut.left_out)?,
+                    _ => {}
+                }
+            }
             None => {}
         }
-        Ok(())
+        Ok(self.cuts.iter().map(Cut::note).collect())
     }
 
     fn form_for(&self, outline: Results) -> Result<Form> {
@@ -83,7 +117,10 @@ impl ReportWriter {
                 if wants_details {
                     visible.extend(part.section.unfolded_places(&part.columns));
                 }
-                Form::Rows(row_writer(self.style, page::pick(&part.columns, &visible)), Some(visible))
+                Form::Rows(
+                    row_writer(self.style, page::headings(&part.section, &part.columns, &visible)),
+                    Some(visible),
+                )
             }
             (_, [part]) => Form::Rows(row_writer(self.style, part.columns.clone()), None),
             (_, parts) => {

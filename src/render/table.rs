@@ -154,7 +154,7 @@ impl Grid {
     pub fn line(&self, row: &[Cell]) -> String {
         let mut line = String::new();
         for (column, cell) in self.columns.iter().zip(row).filter(|(column, _)| column.width > 0) {
-            let shown = if self.cuts { text::cut(&cell.text, column.width) } else { cell.text.as_str().into() };
+            let shown = if self.cuts { text::cut_cell(&cell.text, column.width) } else { cell.text.as_str().into() };
             let padding = " ".repeat(column.width.saturating_sub(shown.width()));
             line.extend(if column.is_numeric { [&*padding, &*shown] } else { [&*shown, &*padding] });
             line.extend([' '; GAP]);

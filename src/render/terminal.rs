@@ -59,9 +59,29 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
     if block.section.layout != Layout::Table {
         return lines(block, style).iter().try_for_each(|line| writeln!(out, "{line}"));
     }
+    if block.is_grouped() {
+        return grouped(out, style, block);
+    }
     let mut table = TextTable::new(style, block.header());
     block.cells().take(block.shown).try_for_each(|cells| table.push(out, cells))?;
     table.finish(out)?;
+    block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
+}
+
+/// A table whose first column stands above each run of its rows, which leaves the others its room.
+fn grouped(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> {
+    let width = style.width.unwrap_or(usize::MAX);
+    let header: Vec<Cell> = block.header().iter().skip(1).map(|name| Cell::from_text(name, false)).collect();
+    let (groups, rows): (Vec<String>, Vec<Vec<Cell>>) =
+        block.cells().take(block.shown).map(|mut cells| (cells.remove(0).text, cells)).unzip();
+    let grid = Grid::fit(&header, &rows, style.width.map(|width| width.saturating_sub(GAP)));
+    writeln!(out, "{:GAP$}{}", "", Ink::Faint.on(&grid.line(&header), style))?;
+    for (index, (group, row)) in groups.iter().zip(&rows).enumerate() {
+        if groups[..index].last() != Some(group) {
+            writeln!(out, "{}", text::cut(group, width))?;
+        }
+        writeln!(out, "{:GAP$}{}", "", grid.line(row))?;
+    }
     block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
 }
 
@@ -104,7 +124,9 @@ fn list(mut rows: Vec<Vec<Cell>>, room: Option<usize>) -> Vec<String> {
         room.is_some_and(|room| Grid::fit(&[], &rows, None).width() > room) && rows.iter().any(ends_in_sentence);
     let hanging: Vec<Option<Cell>> = rows.iter_mut().map(|row| row.pop_if(|_| is_crowded)).collect();
     let grid = Grid::fit(&[], &rows, room);
-    let under = |cell: Cell| (cell.width > 0).then(|| " ".repeat(grid.second_column()) + &cell.text);
+    let indent = grid.second_column();
+    let width = room.map_or(usize::MAX, |room| room.saturating_sub(indent));
+    let under = |cell: Cell| (cell.width > 0).then(|| " ".repeat(indent) + &text::cut_cell(&cell.text, width));
     rows.iter().zip(hanging).flat_map(|(row, last)| [Some(grid.line(row)), last.and_then(under)]).flatten().collect()
 }
 

@@ -95,6 +95,20 @@ pub(super) fn cut(line: &str, width: usize) -> Cow<'_, str> {
     }
 }
 
+/// The same, except that a path loses its start, since its end says most.
+pub(super) fn cut_cell(cell: &str, width: usize) -> Cow<'_, str> {
+    let is_path = cell.contains('/') && !cell.contains(' ') && !cell.contains("://");
+    if !is_path || width == 0 || cell.width() <= width {
+        return cut(cell, width);
+    }
+    let mut used = 0;
+    let fitting = cell.grapheme_indices(true).rev().take_while(|(_, grapheme)| {
+        used += grapheme.width();
+        used < width
+    });
+    format!("…{}", &cell[fitting.last().map_or(cell.len(), |(at, _)| at)..]).into()
+}
+
 /// A line without controls, broken into pieces of at most `width` columns, at spaces where it can be.
 pub fn wrap(line: &str, width: usize) -> Vec<&str> {
     let words = WordSeparator::AsciiSpace.find_words(line);
@@ -151,7 +165,11 @@ pub(super) fn of(value: &Value) -> Cow<'_, str> {
 }
 
 pub(super) fn is_number(value: &Value) -> bool {
-    matches!(value, Value::Integer(_) | Value::Real(_))
+    match value {
+        Value::Integer(_) | Value::Real(_) => true,
+        Value::Text(text) => super::readable::dollars(text).is_some(),
+        Value::Null | Value::Blob(_) => false,
+    }
 }
 
 #[cfg(test)]

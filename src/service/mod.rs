@@ -5,6 +5,7 @@
 //! locks, so an async front end makes them on a blocking thread.
 
 mod check;
+mod filters;
 mod notes;
 mod query;
 mod reports;
@@ -25,7 +26,7 @@ use serde::Serialize;
 
 pub use crate::error::{Advice, Error, ErrorKind, Message};
 pub use check::{CheckReport, CheckRequest, Found};
-pub use query::{Event, QueryRequest, Sink, Sql};
+pub use query::{Cut, Event, QueryRequest, Sink, Sql};
 pub use reports::{SaveRequest, SavedReport};
 pub use scope::{Scope, Settings};
 pub use search::SearchRequest;

@@ -6,10 +6,10 @@ use rusqlite::InterruptHandle;
 use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Error, Result, Service, notes};
+use super::{Answer, Error, Result, Service, filters, notes};
 use crate::error::{Advice, Message, message};
 use crate::query::schema::{self, TableSchema};
-use crate::query::{Collector, Parameters, Period, Query, Report, Results, reports};
+use crate::query::{Collector, Parameters, Query, Report, Results, Section, reports};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QueryRequest {
@@ -43,6 +43,40 @@ pub enum Event {
         #[serde(with = "crate::cache::values")]
         values: Vec<Value>,
     },
+    /// It follows the rows of a section that has more.
+    Cut(Cut),
+}
+
+/// The rows that a section's `@max-rows` left out.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Cut {
+    /// The section's place in the outline.
+    pub section: usize,
+    /// The report and the section, for people.
+    pub name: String,
+    pub left_out: usize,
+    /// How to get them all, if there is a way.
+    pub remedy: Option<Message>,
+}
+
+impl Cut {
+    fn new(report: &Report, place: usize, section: &Section, left_out: usize) -> Self {
+        let name = report.name.as_deref().unwrap_or("query");
+        Self {
+            section: place,
+            name: if section.name.is_empty() { name.into() } else { format!("{name} ({})", section.name) },
+            left_out,
+            remedy: section.limit_parameter().map(|name| message![Advice::NoLimit(name.into()), " lists them all"]),
+        }
+    }
+
+    /// For a reader whose format has no room to say so.
+    pub fn note(&self) -> Message {
+        let rows = if self.left_out == 1 { "row is" } else { "rows are" };
+        let mut note = Message::from(format!("{}: {} more {rows} left out", self.name, self.left_out));
+        self.remedy.iter().for_each(|remedy| note.append("; ", remedy.clone()));
+        note
+    }
 }
 
 /// Takes a query's events. An error ends the query.
@@ -85,6 +119,7 @@ impl Service {
                 Event::Start { caveats } => notes.extend(caveats),
                 Event::Outline(outline) => collector = Collector::new(*outline, true),
                 Event::Row { section, values } => collector.push(section, values)?,
+                Event::Cut(cut) => collector.results.sections[cut.section].left_out = cut.left_out,
             }
             Ok(())
         })?;
@@ -105,20 +140,22 @@ impl Service {
         sink: Sink<'_>,
     ) -> Result<()> {
         let report = self.load(&request.sql)?;
-        if request.parameters.period != Period::default() && !report.uses_period() {
-            let [since, until, week] = ["since", "until", "week"].map(Advice::input);
-            let reason = " are ignored: this query has no date parameter such as :since";
-            sink(Event::Note(message![since, ", ", until, " and ", week, reason]))?;
-        }
+        filters::ignored(&request.parameters, &report)?.into_iter().try_for_each(|note| sink(Event::Note(note)))?;
         self.read(self.freshness(), |snapshot| {
             sink(Event::Start { caveats: notes::caveats(snapshot)? })?;
+            if let Some(note) = filters::unknown_project(snapshot, &request.parameters, &report)? {
+                sink(Event::Note(note))?;
+            }
             let _guard = guard(snapshot.connection.get_interrupt_handle())?;
             let mut query = Query::prepare(snapshot, &report, &request.parameters, request.section.as_deref())?;
             let outline = query.outline();
             outline.notes.iter().try_for_each(|note| sink(Event::Note(note.clone().into())))?;
             sink(Event::Outline(Box::new(outline)))?;
             for (section, part) in query.parts.iter_mut().enumerate() {
-                part.for_each(|values| sink(Event::Row { section, values }))?;
+                let left_out = part.for_each(|values| sink(Event::Row { section, values }))?;
+                if left_out > 0 {
+                    sink(Event::Cut(Cut::new(&report, section, part.section, left_out)))?;
+                }
             }
             Ok(())
         })

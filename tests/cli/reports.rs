@@ -144,7 +144,7 @@ fn weekly_for_a_week() {
             ("proposals", "skill ids", "draft-gate|0001 0004"),
             ("relapses", "target fixed_on ids", "docs/release.md|2026-02-25|0004"),
             ("repeats", "id earlier_id earlier_status", "0004|0002|actioned"),
-            ("activity", "sessions hours", "2|1.5"),
+            ("activity", "sessions hours", "2|1.0"),
             ("days", "sessions", "1; 0; 0; 0; 0; 0; 1"),
             ("skills", "skill sessions", "gate|2; notes|1"),
             ("corrections", "skill corrections", "gate|2; notes|1"),
@@ -160,6 +160,7 @@ fn weekly_as_a_page() {
     insta::assert_snapshot!(page, @"
     Weekly review
     Period        2026-03-02 to 2026-03-08
+    Activity      2 sessions (1.0 hours)
 
     Stores, with the change from the period before
     store               open  parked  new  closed  change             review
@@ -187,7 +188,6 @@ fn weekly_as_a_page() {
     Open by area  docs 3 · gates 2
     After a fix   docs/release.md (0004)
     Proposed      draft-gate (0001 0004)
-    Activity      2 sessions (1.5 hours)
     Skills used   gate 2 · notes 1
     Corrections   gate 2 · notes 1
     Undated       1 closure without a date, counted in no period
@@ -313,7 +313,7 @@ fn reports_of_one_table() {
         (&["skill-health", WEEK], "skill sessions observations", "gate|2|1; notes|1|0; idle|0|0; linter|0|0"),
         (&["unused-skills"], "name", "idle"),
         (&["unused-skills", WEEK], "name", "idle; linter"),
-        (&["activity"], "day sessions hours", "2026-03-08|1|0.5; 2026-03-02|1|1.0; 2026-03-01|1|0.5"),
+        (&["activity"], "day sessions hours", "2026-03-09|1|0.5; 2026-03-08|1|0.0; 2026-03-02|1|1.0; 2026-03-01|1|0.5"),
         (&["hot-files"], "file sessions", "a.rs|3; b.rs|2"),
         (&["hot-files", "--until=2026-03-01"], "file sessions", "a.rs|1"),
         (
@@ -438,7 +438,7 @@ fn the_examples_reports_read_at_eighty_columns() {
     for (name, expected) in [
         ("errors", "sqlite3.OperationalError: database is locked"),
         ("errors", "3fd42359-92ed-4f45-9a1a-fe878b33e968.jsonl:"),
-        ("sessions", "2026-12-18 09:45:00     20.0"),
+        ("sessions", "2026-12-18 09:45   20"),
         ("tokens", "2026-12-16  claude-sonnet-4-5"),
         ("backlog", "Importer guesses the columns of each new GTFS feed"),
     ] {

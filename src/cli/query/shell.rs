@@ -13,6 +13,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::completer::{self, Completer};
+use super::named::ReportLine;
 use super::{Options, saved};
 use crate::cli::Context;
 use crate::query::reports;
@@ -70,18 +71,6 @@ pub fn run(options: &Options, context: &Context) -> Result<()> {
 
 struct Shell<'a> {
     options: &'a Options,
-    context: Context,
-}
-
-/// Run a report
-#[derive(Parser)]
-#[command(bin_name = "obs>", no_binary_name = true)]
-struct ReportLine {
-    /// The report's name
-    name: String,
-    #[command(flatten)]
-    options: Options,
-    #[command(flatten)]
     context: Context,
 }
 

@@ -3,12 +3,12 @@
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::types::Value;
 
-use super::{Chart, ChartKind, Layout, Parameter};
+use super::{Chart, ChartKind, Count, Layout, MaxRows, Parameter};
 use crate::query::parameters::typed;
 use crate::text::nearest;
 
-/// A slip away from one of these is an error. `needs`, `wants` and `unfold` are not among them, since
-/// saved reports may have tags of their own such as `@feeds`.
+/// A slip away from one of these is an error. The other directives are not among them, since saved reports may
+/// have tags of their own such as `@feeds`.
 const NAMES: [&str; 10] = ["title", "lines", "param", "common", "section", "list", "inline", "show", "hide", "chart"];
 
 pub enum Directive<'a> {
@@ -22,6 +22,9 @@ pub enum Directive<'a> {
     Hide(Vec<String>),
     Unfold(Vec<String>),
     Chart(Chart),
+    MaxRows(MaxRows),
+    Money(Vec<String>),
+    Label { column: String, label: String },
     Need { text: &'a str, is_required: bool },
 }
 
@@ -46,6 +49,12 @@ impl<'a> Directive<'a> {
             "unfold" => Self::Unfold(columns(rest)),
             "needs" | "wants" => Self::Need { text: rest, is_required: name == "needs" },
             "chart" => Self::Chart(chart(rest)?),
+            "max-rows" => Self::MaxRows(max_rows(rest)?),
+            "money" => Self::Money(columns(rest)),
+            "label" => {
+                let (column, label) = first_word(rest);
+                Self::Label { column: column.into(), label: label.into() }
+            }
             _ => match nearest(name, NAMES) {
                 Some(meant) => bail!("unknown directive @{name}; did you mean @{meant}?"),
                 None => return Ok(None),
@@ -94,6 +103,16 @@ fn chart(text: &str) -> Result<Chart> {
         _ => bail!("@chart takes `bar` or `line`, and then perhaps the columns to draw"),
     };
     Ok(Chart { kind, columns: columns(rest) })
+}
+
+/// A number or `:parameter`, and then perhaps a column.
+fn max_rows(text: &str) -> Result<MaxRows> {
+    let (count, group) = first_word(text);
+    let count = match count.strip_prefix(':').filter(|name| !name.is_empty()) {
+        Some(name) => Count::Parameter(name.into()),
+        None => Count::Fixed(count.parse().ok().context("@max-rows takes a number or a `:parameter`")?),
+    };
+    Ok(MaxRows { count, group: (!group.is_empty()).then(|| group.into()) })
 }
 
 fn columns(text: &str) -> Vec<String> {

@@ -45,7 +45,7 @@ pub struct Parameter {
     pub default: Option<Value>,
 }
 
-/// One statement, and how pages show its rows. JSON, CSV and TSV always have every row and column.
+/// One statement, and how pages show its rows. Of all this, only `max_rows` concerns JSON, CSV and TSV.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Section {
     pub name: String,
@@ -58,6 +58,13 @@ pub struct Section {
     /// Columns of long text, which pages show under their row and only on request.
     pub unfolded: Vec<String>,
     pub chart: Option<Chart>,
+    pub max_rows: Option<MaxRows>,
+    /// Each a column of dollars, and then those that count what is missing from its sum.
+    pub money: Vec<Vec<String>>,
+    /// Columns, each with its heading on a page.
+    pub labels: Vec<(String, String)>,
+    /// Pages show its times in the user's zone.
+    pub has_utc_times: bool,
     /// The evidence that its rows rest on.
     #[serde(skip)]
     pub(super) needs: Vec<Need>,
@@ -74,6 +81,20 @@ pub enum Layout {
     List(Vec<String>),
     /// All rows on one line, each the cells of these templates.
     Inline(Vec<String>),
+}
+
+/// How many rows a section gives in any format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MaxRows {
+    pub count: Count,
+    /// The count holds for each run of rows that agree in this column.
+    pub group: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Count {
+    Fixed(usize),
+    Parameter(String),
 }
 
 /// `{column}` in a template, or `{column:30}` to show at most so many characters of it.
@@ -109,8 +130,12 @@ impl Report {
         self.sections.iter().any(|section| !section.name.is_empty())
     }
 
+    pub fn uses(&self, name: &str) -> bool {
+        self.parameters.iter().any(|parameter| parameter.name == name)
+    }
+
     pub fn uses_period(&self) -> bool {
-        self.parameters.iter().any(|parameter| PERIOD.contains(&parameter.name.as_str()))
+        PERIOD.iter().any(|name| self.uses(name))
     }
 
     /// The names of its parameters, other than the dates that every query has.
@@ -136,12 +161,26 @@ impl Report {
 }
 
 impl Section {
+    /// A column's heading on a page.
+    pub fn label(&self, column: &str) -> String {
+        let labelled = self.labels.iter().rfind(|(name, label)| name == column && !label.is_empty());
+        labelled.map_or(column, |(_, label)| label.as_str()).to_owned()
+    }
+
+    /// The parameter that says how many rows it gives.
+    pub fn limit_parameter(&self) -> Option<&str> {
+        match &self.max_rows.as_ref()?.count {
+            Count::Parameter(name) => Some(name),
+            Count::Fixed(_) => None,
+        }
+    }
+
     /// The places of the columns that it unfolds.
     pub fn unfolded_places(&self, columns: &[String]) -> Vec<usize> {
         self.unfolded.iter().filter_map(|name| columns.iter().position(|column| column == name)).collect()
     }
 
-    /// Fails if the chart or a template names a column that the statement does not give.
+    /// Fails if the chart, a template or the limit names a column that the statement does not give.
     pub(super) fn check_columns(&self, columns: &[String]) -> Result<()> {
         let in_chart = self.chart.iter().flat_map(|chart| &chart.columns).map(String::as_str);
         let in_templates = self
@@ -150,7 +189,10 @@ impl Section {
             .iter()
             .flat_map(|template| Layout::pieces(template))
             .filter_map(|(_, slot)| Some(slot?.column));
-        if let Some(name) = in_chart.chain(in_templates).find(|name| !columns.iter().any(|column| column == name)) {
+        let in_limit = self.max_rows.iter().filter_map(|max_rows| max_rows.group.as_deref());
+        if let Some(name) =
+            in_chart.chain(in_templates).chain(in_limit).find(|name| !columns.iter().any(|column| column == name))
+        {
             let guess = did_you_mean(name, columns.iter().map(String::as_str));
             bail!("the report shows a column `{name}` that its SQL does not give{guess}");
         }

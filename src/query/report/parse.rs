@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::directive::Directive;
 use super::need::Test;
-use super::{DETAILS, Need, Parameter, Report, Section};
+use super::{Count, DETAILS, Need, Parameter, Report, Section};
 use crate::error::{Advice, Error, message};
 use crate::query::mistake::point_at;
 use crate::query::tokens::{Kind, Token, tokens};
@@ -106,6 +106,14 @@ impl Parser {
             Directive::Show(rows) => self.current().section.shown = Some(rows),
             Directive::Hide(columns) => self.current().section.hidden.extend(columns),
             Directive::Chart(chart) => self.current().section.chart = Some(chart),
+            Directive::Money(columns) => self.current().section.money.push(columns),
+            Directive::Label { column, label } => self.current().section.labels.push((column, label)),
+            Directive::MaxRows(max_rows) => {
+                if let Count::Parameter(name) = &max_rows.count {
+                    self.parameter(name)?;
+                }
+                self.current().section.max_rows = Some(max_rows);
+            }
             Directive::Unfold(columns) => {
                 self.parameter(DETAILS)?.default.get_or_insert(0.into());
                 self.current().section.unfolded.extend(columns);
@@ -159,10 +167,19 @@ impl Parser {
                 ensure!(section.name.is_empty(), "section `{}` has no SQL", section.name);
                 bail!(Error::invalid(message!["there is no SQL to run; try ", Advice::FirstQuery]));
             };
-            report.sections.push(Section { sql: statement(&report.source, common.clone(), code), ..section });
+            let sql = statement(&report.source, common.clone(), code.clone());
+            let has_utc_times = report.name.is_some() && !shifts_times(&sql, &report.source[code]);
+            report.sections.push(Section { sql, has_utc_times, ..section });
         }
         Ok(report)
     }
+}
+
+/// Whether a statement may give times that are not in UTC, which a page must not shift again. `own_code` is the
+/// statement without the common clause.
+fn shifts_times(statement: &str, own_code: &str) -> bool {
+    tokens(statement).any(|token| token.is("'localtime'"))
+        || tokens(own_code).any(|token| token.is("datetime") || token.is("strftime"))
 }
 
 /// The common clause and a section's code, each at the offset that it has in the source.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 use unicode_width::UnicodeWidthStr;
 
-use super::record::{Row, cut, shown, text};
+use super::record::{Row, cut, shown_in, text};
 
 /// A terminal gets the start of a long list. JSON gets all of it.
 const MAX_LINES: usize = 20;
@@ -48,7 +48,7 @@ fn lines(first: &[Row], total: usize) -> Vec<String> {
     let mut lines = vec![String::new(); first.len()];
     for column in first.first().into_iter().flat_map(Row::keys) {
         let arrow = if column == "corrected" { "→  " } else { "" };
-        let cell = |row: &Row| row.get(column).and_then(shown).map(|value| format!("{arrow}{}", cut(&value)));
+        let cell = |row: &Row| Some(format!("{arrow}{}", cut(&shown_in(column, row.get(column)?)?)));
         let cells: Vec<String> = first.iter().map(|row| cell(row).unwrap_or_default()).collect();
         let Some(widest) = cells.iter().map(|cell| cell.width()).max().filter(|&widest| widest > 0) else { continue };
         for (line, cell) in lines.iter_mut().zip(cells) {

@@ -10,6 +10,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
 use super::links::Links;
+use crate::formats::local_time;
 
 /// Larger JSON stays text: as a tree it would take dozens of times its size in memory.
 const MAX_NESTED_BYTES: usize = 1 << 20;
@@ -95,7 +96,7 @@ impl Record {
     }
 
     fn values(&self, columns: &'static [&'static str]) -> impl Iterator<Item = (&'static str, String)> {
-        columns.iter().filter_map(|&name| Some((name, shown(self.columns.get(name)?)?)))
+        columns.iter().filter_map(|&name| Some((name, shown_in(name, self.columns.get(name)?)?)))
     }
 }
 
@@ -198,7 +199,13 @@ fn holds_json(column: &str) -> bool {
     matches!(column, "fields" | "data" | "allowed_tools")
 }
 
-pub(super) fn shown(value: &Value) -> Option<String> {
+/// A column's value for reading, with a time in the user's zone.
+pub(super) fn shown_in(column: &str, value: &Value) -> Option<String> {
+    let is_time = column == "time" || column.ends_with("_at");
+    shown(value).map(|text| if is_time { local_time::or_unchanged(&text) } else { text })
+}
+
+fn shown(value: &Value) -> Option<String> {
     match value {
         Value::Null => None,
         Value::String(text) => Some(text.clone()),

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::query::ChartKind;
 use crate::render::page::Block;
-use crate::render::{Value, one_line, text};
+use crate::render::{Value, one_line, readable, text};
 
 /// There are this many colours.
 const MAX_SERIES: usize = 4;
@@ -58,7 +58,7 @@ pub fn draw(block: &Block) -> Option<Drawing> {
     };
     let series = |(colour, &column): (usize, &usize)| Series {
         colour,
-        name: one_line(&block.columns[column], MAX_LABEL_LENGTH),
+        name: one_line(&block.section.label(&block.columns[column]), MAX_LABEL_LENGTH),
         points: rows.iter().enumerate().map(|(index, row)| point(index, &row[column])).collect(),
     };
     Some(Drawing {
@@ -90,6 +90,7 @@ fn number(value: &Value) -> Option<f64> {
         Value::Integer(number) => Some(number as f64),
         // Sums of larger numbers could overflow.
         Value::Real(number) if number.abs() < 1e300 => Some(number),
+        Value::Text(ref text) => readable::dollars(text),
         _ => None,
     }
 }

@@ -9,7 +9,7 @@ use minijinja::{Environment, context};
 use serde::Serialize;
 
 use super::details::Detail;
-use super::page::{Block, Page};
+use super::page::{Block, Page, and_more};
 use super::table::Cell;
 use super::{RowWriter, Value, plain};
 use crate::query::{Layout, Section};
@@ -41,7 +41,9 @@ struct View {
     header: Vec<Cell>,
     rows: Vec<Row>,
     shown: usize,
+    /// The rows that wait behind a click, and those that the page does not hold.
     more: Option<String>,
+    left_out: Option<String>,
     chart: Option<chart::Drawing>,
 }
 
@@ -70,7 +72,8 @@ impl View {
                 .map(|(index, name)| Cell::from_text(name, is_numeric(index)))
                 .collect(),
             shown: block.shown,
-            more: block.more(),
+            more: and_more(rows.len() - block.shown),
+            left_out: and_more(block.left_out),
             chart: chart::draw(block),
             rows,
         }

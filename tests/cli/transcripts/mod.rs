@@ -4,12 +4,14 @@ mod agents;
 mod claude;
 mod codex;
 mod codex_calls;
+mod cost;
 mod edits;
 mod folders;
 mod prompts;
 mod property;
 mod reading;
 mod time;
+mod week;
 
 use serde_json::{Value, json};
 

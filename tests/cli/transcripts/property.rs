@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::codex_calls::{command, output, script};
+use super::cost::CONFIG;
 use super::prompts::sdk_fork;
 use super::*;
 
@@ -24,6 +25,8 @@ enum Change {
     Vanish,
     /// The folder in which the odd sessions run becomes a worktree of the workspace, or stops being one.
     Link(bool),
+    /// The user gives the model of the replies a price, or takes it away.
+    Price(u8),
 }
 
 fn change() -> impl Strategy<Value = Change> {
@@ -33,6 +36,7 @@ fn change() -> impl Strategy<Value = Change> {
         1 => Just(Change::Shrink),
         1 => Just(Change::Vanish),
         1 => any::<bool>().prop_map(Change::Link),
+        2 => (0..3_u8).prop_map(Change::Price),
     ]
 }
 
@@ -103,6 +107,8 @@ proptest! {
                 }
                 Change::Shrink => drop(files[file].pop()),
                 Change::Vanish => files[file].clear(),
+                Change::Price(0) => fixture.write(fixture.home.join(CONFIG), ""),
+                Change::Price(rate) => fixture.write(fixture.home.join(CONFIG), format!("[prices.opus]\ninput = {rate}.1\noutput = 7")),
                 Change::Link(is_linked) => {
                     let pointer = format!("gitdir: {}/.git/worktrees/tree", fixture.root.display());
                     fixture.write(tree.join(".git"), if is_linked { &pointer } else { "" });

@@ -26,7 +26,8 @@ fn reports_give_the_figures_of_their_period() {
     let fixture = two_days();
     let report = |args: &[&str]| rows(&fixture.json(&[&["query"], args].concat()));
     assert_eq!(fixture.column("tool_calls", &["query", "sessions"]), "3");
-    assert_eq!(report(&["sessions", "--since", "2026-03-04"]), "");
+    assert_eq!(fixture.column("session_id", &["query", "sessions", "--since", "2026-03-04"]), "abc123");
+    assert_eq!(report(&["sessions", "--since", "2026-03-05"]), "");
     assert_eq!(report(&["tools"]), "Bash|2|1|2|100.0; Read|1|1|0|0.0");
     assert_eq!(
         report(&["errors"]),

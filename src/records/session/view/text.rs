@@ -5,6 +5,7 @@ use std::fmt::{self, Formatter};
 
 use super::{Message, View};
 use crate::formats::jsonl::Json;
+use crate::formats::local_time;
 
 /// The lines that an abridged text keeps at each end, and the characters that it keeps of a line.
 const LINES_AT_EACH_END: usize = 4;
@@ -35,21 +36,26 @@ impl fmt::Display for View {
 impl View {
     fn write_head(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.fields(&["ref", "title"], "  "))?;
-        let minutes = self.session["duration_minutes"].as_f64().map(|minutes| format!(" ({minutes:.0} min)"));
         let counts = [
             ("user_messages", "prompts"),
             ("assistant_messages", "replies"),
             ("tool_calls", "tool calls"),
             ("errors", "errors"),
         ];
-        let tokens = [("input_tokens", "input"), ("cached_tokens", "cached"), ("output_tokens", "output")];
+        let tokens = [
+            ("input_tokens", "input"),
+            ("cached_tokens", "cached"),
+            ("cache_write_tokens", "cache writes"),
+            ("output_tokens", "output"),
+        ];
         let rows = [
             ("path", self.fields(&["path"], "")),
             ("project", self.fields(&["project", "branch"], " on ")),
             ("agent", self.fields(&["agent", "model"], ", ")),
-            ("time", self.fields(&["started_at", "ended_at"], " to ") + &minutes.unwrap_or_default()),
+            ("time", self.time()),
             ("counts", self.labelled(&counts)),
             ("tokens", self.labelled(&tokens)),
+            ("cost", self.cost()),
             ("skills", self.skills.join(", ")),
             ("tools", self.tools.join(", ")),
         ];
@@ -58,9 +64,27 @@ impl View {
             .try_for_each(|(label, text)| writeln!(f, "  {label:<8} {text}"))
     }
 
+    fn time(&self) -> String {
+        let zone = self.session["ended_at"].as_str().and_then(local_time::zone).map(|zone| format!(" {zone}"));
+        let active = self.session["active_minutes"].as_f64().map(|minutes| format!(" ({minutes:.0} min active)"));
+        self.fields(&["started_at", "ended_at"], " to ") + &zone.unwrap_or_default() + &active.unwrap_or_default()
+    }
+
+    fn cost(&self) -> String {
+        match (self.session["cost_usd"].as_f64(), self.session["unpriced_requests"].as_i64().unwrap_or_default()) {
+            (None, 0) => String::new(),
+            (None, _) => "unknown: its requests have no price".into(),
+            (Some(dollars), 0) => format!("${dollars:.2} (estimated)"),
+            (Some(dollars), unpriced) => {
+                format!("at least ${dollars:.2} (estimated; requests with no price: {unpriced})")
+            }
+        }
+    }
+
     fn field(&self, name: &str) -> Option<String> {
         let value = self.session.get(name).filter(|value| !value.is_null())?;
-        Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        let Some(text) = value.as_str() else { return Some(value.to_string()) };
+        Some(if name.ends_with("_at") { local_time::or_unchanged(text) } else { text.to_owned() })
     }
 
     fn fields(&self, names: &[&str], separator: &str) -> String {
@@ -82,7 +106,7 @@ impl Message {
             _ => self.role.clone(),
         };
         let agent = self.agent_id.as_ref().map(|id| format!(" [sub-agent {id}]")).unwrap_or_default();
-        let time = self.time.as_ref().map(|time| format!(", {time}")).unwrap_or_default();
+        let time = self.time.as_ref().map(|time| format!(", {}", local_time::or_unchanged(time))).unwrap_or_default();
         writeln!(f, "\n{} {speaker}{agent} (line {}{time})", if in_focus { ">>" } else { "--" }, self.line)?;
 
         let text = self.body();

@@ -1,0 +1,32 @@
+//! The tables' UTC times in the user's own zone, for people to read.
+
+use jiff::ZonedDateTime;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+/// How the tables write a time.
+const STORED: &str = "%Y-%m-%d %H:%M:%S";
+const STORED_LENGTH: usize = "2026-03-02 12:00:00".len();
+
+/// To the second. Any text but a time as the tables have it stays as it is.
+pub fn or_unchanged(utc: &str) -> String {
+    local(utc).map_or_else(|| utc.to_owned(), |time| time.strftime(STORED).to_string())
+}
+
+/// `None` for any text but a time as the tables have it.
+pub fn to_the_minute(utc: &str) -> Option<String> {
+    Some(local(utc)?.strftime("%Y-%m-%d %H:%M").to_string())
+}
+
+/// The zone's short name at that time, such as `CET`.
+pub fn zone(utc: &str) -> Option<String> {
+    Some(local(utc)?.strftime("%Z").to_string())
+}
+
+fn local(utc: &str) -> Option<ZonedDateTime> {
+    if utc.len() != STORED_LENGTH {
+        return None;
+    }
+    let time = TimeZone::UTC.to_timestamp(DateTime::strptime(STORED, utc).ok()?).ok()?;
+    Some(ZonedDateTime::new(time, TimeZone::system()))
+}

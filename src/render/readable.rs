@@ -1,0 +1,61 @@
+//! Values as people read them in a table, in Markdown and in HTML: times in their own zone, and money as money.
+//! The formats for programs keep UTC and plain numbers.
+
+use super::Value;
+use crate::formats::local_time;
+use crate::query::SectionRows;
+
+const AT_LEAST: &str = "≥";
+const UNDER_A_CENT: &str = "<$0.01";
+
+/// What to rewrite in the rows of one section.
+pub struct Readable {
+    has_utc_times: bool,
+    /// The place of each column of dollars, with those of the columns that count what is missing from it.
+    money: Vec<(usize, Vec<usize>)>,
+}
+
+impl Readable {
+    pub fn new(SectionRows { section, columns, .. }: &SectionRows) -> Self {
+        let place = |name: &String| columns.iter().position(|column| column == name);
+        let money = section.money.iter().filter_map(|names| {
+            let (dollars, missing) = names.split_first()?;
+            Some((place(dollars)?, missing.iter().filter_map(place).collect()))
+        });
+        Self { has_utc_times: section.has_utc_times, money: money.collect() }
+    }
+
+    pub fn rewrite(&self, row: &mut [Value]) {
+        for (place, missing) in &self.money {
+            let is_partial = missing.iter().any(|&place| matches!(row[place], Value::Integer(1..)));
+            match row[*place] {
+                Value::Real(dollars) => row[*place] = money(dollars, is_partial).into(),
+                Value::Integer(dollars) => row[*place] = money(dollars as f64, is_partial).into(),
+                _ => {}
+            }
+        }
+        if self.has_utc_times {
+            for value in row {
+                if let Value::Text(text) = value
+                    && let Some(local) = local_time::to_the_minute(text)
+                {
+                    *text = local;
+                }
+            }
+        }
+    }
+}
+
+fn money(dollars: f64, is_partial: bool) -> String {
+    match is_partial {
+        true => format!("{AT_LEAST}${dollars:.2}"),
+        false if dollars > 0.0 && dollars < 0.005 => UNDER_A_CENT.into(),
+        false => format!("${dollars:.2}"),
+    }
+}
+
+/// The dollars in a text that was written as money, which is aligned and charted as a number.
+pub fn dollars(text: &str) -> Option<f64> {
+    let number = text.trim_start_matches(AT_LEAST).trim_start_matches('<').strip_prefix('$')?;
+    number.parse().ok().filter(|dollars: &f64| number.contains('.') && dollars.abs() < 1e300)
+}

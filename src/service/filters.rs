@@ -1,0 +1,49 @@
+//! What to tell someone who narrows a query by dates, project or agent, when that cannot do what they meant.
+
+use anyhow::{Result, bail};
+
+use crate::agents;
+use crate::cache::Snapshot;
+use crate::error::{Advice, Error, Message, message};
+use crate::query::{Parameters, Period, Report};
+use crate::text::nearest;
+
+const MAX_LISTED_PROJECTS: usize = 8;
+
+/// A note for each filter that the report has no use for. An agent that does not exist is an error.
+pub fn ignored(parameters: &Parameters, report: &Report) -> Result<Vec<Message>> {
+    if let Some(agent) = parameters.agent.as_ref().filter(|agent| agents::named(agent).is_none()) {
+        let names: Vec<&str> = agents::sorted().iter().map(|agent| agent.name()).collect();
+        bail!(Error::invalid(format!("there is no agent `{agent}` (the agents are {})", names.join(", "))));
+    }
+    let mut notes = Vec::new();
+    if parameters.period != Period::default() && !report.uses_period() {
+        let [since, until, week] = ["since", "until", "week"].map(Advice::input);
+        let reason = " are ignored: this query has no date parameter such as :since";
+        notes.push(message![since, ", ", until, " and ", week, reason]);
+    }
+    for (name, value) in [("project", &parameters.project), ("agent", &parameters.agent)] {
+        if value.is_some() && !report.uses(name) {
+            notes.push(message![Advice::input(name), format!(" is ignored: this query has no parameter :{name}")]);
+        }
+    }
+    Ok(notes)
+}
+
+/// A mistyped project would otherwise look like one in which nothing happened.
+pub fn unknown_project(snapshot: &Snapshot, parameters: &Parameters, report: &Report) -> Result<Option<Message>> {
+    const PROJECTS: &str = "SELECT project FROM sessions WHERE project IS NOT NULL
+        UNION SELECT project FROM files WHERE project IS NOT NULL AND kind <> 'transcript'";
+    let Some(wanted) = parameters.project.as_ref().filter(|_| report.uses("project")) else { return Ok(None) };
+    let mut select = snapshot.connection.prepare(PROJECTS)?;
+    let projects: Vec<String> = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    if projects.contains(wanted) {
+        return Ok(None);
+    }
+    let help = match nearest(wanted, projects.iter().map(String::as_str)) {
+        Some(meant) => format!("; did you mean `{meant}`?"),
+        None if (1..=MAX_LISTED_PROJECTS).contains(&projects.len()) => format!(" (there are {})", projects.join(", ")),
+        None => String::new(),
+    };
+    Ok(Some(format!("no record belongs to a project `{wanted}`{help}").into()))
+}
