@@ -71,18 +71,31 @@ CREATE TABLE _article_terms (
   terms BLOB NOT NULL
 );
 
--- The class and length of searchable records, one byte each, for a run of ids. Ids are never used
--- again, so the bytes of records that have left can stay.
+-- The class and length of searchable records, four bytes each, for a block of ids.
 CREATE TABLE _shapes (
-  first INTEGER PRIMARY KEY,
+  block INTEGER PRIMARY KEY,
   shapes BLOB NOT NULL
 );
+
+-- How much of each class the search index holds, for average lengths.
+CREATE TABLE _class_totals (
+  class INTEGER PRIMARY KEY,
+  documents INTEGER NOT NULL,
+  words INTEGER NOT NULL
+);
+
+-- Each indexed word that is not its own stem. One that has left the index stays here, and finds nothing.
+CREATE TABLE _stems (
+  stem TEXT NOT NULL,
+  word TEXT NOT NULL,
+  PRIMARY KEY (stem, word)
+) WITHOUT ROWID;
 
 -- Text arrives analysed, so the stock `ascii` tokenizer only splits at spaces, and other programs
 -- can open the table. It keeps no text (content) and no lengths (columnsize): those are in `_shapes`.
 -- `contentless_delete` would make SQLite 3.40 refuse the whole file.
 CREATE VIRTUAL TABLE _search USING fts5 (
-  body, body_joints, title, title_joints,
+  body, body_bigrams, title, title_bigrams,
   content = '', columnsize = 0, tokenize = "ascii tokenchars '-_./:@''+#='"
 );
 

@@ -176,12 +176,6 @@ CREATE INDEX _selections_thread ON _selections (thread);
 -- Finding a thread's sub-agents.
 CREATE INDEX _selections_parent ON _selections (parent);
 
--- Where a passage stands, for grouping hits by session. It touches no text.
-CREATE VIEW _passage_places AS SELECT p.id, p.file, p.session_id, p.time, p.copy
-FROM _passages p
-WHERE p.session_id IS NOT NULL AND NOT p.superseded
-  AND (p.role IS NOT NULL OR EXISTS (SELECT 1 FROM _threads t WHERE t.session_id = p.session_id));
-
 -- A passage as a hit shows it. A call's input is given as it was indexed: without keys and escapes.
 CREATE VIEW _passage_hits AS SELECT
   p.id, p.ref, (SELECT path FROM _files WHERE id = p.file) AS path, p.line, p.session_id, p.time,

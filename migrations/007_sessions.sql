@@ -82,6 +82,15 @@ CREATE TABLE _session_commands (
   PRIMARY KEY (session, command)
 ) WITHOUT ROWID;
 
+-- What search needs of each session with a transcript. Every search reads all of it, so it is kept narrow.
+CREATE TABLE _session_runs (
+  session_id TEXT PRIMARY KEY,
+  words INTEGER NOT NULL,     -- The length of its passages together, without copies.
+  earliest TEXT,              -- This and the latest are the times of passages, copies included.
+  latest TEXT,
+  runs BLOB NOT NULL          -- The ids of its passages.
+);
+
 -- A stretch of a session without a pause.
 CREATE TABLE _spans (
   session INTEGER NOT NULL,

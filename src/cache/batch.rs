@@ -7,7 +7,8 @@ use std::ops::Range;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::document::{Shape, Tokens};
+use super::document::Tokens;
+use super::shapes::{self, Shape};
 use crate::formats::Problem;
 
 /// The key of `_files`.
@@ -72,7 +73,7 @@ pub struct Batch {
     /// Each statement with the cells of its rows. Rows of one statement are written together.
     statements: Vec<(&'static str, Vec<Range<usize>>)>,
     pub(super) tokens: Tokens,
-    shapes: Vec<u8>,
+    shapes: Vec<Shape>,
     /// The file that is being read.
     pub(super) file: FileId,
     /// How many errors and warnings it has had.
@@ -146,7 +147,7 @@ impl Batch {
     }
 
     fn index(&mut self, class: u8, title: &[&str], body: &[&str]) -> Document {
-        self.shapes.push(Shape::new(class, self.tokens.add(title, body)).0);
+        self.shapes.push(Shape::new(class, self.tokens.add(title, body)));
         Document(self.shapes.len() as i64 - 1)
     }
 
@@ -182,11 +183,7 @@ impl Batch {
 
     /// Writes the rows. `first` is the id that the batch's first document gets.
     pub fn write(&self, connection: &Connection, first: i64) -> rusqlite::Result<()> {
-        if !self.shapes.is_empty() {
-            connection
-                .prepare_cached("INSERT INTO _shapes (first, shapes) VALUES (?, ?)")?
-                .execute((first, &self.shapes))?;
-        }
+        shapes::add(connection, first, &self.shapes)?;
         for (sql, rows) in &self.statements {
             let mut statement = connection.prepare_cached(sql)?;
             for row in rows {

@@ -22,8 +22,9 @@ pub enum Edit {
 
 impl Edit {
     pub fn apply(&self, connection: &Connection) -> rusqlite::Result<()> {
-        const ADD: &str = "INSERT INTO _search (rowid, body, body_joints, title, title_joints) VALUES (?, ?, ?, ?, ?)";
-        const REMOVE: &str = "INSERT INTO _search (_search, rowid, body, body_joints, title, title_joints) VALUES ('delete', ?, ?, ?, ?, ?)";
+        const ADD: &str =
+            "INSERT INTO _search (rowid, body, body_bigrams, title, title_bigrams) VALUES (?, ?, ?, ?, ?)";
+        const REMOVE: &str = "INSERT INTO _search (_search, rowid, body, body_bigrams, title, title_bigrams) VALUES ('delete', ?, ?, ?, ?, ?)";
         let (sql, tokens) = match self {
             Self::Add(tokens, _) => (ADD, tokens),
             Self::Remove(tokens, _) => (REMOVE, tokens),

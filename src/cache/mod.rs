@@ -22,6 +22,8 @@ mod pipeline;
 mod plan;
 mod read;
 mod schema;
+pub mod shapes;
+pub mod stems;
 mod sync;
 mod units;
 mod update;

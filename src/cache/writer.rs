@@ -13,6 +13,8 @@ use super::kind::{Derived, Part, RecordKind, Verdict};
 use super::pipeline;
 use super::plan::{Changes, Known, Task};
 use super::read::{Delivery, Reading, Summary};
+use super::shapes;
+use super::stems::Vocabulary;
 use super::units::Units;
 use super::{Cache, Observer};
 use crate::workspace::Entry;
@@ -39,6 +41,7 @@ pub struct Writer<'a> {
     pub is_build: bool,
     pub state: State,
     pub outcome: Outcome,
+    vocabulary: Vocabulary,
     /// When the files began to be read, in nanoseconds since 1970.
     now: i64,
 }
@@ -53,7 +56,8 @@ impl<'a> Writer<'a> {
         index: impl FnMut(Edit) -> Result<()> + 'a,
     ) -> Self {
         let (index, derived) = (Box::new(index), cache.kinds.derived(&cache.workspace));
-        Self { cache, units, connection, index, derived, is_build: false, state, outcome: Outcome::default(), now: 0 }
+        let (outcome, vocabulary) = Default::default();
+        Self { cache, units, connection, index, derived, is_build: false, state, outcome, vocabulary, now: 0 }
     }
 
     pub fn read(&mut self, tasks: &[Task<'_>], observer: &dyn Observer) -> Result<()> {
@@ -99,6 +103,7 @@ impl<'a> Writer<'a> {
         }
         let first = self.state.next_document;
         batch.write(self.connection, first)?;
+        self.vocabulary.add(self.connection, &batch.tokens)?;
         self.state.next_document += batch.tokens.count() as i64;
         self.state.documents += batch.tokens.count() as i64;
         (self.index)(Edit::Add(batch.tokens, first))?;
@@ -177,17 +182,21 @@ impl<'a> Writer<'a> {
 
     fn unindex(&mut self, kind: &dyn RecordKind, part: Part) -> Result<()> {
         let (mut tokens, mut ids) = (Tokens::default(), Vec::new());
-        let (index, state) = (&mut self.index, &mut self.state);
-        kind.indexed_texts(self.connection, part, &mut |id, title, body| {
+        let (connection, index, state) = (self.connection, &mut self.index, &mut self.state);
+        let mut remove = |tokens: Tokens, ids: Vec<i64>| {
+            shapes::remove(connection, &ids)?;
+            index(Edit::Remove(tokens, ids))
+        };
+        kind.indexed_texts(connection, part, &mut |id, title, body| {
             tokens.add(title, body);
             ids.push(id);
             state.documents -= 1;
             if tokens.weight() > 1 << 20 {
-                index(Edit::Remove(std::mem::take(&mut tokens), std::mem::take(&mut ids)))?;
+                remove(std::mem::take(&mut tokens), std::mem::take(&mut ids))?;
             }
             Ok(())
         })?;
-        index(Edit::Remove(tokens, ids))
+        remove(tokens, ids)
     }
 }
 

@@ -17,6 +17,23 @@ CREATE TABLE search (
   status -- Its status, if records of its kind have one.
 );
 
+-- `recall(text)`: the records that `obs recall` finds for a question, with any of its words. Inside `obs` only.
+CREATE TABLE recall (
+  ref, -- The record.
+  kind, -- `observation`, `pattern`, `skill`, `trace` or `transcript`.
+  path, -- Its file.
+  line, -- The line that matched.
+  project, -- Its project.
+  title, -- Its title.
+  time, -- When it was made; for an observation, its date.
+  snippet, -- The passage that matched.
+  score, -- Higher is better.
+  session_id, -- For a transcript, the session.
+  role, -- For a transcript, who spoke the best passage.
+  hits, -- For a transcript, how many of its passages matched.
+  status -- Its status, if records of its kind have one.
+);
+
 -- `similar(ref)` or `similar(ref, least_score)`: the observations that resemble one. Inside `obs` only.
 CREATE TABLE similar (
   ref, -- The other observation.

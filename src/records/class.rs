@@ -1,35 +1,52 @@
 //! The classes of searchable record, which ranking weighs differently.
 
 use super::Kind;
-use crate::cache::document::Shape;
 
-/// What a searchable record is. A transcript's passages are told apart by who speaks.
+/// What a searchable record is. A transcript's passages are told apart by who speaks, and to whom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Observation,
     Pattern,
     Skill,
     Trace,
-    User,
-    Assistant,
+    /// What a person typed.
+    Prompt,
+    /// What the agent answered in the main conversation.
+    Reply,
+    /// It is in the user's role, but no person typed it: a sub-agent's task, for one.
+    Instruction,
+    /// Thinking, a call, or a sub-agent's reply.
+    Work,
+    /// A call of `obs recall`. It holds the very question that it asks, and never the answer.
+    RecallCall,
     Tool,
     ToolError,
+    /// A session's title, as the person gave it.
+    Name,
+    /// A session's title or summary, as a model wrote it.
+    Title,
 }
 
 impl Class {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 13] = [
         Self::Observation,
         Self::Pattern,
         Self::Skill,
         Self::Trace,
-        Self::User,
-        Self::Assistant,
+        Self::Prompt,
+        Self::Reply,
+        Self::Instruction,
+        Self::Work,
+        Self::RecallCall,
         Self::Tool,
         Self::ToolError,
+        Self::Name,
+        Self::Title,
     ];
 
-    pub fn of(shape: Shape) -> Self {
-        Self::ALL[usize::from(shape.class()) % Self::ALL.len()]
+    /// From the number that the cache stores.
+    pub fn numbered(number: u8) -> Self {
+        Self::ALL[usize::from(number) % Self::ALL.len()]
     }
 
     pub fn kind(self) -> Kind {
@@ -38,7 +55,7 @@ impl Class {
             Self::Pattern => Kind::Pattern,
             Self::Skill => Kind::Skill,
             Self::Trace => Kind::Trace,
-            Self::User | Self::Assistant | Self::Tool | Self::ToolError => Kind::Transcript,
+            _ => Kind::Transcript,
         }
     }
 }

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
+use super::matches::Matches;
+use super::postings::Index;
 use super::query::{Query, Term};
-use super::rank::Matches;
-use super::{Filter, best, postings};
+use super::{Filter, best, terms};
 use crate::cache::Snapshot;
 use crate::formats::quote;
 use crate::text;
@@ -17,7 +18,7 @@ const MAX_TRIED: usize = 12;
 pub fn advice(snapshot: &Snapshot, text: &str, filter: &Filter) -> Result<String> {
     let connection = &snapshot.connection;
     let query = Query::parse(text)?;
-    let matches = Matches::find(connection, &query, snapshot.documents)?;
+    let matches = terms::find(connection, &query)?;
     let finds = |matches: &Matches, filter: &Filter| best(connection, matches, filter, 1).map(|best| !best.is_empty());
     let clause = |index: usize| {
         quote(&query.clauses[index].iter().map(|term| term.typed.as_str()).collect::<Vec<_>>().join(" OR "))
@@ -67,7 +68,7 @@ fn respell(connection: &Connection, term: &Term) -> Result<Option<String>> {
     let mut respelled = term.typed.clone();
     let words = text::tokens(&term.typed).into_iter().filter(|token| token.stream == text::Stream::Word);
     for word in words.rev().filter(|word| !term.prefix && word.text.chars().count() >= 3).take(4) {
-        if postings::find(connection, std::slice::from_ref(&word.text), false)?.is_empty()
+        if Index::new(connection).holders(std::slice::from_ref(&word.text))?.is_empty()
             && let Some(nearest) = nearest_word(connection, &word.text)?
         {
             respelled.replace_range(word.bytes, &nearest);

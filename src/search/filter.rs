@@ -44,6 +44,14 @@ pub struct Compiled<'a> {
     pub session: Option<String>,
 }
 
+/// How much of a span of time lies in a filter's period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    None,
+    Part,
+    Whole,
+}
+
 impl Filter {
     pub(super) fn compile(&self, connection: &Connection) -> Result<Compiled<'_>> {
         let glob = |path: &String| {
@@ -78,30 +86,47 @@ impl Compiled<'_> {
 
     pub fn wants_passage(&self, class: Class) -> bool {
         let speaker = match class {
-            Class::User => Speaker::User,
-            Class::Assistant => Speaker::Assistant,
-            Class::Tool | Class::ToolError => Speaker::Tool,
-            _ => return false,
+            Class::Prompt | Class::Name => Some(Speaker::User),
+            Class::Reply | Class::Work | Class::RecallCall | Class::Title => Some(Speaker::Assistant),
+            Class::Tool | Class::ToolError => Some(Speaker::Tool),
+            // It has the user's role, but `user` means the person.
+            Class::Instruction => None,
+            Class::Observation | Class::Pattern | Class::Skill | Class::Trace => return false,
         };
-        self.filter.speaker.is_none_or(|wanted| wanted == speaker) && (!self.filter.errors || class == Class::ToolError)
+        self.filter.speaker.is_none_or(|wanted| Some(wanted) == speaker)
+            && (!self.filter.errors || class == Class::ToolError)
     }
 
     pub fn admits(&self, place: &Place) -> bool {
         let has_status =
             |wanted: &String| place.status.as_ref().is_some_and(|status| status.eq_ignore_ascii_case(wanted));
         (self.filter.statuses.is_empty() || self.filter.statuses.iter().any(has_status))
-            && self.admits_project(place.project.as_deref())
+            && self.project().is_none_or(|wanted| place.project.as_deref() == Some(wanted))
             && self.admits_time(place.time.as_deref())
             && self.admits_path(&place.path)
     }
 
-    /// Whether passages have to be told apart by their time or their file.
-    pub fn narrows_passages(&self) -> bool {
-        self.path.is_some() || self.filter.period != Period::default()
+    pub fn project(&self) -> Option<&str> {
+        self.filter.project.as_deref()
     }
 
-    pub fn admits_project(&self, project: Option<&str>) -> bool {
-        self.filter.project.as_deref().is_none_or(|wanted| project == Some(wanted))
+    pub fn has_path(&self) -> bool {
+        self.path.is_some()
+    }
+
+    /// `span` is the earliest and the latest of some UTC times, if there are any.
+    pub fn overlap(&self, span: Option<(&str, &str)>) -> Overlap {
+        let Some((earliest, latest)) = span else { return Overlap::Whole };
+        let Period { since_time, until_time, .. } = &self.filter.period;
+        let is_before = since_time.as_deref().is_some_and(|since| latest < since);
+        let is_after = until_time.as_deref().is_some_and(|until| earliest >= until);
+        if is_before || is_after {
+            Overlap::None
+        } else if self.admits_time(Some(earliest)) && self.admits_time(Some(latest)) {
+            Overlap::Whole
+        } else {
+            Overlap::Part
+        }
     }
 
     pub fn admits_path(&self, path: &str) -> bool {

@@ -1,4 +1,5 @@
-//! `search(text)` and `similar(ref)` as table-valued functions.
+//! The SQL functions of search: the table-valued `search(text)`, `recall(text)` and `similar(ref)`, and
+//! `short_ref(ref)`.
 
 #![allow(unsafe_code)]
 
@@ -6,23 +7,30 @@ use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_int};
 use std::sync::{Mutex, PoisonError};
 
+use rusqlite::functions::{self, FunctionFlags};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
 use rusqlite::{Connection, Error, Result, ffi};
 
 use super::hit::{COLUMNS, Hit};
+use super::matches::Mode;
 use super::similar::Model;
 use super::{Filter, find, postings};
 use crate::cache::Snapshot;
+use crate::records::session::short_ref;
 
 /// Makes searching possible on a snapshot, in Rust and in SQL.
 pub fn register(snapshot: &Snapshot) -> Result<()> {
     const MODULE: Module<FunctionTable> = Module::eponymous_only_module();
     let connection = &snapshot.connection;
     postings::register(connection)?;
-    for (name, function) in
-        [(c"search", Function::Search { documents: snapshot.documents }), (c"similar", Function::Similar)]
-    {
+    connection.create_scalar_function("short_ref", 1, FunctionFlags::SQLITE_UTF8, shorten)?;
+    let tables = [
+        (c"search", Function::Find(Mode::Search)),
+        (c"recall", Function::Find(Mode::Recall)),
+        (c"similar", Function::Similar),
+    ];
+    for (name, function) in tables {
         // SAFETY: the connection owns the module, and so outlives this borrowed handle.
         let handle = unsafe { connection.handle() } as usize;
         connection.create_module(name, &MODULE, Some((function, handle)))?;
@@ -30,9 +38,18 @@ pub fn register(snapshot: &Snapshot) -> Result<()> {
     Ok(())
 }
 
+/// `short_ref(ref)`. What is no text comes back as it is.
+fn shorten(context: &mut functions::Context) -> Result<Value> {
+    let reference: Value = context.get(0)?;
+    let Value::Text(text) = &reference else { return Ok(reference) };
+    // SAFETY: the connection is only read from, on this thread, and only during this call.
+    let connection = unsafe { context.get_connection() }?;
+    Ok(short_ref::shorten(&connection, text)?.into())
+}
+
 #[derive(Clone, Copy)]
 enum Function {
-    Search { documents: i64 },
+    Find(Mode),
     Similar,
 }
 
@@ -40,7 +57,7 @@ impl Function {
     /// The columns of its rows, then those that stand for its arguments. The first argument is required.
     fn columns(self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {
-            Self::Search { .. } => (&COLUMNS, &["_text"]),
+            Self::Find(_) => (&COLUMNS, &["_text"]),
             Self::Similar => (&["ref", "score"], &["_ref", "_least"]),
         }
     }
@@ -101,7 +118,7 @@ unsafe impl VTab for FunctionTable {
                 // The argument comes from another table, which has to be scanned first.
                 Some((false, _)) => return Ok(false),
                 None if argument == 0 => {
-                    return Err(Error::ModuleError("search() needs a text, and similar() a ref".into()));
+                    return Err(Error::ModuleError("search() and recall() need a text, and similar() a ref".into()));
                 }
                 None => break,
             }
@@ -125,8 +142,8 @@ unsafe impl VTab for FunctionTable {
 impl FunctionTable {
     fn rows(&self, text: &str, least: f64, reads_text: bool) -> anyhow::Result<Vec<Vec<Value>>> {
         let connection = &self.connection;
-        if let Function::Search { documents } = self.function {
-            let (query, candidates) = find(connection, documents, text, &Filter::default(), usize::MAX)?;
+        if let Function::Find(mode) = self.function {
+            let (query, candidates) = find(connection, mode, text, &Filter::default(), usize::MAX)?;
             let row = |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query))?.values());
             return candidates.iter().map(row).collect();
         }

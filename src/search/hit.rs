@@ -7,9 +7,10 @@ use anyhow::Result;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::postings::{DocumentId, damaged};
+use super::postings::DocumentId;
 use super::query::Query;
 use super::snippet::{self, Passage};
+use crate::cache::shapes::damaged;
 use crate::formats::pattern;
 use crate::records::Kind;
 
@@ -64,6 +65,9 @@ pub struct Hit {
     /// The bytes of `snippet` that matched.
     #[serde(skip)]
     pub highlights: Vec<Range<usize>>,
+    /// For a transcript, the shortest ref of the passage that `obs show` takes, such as `57ad28ac:235`.
+    #[serde(skip)]
+    pub(crate) short_ref: Option<String>,
 }
 
 /// What filters and ties need to know of a record, without its text.
@@ -80,10 +84,8 @@ impl Place {
     /// Of any record but a passage.
     pub fn of(connection: &Connection, id: DocumentId) -> Result<Self> {
         let sql = match id.class().kind() {
-            Kind::Pattern => {
-                "SELECT ref, path, project, time, NULL FROM _patterns r JOIN _files f ON f.id = file WHERE r.id = ?"
-            }
-            _ => "SELECT ref, path, project, time, status FROM _articles r JOIN _files f ON f.id = file WHERE r.id = ?",
+            Kind::Pattern => include_str!("sql/pattern_place.sql"),
+            _ => include_str!("sql/article_place.sql"),
         };
         row(connection, sql, id, |row| {
             Ok(Self {
@@ -137,6 +139,7 @@ impl Hit {
             hits,
             status,
             highlights,
+            short_ref: None,
         })
     }
 
@@ -178,30 +181,22 @@ impl Texts {
                 let passages = vec![Passage { line, text: pattern::search_text(&data), spans_lines: false }];
                 Ok(Self { title: Some(pattern::title(&text(row, 1)?, &data)), line, passages, ..Self::default() })
             }),
-            Kind::Transcript => {
-                let sql =
-                    "SELECT line, text, session_id, role, (SELECT title FROM sessions WHERE session_id = p.session_id)
-                           FROM _passage_hits p WHERE id = ?";
-                row(connection, sql, id, |row| {
-                    let line = row.get(0)?;
-                    let passages = vec![Passage { line, text: text(row, 1)?, spans_lines: false }];
-                    Ok(Self { title: row.get(4)?, line, passages, session_id: row.get(2)?, role: row.get(3)? })
-                })
-            }
-            _ => {
-                let sql = "SELECT title, line, head, body_line, body FROM _articles JOIN _article_texts USING (id) WHERE id = ?";
-                row(connection, sql, id, |row| {
-                    let passage = |line, column| {
-                        Ok::<_, rusqlite::Error>(Passage {
-                            line: row.get(line)?,
-                            text: text(row, column)?,
-                            spans_lines: true,
-                        })
-                    };
-                    let passages = vec![passage(1, 2)?, passage(3, 4)?];
-                    Ok(Self { title: row.get(0)?, line: row.get(1)?, passages, ..Self::default() })
-                })
-            }
+            Kind::Transcript => row(connection, include_str!("sql/passage_text.sql"), id, |row| {
+                let line = row.get(0)?;
+                let passages = vec![Passage { line, text: text(row, 1)?, spans_lines: false }];
+                Ok(Self { title: row.get(4)?, line, passages, session_id: row.get(2)?, role: row.get(3)? })
+            }),
+            _ => row(connection, include_str!("sql/article_text.sql"), id, |row| {
+                let passage = |line, column| {
+                    Ok::<_, rusqlite::Error>(Passage {
+                        line: row.get(line)?,
+                        text: text(row, column)?,
+                        spans_lines: true,
+                    })
+                };
+                let passages = vec![passage(1, 2)?, passage(3, 4)?];
+                Ok(Self { title: row.get(0)?, line: row.get(1)?, passages, ..Self::default() })
+            }),
         }
     }
 }

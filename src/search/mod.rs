@@ -1,19 +1,25 @@
-//! Ranked search over every kind of record, and finding observations that restate each other.
+//! Ranked search and recall over every kind of record, and finding observations that restate each other.
 //!
 //! FTS5 gives each term's postings, and the rest happens here: a session matches when its words lie in
-//! different passages, and a whole identifier outranks its pieces, neither of which FTS5 can say.
+//! different passages, and a whole identifier outranks its pieces, neither of which FTS5 can say. `terms` makes
+//! the matches of a search and `question` those of a recall. From there on the two take the same way.
 
 mod advice;
+mod bm25;
 mod filter;
 mod functions;
 mod hit;
+mod matches;
 pub mod period;
 mod postings;
 mod query;
+mod question;
 mod rank;
+mod session_map;
 mod sessions;
 pub mod similar;
 mod snippet;
+mod terms;
 mod vectors;
 
 use anyhow::Result;
@@ -21,32 +27,53 @@ use rusqlite::Connection;
 
 use crate::cache::Snapshot;
 use crate::records::Kind;
+use crate::records::session::short_ref;
 pub use advice::advice;
 pub use filter::{Filter, Speaker};
 pub use functions::register;
 use hit::Candidate;
 pub use hit::{COLUMNS, Hit};
+use matches::{Matches, Mode};
 use query::Query;
-use rank::Matches;
+pub use question::is_question;
 pub use snippet::repeats;
 
-/// The best hits for a text, best first. Ties are in order of ref.
+/// The records that hold every word of a text, best first. Ties are in order of ref.
 pub fn search(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-    let connection = &snapshot.connection;
-    let (query, candidates) = find(connection, snapshot.documents, text, filter, limit)?;
-    candidates.iter().map(|candidate| Hit::of(connection, candidate, Some(&query))).collect()
+    hits(&snapshot.connection, Mode::Search, text, filter, limit)
+}
+
+/// The records that best match a question or a memory, whichever of its words they hold.
+pub fn recall(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    hits(&snapshot.connection, Mode::Recall, text, filter, limit)
+}
+
+fn hits(connection: &Connection, mode: Mode, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    let (query, candidates) = find(connection, mode, text, filter, limit)?;
+    let hit = |candidate| {
+        let mut hit = Hit::of(connection, candidate, Some(&query))?;
+        if hit.kind == Kind::Transcript {
+            hit.short_ref = Some(short_ref::shorten(connection, &format!("{}:{}", hit.path, hit.line))?);
+        }
+        Ok(hit)
+    };
+    candidates.iter().map(hit).collect()
 }
 
 /// The best candidates, and the reading of the text that found them.
 fn find(
     connection: &Connection,
-    documents: i64,
+    mode: Mode,
     text: &str,
     filter: &Filter,
     limit: usize,
 ) -> Result<(Query, Vec<Candidate>)> {
+    if mode == Mode::Recall {
+        let (query, matches) = question::find(connection, text)?;
+        return Ok((query, best(connection, &matches, filter, limit)?));
+    }
     let run = |query: Query| {
-        let candidates = best(connection, &Matches::find(connection, &query, documents)?, filter, limit)?;
+        let candidates = best(connection, &terms::find(connection, &query)?, filter, limit)?;
         anyhow::Ok((query, candidates))
     };
     let query = Query::parse(text)?;

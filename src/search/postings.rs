@@ -9,26 +9,30 @@
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
-use rusqlite::{Connection, OptionalExtension, Result, ffi};
+use rusqlite::{Connection, Result, ffi};
 
-use crate::cache::document::Shape;
+use crate::cache::shapes::{Shape, Shapes};
 use crate::records::Class;
 
 /// A record's row, with what ranking needs to know of it. Ids compare as their rows do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct DocumentId(i64);
+pub struct DocumentId {
+    row: i64,
+    shape: Shape,
+}
 
 impl DocumentId {
     pub fn row(self) -> i64 {
-        self.0 >> 8
+        self.row
     }
 
-    pub fn shape(self) -> Shape {
-        Shape(self.0 as u8)
+    /// The record's length.
+    pub fn words(self) -> f32 {
+        self.shape.words() as f32
     }
 
     pub fn class(self) -> Class {
-        Class::of(self.shape())
+        Class::numbered(self.shape.class())
     }
 }
 
@@ -36,39 +40,44 @@ impl DocumentId {
 #[derive(Clone, Copy, Debug)]
 pub struct Posting {
     pub id: DocumentId,
-    /// In each column of `_search`: body, its joints, title, its joints.
+    /// In each column of `_search`: body, its bigrams, title, its bigrams.
     pub counts: [u8; 4],
 }
 
 const POSTING_BYTES: usize = 12;
 
-/// The records in which these tokens follow each other, in order of id.
-pub fn find(connection: &Connection, tokens: &[String], prefix: bool) -> Result<Vec<Posting>> {
-    // No token holds a quote, so nothing in it is syntax to FTS5.
-    let phrase = format!("\"{}\"{}", tokens.join(" "), if prefix { "*" } else { "" });
-    let mut select =
-        connection.prepare_cached("SELECT _postings(_search) FROM _search WHERE _search MATCH ? LIMIT 1")?;
-    let mut rows = select.query([phrase])?;
-    let Some(row) = rows.next()? else { return Ok(Vec::new()) };
-    let (found, _) = row.get_ref(0)?.as_blob()?.as_chunks::<POSTING_BYTES>();
-    let mut run =
-        connection.prepare_cached("SELECT first, shapes FROM _shapes WHERE first <= ? ORDER BY first DESC LIMIT 1")?;
-    let (mut first, mut shapes) = (0, Vec::<u8>::new());
-    let mut postings = Vec::with_capacity(found.len());
-    for &[row @ .., a, b, c, d] in found {
-        let row = i64::from_ne_bytes(row);
-        if row >= first + shapes.len() as i64 {
-            (first, shapes) = run.query_row([row], |run| run.try_into()).optional()?.ok_or_else(damaged)?;
-        }
-        let shape = shapes.get(row.wrapping_sub(first) as usize).ok_or_else(damaged)?;
-        postings.push(Posting { id: DocumentId(row << 8 | i64::from(*shape)), counts: [a, b, c, d] });
-    }
-    Ok(postings)
+/// The search index, for the length of one query.
+pub struct Index<'c> {
+    connection: &'c Connection,
+    shapes: Shapes<'c>,
 }
 
-/// What it means when the index holds a record that the tables do not.
-pub fn damaged() -> rusqlite::Error {
-    rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), None)
+impl<'c> Index<'c> {
+    pub fn new(connection: &'c Connection) -> Self {
+        Self { connection, shapes: Shapes::new(connection) }
+    }
+
+    /// The records in which these tokens follow each other, in order of id.
+    pub fn postings(&mut self, tokens: &[String], prefix: bool) -> Result<Vec<Posting>> {
+        // No token holds a quote, so nothing in it is syntax to FTS5.
+        let phrase = format!("\"{}\"{}", tokens.join(" "), if prefix { "*" } else { "" });
+        let mut select =
+            self.connection.prepare_cached("SELECT _postings(_search) FROM _search WHERE _search MATCH ? LIMIT 1")?;
+        let mut rows = select.query([phrase])?;
+        let Some(row) = rows.next()? else { return Ok(Vec::new()) };
+        let (found, _) = row.get_ref(0)?.as_blob()?.as_chunks::<POSTING_BYTES>();
+        let mut postings = Vec::with_capacity(found.len());
+        for &[row @ .., a, b, c, d] in found {
+            let row = i64::from_ne_bytes(row);
+            postings.push(Posting { id: DocumentId { row, shape: self.shapes.of(row)? }, counts: [a, b, c, d] });
+        }
+        Ok(postings)
+    }
+
+    /// The same, without the counts.
+    pub fn holders(&mut self, tokens: &[String]) -> Result<Vec<DocumentId>> {
+        Ok(self.postings(tokens, false)?.iter().map(|posting| posting.id).collect())
+    }
 }
 
 /// Adds `_postings` to a connection, in the way that <https://sqlite.org/fts5.html#extending_fts5> gives.

@@ -8,6 +8,9 @@ use crate::text::{self, Stream};
 /// Room for a pasted stack trace. Each word costs a pass over its postings.
 const MAX_WORDS: usize = 500;
 
+/// So many words that stand just as they were typed are taken for a pasted line.
+pub const MIN_PASTED_WORDS: usize = 3;
+
 #[derive(Debug, Default)]
 pub struct Query {
     /// Every clause has to match, by any one of its terms.
@@ -25,7 +28,7 @@ pub struct Term {
     /// The last word is only the start of one.
     pub prefix: bool,
     /// What a record has if it holds this very identifier.
-    pub joints: Vec<String>,
+    pub bigrams: Vec<String>,
     /// For a single word: its other forms, and the parts of its camel case.
     pub forms: Vec<String>,
     pub parts: Vec<String>,
@@ -33,10 +36,10 @@ pub struct Term {
 
 impl Query {
     pub fn parse(text: &str) -> Result<Self> {
-        ensure!(text.len() <= MAX_WORDS * 100, "the search is longer than the limit of {} kB", MAX_WORDS / 10);
+        ensure_short(text)?;
         let pieces: Vec<Term> = split(text).into_iter().filter_map(Term::new).collect();
         let words: Vec<String> = pieces.iter().flat_map(|term| term.words.clone()).collect();
-        ensure!(words.len() <= MAX_WORDS, "the search has {} words, and the limit is {MAX_WORDS}", words.len());
+        ensure_few(words.len())?;
         let mut query = Self::default();
         let mut plain = pieces.len() > 1 && pieces.iter().all(|term| !term.prefix);
         let mut pieces = pieces.into_iter().peekable();
@@ -78,19 +81,19 @@ impl Term {
             typed: typed.to_owned(),
             words: stream(Stream::Word).collect(),
             prefix: typed.strip_suffix('*').is_some_and(|rest| rest.ends_with(|c: char| c != '*')),
-            joints: stream(Stream::Joint).collect(),
+            bigrams: stream(Stream::Bigram).collect(),
             ..Self::default()
         };
-        match (term.words.as_slice(), term.joints.as_slice()) {
+        match (term.words.as_slice(), term.bigrams.as_slice()) {
             ([], _) => return None,
             // Nobody who types `C++` wants every `c`.
-            ([_], [joint]) if joint.ends_with(['+', '#']) => term.words = std::mem::take(&mut term.joints),
+            ([_], [bigram]) if bigram.ends_with(['+', '#']) => term.words = std::mem::take(&mut term.bigrams),
             ([word], _) if !term.prefix && !typed.starts_with(QUOTES) => {
                 term.forms = text::forms(word);
                 term.parts =
                     Some(stream(Stream::Part).collect::<Vec<_>>()).filter(|parts| parts.len() > 1).unwrap_or_default();
             }
-            ([.., last], [.., joint]) if term.prefix && joint.ends_with(last.as_str()) => _ = term.joints.pop(),
+            ([.., last], [.., bigram]) if term.prefix && bigram.ends_with(last.as_str()) => _ = term.bigrams.pop(),
             _ => {}
         }
         Some(term)
@@ -98,8 +101,19 @@ impl Term {
 
     /// Whether a record can match it by its pieces alone.
     pub fn has_pieces(&self) -> bool {
-        !self.joints.is_empty() || !self.parts.is_empty()
+        !self.bigrams.is_empty() || !self.parts.is_empty()
     }
+}
+
+/// Refuses a text that would be slow even to split into words.
+pub fn ensure_short(text: &str) -> Result<()> {
+    ensure!(text.len() <= MAX_WORDS * 100, "the search is longer than the limit of {} kB", MAX_WORDS / 10);
+    Ok(())
+}
+
+pub fn ensure_few(words: usize) -> Result<()> {
+    ensure!(words <= MAX_WORDS, "the search has {words} words, and the limit is {MAX_WORDS}");
+    Ok(())
 }
 
 const QUOTES: [char; 3] = ['"', '“', '”'];

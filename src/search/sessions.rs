@@ -1,170 +1,177 @@
-//! Searching transcripts. A session is one hit, and its words may lie in different passages.
+//! Ranking transcripts. A session is one hit, and its words may lie in different passages. It scores by its best
+//! passage, and by the BM25 of all its passages as one text. Adding up the passages' scores would favour long
+//! sessions, which hold every word somewhere.
 
-use anyhow::Result;
-use foldhash::HashMap;
+use anyhow::{Context, Result};
 use rusqlite::Connection;
 
+use super::bm25;
 use super::filter::Compiled;
 use super::hit::{self, Candidate, Place};
+use super::matches::{Match, Matches, Mode, unite};
 use super::postings::DocumentId;
-use super::rank::{self, Match, Matches};
+use super::rank;
+use super::session_map::SessionMap;
+use crate::records::Class;
 
-/// What a session gains from words that its best passage lacks, and from each doubling of its hits.
-const ELSEWHERE: f32 = 0.5;
-const REPEATED: f32 = 0.05;
+/// What the whole session counts for beside its best passage.
+pub const WHOLE_TEXT: f32 = 0.5;
+/// What its title adds.
+const TITLE: f32 = 0.3;
+/// In a search, a note that holds every word is more likely to be meant than a session that does.
+const BESIDE_NOTES: f32 = 0.5;
 
-/// The matches of one session.
-struct Session {
-    /// For each clause, in order of id.
-    clauses: Vec<Vec<Match>>,
-    /// Those in lines that it has from the session that it was forked from. They are that session's hits,
-    /// but a fork may have some of the words there.
-    copies: Vec<Vec<Match>>,
+/// People remember what they asked and what they were told, more than what happened in between.
+pub fn weight(passage: Class) -> f32 {
+    if matches!(passage, Class::Prompt | Class::Reply) { 1.0 } else { 0.5 }
 }
 
 /// The best sessions, or with `--session` the best passages of that one.
 pub fn best(connection: &Connection, matches: &Matches, filter: &Compiled, limit: usize) -> Result<Vec<Candidate>> {
-    let mut places = Places { connection, filter, names: Vec::new(), numbers: HashMap::default() };
-    let sessions = gather(matches, &mut places)?;
-    if filter.session.is_some() {
-        let passages = sessions.values().flat_map(|session| session.passages(matches));
-        return rank::top(
-            passages.map(|found| (rank::score(found.tier, found.relevance), found.id)).collect(),
-            limit,
-            |score, id| {
-                let (place, _) = passage(connection, id)?;
-                Ok(filter.admits_project(place.project.as_deref()).then_some(Candidate {
-                    id,
-                    score,
-                    place,
-                    hits: Some(1),
-                }))
-            },
-        );
+    let map = SessionMap::load(connection, filter)?;
+    let lists_passages = filter.session.is_some();
+    let mut scorer = Scorer { tallies: vec![Tally::default(); map.sessions.len()], map, lists_passages };
+    let passages = scorer.passages(matches)?;
+    if lists_passages {
+        let scored = passages.iter().map(|(_, found)| (rank::score(found.tier, found.relevance), found.id));
+        return rank::top(scored.collect(), limit, |score, id| {
+            Ok(Some(Candidate { id, score, place: passage(connection, id)?.0, hits: Some(1) }))
+        });
     }
-    let scored = sessions.iter().map(|(&number, session)| (session.score(matches), (number, session)));
-    rank::top(scored.collect(), limit, |score, (number, session)| {
-        let passages = session.passages(matches);
-        let (id, place) = best_passage(connection, &passages)?;
-        let place = Place { reference: format!("session:{}", places.names[number]), ..place };
-        Ok(filter.admits_project(place.project.as_deref()).then_some(Candidate {
-            id,
-            score,
-            place,
-            hits: Some(passages.len() as u32),
-        }))
+    passages.iter().for_each(|(session, found)| scorer.tallies[*session].add_passage(found));
+    let found = scorer.map.sessions.iter().zip(&scorer.tallies).filter(|(_, tally)| tally.hits > 0);
+    let scored = found.map(|(session, tally)| (tally.score(matches.mode), (session, tally)));
+    rank::top(scored.collect(), limit, |score, (session, tally)| {
+        let (id, place) = first_passage(connection, &tally.best_passages)?;
+        let place = Place { reference: format!("session:{}", session.id), ..place };
+        Ok(Some(Candidate { id, score, place, hits: Some(tally.hits) }))
     })
 }
 
-/// The sessions in which every clause matches and nothing excluded does, by their numbers.
-fn gather(matches: &Matches, places: &mut Places<'_>) -> Result<HashMap<usize, Session>> {
-    let mut sessions: HashMap<usize, Session> = HashMap::default();
-    let filter = places.filter;
-    let mut order: Vec<usize> = (0..matches.clauses.len()).collect();
-    order.sort_by_key(|&clause| matches.clauses[clause].len());
-    for (round, clause) in order.into_iter().enumerate() {
-        for found in matches.clauses[clause].iter().filter(|found| filter.wants_passage(found.id.class())) {
-            let Some((number, copy)) = places.session_of(found.id)? else { continue };
-            if round == 0 {
-                let empty = || vec![Vec::new(); matches.clauses.len()];
-                sessions.entry(number).or_insert_with(|| Session { clauses: empty(), copies: empty() });
-            }
-            if let Some(Session { clauses, copies }) = sessions.get_mut(&number) {
-                (if copy { copies } else { clauses })[clause].push(*found);
-            }
-        }
-        sessions.retain(|_, session| !(session.clauses[clause].is_empty() && session.copies[clause].is_empty()));
-        if sessions.is_empty() {
-            return Ok(sessions);
-        }
-    }
-    for found in matches.excluded.iter().filter(|found| filter.wants_passage(found.id.class())) {
-        places.session_of(found.id)?.map(|(number, _)| sessions.remove(&number));
-    }
-    for Session { clauses, copies } in sessions.values_mut().filter(|_| filter.session.is_some()) {
-        clauses.iter_mut().zip(copies).filter(|(own, _)| own.is_empty()).for_each(|(own, copies)| own.append(copies));
-    }
-    sessions.retain(|_, session| session.clauses.iter().any(|own| !own.is_empty()));
-    Ok(sessions)
+struct Scorer<'a> {
+    map: SessionMap<'a>,
+    /// One for each session of the map.
+    tallies: Vec<Tally>,
+    lists_passages: bool,
 }
 
-impl Session {
-    /// Each passage that matches any clause.
-    fn passages(&self, matches: &Matches) -> Vec<Match> {
-        let mut passages = self.clauses.iter().cloned().fold(Vec::new(), rank::unite);
-        passages.iter_mut().for_each(|found| matches.reward_order(found));
-        passages
+/// What a session has of the query.
+#[derive(Clone, Default)]
+struct Tally {
+    clauses: u16,
+    is_excluded: bool,
+    /// The identifiers that it holds whole, in whichever passages.
+    tier: u16,
+    whole_text: f32,
+    title: f32,
+    hits: u32,
+    /// The tier and relevance of its best passage, and all that are as good.
+    best: (u16, f32),
+    best_passages: Vec<DocumentId>,
+}
+
+/// What a session has of one clause.
+#[derive(Clone, Copy, Default)]
+struct Share {
+    /// It has the clause in a passage of its own, whatever the filter says. A word is as rare under any filter.
+    is_holder: bool,
+    /// A sum of single-precision numbers is exact in double precision, and so the same in any order of ids.
+    frequency: f64,
+    tier: u16,
+    /// Lines that a fork has from its original are the original's hits, but may give the fork a word that it lacks.
+    is_in_copy: bool,
+}
+
+impl Scorer<'_> {
+    /// Each matching passage of the sessions that match, with its session's number.
+    fn passages(&mut self, matches: &Matches) -> Result<Vec<(usize, Match)>> {
+        let mut united = Vec::new();
+        for clause in &matches.clauses {
+            united = unite(united, self.add_clause(clause)?);
+        }
+        for found in &matches.excluded {
+            if let Some(location) = self.map.locate(found.id) {
+                self.tallies[location.session].is_excluded |= self.map.admits(found.id, location)?;
+            }
+        }
+        let finish = |mut found: Match| {
+            let session = self.map.locate(found.id)?.session;
+            let tally = &self.tallies[session];
+            matches.reward_order(&mut found);
+            if matches.mode == Mode::Search {
+                // Every session here has all the words, and those that have them together come first.
+                found.relevance *= f32::from(found.clauses) / matches.clauses.len() as f32;
+            }
+            (matches.is_enough(tally.clauses) && !tally.is_excluded).then_some((session, found))
+        };
+        Ok(united.into_iter().filter_map(finish).collect())
     }
 
-    fn score(&self, matches: &Matches) -> f64 {
-        let passages = self.passages(matches);
-        let (tier, relevance) = strongest(&passages);
-        let anywhere = self.clauses.iter().map(|clause| strongest(clause));
-        let (tiers, sum) = anywhere.fold((0, 0.0), |(tiers, sum), (tier, relevance)| (tiers + tier, sum + relevance));
-        let relevance = relevance + ELSEWHERE * (sum - relevance).max(0.0);
-        rank::score(tier.max(tiers), relevance * (1.0 + REPEATED * (passages.len() as f32).log2()))
+    /// Adds a clause to the tallies, and gives its passages that count.
+    fn add_clause(&mut self, clause: &[Match]) -> Result<Vec<Match>> {
+        let mut shares = vec![Share::default(); self.tallies.len()];
+        let (mut own, mut copies) = (Vec::new(), Vec::new());
+        for found in clause {
+            let Some(location) = self.map.locate(found.id) else { continue };
+            let share = &mut shares[location.session];
+            share.is_holder |= !location.run.is_copy;
+            if !self.map.admits(found.id, location)? {
+                continue;
+            }
+            if location.run.is_copy {
+                share.is_in_copy = true;
+                copies.push(*found);
+            } else {
+                share.frequency += f64::from(found.frequency);
+                share.tier = share.tier.max(found.tier);
+                own.push(*found);
+            }
+        }
+        let idf = bm25::idf(shares.len(), shares.iter().filter(|share| share.is_holder).count());
+        let average_length = self.map.average_length();
+        for ((tally, share), session) in self.tallies.iter_mut().zip(shares).zip(&self.map.sessions) {
+            tally.clauses += u16::from(share.frequency > 0.0 || share.is_in_copy);
+            tally.tier += share.tier;
+            tally.whole_text += idf * bm25::saturate(share.frequency as f32, session.words as f32 / average_length);
+        }
+        Ok(if own.is_empty() && self.lists_passages { copies } else { own })
     }
 }
 
-fn strongest(matches: &[Match]) -> (u16, f32) {
-    matches
-        .iter()
-        .map(|found| (found.tier, found.relevance))
-        .fold((0, 0.0), |best, next| if next > best { next } else { best })
+impl Tally {
+    fn add_passage(&mut self, found: &Match) {
+        self.hits += 1;
+        if matches!(found.id.class(), Class::Name | Class::Title) {
+            self.title = self.title.max(found.relevance);
+        }
+        let strength = (found.tier, found.relevance);
+        if strength > self.best {
+            self.best = strength;
+            self.best_passages.clear();
+        }
+        if strength == self.best {
+            self.best_passages.push(found.id);
+        }
+    }
+
+    fn score(&self, mode: Mode) -> f64 {
+        let (tier, best_passage) = self.best;
+        let relevance = best_passage + WHOLE_TEXT * self.whole_text + TITLE * self.title;
+        rank::score(tier.max(self.tier), if mode == Mode::Search { BESIDE_NOTES * relevance } else { relevance })
+    }
 }
 
 /// Of equally good passages, the first by path and line: ids depend on the order of syncs.
-fn best_passage(connection: &Connection, passages: &[Match]) -> Result<(DocumentId, Place)> {
-    let best = strongest(passages);
-    let mut tied = Vec::new();
-    for found in passages.iter().filter(|found| (found.tier, found.relevance) == best) {
-        tied.push((found.id, passage(connection, found.id)?));
-    }
+fn first_passage(connection: &Connection, passages: &[DocumentId]) -> Result<(DocumentId, Place)> {
+    let tied: Vec<_> = passages.iter().map(|&id| Ok((id, passage(connection, id)?))).collect::<Result<_>>()?;
     let first = tied.into_iter().min_by(|(_, (a, a_line)), (_, (b, b_line))| (&a.path, a_line).cmp(&(&b.path, b_line)));
-    first.map(|(id, (place, _))| (id, place)).ok_or_else(|| anyhow::anyhow!("a session matched with no passage"))
+    first.map(|(id, (place, _))| (id, place)).context("a session matched with no passage")
 }
 
+/// A passage's place and line.
 fn passage(connection: &Connection, id: DocumentId) -> Result<(Place, u32)> {
-    let sql = "SELECT ref, path, (SELECT project FROM sessions WHERE session_id = p.session_id), time, line
-               FROM _passage_hits p WHERE id = ?";
-    hit::row(connection, sql, id, |row| {
-        Ok((
-            Place { reference: row.get(0)?, path: row.get(1)?, project: row.get(2)?, time: row.get(3)?, status: None },
-            row.get(4)?,
-        ))
+    hit::row(connection, include_str!("sql/passage_place.sql"), id, |row| {
+        let (reference, path, project, time, line) = row.try_into()?;
+        Ok((Place { reference, path, project, time, status: None }, line))
     })
-}
-
-/// Which session each passage is in. Sessions are numbered as they are met.
-struct Places<'a> {
-    connection: &'a Connection,
-    filter: &'a Compiled<'a>,
-    names: Vec<String>,
-    numbers: HashMap<String, usize>,
-}
-
-impl Places<'_> {
-    /// Also says whether the passage is a fork's copy. `None` if the filter leaves it out.
-    fn session_of(&mut self, id: DocumentId) -> Result<Option<(usize, bool)>> {
-        let mut select =
-            self.connection.prepare_cached("SELECT session_id, time, file, copy FROM _passage_places WHERE id = ?")?;
-        let mut rows = select.query([id.row()])?;
-        let Some(row) = rows.next()? else { return Ok(None) };
-        let session = row.get_ref(0)?.as_str()?;
-        if self.filter.session.as_ref().is_some_and(|wanted| wanted != session) {
-            return Ok(None);
-        }
-        if self.filter.narrows_passages() {
-            let mut select = self.connection.prepare_cached("SELECT path FROM _files WHERE id = ?")?;
-            let path: String = select.query_row([row.get::<_, i64>(2)?], |row| row.get(0))?;
-            if !self.filter.admits_time(row.get_ref(1)?.as_str_or_null()?) || !self.filter.admits_path(&path) {
-                return Ok(None);
-            }
-        }
-        if !self.numbers.contains_key(session) {
-            self.numbers.insert(session.to_owned(), self.names.len());
-            self.names.push(session.to_owned());
-        }
-        Ok(Some((self.numbers[session], row.get(3)?)))
-    }
 }

@@ -91,18 +91,18 @@ fn occurrences(terms: &[&Term], text: &str) -> Vec<Occurrence> {
 }
 
 fn occurrences_in_slice(terms: &[&Term], text: &str) -> Vec<Occurrence> {
-    let (words, joints): (Vec<Token>, Vec<Token>) =
+    let (words, bigrams): (Vec<Token>, Vec<Token>) =
         text::tokens(text).into_iter().partition(|token| token.stream == Stream::Word);
     let mut found = Vec::new();
     for (index, term) in terms.iter().enumerate() {
         let mut add = |bytes: Range<usize>, worth| found.push(Occurrence { term: index, bytes, worth });
-        for stream in [&words, &joints] {
+        for stream in [&words, &bigrams] {
             for mut bytes in runs(stream, &term.words, term.prefix) {
-                let near = &joints[joints.partition_point(|joint| joint.bytes.end <= bytes.start)..];
-                let near = near.iter().take(term.words.len() * 8).filter(|joint| joint.bytes.start < bytes.end);
-                let held: Vec<&Token> = near.filter(|joint| term.joints.contains(&joint.text)).collect();
-                let whole = !term.joints.is_empty() && held.len() >= term.joints.len();
-                bytes.start = held.iter().map(|joint| joint.bytes.start).fold(bytes.start, usize::min);
+                let near = &bigrams[bigrams.partition_point(|bigram| bigram.bytes.end <= bytes.start)..];
+                let near = near.iter().take(term.words.len() * 8).filter(|bigram| bigram.bytes.start < bytes.end);
+                let held: Vec<&Token> = near.filter(|bigram| term.bigrams.contains(&bigram.text)).collect();
+                let whole = !term.bigrams.is_empty() && held.len() >= term.bigrams.len();
+                bytes.start = held.iter().map(|bigram| bigram.bytes.start).fold(bytes.start, usize::min);
                 add(bytes, if whole { 6 } else { 4 });
             }
             stream

@@ -1,4 +1,4 @@
-//! Splitting text into words and joints. Every byte that is indexed passes through here, so ASCII
+//! Splitting text into words and bigrams. Every byte that is indexed passes through here, so ASCII
 //! takes a path of its own.
 
 use std::ops::Range;
@@ -7,22 +7,22 @@ use super::fold;
 
 /// A longer word is cut. This is the length of a SHA-256 in hex.
 const MAX_WORD_LENGTH: usize = 64;
-/// A longer run is data rather than a name, and has no joints.
+/// A longer run is data rather than a name, and has no bigrams.
 const MAX_NAME_LENGTH: usize = 48;
 
 /// Both streams of some text, each token followed by a space.
 #[derive(Default)]
 pub struct Analysis {
     pub words: Vec<u8>,
-    pub joints: Vec<u8>,
+    pub bigrams: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Word,
     /// Words with the marks that join, lead or follow them.
-    Joint,
-    /// A part of a word in camel case. It is indexed among the joints.
+    Bigram,
+    /// A part of a word in camel case. It is indexed among the bigrams.
     Part,
     /// Two such parts in a row, as `github` is in `GitHubActions`.
     Pair,
@@ -78,7 +78,7 @@ impl Analysis {
                     self.push_parts(text, &word, &mut seen);
                 }
                 if start > 0 && text.as_bytes()[start - 1] != b' ' {
-                    self.push_joint(text, previous.as_ref(), &word, &mut seen);
+                    self.push_bigram(text, previous.as_ref(), &word, &mut seen);
                 }
                 if matches!(text.as_bytes().get(end), Some(b'+' | b'#')) {
                     self.push_suffixed(text, &word, &mut seen);
@@ -150,18 +150,18 @@ impl Analysis {
         for (stream, width) in [(Stream::Part, 1), (Stream::Pair, 2)] {
             let parts = bounds[..=count].windows(width + 1).map(|window| window[0]..window[width]);
             for part in parts.filter(|part| (2..name.len()).contains(&part.len())) {
-                let first = self.joints.len();
+                let first = self.bigrams.len();
                 match &text[part.clone()] {
-                    part if part.is_ascii() => self.joints.extend(part.bytes().map(|byte| byte.to_ascii_lowercase())),
-                    part => fold::push_word(part, &mut self.joints),
+                    part if part.is_ascii() => self.bigrams.extend(part.bytes().map(|byte| byte.to_ascii_lowercase())),
+                    part => fold::push_word(part, &mut self.bigrams),
                 }
-                self.close_joint(stream, first, part, seen);
+                self.close_bigram(stream, first, part, seen);
             }
         }
     }
 
     /// `multi-agent` when only marks lie between the two words, else `--force` or `@app`.
-    fn push_joint(
+    fn push_bigram(
         &mut self,
         text: &str,
         previous: Option<&Word>,
@@ -183,17 +183,17 @@ impl Analysis {
         if !meaningful || is_hex(&self.words[word.folded.clone()]) {
             return;
         }
-        let first = self.joints.len();
-        self.joints.extend_from_slice(left.map_or(&[], |left| &self.words[left.folded.clone()]));
+        let first = self.bigrams.len();
+        self.bigrams.extend_from_slice(left.map_or(&[], |left| &self.words[left.folded.clone()]));
         // Quotes and colons before a lone word are punctuation.
         let kept = if left.is_some() {
             0
         } else {
             marks.iter().rposition(|mark| b"':=".contains(mark)).map_or(0, |at| at + 1)
         };
-        self.joints.extend_from_slice(&marks[kept..]);
-        self.joints.extend_from_slice(&self.words[word.folded.clone()]);
-        self.close_joint(Stream::Joint, first, left.map_or(from, |left| left.bytes.start)..word.bytes.end, seen);
+        self.bigrams.extend_from_slice(&marks[kept..]);
+        self.bigrams.extend_from_slice(&self.words[word.folded.clone()]);
+        self.close_bigram(Stream::Bigram, first, left.map_or(from, |left| left.bytes.start)..word.bytes.end, seen);
     }
 
     /// `c++`, `c++17`, `f#`; but not `a+b` or `page#top`.
@@ -203,21 +203,21 @@ impl Analysis {
             [b'#', rest @ ..] if word.bytes.len() == 1 && !rest.first().is_some_and(u8::is_ascii_alphanumeric) => b"#",
             _ => return,
         };
-        let first = self.joints.len();
-        self.joints.extend_from_slice(&self.words[word.folded.clone()]);
-        self.joints.extend_from_slice(suffix);
-        self.close_joint(Stream::Joint, first, word.bytes.start..word.bytes.end + suffix.len(), seen);
+        let first = self.bigrams.len();
+        self.bigrams.extend_from_slice(&self.words[word.folded.clone()]);
+        self.bigrams.extend_from_slice(suffix);
+        self.close_bigram(Stream::Bigram, first, word.bytes.start..word.bytes.end + suffix.len(), seen);
     }
 
-    fn close_joint(
+    fn close_bigram(
         &mut self,
         stream: Stream,
         first: usize,
         bytes: Range<usize>,
         seen: &mut impl FnMut(Stream, &[u8], Range<usize>),
     ) {
-        seen(stream, &self.joints[first..], bytes);
-        self.joints.push(b' ');
+        seen(stream, &self.bigrams[first..], bytes);
+        self.bigrams.push(b' ');
     }
 }
 
@@ -245,7 +245,7 @@ fn next_start(text: &str, mut at: usize) -> Option<usize> {
     }
 }
 
-/// A piece of a hash or a UUID. It is rare enough by itself, and its joints would each be a new term.
+/// A piece of a hash or a UUID. It is rare enough by itself, and its bigrams would each be a new term.
 fn is_hex(word: &[u8]) -> bool {
     word.len() >= 4
         && word.iter().all(u8::is_ascii_hexdigit)
@@ -263,12 +263,12 @@ mod tests {
     fn streams(text: &str) -> String {
         let mut analysis = Analysis::default();
         analysis.add(text);
-        let [words, joints] = [analysis.words, analysis.joints].map(|stream| String::from_utf8(stream).unwrap());
-        format!("{words}| {joints}").trim_end().to_owned()
+        let [words, bigrams] = [analysis.words, analysis.bigrams].map(|stream| String::from_utf8(stream).unwrap());
+        format!("{words}| {bigrams}").trim_end().to_owned()
     }
 
     #[test]
-    fn text_becomes_words_and_joints() {
+    fn text_becomes_words_and_bigrams() {
         for (text, expected) in [
             ("Plain words.", "plain words |"),
             ("src/types/skill.ts", "src types skill ts | src/types types/skill skill.ts"),

@@ -1,9 +1,24 @@
 //! The other English forms of a word, which a query asks for beside the word itself.
 
+use std::borrow::Cow;
+
 use rust_stemmers::{Algorithm, Stemmer};
 
 const ENDINGS: [(&str, &str); 9] =
     [("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e")];
+
+/// Shorter words have no ending to lose, and longer ones are names or data.
+const STEMMED_LENGTHS: std::ops::RangeInclusive<usize> = 3..=24;
+
+/// Whether a token could be an English word with an ending.
+pub fn may_have_stem(token: &[u8]) -> bool {
+    STEMMED_LENGTHS.contains(&token.len()) && token.iter().all(u8::is_ascii_lowercase)
+}
+
+/// The Snowball stem of a folded word. Any other token is its own stem.
+pub fn stem(word: &str) -> Cow<'_, str> {
+    if may_have_stem(word.as_bytes()) { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }
+}
 
 /// Plurals, singulars and verb forms of a folded word. Some are no words; the index has none of those.
 pub fn forms(word: &str) -> Vec<String> {

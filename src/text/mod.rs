@@ -4,19 +4,24 @@
 //!
 //! - **words**, in order: runs of letters and digits, and each CJK character alone. A phrase, an
 //!   identifier or a path is found as a sequence of these, so its parts are found too.
-//! - **joints**: what makes an identifier whole. `src/skill.ts` has `src/skill` and `skill.ts`;
-//!   `--force` and `c++` are joints, and so are the halves of `parseFrontmatter`. A record with all of
-//!   a term's joints holds the term itself and not just its pieces, even inside a longer path.
+//! - **bigrams**: two words with the marks that join them, which make an identifier whole. `src/skill.ts` has
+//!   `src/skill` and `skill.ts`. A record with all of a term's bigrams holds the term itself and not just its
+//!   pieces, even inside a longer path. A word with only marks on one side, as in `--force` and `c++`, is in this
+//!   stream too, and so are the parts of `parseFrontmatter`.
 //!
-//! Nothing is stemmed, since that breaks `migrati*`; a query asks for a word's other [`forms`].
+//! Tokens are not stemmed, since that breaks `migrati*`. A search asks for a word's other [`forms`], and `recall`
+//! for every indexed word with the same [`stem`].
 
 mod analysis;
 mod fold;
 mod forms;
 mod nearest;
+mod stop_words;
 mod terms;
 
 pub use analysis::{Analysis, Stream, Token, tokens};
-pub use forms::forms;
+pub use fold::stands_alone;
+pub use forms::{forms, may_have_stem, stem};
 pub use nearest::nearest;
+pub use stop_words::is_stop_word;
 pub use terms::{Term, TermCounts};

@@ -160,12 +160,7 @@ fn add_passage(
     batch: &mut Batch,
 ) {
     let Passage { kind, text, call_id, is_error, failure, revision, call } = passage;
-    let class = match kind {
-        PassageKind::Prompt | PassageKind::Instruction | PassageKind::Name => Class::User,
-        PassageKind::Result if *is_error => Class::ToolError,
-        PassageKind::Result => Class::Tool,
-        _ => Class::Assistant,
-    };
+    let class = class(passage, agent_id.is_none());
     let tool = call.tool.as_deref().unwrap_or_default();
     let id = batch.document(class.into(), &indexed_text(*kind == PassageKind::Call, tool, text));
     let signature = (*failure == Some(Failure::Error)).then(|| signature(text));
@@ -190,6 +185,29 @@ fn add_passage(
 
 fn writes_files(reading: &Reading<'_>) -> bool {
     reading.items.iter().any(|item| matches!(item.content, Content::Effect { fact: Fact::Write, .. }))
+}
+
+/// `is_main` is false for a sub-agent's passage.
+fn class(passage: &Passage<'_>, is_main: bool) -> Class {
+    match passage.kind {
+        PassageKind::Prompt if is_main => Class::Prompt,
+        PassageKind::Prompt | PassageKind::Instruction => Class::Instruction,
+        PassageKind::Reply if is_main => Class::Reply,
+        PassageKind::Call if calls_recall(passage) => Class::RecallCall,
+        PassageKind::Reply | PassageKind::Thinking | PassageKind::Call => Class::Work,
+        PassageKind::Result if passage.is_error => Class::ToolError,
+        PassageKind::Result => Class::Tool,
+        PassageKind::Name => Class::Name,
+        PassageKind::Summary | PassageKind::Title => Class::Title,
+    }
+}
+
+/// Whether a call runs `obs recall`, or the MCP tool, whose name agents put after the server's.
+fn calls_recall(Passage { call, .. }: &Passage<'_>) -> bool {
+    let runs_recall =
+        |command: &str| program(command) == Some("obs") && command.split_whitespace().any(|word| word == "recall");
+    call.command.as_deref().is_some_and(runs_recall)
+        || call.tool.as_deref().is_some_and(|tool| tool.contains("obs") && tool.ends_with("recall"))
 }
 
 /// A passage's text as search indexes it.

@@ -13,6 +13,7 @@ use crate::formats::jsonl::{Json, Time};
 use crate::formats::pattern::{Counts, SessionRecord, SessionSource};
 use crate::records::session::cost::Pricer;
 use crate::records::session::paths::Base;
+use crate::records::session::runs;
 use crate::records::session::tally::Uses;
 
 /// A row of `_patterns`.
@@ -90,6 +91,7 @@ impl<'c> Merger<'c> {
         session.set_times(&records.iter().map(|(record, _)| record).collect::<Vec<_>>());
         if let Some(transcript) = &transcript {
             session.add_transcript(transcript);
+            runs::store(self.connection, id)?;
         }
         session.set_files(records.iter().flat_map(|(record, _)| &record.files).map(|file| &**file));
         self.writer.write(&session)

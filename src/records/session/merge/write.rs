@@ -23,6 +23,7 @@ const FORGET: &[&str] = &[
     "DELETE FROM _edits WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _spans WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _turns WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _session_runs WHERE session_id = ?",
     "DELETE FROM _sessions WHERE session_id = ?",
 ];
 

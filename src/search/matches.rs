@@ -1,0 +1,95 @@
+//! The records that match each part of a query, as lists in order of id.
+
+use super::postings::DocumentId;
+
+/// What two words gain by standing together.
+const ADJACENT: f32 = 1.4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Every clause has to match.
+    Search,
+    /// Any clause may.
+    Recall,
+}
+
+/// How well a record matches a term, a clause or the query.
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    pub id: DocumentId,
+    pub relevance: f32,
+    /// How often the term occurs, which a session adds up over its passages.
+    pub frequency: f32,
+    /// How many things it holds just as they were typed. Each outweighs all relevance.
+    pub tier: u16,
+    /// How many clauses it matches.
+    pub clauses: u16,
+}
+
+#[derive(Clone)]
+pub struct Matches {
+    pub mode: Mode,
+    pub clauses: Vec<Vec<Match>>,
+    pub excluded: Vec<Match>,
+    /// Those that hold all the words in the order typed.
+    pub verbatim: Vec<DocumentId>,
+    /// Whether the text may be a pasted line, so that holding it makes a tier.
+    pub is_pasted: bool,
+}
+
+impl Matches {
+    /// Whether it is enough to match so many of the clauses.
+    pub fn is_enough(&self, clauses: u16) -> bool {
+        self.mode == Mode::Recall || usize::from(clauses) == self.clauses.len()
+    }
+
+    /// Adds what a record gains by holding the words in the order typed.
+    pub fn reward_order(&self, found: &mut Match) {
+        match self.verbatim.binary_search(&found.id) {
+            Ok(_) if self.is_pasted => found.tier += 1,
+            Ok(_) => found.relevance *= ADJACENT,
+            Err(_) => {}
+        }
+    }
+}
+
+/// An entry of a list in order of id, which can take in another for the same record.
+pub trait Listed {
+    fn id(&self) -> DocumentId;
+    fn absorb(&mut self, other: Self);
+}
+
+impl Listed for Match {
+    fn id(&self) -> DocumentId {
+        self.id
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.relevance += other.relevance;
+        self.frequency += other.frequency;
+        self.tier += other.tier;
+        self.clauses += other.clauses;
+    }
+}
+
+/// The entries of both lists, with each record once.
+pub fn unite<T: Listed>(one: Vec<T>, other: Vec<T>) -> Vec<T> {
+    if one.is_empty() || other.is_empty() {
+        return if one.is_empty() { other } else { one };
+    }
+    let mut united = Vec::with_capacity(one.len() + other.len());
+    let mut others = other.into_iter().peekable();
+    for mut entry in one {
+        united.extend(std::iter::from_fn(|| others.next_if(|other| other.id() < entry.id())));
+        if let Some(other) = others.next_if(|other| other.id() == entry.id()) {
+            entry.absorb(other);
+        }
+        united.push(entry);
+    }
+    united.extend(others);
+    united
+}
+
+pub fn contains(list: &[Match], id: DocumentId) -> bool {
+    list.binary_search_by_key(&id, |found| found.id).is_ok()
+}
