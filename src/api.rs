@@ -38,6 +38,12 @@ impl Index {
         Ok(self.service.search(&request).map_err(Error)?.value.hits)
     }
 
+    /// The best hits for a question or a memory, as `obs recall` gives them. No word is required.
+    pub fn recall(&self, text: &str, limit: usize) -> Result<Vec<Hit>, Error> {
+        let request = SearchRequest { text: text.into(), filter: Filter::default(), limit, wants_advice: false };
+        Ok(self.service.recall(&request).map_err(Error)?.value.hits)
+    }
+
     /// Runs one read-only SQL statement, with values for its `:name` parameters. All its rows are held in
     /// memory and there is no time limit, so do not pass on SQL that you do not trust.
     pub fn query(&self, sql: &str, parameters: &[(&str, Value)]) -> Result<Table, Error> {

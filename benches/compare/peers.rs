@@ -35,6 +35,13 @@ impl Ripgrep {
         Contender::new(command)
     }
 
+    /// Lists the files that have a word.
+    pub fn list(&self, folder: &Path, word: &str) -> Contender<'static> {
+        let mut command = Command::new(&self.0);
+        command.current_dir(folder).args(["--no-config", "-il", "--hidden", word, "."]);
+        Contender::new(command)
+    }
+
     /// The files named in the output of a search.
     pub fn paths(output: &str) -> BTreeSet<String> {
         output.lines().filter_map(|line| Some(line.strip_prefix("./")?.split_once(':')?.0.to_owned())).collect()

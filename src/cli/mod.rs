@@ -4,6 +4,7 @@
 mod check;
 mod completions;
 mod context;
+mod hits;
 mod index;
 mod input;
 mod mcp;
@@ -21,6 +22,7 @@ mod show;
 mod skills;
 mod source;
 mod status;
+mod text_arguments;
 mod watch;
 
 use std::ffi::OsString;
@@ -39,7 +41,7 @@ pub fn main() -> ExitCode {
     let outcome = if arguments.get(1).is_some_and(|first| first == worker::ARGUMENT) {
         worker::serve().map(|()| Outcome::Success)
     } else {
-        let Arguments { command, context } = Arguments::parse_from(search::protect_text(arguments));
+        let Arguments { command, context } = Arguments::parse_from(text_arguments::protect(arguments));
         run(command, &context)
     };
     match outcome {
@@ -74,6 +76,7 @@ const EXAMPLES: &str = "\
 A report's name is a command too; `obs query --list` lists them.
 
 Examples:
+  obs recall why did the migration fail
   obs weekly
   obs cost --since 30d
   obs search 'database is locked'
@@ -85,8 +88,10 @@ Exit codes: 0 on success, 1 when nothing is found or a check finds errors, 2 on 
 enum Command {
     /// Run read-only SQL or a saved report
     Query(query::Args),
+    /// Find a session or a note from a question or a vague memory
+    Recall(search::RecallArgs),
     /// Search every record, best match first
-    Search(search::Args),
+    Search(search::SearchArgs),
     /// Print a record and what is linked to it
     Show(show::Args),
     /// List what is wrong with the files
@@ -137,7 +142,8 @@ enum New {
 fn run(command: Command, context: &Context) -> Result<Outcome> {
     match command {
         Command::Query(args) => query::run(args, context),
-        Command::Search(args) => search::run(args, context),
+        Command::Recall(args) => search::recall(args, context),
+        Command::Search(args) => search::search(args, context),
         Command::Show(args) => show::run(args, context),
         Command::Check(args) => check::run(args, context),
         Command::Skills(args) => skills::run(args, context),

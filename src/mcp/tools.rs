@@ -9,10 +9,11 @@ use rmcp::model::{self, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::{Answer, Server, reading, sql, writing};
+use super::{Answer, Server, reading, search, sql, writing};
 
-static TOOLS: [AnyTool; 7] = [
-    AnyTool::of::<reading::Search>(),
+static TOOLS: [AnyTool; 8] = [
+    AnyTool::of::<search::Recall>(),
+    AnyTool::of::<search::Search>(),
     AnyTool::of::<sql::Query>(),
     AnyTool::of::<sql::Report>(),
     AnyTool::of::<reading::Show>(),

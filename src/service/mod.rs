@@ -29,7 +29,7 @@ pub use check::{CheckReport, CheckRequest, Found};
 pub use query::{Cut, Event, QueryRequest, Sink, Sql};
 pub use reports::{SaveRequest, SavedReport};
 pub use scope::{Scope, Settings};
-pub use search::SearchRequest;
+pub use search::{Hits, SearchRequest};
 pub use show::Shown;
 pub use sources::SourceRow;
 pub use status::{Indexed, KindCount, Status};

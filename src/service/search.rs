@@ -1,4 +1,4 @@
-//! Ranked search, with what to try when it finds nothing.
+//! Ranked search and recall, with what to try when they find nothing.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -9,6 +9,9 @@ use crate::error::{Advice, Message, message};
 use crate::formats::observation::Status;
 use crate::search::{self, Filter, Hit};
 use crate::text::nearest;
+
+/// How many of recall's hits a search that found nothing offers.
+const NEAREST_HITS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct SearchRequest {
@@ -25,29 +28,67 @@ pub struct Hits {
     pub hits: Vec<Hit>,
     /// Why there are none, and what to try.
     pub advice: Option<Message>,
+    /// For a search with no hits, the best that recall finds.
+    pub nearest: Vec<Hit>,
     /// There are no records at all, which the answer's notes say too.
     pub is_index_empty: bool,
 }
 
+/// [`search::search`] or [`search::recall`].
+type Finder = fn(&Snapshot, &str, &Filter, usize) -> Result<Vec<Hit>>;
+
 impl Service {
+    /// The records that hold every word.
     pub fn search(&self, request: &SearchRequest) -> Result<Answer<Hits>, Error> {
+        let SearchRequest { text, filter, .. } = request;
         self.answer(|snapshot| {
-            let hits = search::search(snapshot, &request.text, &request.filter, request.limit)?;
-            let advice = (hits.is_empty() && request.wants_advice).then(|| advice(snapshot, request)).transpose()?;
-            Ok(Hits { hits, advice, is_index_empty: snapshot.documents == 0 })
+            let mut found = find(snapshot, request, search::search)?;
+            if found.hits.is_empty() && request.wants_advice {
+                found.advice = Some(match misspelt_status(snapshot, request, search::search)? {
+                    Some(advice) => advice,
+                    None => search::advice(snapshot, text, filter)?.into(),
+                });
+                found.nearest = search::recall(snapshot, text, filter, NEAREST_HITS)?;
+            }
+            Ok(found)
+        })
+    }
+
+    /// The best matches for a question or a memory.
+    pub fn recall(&self, request: &SearchRequest) -> Result<Answer<Hits>, Error> {
+        self.answer(|snapshot| {
+            let mut found = find(snapshot, request, search::recall)?;
+            if found.hits.is_empty() && request.wants_advice {
+                found.advice = Some(recall_advice(snapshot, request)?);
+            }
+            Ok(found)
         })
     }
 }
 
-fn advice(snapshot: &Snapshot, SearchRequest { text, filter, .. }: &SearchRequest) -> Result<Message> {
+fn find(snapshot: &Snapshot, request: &SearchRequest, finder: Finder) -> Result<Hits> {
+    let hits = finder(snapshot, &request.text, &request.filter, request.limit)?;
+    Ok(Hits { hits, advice: None, nearest: Vec::new(), is_index_empty: snapshot.documents == 0 })
+}
+
+fn recall_advice(snapshot: &Snapshot, request: &SearchRequest) -> Result<Message> {
+    if search::recall(snapshot, &request.text, &Filter::default(), 1)?.is_empty() {
+        return Ok(message!["no record has any of these words, leaving aside the commonest"]);
+    }
+    let advice = misspelt_status(snapshot, request, search::recall)?;
+    Ok(advice.unwrap_or_else(|| message!["no record that matches passes the filters; try without them"]))
+}
+
+fn misspelt_status(snapshot: &Snapshot, request: &SearchRequest, finder: Finder) -> Result<Option<Message>> {
+    let SearchRequest { text, filter, .. } = request;
     let slip = |status: &String| {
         nearest(status, Status::ALL.map(Status::name)).filter(|meant| !meant.eq_ignore_ascii_case(status))
     };
     if let Some(meant) = filter.statuses.iter().find_map(slip)
-        && !search::search(snapshot, text, &Filter::default(), 1)?.is_empty()
+        && !finder(snapshot, text, &Filter::default(), 1)?.is_empty()
     {
         let status = Advice::InputValue("status".into(), meant.into());
-        return Ok(message!["no record that matches passes the filters; did you mean `", status, "`?"]);
+        return Ok(Some(message!["no record that matches passes the filters; did you mean `", status, "`?"]));
     }
-    Ok(search::advice(snapshot, text, filter)?.into())
+    Ok(None)
 }

@@ -86,6 +86,8 @@ fn each_reading_tool_answers() {
         ("search", json!({"text": "walrus"}), "0001-note.md"),
         ("search", json!({"text": "walrus", "kind": "observation", "status": "open"}), "The gate skips drafts"),
         ("search", json!({"text": "walrvs"}), "walrus"),
+        ("search", json!({"text": "walrus zebrafinch"}), "0001-note.md"),
+        ("recall", json!({"query": "who's seen a walrus?", "kind": "observation"}), "0001-note.md"),
         ("show", json!({"ref": "1"}), "A walrus was seen."),
         ("show", json!({"ref": 1}), "A walrus was seen."),
         ("schema", json!({}), "tool_calls"),
@@ -221,7 +223,7 @@ fn writing_needs_the_flag() {
     let fixture = with_a_note();
     let before = fixture.read(format!("{LOG}/0001-note.md"));
     let mut client = Client::start(&fixture, &[]);
-    assert_eq!(client.tools(), "search query report show schema");
+    assert_eq!(client.tools(), "recall search query report show schema");
     assert_says(&client.call("set_status", json!({"refs": ["1"], "status": "actioned"})).unwrap_err(), "--allow-write");
     assert_eq!(fixture.read(format!("{LOG}/0001-note.md")), before);
 }
@@ -230,7 +232,7 @@ fn writing_needs_the_flag() {
 fn an_observation_is_written_and_closed() {
     let fixture = with_a_note();
     let mut client = Client::start(&fixture, &["--allow-write"]);
-    assert_eq!(client.tools(), "search query report show schema new_observation set_status");
+    assert_eq!(client.tools(), "recall search query report show schema new_observation set_status");
     let new = |title| json!({"title": title, "target": ["README.md"], "area": "docs", "body": "Seen twice."});
     assert_says(&client.call("new_observation", new("Short")).unwrap_err(), "title");
     assert_says(&client.call("new_observation", new("Setup: step #2 is missing")).unwrap(), "0002-");

@@ -23,6 +23,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     build(&obs, &sessions)?;
     measure::wait_for_disk()?;
     search(&obs, &ripgrep)?;
+    recall(&obs, &ripgrep)?;
     append(&obs, &sessions)?;
     println!("\nPeers: {}, FTS5 of SQLite {}.", ripgrep.version()?, rusqlite::version());
     Ok(())
@@ -47,6 +48,15 @@ fn search(obs: &Obs, ripgrep: &Ripgrep) -> Result<()> {
     let found = BTreeSet::from_iter(column(&rows(&ours.output)?, "path")?.iter().map(|path| path.replace(&folder, "")));
     agree("the sessions with the rare word", found, Ripgrep::paths(&theirs.output))?;
     table::ratio("Search for a rare word", &ours, "`rg -i`", &theirs, 0.1);
+    Ok(())
+}
+
+/// A question of 14 words. All but the rare one are among the commonest of the generated text.
+fn recall(obs: &Obs, ripgrep: &Ripgrep) -> Result<()> {
+    let question = format!("why did the {RARE_WORD} migration fail after we changed the database schema last time");
+    let [ours, theirs] = race(QUICK, [obs.json(&["recall", &question]), ripgrep.list(&obs.transcripts(), RARE_WORD)])?;
+    agree("the number of hits", rows(&ours.output)?.len(), 10)?;
+    table::ratio("Recall for a question of 14 words", &ours, "`rg -il` for one word", &theirs, 0.8);
     Ok(())
 }
 

@@ -10,6 +10,7 @@ mod folders;
 mod prompts;
 mod property;
 mod reading;
+mod recall;
 mod time;
 mod week;
 

@@ -62,7 +62,7 @@ pub fn find(snapshot: &Snapshot, reference: &str) -> Result<Vec<View>> {
         let numbered =
             reference.rsplit_once(':').and_then(|(path, at)| Some((path, at.split('.').next()?.parse().ok()?)));
         let Some(file) = transcript(snapshot, numbered.map_or(reference, |(path, _)| path))? else {
-            return Ok(Vec::new());
+            return short_ref_turns(connection, reference);
         };
         if let Some((_, line)) = numbered {
             return Ok(turn(connection, file, line)?.into_iter().collect());
@@ -79,6 +79,12 @@ pub fn find(snapshot: &Snapshot, reference: &str) -> Result<Vec<View>> {
         views.push(view);
     }
     Ok(views)
+}
+
+/// What `ID:LINE` or `ID/AGENT:LINE` means.
+fn short_ref_turns(connection: &Connection, reference: &str) -> Result<Vec<View>> {
+    let places = super::short_ref::resolve(connection, reference)?;
+    places.into_iter().filter_map(|(file, line)| turn(connection, file, line).transpose()).collect()
 }
 
 fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<String>> {
