@@ -1,6 +1,7 @@
 //! The command line: one file for each command, with arguments in, a call of the service, and a rendered
 //! result out. Nothing else in the crate prints.
 
+mod blame;
 mod check;
 mod completions;
 mod context;
@@ -94,6 +95,8 @@ enum Command {
     Search(search::SearchArgs),
     /// Print a record and what is linked to it
     Show(show::Args),
+    /// Say which session wrote each line of a file, and why
+    Blame(blame::Args),
     /// List what is wrong with the files
     Check(check::Args),
     /// List skills, or select them by their triggers
@@ -145,6 +148,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Recall(args) => search::recall(args, context),
         Command::Search(args) => search::search(args, context),
         Command::Show(args) => show::run(args, context),
+        Command::Blame(args) => blame::run(args, context),
         Command::Check(args) => check::run(args, context),
         Command::Skills(args) => skills::run(args, context),
         Command::Status(args) => status::run(args, context),

@@ -5,6 +5,7 @@
 //! former is shown to the agent that could correct it.
 
 mod answer;
+mod blame;
 mod input;
 mod reading;
 mod search;

@@ -9,15 +9,16 @@ use rmcp::model::{self, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::{Answer, Server, reading, search, sql, writing};
+use super::{Answer, Server, blame, reading, search, sql, writing};
 
-static TOOLS: [AnyTool; 8] = [
+static TOOLS: &[AnyTool] = &[
     AnyTool::of::<search::Recall>(),
     AnyTool::of::<search::Search>(),
     AnyTool::of::<sql::Query>(),
     AnyTool::of::<sql::Report>(),
     AnyTool::of::<reading::Show>(),
     AnyTool::of::<reading::Schema>(),
+    AnyTool::of::<blame::Blame>(),
     AnyTool::of::<writing::NewObservation>(),
     AnyTool::of::<writing::SetStatus>(),
 ];

@@ -1,6 +1,7 @@
 //! Rows and reports as text. Whatever the format, a user's text stays text: nothing in it is obeyed
 //! by a terminal, a Markdown viewer, a browser or a spreadsheet.
 
+mod blame;
 mod delimited;
 mod details;
 mod html;
@@ -17,6 +18,7 @@ mod text;
 
 use std::io::{self, Write};
 
+pub use blame::blame;
 pub use listings::{hits, reports};
 pub use report::ReportWriter;
 pub use rusqlite::types::Value;

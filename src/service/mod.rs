@@ -4,6 +4,7 @@
 //! and errors are [`Message`]s, whose advice each front end puts in its own terms. Calls block on files and
 //! locks, so an async front end makes them on a blocking thread.
 
+mod blame;
 mod check;
 mod filters;
 mod notes;
@@ -25,6 +26,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 pub use crate::error::{Advice, Error, ErrorKind, Message};
+pub use blame::BlameRequest;
 pub use check::{CheckReport, CheckRequest, Found};
 pub use query::{Cut, Event, QueryRequest, Sink, Sql};
 pub use reports::{SaveRequest, SavedReport};

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Answer, Error, Service};
 use crate::cache::Snapshot;
+use crate::records::session::blame;
 use crate::records::session::view as session;
 use crate::records::show::{Record, Reference};
 use crate::records::skill::listing::{self, Listing, Situation};
@@ -44,6 +45,11 @@ fn show(snapshot: &Snapshot, typed: &str) -> Result<Vec<Shown>> {
     let sessions = session::find(snapshot, reference.typed)?;
     if records.is_empty() && sessions.is_empty() {
         records = trace::show::find_by_name(connection, reference.typed)?;
+    }
+    if records.is_empty() && sessions.is_empty() {
+        let file = blame::show::file(snapshot, &reference)?;
+        let found = if file.is_some() { file } else { blame::show::commit(snapshot, reference.typed)? };
+        return Ok(found.into_iter().map(Shown::Record).collect());
     }
     Record::mark_further_copies(&mut records);
     let are_few = records.len() <= MAX_IN_FULL;

@@ -2,6 +2,7 @@
 //! tell follows from those rows: whose sub-agent a thread is, which rows are copies, and each session's totals.
 
 mod broken_lines;
+pub mod blame;
 mod changes;
 mod copies;
 mod cost;

@@ -58,6 +58,11 @@ impl Record {
             .collect())
     }
 
+    /// A record that is no row of a table, with what is linked to it.
+    pub fn with_links(layout: &'static Layout, columns: Row, links: Vec<Links>) -> Self {
+        Self { layout, columns, links: Some(links), is_further_copy: false }
+    }
+
     pub fn follow_links(&mut self, connection: &Connection) -> Result<()> {
         let mut links = (self.layout.links)(connection, self)?;
         links.push(Links::new("problems", self.problems(connection)?));

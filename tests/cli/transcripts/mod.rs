@@ -1,6 +1,7 @@
 //! Transcripts, from files to tables, reports and `obs show`. A line's minute serves as its id.
 
 mod agents;
+mod blame;
 mod claude;
 mod codex;
 mod codex_calls;

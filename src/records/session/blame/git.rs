@@ -1,0 +1,100 @@
+//! What the `git` on the PATH knows of a file's lines and of a commit.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+
+/// When a line was committed, in seconds since 1970, and under what name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Committed {
+    pub hash: String,
+    pub authored: i64,
+    /// A rebase, an amendment or a squash makes this later than `authored`.
+    pub committed: i64,
+    /// The file's path in the repository at that commit.
+    pub file: String,
+}
+
+/// A commit with the lines that it adds to each file.
+pub struct Commit {
+    pub hash: String,
+    pub authored: i64,
+    pub committed: i64,
+    pub subject: String,
+    pub files: Vec<(String, Vec<String>)>,
+}
+
+/// The commit of each stretch of a file's lines. Lines that are not committed are left out, and so are all of
+/// a file that git does not track.
+pub fn blame(file: &Path) -> Result<Vec<(RangeInclusive<usize>, Committed)>> {
+    let mut command = git(file.parent().unwrap_or(file));
+    // Lines are compared without their indentation, so a change to that is none.
+    command.args(["blame", "--incremental", "-w", "--no-textconv", "--"]).args(file.file_name());
+    let Some(output) = run(&mut command)? else { return Ok(Vec::new()) };
+    let (mut stretches, mut commits) = (Vec::new(), HashMap::<&str, Committed>::new());
+    let mut lines = output.lines();
+    // Each entry starts `HASH OLD_LINE LINE COUNT` and ends with `filename`. A commit's times come only once.
+    while let Some(&[hash, _, first, count]) = lines.next().map(|line| line.split(' ').collect::<Vec<_>>()).as_deref() {
+        let commit = commits.entry(hash).or_insert_with(|| Committed { hash: hash.into(), ..Committed::default() });
+        for (key, value) in lines.by_ref().filter_map(|line| line.split_once(' ')) {
+            match key {
+                "author-time" => commit.authored = value.parse()?,
+                "committer-time" => commit.committed = value.parse()?,
+                "filename" => break value.clone_into(&mut commit.file),
+                _ => {}
+            }
+        }
+        let (first, count): (usize, usize) = (first.parse()?, count.parse()?);
+        if hash.bytes().any(|digit| digit != b'0') {
+            stretches.push((first..=first + count - 1, commit.clone()));
+        }
+    }
+    Ok(stretches)
+}
+
+/// The commit that a hash, a branch or any other revision names in the repository around `folder`.
+pub fn commit(folder: &Path, revision: &str) -> Result<Option<Commit>> {
+    let mut command = git(folder);
+    command.args(["show", "--format=%H %at %ct %s", "--unified=0", "-w", "--find-renames", "--first-parent", "-m"]);
+    command.args(["--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-prefix"]);
+    command.arg("--end-of-options").arg(format!("{revision}^{{commit}}")).arg("--");
+    let Some(output) = run(&mut command)? else { return Ok(None) };
+    let mut lines = output.lines();
+    let Some(&[hash, authored, committed, subject]) =
+        lines.next().map(|line| line.splitn(4, ' ').collect::<Vec<_>>()).as_deref()
+    else {
+        return Ok(None);
+    };
+    let (mut files, mut is_in_hunks) = (Vec::<(String, Vec<String>)>::new(), false);
+    for line in lines {
+        is_in_hunks = (is_in_hunks || line.starts_with("@@")) && !line.starts_with("diff ");
+        match (line.strip_prefix('+'), files.last_mut()) {
+            (Some(added), Some((_, all))) if is_in_hunks => all.push(added.to_owned()),
+            _ => files.extend(line.strip_prefix("+++ ").map(|file| (file.trim_end_matches('\t').into(), Vec::new()))),
+        }
+    }
+    files.retain(|(_, added)| !added.is_empty());
+    let (authored, committed) = (authored.parse()?, committed.parse()?);
+    Ok(Some(Commit { hash: hash.into(), authored, committed, subject: subject.into(), files }))
+}
+
+fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(folder).args(["-c", "core.quotePath=false", "-c", "core.fsmonitor=false"]);
+    // A hook that runs obs would else point git at its own repository.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE").stdin(Stdio::null());
+    command
+}
+
+/// What git prints. `None` if it does not know what it was asked about.
+fn run(command: &mut Command) -> Result<Option<String>> {
+    let output = match command.output() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(error).context("git is not on the PATH"),
+        output => output.context("cannot run git")?,
+    };
+    Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
+}

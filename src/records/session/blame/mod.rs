@@ -1,0 +1,119 @@
+//! Tracing lines to the sessions that wrote them, from past transcripts alone.
+//!
+//! A line is credited to the latest edit of its file that added the same text, no later than the commit that git
+//! blames for the line. Text and times survive another clone, a rebase and a squash, and need no git at all.
+
+mod attribution;
+mod edits;
+mod git;
+pub mod show;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
+use rusqlite::Connection;
+use serde::Serialize;
+
+use super::changes::line_hash;
+use super::folders::Resolver;
+use super::paths::Base;
+use crate::cache::Snapshot;
+use crate::formats::decode::decode;
+use attribution::{File, Line, attribute};
+use edits::{Edit, Edits};
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, Serialize)]
+pub struct BlamedLine {
+    pub line: usize,
+    pub text: String,
+    pub origin: Option<Origin>,
+}
+
+/// The call that wrote a line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Origin {
+    pub session_id: String,
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// The same place as `ID:LINE`.
+    pub short_ref: String,
+    pub time: Option<String>,
+    /// What the person had last asked.
+    pub prompt: Option<String>,
+}
+
+/// Every line of the file at this absolute path, in which no link is left.
+pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
+    let cannot_read = || format!("cannot read {}", location.display());
+    let metadata = fs::metadata(location).with_context(cannot_read)?;
+    ensure!(metadata.is_file(), "{} is not a regular file", location.display());
+    ensure!(metadata.len() <= MAX_FILE_BYTES, "{} is larger than the limit of 16 MiB", location.display());
+    let bytes = fs::read(location).with_context(cannot_read)?;
+    let text = decode(&bytes).text;
+    ensure!(!text.contains('\0'), "{} is not text: it has NUL bytes", location.display());
+    let texts: Vec<&str> = text.lines().collect();
+
+    let place = Place::of(snapshot, location);
+    let (stretches, edits) = std::thread::scope(|threads| {
+        let stretches = threads.spawn(|| if place.is_in_git { git::blame(location) } else { Ok(Vec::new()) });
+        let edits = Edits::adding(&snapshot.connection, &texts.iter().map(|text| line_hash(text)).collect())?;
+        anyhow::Ok((stretches.join().ok().context("reading git's answer failed")??, edits))
+    })?;
+    let mut commits = vec![None; texts.len() + 1];
+    for (lines, commit) in &stretches {
+        commits.get_mut(lines.clone()).into_iter().for_each(|commits| commits.fill(Some(commit)));
+    }
+    let lines = texts.iter().zip(&commits[1..]).map(|(text, commit)| Line::new(text, *commit)).collect();
+    let found = attribute(&File { lines, path: &place.path, project: place.project.as_deref() }, &edits);
+
+    let mut origins = Origins::new(&snapshot.connection);
+    let blamed = |((line, text), edit): ((usize, &str), Option<&Edit>)| {
+        Ok(BlamedLine { line, text: text.to_owned(), origin: edit.map(|edit| origins.of(edit)).transpose()? })
+    };
+    (1..).zip(texts).zip(found).map(blamed).collect()
+}
+
+/// Where a file is, in the terms of `edits`.
+struct Place {
+    /// From the top of its repository. Outside git it is from the workspace, or else from its own folder.
+    path: String,
+    project: Option<String>,
+    is_in_git: bool,
+}
+
+impl Place {
+    fn of(snapshot: &Snapshot, location: &Path) -> Self {
+        let (root, parent) = (snapshot.workspace.root(), location.parent().unwrap_or(location));
+        let is_in_git = parent.ancestors().any(|folder| folder.join(".git").exists());
+        let start = if !is_in_git && parent.starts_with(root) { root } else { parent };
+        let folder = Resolver::new(root).resolve(&start.to_string_lossy());
+        let path = Base { cwd: folder.cwd.as_deref(), top: folder.top.as_deref() }.name(&location.to_string_lossy());
+        Self { path, project: folder.project, is_in_git }
+    }
+}
+
+/// Looks each edit's origin up once.
+struct Origins<'c> {
+    connection: &'c Connection,
+    known: HashMap<i64, Origin>,
+}
+
+impl<'c> Origins<'c> {
+    fn new(connection: &'c Connection) -> Self {
+        Self { connection, known: HashMap::default() }
+    }
+
+    fn of(&mut self, edit: &Edit) -> Result<Origin> {
+        if !self.known.contains_key(&edit.fact) {
+            let mut select = self.connection.prepare_cached(include_str!("sql/origin.sql"))?;
+            let (reference, short_ref, time, prompt) = select.query_row([edit.fact], |row| row.try_into())?;
+            self.known
+                .insert(edit.fact, Origin { session_id: edit.session.clone(), reference, short_ref, time, prompt });
+        }
+        Ok(self.known[&edit.fact].clone())
+    }
+}
