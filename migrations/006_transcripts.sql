@@ -47,6 +47,7 @@ CREATE TABLE _passages (
   tool TEXT,
   program TEXT,               -- The first word of a call's command.
   signature TEXT,             -- A failed result's message, masked.
+  cue TEXT,                   -- What the wording of a prompt or a reply suggests about friction.
   ref TEXT NOT NULL
 );
 -- Forgetting a file, or its unfinished last line.

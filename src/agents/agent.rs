@@ -113,6 +113,11 @@ pub trait Agent: Sync {
         &[]
     }
 
+    /// The words that the person gave with a refusal, out of the result of the refused call.
+    fn refusal_reason<'a>(&self, _result: &'a str) -> Option<&'a str> {
+        None
+    }
+
     /// Whether a request to the model is one reply. If not, each of the model's texts counts as one.
     fn replies_once_a_request(&self) -> bool {
         true

@@ -152,6 +152,10 @@ impl PassageKind {
     }
 }
 
+/// The value of a [`Fact::Interrupt`] that happened before the prompt on the same line. Other facts follow
+/// the messages of their line.
+pub const BEFORE_ITS_LINE: &str = "before";
+
 named!(Fact {
     /// The record's time may be the session's first or last.
     Time = "time",

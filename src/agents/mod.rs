@@ -27,7 +27,9 @@ mod transcript;
 
 pub use agent::{Agent, Storage, Unit};
 pub use edit::Change;
-pub use item::{Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread};
+pub use item::{
+    BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread,
+};
 pub use signature::signature;
 pub use tool::{call_text, program};
 pub use transcript::Transcript;

@@ -73,6 +73,16 @@ impl Agent for Claude {
         &["Exit code"]
     }
 
+    fn refusal_reason<'a>(&self, result: &'a str) -> Option<&'a str> {
+        let (_, reason) =
+            ["the user said:", "reason for the rejection:"].iter().find_map(|it| result.split_once(it))?;
+        // The program adds notes for the model, and words the reason itself when its questions are put off.
+        let reason = ["<system-reminder>", "</tool_use_error>", "\n\nNote: The user's next message"]
+            .iter()
+            .fold(reason, |reason, note| reason.split_once(note).map_or(reason, |(before, _)| before));
+        (!reason.trim_start().starts_with("The user wants to clarify these questions")).then_some(reason)
+    }
+
     fn sub_agent_files(&self, transcript: &Path) -> Vec<PathBuf> {
         let beside = (transcript.with_file_name("."), 1);
         let below = (transcript.with_extension("").join("subagents"), 8);

@@ -11,7 +11,7 @@ use super::{Claude, usage};
 use crate::agents::agent::{Agent, Parser, Unit};
 use crate::agents::content::{join, text_of, texts_of};
 use crate::agents::context::Context;
-use crate::agents::item::{Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Thread};
+use crate::agents::item::{BEFORE_ITS_LINE, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Thread};
 use crate::agents::tool;
 use crate::formats::jsonl::{Json, replace_surrogates};
 
@@ -96,7 +96,7 @@ impl State {
             }
         }
         if texts.iter().any(|text| text.starts_with(INTERRUPTION)) {
-            line.add(Content::Fact(Fact::Interrupt, "".into()), reading);
+            line.add(Content::Fact(Fact::Interrupt, BEFORE_ITS_LINE.into()), reading);
         }
         read_typed(line, &texts, author, reading);
     }

@@ -12,10 +12,11 @@ use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::kind::Source;
 use crate::formats::jsonl::{Time, reference};
 use crate::records::Class;
+use crate::rules::correction::Cue;
 
 const INSERT_PASSAGE: &str = "INSERT INTO _passages (file, line, session_id, time, key, scope,
-    id, kind, role, position, agent_id, call_id, is_error, failure, revision, tool, program, signature, ref)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    id, kind, role, position, agent_id, call_id, is_error, failure, revision, tool, program, signature, cue, ref)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 const INSERT_TEXT: &str = "INSERT INTO _passage_texts (id, command, target, text) VALUES (?, ?, ?, ?)";
 const INSERT_REQUEST: &str = "INSERT INTO _requests (file, line, session_id, time, key, scope,
     model, input, cached, cache_write, output, hour_cache_write, web_searches, fast, us_only, is_sum, recorded_cost,
@@ -164,6 +165,11 @@ fn add_passage(
     let tool = call.tool.as_deref().unwrap_or_default();
     let id = batch.document(class.into(), &indexed_text(*kind == PassageKind::Call, tool, text));
     let signature = (*failure == Some(Failure::Error)).then(|| signature(text));
+    let cue = match kind {
+        PassageKind::Prompt => Cue::of_prompt(text),
+        PassageKind::Reply => Cue::of_reply(text),
+        _ => None,
+    };
     let cells = [
         id.into(),
         kind.name().into(),
@@ -177,6 +183,7 @@ fn add_passage(
         tool.into(),
         call.command.as_deref().and_then(program).into(),
         (&signature).into(),
+        cue.map(Cue::name).into(),
         reference.into(),
     ];
     insert(batch, INSERT_PASSAGE, head, &cells);

@@ -8,6 +8,7 @@ mod codex_calls;
 mod cost;
 mod edits;
 mod folders;
+mod friction;
 mod prompts;
 mod property;
 mod reading;

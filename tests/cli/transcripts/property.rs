@@ -31,7 +31,7 @@ enum Change {
 
 fn change() -> impl Strategy<Value = Change> {
     prop_oneof![
-        5 => (0..9_u8, any::<bool>()).prop_map(|(kind, torn)| Change::Grow { kind, torn }),
+        5 => (0..12_u8, any::<bool>()).prop_map(|(kind, torn)| Change::Grow { kind, torn }),
         4 => (0..FILES / 2, any::<bool>()).prop_map(|(from, as_agent)| Change::Fork { from, as_agent }),
         1 => Just(Change::Shrink),
         1 => Just(Change::Vanish),
@@ -67,6 +67,12 @@ fn more_lines(file: usize, lines: &[Value], minute: u32, kind: u8) -> Vec<Value>
         4 => vec![json!({"type": "relocated", "sessionId": id, "relocatedCwd": "/srv/inside"})],
         5 => vec![with(prompt(id, minute, "again"), json!({"parentUuid": "u0"}))],
         6 => lines.last().map(|last| with(last.clone(), json!({"uuid": format!("u{minute}")}))).into_iter().collect(),
+        8 => vec![
+            call(id, minute, "Bash", json!({"command": "make"})),
+            result(id, minute + 1, super::friction::REFUSED, true),
+        ],
+        9 => vec![prompt(id, minute, "[Request interrupted by user]")],
+        10 => vec![call(id, minute, "Skill", json!({"skill": "ship"})), prompt(id, minute + 1, "that is wrong")],
         _ => vec![json!({"type": "ai-title", "sessionId": id, "aiTitle": format!("at {}", minute % 4)})],
     }
 }

@@ -3,6 +3,7 @@
 
 mod activity;
 mod edits;
+mod friction;
 mod merger;
 mod title;
 mod transcript;

@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::activity::{self, Span};
 use super::edits::Write;
+use super::friction::{Friction, Timeline};
 use super::title::title;
 use super::turns::{Turn, Turns};
 use crate::agents::{self, Agent, Fact, Failure, PassageKind};
@@ -15,6 +16,7 @@ use crate::formats::jsonl::Time;
 use crate::records::session::folders::Folder;
 use crate::records::session::paths::Base;
 use crate::records::session::tally::Tally;
+use crate::rules::correction::Cue;
 
 pub struct Transcript {
     pub path: String,
@@ -33,9 +35,10 @@ pub struct Transcript {
     pub spans: Vec<Span>,
     pub turns: Vec<Turn>,
     pub writes: Vec<Write>,
+    pub friction: Friction,
 }
 
-/// A message that is no copy. Times are seconds since 1970.
+/// A message. Times are seconds since 1970.
 pub struct Message {
     pub id: i64,
     pub kind: PassageKind,
@@ -44,6 +47,7 @@ pub struct Message {
     /// It is not a sub-agent's.
     pub is_main: bool,
     pub failure: Option<Failure>,
+    pub cue: Option<Cue>,
 }
 
 /// A fact that is no copy, and that matters for its place among the messages.
@@ -84,7 +88,7 @@ impl Transcript {
         let mut found = Found::default();
         files.iter().try_for_each(|file| found.add_file(connection, session, file))?;
 
-        let Found { mut tally, settings, mut times, turns, writes, first_prompt, is_undated, .. } = found;
+        let Found { mut tally, settings, mut times, turns, writes, timeline, first_prompt, is_undated, .. } = found;
         if is_undated && times.is_empty() {
             times.push(main.modified);
         }
@@ -97,9 +101,10 @@ impl Transcript {
         let mut text = connection.prepare_cached("SELECT text FROM _passage_texts WHERE id = ?")?;
         let first_prompt: Option<String> = text.query_row([first_prompt], |row| row.get(0)).optional()?.flatten();
         let folder = settings.folder.unwrap_or(Folder { project: main.project.clone(), ..Folder::default() });
+        let agent = agents::named(&main.agent).context("the cache names an unknown agent")?;
         Ok(Some(Self {
             path: main.path.clone(),
-            agent: agents::named(&main.agent).context("the cache names an unknown agent")?,
+            agent,
             tally,
             tokens: [input, cached, cache_write, output],
             cost,
@@ -112,6 +117,7 @@ impl Transcript {
             spans: activity::spans(times),
             turns: turns.all,
             writes,
+            friction: Friction::find(connection, agent, timeline)?,
         }))
     }
 }
@@ -126,6 +132,7 @@ struct Found {
     times: Vec<i64>,
     turns: Turns,
     writes: Vec<Write>,
+    timeline: Timeline,
     /// The `seq` of the last message.
     seq: i64,
     first_prompt: Option<i64>,
@@ -136,6 +143,7 @@ impl Found {
     fn add_file(&mut self, connection: &Connection, session: &str, file: &File) -> Result<()> {
         let messages = self.add_messages(connection, session, file.id)?;
         let events = self.add_facts(connection, session, file.id)?;
+        self.timeline.end_file(file.is_sub_agent);
         if file.is_sub_agent {
             self.turns.add_sub_agent_file(&messages);
         } else {
@@ -154,11 +162,14 @@ impl Found {
             if kind == PassageKind::Prompt {
                 self.first_prompt.get_or_insert(id);
             }
+            let failure = text(row, 7)?.and_then(Failure::from_name);
+            let cue = text(row, 10)?.and_then(Cue::from_name);
+            let message =
+                Message { id, kind, line: row.get(4)?, time: row.get(5)?, is_main: row.get(6)?, failure, cue };
+            self.timeline.add_message(&message, is_copy);
             if is_copy {
                 continue;
             }
-            let failure = text(row, 7)?.and_then(Failure::from_name);
-            let message = Message { id, kind, line: row.get(4)?, time: row.get(5)?, is_main: row.get(6)?, failure };
             self.seq = position + *offset.get_or_insert(self.seq + 1 - position);
             self.times.extend(message.time);
             self.tally.passage(kind, failure == Some(Failure::Error), text(row, 8)?, text(row, 9)?);
@@ -184,7 +195,7 @@ impl Found {
                 Fact::Undated => self.is_undated = true,
                 Fact::Checkpoint => events.push(Event { fact, value: value.to_owned(), line: row.get(3)? }),
                 Fact::Origin | Fact::Alias => {}
-                _ if is_copy => {}
+                _ if is_copy => self.timeline.add_fact(fact, value, row.get(6)?, row.get(3)?, row.get(4)?, true),
                 // Two records can tell of the same effect of one call.
                 _ if text(row, 5)?.is_some_and(|call| !effects.insert((fact, call.to_owned(), value.to_owned()))) => {}
                 _ => {
@@ -194,6 +205,7 @@ impl Found {
                         .for_each(|time| self.tally.time(time));
                     let base = base(own.folder.as_ref(), self.settings.folder.as_ref());
                     self.tally.fact(fact, value, base);
+                    self.timeline.add_fact(fact, value, row.get(6)?, row.get(3)?, row.get(4)?, false);
                     if fact == Fact::Write {
                         self.writes.push(Write { fact: row.get(6)?, file: base.name(value) });
                     }

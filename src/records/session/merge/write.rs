@@ -21,6 +21,8 @@ const FORGET: &[&str] = &[
     "DELETE FROM _session_tools WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_commands WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _edits WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _friction WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
+    "DELETE FROM _skill_uses WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _spans WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _turns WHERE session = (SELECT id FROM _sessions WHERE session_id = ?)",
     "DELETE FROM _session_runs WHERE session_id = ?",
@@ -100,6 +102,7 @@ impl<'c> Writer<'c> {
         }
         if let Some(transcript) = session.transcript {
             edits::add(self.connection, number, transcript.agent, &transcript.writes, batch)?;
+            transcript.friction.add_rows(number, batch);
         }
         if batch.weight() > BATCH_BYTES {
             std::mem::take(batch).write(self.connection, 0)?;
