@@ -83,7 +83,12 @@ impl Index {
     }
 
     fn at(root: &Path, cache: Option<&Path>) -> service::Result<Self> {
-        let settings = Settings { scope: Scope::Workspace(root.into()), cache: cache.map(Into::into), no_sync: false };
+        let settings = Settings {
+            scope: Scope::Workspace(root.into()),
+            cache: cache.map(Into::into),
+            no_sync: false,
+            masks_secrets: false,
+        };
         let service = Service::open(settings, &())?;
         service.locate_cache()?;
         Ok(Self { service })

@@ -80,6 +80,8 @@ pub struct Snapshot {
     pub changes: Changes,
     /// How many records and passages the search index holds.
     pub documents: i64,
+    /// Its reader wants secrets masked. Whatever cuts a text has to mask it first.
+    pub masks_secrets: bool,
     /// The fingerprint of the files that it mirrors. There is none while a file has to be read again.
     fingerprint: Option<i64>,
     /// The shared lock, kept only by a connection that SQLite cannot protect from writers.
@@ -224,6 +226,7 @@ impl Cache {
     fn begin(&self, connection: Connection) -> Result<Option<Snapshot>> {
         connection.execute_batch("BEGIN")?;
         Ok(State::read(&connection, &self.workspace)?.map(|state| Snapshot {
+            masks_secrets: false,
             connection,
             workspace: self.workspace.clone(),
             changes: Changes::default(),

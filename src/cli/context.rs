@@ -1,6 +1,6 @@
 //! What every command shares: the global flags, and the service and the style that they ask for.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::{env, fmt};
 
@@ -33,6 +33,14 @@ pub struct Context {
     /// In CSV and TSV, leave cells that a spreadsheet would run as formulas as they are
     #[arg(long, global = true)]
     raw_cells: bool,
+
+    /// Mask secrets in any output
+    #[arg(long, global = true, overrides_with = "no_redact")]
+    redact: bool,
+
+    /// Leave secrets in what is masked by default: a session as Markdown or HTML, the web page, MCP answers
+    #[arg(long, global = true, overrides_with = "redact")]
+    no_redact: bool,
 }
 
 impl Context {
@@ -47,7 +55,16 @@ impl Context {
         };
         let cache =
             self.cache.clone().map(Into::into).or_else(|| env::var_os("OBS_CACHE").filter(|path| !path.is_empty()));
-        Ok(Settings { scope, cache, no_sync: self.no_sync })
+        Ok(Settings { scope, cache, no_sync: self.no_sync, masks_secrets: self.masks_secrets() })
+    }
+
+    /// The settings for what is made to leave the terminal, which is masked unless the user says otherwise.
+    pub fn settings_for_sharing(&self) -> Result<Settings> {
+        Ok(Settings { masks_secrets: !self.no_redact, ..self.settings()? })
+    }
+
+    fn masks_secrets(&self) -> bool {
+        self.redact && !self.no_redact
     }
 
     /// These flags, with those of `other` wherever it has one.
@@ -58,6 +75,8 @@ impl Context {
             no_sync: other.no_sync || self.no_sync,
             format: other.format.or(self.format),
             raw_cells: other.raw_cells || self.raw_cells,
+            redact: other.redact || self.redact,
+            no_redact: other.no_redact || (self.no_redact && !other.redact),
         }
     }
 
@@ -84,10 +103,14 @@ impl Context {
 
     /// Prints a result on standard output.
     pub fn print<T>(&self, answer: impl FnOnce(&mut Output) -> Result<T>) -> Result<T> {
-        let mut output = Output::default();
+        let mut output = self.output();
         let answered = answer(&mut output);
-        output.flush()?;
+        output.finish()?;
         answered
+    }
+
+    pub fn output(&self) -> Output {
+        if self.masks_secrets() { Output::masking() } else { Output::default() }
     }
 
     /// One line on standard error, made safe for a terminal.

@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     // Standard error belongs to the client, so nobody is told of a sync's progress.
-    let service = Service::open(context.settings()?, &())?;
+    let service = Service::open(context.settings_for_sharing()?, &())?;
     service.locate_cache()?;
     mcp::serve(Server { service, allow_write: args.allow_write, timeout: Duration::from_secs(args.timeout.into()) })?;
     Ok(Outcome::Success)

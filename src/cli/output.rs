@@ -5,7 +5,12 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
+use super::messages;
+use crate::text::secrets;
+
 const BUFFER: usize = 32 << 10;
+/// A private key takes many writes, and has to be seen whole to be masked.
+const BUFFER_WHEN_MASKING: usize = 16 << 20;
 
 /// Whether to print in colour, by the usual rules for terminals, `NO_COLOR` and `CLICOLOR`.
 pub fn has_colour() -> bool {
@@ -18,9 +23,22 @@ pub fn has_colour() -> bool {
 pub struct Output {
     pending: Vec<u8>,
     printed: bool,
+    /// How many masks it has shown, if it masks secrets.
+    masks: Option<usize>,
 }
 
 impl Output {
+    pub fn masking() -> Self {
+        Self { masks: Some(0), ..Self::default() }
+    }
+
+    /// Prints the rest, and says how much was masked.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush()?;
+        self.masks.into_iter().for_each(|masks| messages::note(format_args!("obs: {}", secrets::notice(masks))));
+        Ok(())
+    }
+
     /// Drops what is pending, and says whether that was everything written so far.
     pub fn take_back(&mut self) -> bool {
         self.pending.clear();
@@ -30,7 +48,7 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.pending.len() >= BUFFER {
+        if self.pending.len() >= if self.masks.is_some() { BUFFER_WHEN_MASKING } else { BUFFER } {
             self.flush()?;
         }
         self.pending.extend_from_slice(bytes);
@@ -39,6 +57,11 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.printed |= !self.pending.is_empty();
+        if let Some(masks) = &mut self.masks {
+            let masked = secrets::mask(&String::from_utf8_lossy(&self.pending)).into_owned();
+            *masks += secrets::count_masks(&masked);
+            self.pending = masked.into_bytes();
+        }
         // This passes the bytes on as they are, and makes a Windows console understand the colours.
         let mut stdout = AutoStream::always(io::stdout().lock());
         let written = stdout.write_all(&self.pending).and_then(|()| stdout.flush());

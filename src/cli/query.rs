@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::output::Output;
 use super::{Context, Outcome, input};
 use crate::query::{self, Parameters, Period};
 use crate::render::ReportWriter;
@@ -109,7 +108,7 @@ fn answer(sql: Sql, options: &Options, context: &Context) -> Result<()> {
 
 /// Prints the events of the query that `run` makes, as they come.
 fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<()> {
-    let mut out = Output::default();
+    let mut out = context.output();
     let mut writer = ReportWriter::new(context.style(), options.section.is_some());
     let result = run(&mut |event| {
         if matches!(event, Event::Start { .. }) {
@@ -129,7 +128,7 @@ fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Res
         return Err(error.into());
     }
     let cuts = writer.finish(&mut out)?;
-    out.flush()?;
+    out.finish()?;
     cuts.iter().for_each(|cut| context.note(cut));
     Ok(())
 }

@@ -25,6 +25,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::service::{self, Error, Service};
+use crate::text::secrets;
 use answer::Answer;
 use wording::worded;
 
@@ -59,6 +60,16 @@ pub fn serve(server: Server) -> Result<()> {
 }
 
 impl Server {
+    /// Every answer leaves through here. Texts that get cut were masked before that; this masks the rest.
+    fn content(&self, mut blocks: Vec<String>) -> Vec<ContentBlock> {
+        if self.service.masks_secrets() {
+            blocks.iter_mut().for_each(secrets::mask_in_place);
+            let masks = blocks.iter().map(|block| secrets::count_masks(block)).sum();
+            blocks.extend((masks > 0).then(|| format!("[{}]", secrets::notice(masks))));
+        }
+        blocks.into_iter().map(ContentBlock::text).collect()
+    }
+
     /// Calls the service, which waits on files and locks, while the server goes on answering.
     async fn blocking<T: Send + 'static>(
         &self,
@@ -95,9 +106,9 @@ impl ServerHandler for Server {
         // Dropping the call kills any worker that it has started.
         let result = context.ct.run_until_cancelled(call).await.context("the call was cancelled").flatten();
         Ok(match result {
-            Ok(answer) => CallToolResult::success(answer.into_blocks().map(ContentBlock::text).collect()),
+            Ok(answer) => CallToolResult::success(self.content(answer.into_blocks().collect())),
             Err(error) => {
-                CallToolResult::error(vec![ContentBlock::text(answer::shortened(&worded(&Error::of(&error).message)))])
+                CallToolResult::error(self.content(vec![answer::shortened(&worded(&Error::of(&error).message))]))
             }
         }
         .into())

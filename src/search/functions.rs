@@ -25,9 +25,10 @@ pub fn register(snapshot: &Snapshot) -> Result<()> {
     let connection = &snapshot.connection;
     postings::register(connection)?;
     connection.create_scalar_function("short_ref", 1, FunctionFlags::SQLITE_UTF8, shorten)?;
+    let masks_secrets = snapshot.masks_secrets;
     let tables = [
-        (c"search", Function::Find(Mode::Search)),
-        (c"recall", Function::Find(Mode::Recall)),
+        (c"search", Function::Find { mode: Mode::Search, masks_secrets }),
+        (c"recall", Function::Find { mode: Mode::Recall, masks_secrets }),
         (c"similar", Function::Similar),
     ];
     for (name, function) in tables {
@@ -49,7 +50,7 @@ fn shorten(context: &mut functions::Context) -> Result<Value> {
 
 #[derive(Clone, Copy)]
 enum Function {
-    Find(Mode),
+    Find { mode: Mode, masks_secrets: bool },
     Similar,
 }
 
@@ -57,7 +58,7 @@ impl Function {
     /// The columns of its rows, then those that stand for its arguments. The first argument is required.
     fn columns(self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {
-            Self::Find(_) => (&COLUMNS, &["_text"]),
+            Self::Find { .. } => (&COLUMNS, &["_text"]),
             Self::Similar => (&["ref", "score"], &["_ref", "_least"]),
         }
     }
@@ -142,9 +143,9 @@ unsafe impl VTab for FunctionTable {
 impl FunctionTable {
     fn rows(&self, text: &str, least: f64, reads_text: bool) -> anyhow::Result<Vec<Vec<Value>>> {
         let connection = &self.connection;
-        if let Function::Find(mode) = self.function {
+        if let Function::Find { mode, masks_secrets } = self.function {
             let (query, candidates) = find(connection, mode, text, &Filter::default(), usize::MAX)?;
-            let row = |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query))?.values());
+            let row = |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query), masks_secrets)?.values());
             return candidates.iter().map(row).collect();
         }
         let mut model = self.model.lock().unwrap_or_else(PoisonError::into_inner);

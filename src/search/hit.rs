@@ -13,6 +13,7 @@ use super::snippet::{self, Passage};
 use crate::cache::shapes::damaged;
 use crate::formats::pattern;
 use crate::records::Kind;
+use crate::text::secrets;
 
 /// The columns of a search's rows, in the order of [`Hit::values`].
 pub const COLUMNS: [&str; 13] = [
@@ -116,11 +117,17 @@ impl Candidate {
 
 impl Hit {
     /// With no query there is no snippet, and the line is the record's first.
-    pub(super) fn of(connection: &Connection, candidate: &Candidate, query: Option<&Query>) -> Result<Self> {
+    pub(super) fn of(
+        connection: &Connection,
+        candidate: &Candidate,
+        query: Option<&Query>,
+        masks_secrets: bool,
+    ) -> Result<Self> {
         let Candidate { id, score, place, hits } = candidate.clone();
         let Place { reference, path, project, time, status } = place;
         let kind = id.class().kind();
-        let Texts { title, line, passages, session_id, role } = Texts::of(connection, id)?;
+        let texts = Texts::of(connection, id)?;
+        let Texts { title, line, passages, session_id, role } = if masks_secrets { texts.masked() } else { texts };
         let found = query.and_then(|query| snippet::best(query, &passages, title.as_deref()));
         let (line, snippet, highlights) =
             found.map_or((line, String::new(), Vec::new()), |found| (found.line, found.text, found.highlights));
@@ -173,6 +180,15 @@ struct Texts {
 }
 
 impl Texts {
+    /// A snippet could start or end inside a secret, so the whole text is masked first.
+    fn masked(mut self) -> Self {
+        self.title.iter_mut().for_each(secrets::mask_in_place);
+        for passage in &mut self.passages {
+            passage.text = secrets::mask_keeping_lines(&passage.text).into_owned();
+        }
+        self
+    }
+
     fn of(connection: &Connection, id: DocumentId) -> Result<Self> {
         let text = |row: &Row<'_>, column| row.get::<_, Option<String>>(column).map(Option::unwrap_or_default);
         match id.class().kind() {

@@ -40,18 +40,19 @@ pub use snippet::repeats;
 
 /// The records that hold every word of a text, best first. Ties are in order of ref.
 pub fn search(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-    hits(&snapshot.connection, Mode::Search, text, filter, limit)
+    hits(snapshot, Mode::Search, text, filter, limit)
 }
 
 /// The records that best match a question or a memory, whichever of its words they hold.
 pub fn recall(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-    hits(&snapshot.connection, Mode::Recall, text, filter, limit)
+    hits(snapshot, Mode::Recall, text, filter, limit)
 }
 
-fn hits(connection: &Connection, mode: Mode, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+fn hits(snapshot: &Snapshot, mode: Mode, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    let connection = &snapshot.connection;
     let (query, candidates) = find(connection, mode, text, filter, limit)?;
     let hit = |candidate| {
-        let mut hit = Hit::of(connection, candidate, Some(&query))?;
+        let mut hit = Hit::of(connection, candidate, Some(&query), snapshot.masks_secrets)?;
         if hit.kind == Kind::Transcript {
             hit.short_ref = Some(short_ref::shorten(connection, &format!("{}:{}", hit.path, hit.line))?);
         }

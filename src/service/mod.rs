@@ -83,6 +83,10 @@ impl Service {
         self
     }
 
+    pub fn masks_secrets(&self) -> bool {
+        self.settings.masks_secrets
+    }
+
     /// Starts to watch for changes to the files.
     #[cfg(feature = "cli")]
     pub fn watch(&self, polling: bool) -> Result<cache::watch::Watcher<'_>> {
@@ -116,7 +120,10 @@ impl Service {
         let cache = self.cache()?;
         let ready = |snapshot: anyhow::Result<Snapshot>| {
             self.observer.finished();
-            snapshot
+            snapshot.map(|mut snapshot| {
+                snapshot.masks_secrets = self.settings.masks_secrets;
+                snapshot
+            })
         };
         let mut run = |snapshot: &Snapshot| {
             crate::search::register(snapshot)?;

@@ -10,6 +10,7 @@ use super::{Answer, Error, Result, Service, filters, notes};
 use crate::error::{Advice, Message, message};
 use crate::query::schema::{self, TableSchema};
 use crate::query::{Collector, Parameters, Query, Report, Results, Section, reports};
+use crate::text::secrets;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QueryRequest {
@@ -152,7 +153,12 @@ impl Service {
             outline.notes.iter().try_for_each(|note| sink(Event::Note(note.clone().into())))?;
             sink(Event::Outline(Box::new(outline)))?;
             for (section, part) in query.parts.iter_mut().enumerate() {
-                let left_out = part.for_each(|values| sink(Event::Row { section, values }))?;
+                let left_out = part.for_each(|mut values| {
+                    if snapshot.masks_secrets {
+                        mask_row(&mut values);
+                    }
+                    sink(Event::Row { section, values })
+                })?;
                 if left_out > 0 {
                     sink(Event::Cut(Cut::new(&report, section, part.section, left_out)))?;
                 }
@@ -165,6 +171,14 @@ impl Service {
         match sql {
             Sql::Text(text) => Report::parse(None, text).map_err(|error| Error::invalid(Error::of(&error).message)),
             Sql::Report(name) => Ok(reports::find(&self.workspace, name)?),
+        }
+    }
+}
+
+fn mask_row(values: &mut [Value]) {
+    for value in values {
+        if let Value::Text(text) = value {
+            secrets::mask_in_place(text);
         }
     }
 }

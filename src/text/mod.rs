@@ -17,6 +17,7 @@ mod fold;
 mod forms;
 mod nearest;
 mod stop_words;
+pub mod secrets;
 mod terms;
 
 pub use analysis::{Analysis, Stream, Token, tokens};
