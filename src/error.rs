@@ -78,7 +78,7 @@ pub enum Advice {
     /// The ways to change records.
     Write,
     ListProblems,
-    /// What to do about a workspace with no records, as a sentence.
+    /// How to look in another workspace, as a sentence.
     FindRecords,
 }
 
@@ -102,11 +102,7 @@ impl Advice {
             Self::StreamRows => "--format json, jsonl, csv or tsv".into(),
             Self::Write => "`obs new`, `obs set` and `obs record`".into(),
             Self::ListProblems => "`obs check`".into(),
-            Self::FindRecords => {
-                "Choose another workspace with `-C DIR`, add transcripts with `obs source add claude`,\n\
-                or write a first note with `obs new observation`."
-                    .into()
-            }
+            Self::FindRecords => "`-C DIR` chooses another workspace.".into(),
         }
     }
 }

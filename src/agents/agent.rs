@@ -20,6 +20,16 @@ pub trait Agent: Sync {
     /// The folders of its sessions. The first is the main one; the others may come into being later.
     fn folders(&self) -> Vec<PathBuf>;
 
+    /// The folders of the skills that the user installed for it in every project.
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        self.folders().last().map(|folder| folder.with_file_name("skills")).into_iter().collect()
+    }
+
+    /// After how many days without a change it deletes a session, if it ever does.
+    fn retention_days(&self) -> Option<i64> {
+        None
+    }
+
     /// How it keeps sessions in a file with this name, which has lost any `.zst`. JSONL needs no answer:
     /// every `.jsonl` file is read, and its records tell whose it is.
     fn storage(&self, _folder: &Path, _name: &str) -> Option<Storage> {
@@ -33,6 +43,11 @@ pub trait Agent: Sync {
 
     /// The files outside a folder of sessions that say something about them.
     fn side_files(&self, _folder: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The other files without which a copy of this transcript would say less. They need not exist.
+    fn needed_files(&self, _transcript: &Path) -> Vec<PathBuf> {
         Vec::new()
     }
 

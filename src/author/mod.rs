@@ -2,6 +2,7 @@
 
 pub mod files;
 mod journal;
+pub mod keep;
 pub mod observation;
 pub mod record;
 pub mod sources;

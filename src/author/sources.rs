@@ -1,11 +1,14 @@
-//! Recording a workspace's outside sources in the user's own config folder.
+//! Recording a workspace's outside sources, and the machine's settings, in the user's own config folder.
 
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
 
 use super::files;
 use crate::formats::decode::decode;
+use crate::records::session::settings::MachineSettings;
 use crate::workspace::Workspace;
 use crate::workspace::config::{self, Source, UserFile};
 
@@ -22,19 +25,30 @@ pub fn remove(workspace: &Workspace, matches: impl Fn(&Source) -> bool) -> Resul
     change(workspace, |sources| sources.extract_if(.., |source| matches(source)).collect())
 }
 
+pub fn change_machine<T>(edit: impl FnOnce(&mut MachineSettings) -> T) -> Result<T> {
+    rewrite(MachineSettings::location(), MachineSettings::read, edit)
+}
+
 fn change<T>(workspace: &Workspace, edit: impl FnOnce(&mut Vec<Source>) -> T) -> Result<T> {
-    let location = config::user_file(workspace).context("there is no home folder to record sources in")?;
+    let root = workspace.root().to_string_lossy().into_owned();
+    let read = || Ok(UserFile { workspace: root, source: config::user_sources(workspace)? });
+    rewrite(config::user_file(workspace), read, |file| edit(&mut file.source))
+}
+
+fn rewrite<F: Serialize, T>(
+    location: Option<PathBuf>,
+    read: impl FnOnce() -> Result<F>,
+    edit: impl FnOnce(&mut F) -> T,
+) -> Result<T> {
+    let location = location.context("there is no home folder to record this in")?;
     let folder = location.parent().unwrap_or(&location);
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let _lock = files::lock_folder(folder);
-    let mut file = UserFile {
-        workspace: workspace.root().to_string_lossy().into_owned(),
-        source: config::user_sources(workspace)?,
-    };
+    let mut file = read()?;
     if let Ok(bytes) = fs::read(&location) {
         decode(&bytes).ensure_valid(&location.to_string_lossy())?;
     }
-    let edited = edit(&mut file.source);
-    files::overwrite(&location, toml::to_string(&file).context("cannot record this source")?.as_bytes())?;
+    let edited = edit(&mut file);
+    files::overwrite(&location, toml::to_string(&file).context("cannot record this path")?.as_bytes())?;
     Ok(edited)
 }

@@ -36,7 +36,8 @@ impl Cleanup {
         if location.is_named() || (file.metadata().ok()?.len() > 0 && age(file)? < DAY) {
             return None;
         }
-        let _ = file.write_all(&Stat::of(workspace.root()).ok()?.device.to_le_bytes());
+        let device = Stat::of(workspace.root()).map_or(0, |root| root.device);
+        let _ = file.write_all(&device.to_le_bytes());
         let (location, (finished, waiting)) = (location.clone(), mpsc::channel());
         let clean = move || {
             remove_unused_caches(&location);
@@ -78,7 +79,7 @@ fn is_workspace_gone(root: &Path, location: &Location) -> bool {
     let is_missing = |folder: &Path| {
         fs::metadata(folder).is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
     };
-    if !is_missing(root) {
+    if !is_missing(root) || Workspace::global_root().is_some_and(|global| global == root) {
         return false;
     }
     let above = root.ancestors().find(|folder| !is_missing(folder)).and_then(|folder| Stat::of(folder).ok());

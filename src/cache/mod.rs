@@ -44,6 +44,7 @@ use database::State;
 pub use failure::{is_damage_confirmed, suggests_damage};
 pub use kind::Kinds;
 use location::Location;
+pub use location::{create_folder, private};
 use lock::Lock;
 pub use plan::Changes;
 pub use schema::MIGRATIONS;
@@ -83,7 +84,7 @@ pub struct Snapshot {
     /// Its reader wants secrets masked. Whatever cuts a text has to mask it first.
     pub masks_secrets: bool,
     /// The fingerprint of the files that it mirrors. There is none while a file has to be read again.
-    fingerprint: Option<i64>,
+    pub fingerprint: Option<i64>,
     /// The shared lock, kept only by a connection that SQLite cannot protect from writers.
     _lock: Option<File>,
 }

@@ -10,7 +10,7 @@ use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::{Cache, Observer};
-use crate::workspace::{Finders, Listing, config, expand_home};
+use crate::workspace::{Finders, Listing, config};
 
 const POLL: Duration = Duration::from_millis(250);
 /// A burst of events, such as a checkout's, has ended after this much quiet; one that goes on is
@@ -91,14 +91,10 @@ impl<'a> Watcher<'a> {
 
     fn folders(&self, listing: Option<&Listing>) -> BTreeSet<PathBuf> {
         let workspace = self.cache.workspace();
-        let declared =
-            config::Config::of(workspace).into_iter().flat_map(|config| config.sources).map(|(source, _)| source);
-        let sources = declared.chain(config::user_sources(workspace).unwrap_or_default());
         // Watching the folder above each of these shows it come and go.
         let mut files =
             vec![workspace.root().to_owned(), workspace.root().join(config::PATH), self.cache.path().to_owned()];
         files.extend(config::user_file(workspace));
-        files.extend(sources.map(|source| workspace.root().join(expand_home(&source.path))));
         files.extend(listing.iter().flat_map(|listing| listing.linked.iter().cloned()));
         let repositories =
             listing.iter().flat_map(|listing| &listing.folders).filter(|folder| folder.location == folder.project_root);

@@ -21,7 +21,7 @@ pub fn run(Args { target }: Args, context: &Context) -> Result<Outcome> {
     let lines = context.noted(context.service()?.blame(&BlameRequest { target, is_confined: false })?);
     context.print(|out| Ok(render::blame(out, context.style(), &lines)?))?;
     if lines.iter().all(|line| line.origin.is_none()) {
-        context.note("obs: no indexed session wrote these lines; `obs status` shows which sessions are indexed");
+        context.note("obs: no indexed session wrote these lines");
     }
     Ok(Outcome::Success)
 }

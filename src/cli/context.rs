@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::{env, fmt};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 
 use super::messages::{self, MESSAGES};
 use super::output::{self, Output};
@@ -17,6 +17,10 @@ pub struct Context {
     /// Use this folder as the workspace [default: the nearest with .obs/ or .git]
     #[arg(short = 'C', value_name = "DIR", global = true)]
     directory: Option<PathBuf>,
+
+    /// Use no workspace, but every session of every agent on this machine
+    #[arg(short, long, global = true)]
+    global: bool,
 
     /// Keep the cache in this file [env: OBS_CACHE]
     #[arg(long, value_name = "FILE", global = true)]
@@ -50,6 +54,8 @@ impl Context {
 
     pub fn settings(&self) -> Result<Settings> {
         let scope = match &self.directory {
+            Some(_) if self.global => bail!("-g has no workspace, so it cannot go with -C"),
+            None if self.global => Scope::Global,
             Some(directory) => Scope::Workspace(directory.into()),
             None => Scope::around(&env::current_dir().context("cannot find the current folder")?)?,
         };
@@ -71,6 +77,7 @@ impl Context {
     pub fn overridden_by(&self, other: Self) -> Self {
         Self {
             directory: other.directory.or_else(|| self.directory.clone()),
+            global: other.global || self.global,
             cache: other.cache.or_else(|| self.cache.clone()),
             no_sync: other.no_sync || self.no_sync,
             format: other.format.or(self.format),

@@ -6,6 +6,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::status::counted;
+use crate::formats::local_time;
 use crate::records::Kind;
 use crate::render::{self, Ink, Style, one_line, plain};
 use crate::search::{self, Hit};
@@ -24,7 +25,7 @@ pub fn list(out: &mut dyn Write, style: Style, hits: &[Hit]) -> Result<()> {
 fn describe(out: &mut dyn Write, style: Style, hit: &Hit) -> Result<()> {
     let source = if hit.kind == Kind::Transcript { hit.project.clone() } else { Some(hit.kind.name().to_owned()) };
     let hits = hit.hits.filter(|&hits| hits > 1).map(|hits| counted(hits.into(), "hit"));
-    let day = hit.time.as_ref().map(|time| format!("{time:.10}"));
+    let day = hit.time.as_deref().map(local_time::day);
     let facts = [source, hit.status.clone(), day, hit.role.clone(), hits];
     let facts = one_line(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "), 80);
     let place = hit.short_ref.clone().unwrap_or_else(|| format!("{}:{}", hit.path, hit.line));

@@ -8,6 +8,7 @@ mod context;
 mod hits;
 mod index;
 mod input;
+mod keep;
 mod mcp;
 mod messages;
 mod new_observation;
@@ -77,8 +78,8 @@ const EXAMPLES: &str = "\
 A report's name is a command too; `obs query --list` lists them.
 
 Examples:
-  obs recall why did the migration fail
-  obs weekly
+  obs -g recall why did the migration fail
+  obs -g weekly
   obs cost --since 30d
   obs search 'database is locked'
   obs query \"select id, title from observations where status = 'open'\"
@@ -120,6 +121,10 @@ enum Command {
     Seal(seal::Args),
     /// Add, list or remove folders outside the workspace
     Source(source::Args),
+    /// Keep compressed copies of transcripts, which outlive the agent's clean-up
+    Keep(keep::KeepArgs),
+    /// Delete a session's kept copies, and keep it no more
+    Forget(keep::ForgetArgs),
     /// Serve agents over the Model Context Protocol, on stdio
     Mcp(mcp::Args),
     /// Print shell completions, or write man pages
@@ -162,6 +167,8 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Record(args) => record::run(args, context),
         Command::Seal(args) => seal::run(args, context),
         Command::Source(args) => source::run(args, context),
+        Command::Keep(args) => keep::keep(args, context),
+        Command::Forget(args) => keep::forget(args, context),
         Command::Mcp(args) => mcp::run(args, context),
         Command::Completions(args) => completions::run(args, context),
         Command::Report(words) => query::named::run(&words, context),

@@ -10,7 +10,7 @@ use crate::service::SourceRow;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Sources are recorded for this workspace in your own config folder.\n\nExample:\n  obs source add claude"
+    after_help = "Sources are recorded for this workspace in your own config folder.\n\nExample:\n  obs source add agents"
 )]
 pub struct Args {
     #[command(subcommand)]
@@ -20,9 +20,11 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Index a folder or file outside the workspace
-    #[command(after_help = "Examples:\n  obs source add claude\n  obs source add skill ~/.claude/skills")]
+    #[command(
+        after_help = "`agents` is said once: from then on every workspace has the sessions that ran in it.\n\nExamples:\n  obs source add agents\n  obs source add claude\n  obs source add skill ~/.claude/skills"
+    )]
     Add {
-        #[arg(help = format!("observation, pattern, skill, trace or transcript; or an agent, for its usual folders: {}", crate::agents::names()))]
+        #[arg(help = format!("observation, pattern, skill, trace or transcript; agents; or one agent, for its usual folders: {}", crate::agents::names()))]
         kind: String,
         /// The folder or file
         path: Option<PathBuf>,
@@ -36,7 +38,7 @@ enum Action {
     /// Stop indexing a source that you added
     #[command(after_help = "Examples:\n  obs source remove claude\n  obs source remove skill ~/.claude/skills")]
     Remove {
-        /// A path; or a kind, or an agent
+        /// A path; or a kind, an agent, or `agents`
         #[arg(value_name = "KIND_OR_PATH")]
         first: String,
         /// After a kind, the one path to remove
@@ -47,7 +49,12 @@ enum Action {
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let service = context.service()?;
     match args.action {
-        Action::Add { kind, path, all } => service.add_source(&kind, path.as_deref(), all)?,
+        Action::Add { kind, path, all } => {
+            service.add_source(&kind, path.as_deref(), all)?;
+            if kind.eq_ignore_ascii_case("agents") {
+                context.note("obs: from now on every workspace has the sessions that ran in it, from every agent");
+            }
+        }
         Action::List => {}
         Action::Remove { first, path } => {
             for removed in service.remove_source(&first, path.as_deref())? {

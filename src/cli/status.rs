@@ -7,7 +7,7 @@ use indicatif::DecimalBytes;
 
 use super::{Context, Outcome};
 use crate::render::{self, Format, Style, Value, plain};
-use crate::service::{KindCount, Status};
+use crate::service::{AgentCount, KindCount, SourceRow, Status};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  obs -C ~/code status")]
@@ -25,13 +25,21 @@ pub fn run(Args {}: Args, context: &Context) -> Result<Outcome> {
 
 fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
     let mut lines = vec![
-        ("Workspace", status.workspace.clone()),
+        if status.is_global { ("Scope", "global".into()) } else { ("Workspace", status.workspace.clone()) },
         ("Cache", format!("{} ({})", status.cache.path, DecimalBytes(status.cache.size))),
     ];
+    let is_an_agents = |source: &SourceRow| source.origin == "agents" && source.kind == "transcript";
     lines.extend(status.stores.iter().map(|store| ("Store", store.clone())));
-    lines.extend(status.sources.iter().map(|source| {
+    lines.extend(status.sources.iter().filter(|source| !is_an_agents(source)).map(|source| {
         let scope = if source.only_this_workspace { ", sessions of this workspace" } else { "" };
         ("Source", format!("{} ({}s{scope})", source.path, source.kind))
+    }));
+    lines.extend(status.agents.iter().map(|agent| ("Agent", describe(agent, status))));
+    lines.extend(status.auto_keep.iter().map(|folder| ("Keeping", format!("after each sync, in {folder}"))));
+    let keep = if status.is_global { "obs -g keep --auto" } else { "obs keep --auto" };
+    lines.extend(status.agents.iter().filter(|agent| agent.near_deletion > 0).map(|agent| {
+        let sessions = counted(agent.near_deletion as i64, "session");
+        ("Warning", format!("{} will delete {sessions} within a week; `{keep}` keeps copies", agent.agent))
     }));
     let (errors, warnings) = (status.problems.errors, status.problems.warnings);
     lines.push(match errors + warnings {
@@ -41,14 +49,25 @@ fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
             format!("{}, {}; `obs check` lists them", counted(errors, "error"), counted(warnings, "warning")),
         ),
     });
-    lines.extend(status.not_added.iter().map(|folder| {
-        ("Not added", format!("{} has transcripts; `obs source add {}` indexes them", folder.path, folder.agent))
-    }));
+    if let [first, rest @ ..] = status.not_added.as_slice() {
+        let others = if rest.is_empty() { "" } else { " and the others" };
+        let advice = format!("`obs source add agents` adds the sessions that ran here, from {}{others}", first.agent);
+        lines.push(("Not added", format!("{advice}; `obs source add {}` adds only its own", first.agent)));
+    }
     for (label, text) in lines {
         writeln!(out, "{label:<11}{}", plain(&text))?;
     }
     writeln!(out)?;
     counts(out, style, status, |size| Value::Text(DecimalBytes(size as u64).to_string()))
+}
+
+fn describe(count: &AgentCount, status: &Status) -> String {
+    let place = count.path.as_ref().map(|path| format!(" ({path})")).unwrap_or_default();
+    if count.sessions == 0 && status.not_added.iter().any(|folder| folder.agent == count.agent) {
+        return format!("{}: not added{place}", count.agent);
+    }
+    let kept = if count.only_kept > 0 { format!(", {} only as kept copies", count.only_kept) } else { String::new() };
+    format!("{}: {}{kept}{place}", count.agent, counted(count.sessions, "session"))
 }
 
 fn counts(out: &mut dyn Write, style: Style, status: &Status, size: fn(i64) -> Value) -> Result<()> {

@@ -13,6 +13,11 @@ pub fn or_unchanged(utc: &str) -> String {
     local(utc).map_or_else(|| utc.to_owned(), |time| time.strftime(STORED).to_string())
 }
 
+/// The day of a time, or a date as it is.
+pub fn day(utc: &str) -> String {
+    format!("{:.10}", or_unchanged(utc))
+}
+
 /// `None` for any text but a time as the tables have it.
 pub fn to_the_minute(utc: &str) -> Option<String> {
     Some(local(utc)?.strftime("%Y-%m-%d %H:%M").to_string())

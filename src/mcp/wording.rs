@@ -17,9 +17,6 @@ pub fn worded(message: &Message) -> String {
         Advice::StreamRows => "one `section`".into(),
         Advice::Write => "`new_observation` and `set_status`, if this server offers them".into(),
         Advice::ListProblems => "the table `problems`".into(),
-        Advice::FindRecords => {
-            "The user can start this server in another workspace, or add transcripts with `obs source add claude`."
-                .into()
-        }
+        Advice::FindRecords => "The user can also start this server in another workspace.".into(),
     })
 }

@@ -5,10 +5,12 @@ use rusqlite::Connection;
 
 use super::report::Need;
 use super::{Part, Query, Report, Section, mistake, parameters};
+use crate::cache::Snapshot;
 
 impl Query<'_> {
     /// Withholds the rows of each section that lacks required evidence, and writes the notes.
-    pub(super) fn test_evidence(&mut self, connection: &Connection) -> Result<()> {
+    pub(super) fn test_evidence(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let connection = &snapshot.connection;
         // Each message, with the sections that it concerns.
         let mut missing: Vec<(&str, Vec<&str>)> = Vec::new();
         for part in &mut self.parts {
@@ -33,6 +35,7 @@ impl Query<'_> {
         }
         let name = self.report.name.as_deref().unwrap_or("query");
         let note = |(message, sections): (&str, Vec<&str>)| {
+            let message = Need::worded(message, &snapshot.workspace);
             if sections.len() == self.report.sections.len() {
                 format!("{name}: {message}")
             } else {

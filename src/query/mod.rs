@@ -58,7 +58,7 @@ impl<'a> Query<'a> {
             parameters::bind(&mut part.statement, &query.parameters)?;
             part.limit = RowLimit::new(part.section.max_rows.as_ref(), &part.columns, &query.parameters);
         }
-        query.test_evidence(&snapshot.connection)?;
+        query.test_evidence(snapshot)?;
         Ok(query)
     }
 

@@ -51,8 +51,7 @@ pub fn built_in_names() -> impl Iterator<Item = &'static str> {
 /// Every report that a name leads to, by name.
 pub fn list(workspace: &Workspace) -> Vec<Saved> {
     let built_in = BUILT_IN.iter().map(|&(name, text)| (name.to_owned(), Origin::BuiltIn(text)));
-    let users =
-        files(config_folder().map(|folder| folder.join("reports"))).map(|(name, path)| (name, Origin::User(path)));
+    let users = files(user_folder()).map(|(name, path)| (name, Origin::User(path)));
     let own = files(workspace.confine(WORKSPACE_FOLDER).ok()).map(|(name, _)| (name, Origin::Workspace));
     let nearest: BTreeMap<String, Origin> = built_in.chain(users).chain(own).collect();
     nearest.into_iter().map(|(name, origin)| Saved { name, origin }).collect()
@@ -67,6 +66,11 @@ pub fn find(workspace: &Workspace, name: &str) -> Result<Report> {
         bail!(Error::new(ErrorKind::NotFound, message![unknown, Advice::ListReports, " shows them all)"]));
     };
     saved.read(workspace)
+}
+
+/// Where the reports lie that the user has in every scope.
+pub fn user_folder() -> Option<PathBuf> {
+    Some(config_folder()?.join("reports"))
 }
 
 /// Where the workspace keeps a report of this name, as tables show paths.

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Format, Ink, Style, Value, one_line, plain};
+use crate::formats::local_time;
 use crate::records::session::blame::{BlamedLine, Origin};
 
 const COLUMNS: [&str; 6] = ["line", "text", "session_id", "ref", "time", "prompt"];
@@ -32,7 +33,7 @@ pub fn blame(out: &mut dyn Write, style: Style, lines: &[BlamedLine]) -> io::Res
 
 fn heading(origin: Option<&Origin>, style: Style) -> String {
     let Some(Origin { short_ref, time, prompt, .. }) = origin else { return Ink::Faint.on("no session known", style) };
-    let (place, day) = (one_line(short_ref, usize::MAX), time.as_deref().map(super::local_day).unwrap_or_default());
+    let (place, day) = (one_line(short_ref, usize::MAX), time.as_deref().map(local_time::day).unwrap_or_default());
     let room = style.width.unwrap_or(160).saturating_sub(place.len() + day.len() + 4).max(20);
     let prompt = one_line(prompt.as_deref().unwrap_or_default(), room);
     format!("{}  {}  {}", Ink::Place.on(&place, style), Ink::Faint.on(&day, style), Ink::Bold.on(&prompt, style))

@@ -9,7 +9,7 @@ use super::period::Period;
 use crate::error::{Advice, Error, message};
 use crate::records::Class;
 use crate::records::Kind;
-use crate::records::session::view::ids_starting_with;
+use crate::records::session::view::{ambiguous, ids_starting_with};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -67,10 +67,9 @@ impl Filter {
 /// The one session whose id is or starts with the text. With none, the text itself, which finds nothing.
 fn session(connection: &Connection, typed: &str) -> Result<String> {
     let typed = typed.strip_prefix("session:").unwrap_or(typed);
-    let mut ids = ids_starting_with(connection, typed)?;
-    ids.truncate(6);
+    let ids = ids_starting_with(connection, typed)?;
     match ids.as_slice() {
-        [first, _, ..] if first != typed => bail!("several sessions start with `{typed}`: {}", ids.join(", ")),
+        [first, _, ..] if first != typed => bail!(ambiguous(typed, &ids)),
         _ => Ok(ids.into_iter().next().unwrap_or_else(|| typed.to_owned())),
     }
 }

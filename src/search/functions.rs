@@ -145,7 +145,8 @@ impl FunctionTable {
         let connection = &self.connection;
         if let Function::Find { mode, masks_secrets } = self.function {
             let (query, candidates) = find(connection, mode, text, &Filter::default(), usize::MAX)?;
-            let row = |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query), masks_secrets)?.values());
+            let row =
+                |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query), masks_secrets)?.values());
             return candidates.iter().map(row).collect();
         }
         let mut model = self.model.lock().unwrap_or_else(PoisonError::into_inner);

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Answer, Error, Service};
+use crate::cache::Snapshot;
 use crate::formats::quote;
 use crate::records::session::blame::{self, BlamedLine};
-use crate::workspace::resolve;
+use crate::workspace::{Workspace, resolve};
 
 pub struct BlameRequest {
     /// `FILE`, `FILE:LINE` or `FILE:LINE-LINE`.
@@ -18,13 +19,14 @@ pub struct BlameRequest {
 
 impl Service {
     pub fn blame(&self, request: &BlameRequest) -> Result<Answer<Vec<BlamedLine>>, Error> {
-        let is_file = |path: &str| self.workspace.root().join(self.workspace.typed_path(path)).is_file();
+        let workspace = self.workspace.local()?;
+        let is_file = |path: &str| workspace.root().join(workspace.typed_path(path)).is_file();
         let (file, lines) = match split_lines(&request.target) {
             Some((file, lines)) if !is_file(&request.target) => (file, Some(lines)),
             _ => (request.target.as_str(), None),
         };
-        let location = self.locate_file(file, request.is_confined)?;
-        self.answer(|snapshot| {
+        let location = locate_file(&workspace, file, request.is_confined)?;
+        let read = |snapshot: &Snapshot| {
             let mut blamed = blame::blame(snapshot, &location)?;
             if let Some((first, last)) = lines {
                 ensure!(
@@ -36,16 +38,17 @@ impl Service {
                 blamed.retain(|blamed| (first..=last).contains(&blamed.line));
             }
             Ok(blamed)
-        })
+        };
+        self.answer_or_explain(read, |lines| lines.iter().all(|line| line.origin.is_none()))
     }
+}
 
-    fn locate_file(&self, typed: &str, is_confined: bool) -> Result<PathBuf> {
-        let path = self.workspace.typed_path(typed);
-        if is_confined {
-            return self.workspace.confine(&path);
-        }
-        resolve(&self.workspace.root().join(Path::new(&path))).with_context(|| format!("cannot read {}", quote(typed)))
+fn locate_file(workspace: &Workspace, typed: &str, is_confined: bool) -> Result<PathBuf> {
+    let path = workspace.typed_path(typed);
+    if is_confined {
+        return workspace.confine(&path);
     }
+    resolve(&workspace.root().join(Path::new(&path))).with_context(|| format!("cannot read {}", quote(typed)))
 }
 
 fn split_lines(target: &str) -> Option<(&str, (usize, usize))> {

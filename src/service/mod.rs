@@ -7,6 +7,7 @@
 mod blame;
 mod check;
 mod filters;
+mod keep;
 mod notes;
 mod query;
 mod reports;
@@ -28,13 +29,14 @@ use serde::Serialize;
 pub use crate::error::{Advice, Error, ErrorKind, Message};
 pub use blame::BlameRequest;
 pub use check::{CheckReport, CheckRequest, Found};
+pub use keep::KeepRequest;
 pub use query::{Cut, Event, QueryRequest, Sink, Sql};
 pub use reports::{SaveRequest, SavedReport};
 pub use scope::{Scope, Settings};
 pub use search::{Hits, SearchRequest};
 pub use show::Shown;
 pub use sources::SourceRow;
-pub use status::{Indexed, KindCount, Status};
+pub use status::{AgentCount, Indexed, KindCount, Status};
 
 use crate::cache::{self, Cache, Freshness, Observer, Snapshot};
 use crate::records::KINDS;
@@ -87,6 +89,10 @@ impl Service {
         self.settings.masks_secrets
     }
 
+    pub fn is_global(&self) -> bool {
+        self.workspace.is_global()
+    }
+
     /// Starts to watch for changes to the files.
     #[cfg(feature = "cli")]
     pub fn watch(&self, polling: bool) -> Result<cache::watch::Watcher<'_>> {
@@ -114,6 +120,19 @@ impl Service {
         self.read(self.freshness(), |snapshot| Ok(Answer { notes: notes::caveats(snapshot)?, value: read(snapshot)? }))
     }
 
+    /// The same, with a note on what was looked at if `is_empty` says that the answer is.
+    fn answer_or_explain<T>(
+        &self,
+        read: impl Fn(&Snapshot) -> anyhow::Result<T>,
+        is_empty: impl Fn(&T) -> bool,
+    ) -> Result<Answer<T>> {
+        self.read(self.freshness(), |snapshot| {
+            let (mut notes, value) = (notes::caveats(snapshot)?, read(snapshot)?);
+            notes.extend(notes::if_empty(snapshot, is_empty(&value))?);
+            Ok(Answer { notes, value })
+        })
+    }
+
     /// Runs `read` on one snapshot. If it fails as on a damaged cache, and a check confirms the damage, the
     /// cache is rebuilt and `read` runs once more.
     fn read<T>(&self, freshness: Freshness, mut read: impl FnMut(&Snapshot) -> anyhow::Result<T>) -> Result<T> {
@@ -130,6 +149,9 @@ impl Service {
             read(snapshot)
         };
         let snapshot = ready(cache.snapshot(freshness, self.observer))?;
+        if freshness != Freshness::Stale {
+            self.keep_automatically(&snapshot);
+        }
         let error = match run(&snapshot) {
             Err(error) if cache::suggests_damage(&error) => error,
             result => return Ok(result?),

@@ -1,34 +1,74 @@
-//! The notes that go with every answer from the cache.
+//! The notes that go with every answer from the cache, and with an empty one.
 
 use anyhow::Result;
 
+use super::status;
+use crate::agents;
 use crate::cache::Snapshot;
 use crate::error::{Advice, Message, message};
-use crate::records::LOOKS_FOR;
+use crate::records::session::sources;
+use crate::records::{Kind, LOOKS_FOR};
 use crate::workspace::Workspace;
 
 const MAX_UNREAD_FILES: usize = 3;
 
 /// Why an answer from this snapshot may hold less than its reader expects.
 pub fn caveats(snapshot: &Snapshot) -> Result<Vec<Message>> {
-    let unread =
-        "SELECT path || ': ' || message FROM _problems JOIN _files ON id = file WHERE rule = 'unread' ORDER BY 1";
-    let mut select = snapshot.connection.prepare(unread)?;
-    let unread = select.query_map([], |row| row.get::<_, String>(0).map(Message::from))?;
-    let mut caveats: Vec<Message> = unread.collect::<Result<_, _>>()?;
-    if caveats.len() > MAX_UNREAD_FILES {
-        let more = caveats.drain(MAX_UNREAD_FILES..).count();
-        caveats.push(message![format!("{more} more cannot be read; "), Advice::ListProblems, " lists them"]);
-    }
+    let mut caveats = unread_files(snapshot)?;
     if snapshot.documents == 0 {
         caveats.push(nothing_found(&snapshot.workspace));
     }
     Ok(caveats)
 }
 
+pub fn unread_files(snapshot: &Snapshot) -> Result<Vec<Message>> {
+    let unread =
+        "SELECT path || ': ' || message FROM _problems JOIN _files ON id = file WHERE rule = 'unread' ORDER BY 1";
+    let mut select = snapshot.connection.prepare(unread)?;
+    let unread = select.query_map([], |row| row.get::<_, String>(0).map(Message::from))?;
+    let mut unread: Vec<Message> = unread.collect::<Result<_, _>>()?;
+    if unread.len() > MAX_UNREAD_FILES {
+        let more = unread.drain(MAX_UNREAD_FILES..).count();
+        unread.push(message![format!("{more} more cannot be read; "), Advice::ListProblems, " lists them"]);
+    }
+    Ok(unread)
+}
+
+/// What an empty answer looked at, and the one command that would have it look at more.
+pub fn coverage(snapshot: &Snapshot) -> Result<Message> {
+    let workspace = &snapshot.workspace;
+    let (mut counted, mut has_sessions) = (Vec::new(), false);
+    for kind in Kind::ALL {
+        let records = status::count_records(snapshot, kind)?;
+        let noun = if kind == Kind::Transcript { "session" } else { kind.name() };
+        has_sessions |= kind == Kind::Transcript && records > 0;
+        if records > 0 || kind == Kind::Transcript {
+            counted.push(format!("{records} {noun}{}", if records == 1 { "" } else { "s" }));
+        }
+    }
+    let place = if workspace.is_global() { "this machine".into() } else { workspace.root().display().to_string() };
+    let remedy = match (has_sessions, workspace.is_global()) {
+        (false, _) => sources::remedy(workspace),
+        (true, false) => "`obs -g` has the sessions of every project",
+        (true, true) => "`obs -g status` says where they are from",
+    };
+    Ok(format!("looked at {} in {place}; {remedy}", counted.join(", ")).into())
+}
+
+/// [`coverage`] for an answer that is empty. With no records at all, the caveats have said it.
+pub fn if_empty(snapshot: &Snapshot, is_empty: bool) -> Result<Option<Message>> {
+    (is_empty && snapshot.documents > 0).then(|| coverage(snapshot)).transpose()
+}
+
 fn nothing_found(workspace: &Workspace) -> Message {
+    let remedy = sources::remedy(workspace);
+    if workspace.is_global() {
+        let line = |agent: &dyn agents::Agent| format!("  {:<9}{}\n", agent.name(), agent.folders()[0].display());
+        let places: String = agents::sorted().into_iter().map(line).collect();
+        return format!("no sessions on this machine. It looked in\n{places}{remedy}.").into();
+    }
     let places: String =
         LOOKS_FOR.iter().map(|(kind, place)| format!("  {:<13}{place}\n", format!("{}s", kind.name()))).collect();
     let opening = format!("no records in {}. It looked, at any depth, for\n", workspace.root().display());
-    message![opening, places, Advice::FindRecords]
+    message![opening, places, format!("{remedy}. "), Advice::FindRecords]
 }

@@ -7,6 +7,7 @@ use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Error, Result, Service, filters, notes};
+use crate::cache::Snapshot;
 use crate::error::{Advice, Message, message};
 use crate::query::schema::{self, TableSchema};
 use crate::query::{Collector, Parameters, Query, Report, Results, Section, reports};
@@ -150,10 +151,14 @@ impl Service {
             let _guard = guard(snapshot.connection.get_interrupt_handle())?;
             let mut query = Query::prepare(snapshot, &report, &request.parameters, request.section.as_deref())?;
             let outline = query.outline();
+            // Missing evidence explains itself, and plain SQL is often meant to find nothing.
+            let mut needs_explaining =
+                outline.notes.is_empty() && (report.name.is_some() || lacks_sessions(snapshot, &report)?);
             outline.notes.iter().try_for_each(|note| sink(Event::Note(note.clone().into())))?;
             sink(Event::Outline(Box::new(outline)))?;
             for (section, part) in query.parts.iter_mut().enumerate() {
                 let left_out = part.for_each(|mut values| {
+                    needs_explaining = false;
                     if snapshot.masks_secrets {
                         mask_row(&mut values);
                     }
@@ -163,7 +168,7 @@ impl Service {
                     sink(Event::Cut(Cut::new(&report, section, part.section, left_out)))?;
                 }
             }
-            Ok(())
+            notes::if_empty(snapshot, needs_explaining)?.map_or(Ok(()), |note| sink(Event::Note(note)))
         })
     }
 
@@ -173,6 +178,13 @@ impl Service {
             Sql::Report(name) => Ok(reports::find(&self.workspace, name)?),
         }
     }
+}
+
+/// Whether some SQL asks about transcripts where there are none.
+fn lacks_sessions(snapshot: &Snapshot, report: &Report) -> anyhow::Result<bool> {
+    const TABLES: [&str; 7] = ["sessions", "messages", "turns", "tool_", "token_usage", "edits", "friction"];
+    let asks = TABLES.iter().any(|table| report.mentions(&format!("from {table}")));
+    Ok(asks && !snapshot.connection.prepare("SELECT 1 FROM sessions")?.exists([])?)
 }
 
 fn mask_row(values: &mut [Value]) {

@@ -53,7 +53,7 @@ impl Service {
         reports::list(&self.workspace).into_iter().map(describe).collect()
     }
 
-    /// Checks the SQL, and saves it as a report of the workspace.
+    /// Checks the SQL, and saves it as a report of the workspace, or in the global scope as one of the user's.
     pub fn save_report(&self, SaveRequest { name, sql, force }: &SaveRequest) -> Result<Answer<Saved>> {
         if !reports::is_name(name) {
             return Err(Error::invalid(format!(
@@ -64,8 +64,10 @@ impl Service {
         let report = Report::parse(Some(name), sql)?;
         let notes = self.answer(|snapshot| Query::check(snapshot, &report))?.notes;
 
-        let path = reports::workspace_path(name);
-        let folder = self.workspace.confine(reports::WORKSPACE_FOLDER)?;
+        let (path, folder) = match reports::user_folder().filter(|_| self.is_global()) {
+            Some(folder) => (format!("{}/{name}.sql", folder.display()), folder),
+            None => (reports::workspace_path(name), self.writable()?.confine(reports::WORKSPACE_FOLDER)?),
+        };
         fs::create_dir_all(&folder).with_context(|| format!("cannot write {path}"))?;
         // Only the folder is resolved: a report that is a link is replaced, and what it led to is not.
         let location = folder.join(format!("{name}.sql"));

@@ -28,6 +28,8 @@ pub struct Settings {
 pub enum Scope {
     /// The workspace whose root is this folder.
     Workspace(OsString),
+    /// Every session on the machine, with the user's own skills.
+    Global,
 }
 
 impl Scope {
@@ -39,6 +41,7 @@ impl Scope {
     pub(super) fn workspace(&self) -> Result<Workspace> {
         match self {
             Self::Workspace(root) => Workspace::at(root.as_ref(), FINDERS),
+            Self::Global => Workspace::global(FINDERS),
         }
     }
 
@@ -46,6 +49,7 @@ impl Scope {
     pub(super) fn pinned(&self, workspace: &Workspace) -> Self {
         match self {
             Self::Workspace(_) => Self::Workspace(workspace.root().into()),
+            Self::Global => Self::Global,
         }
     }
 }

@@ -41,7 +41,7 @@ impl Service {
     /// The records that hold every word.
     pub fn search(&self, request: &SearchRequest) -> Result<Answer<Hits>, Error> {
         let SearchRequest { text, filter, .. } = request;
-        self.answer(|snapshot| {
+        let read = |snapshot: &Snapshot| {
             let mut found = find(snapshot, request, search::search)?;
             if found.hits.is_empty() && request.wants_advice {
                 found.advice = Some(match misspelt_status(snapshot, request, search::search)? {
@@ -51,18 +51,20 @@ impl Service {
                 found.nearest = search::recall(snapshot, text, filter, NEAREST_HITS)?;
             }
             Ok(found)
-        })
+        };
+        self.answer_or_explain(read, |found| found.advice.is_some())
     }
 
     /// The best matches for a question or a memory.
     pub fn recall(&self, request: &SearchRequest) -> Result<Answer<Hits>, Error> {
-        self.answer(|snapshot| {
+        let read = |snapshot: &Snapshot| {
             let mut found = find(snapshot, request, search::recall)?;
             if found.hits.is_empty() && request.wants_advice {
                 found.advice = Some(recall_advice(snapshot, request)?);
             }
             Ok(found)
-        })
+        };
+        self.answer_or_explain(read, |found| found.advice.is_some())
     }
 }
 

@@ -26,7 +26,7 @@ pub enum Shown {
 impl Service {
     /// Everything that a ref, an observation's id, `project#12`, a session's id or a skill's name means.
     pub fn show(&self, reference: &str) -> Result<Answer<Vec<Shown>>, Error> {
-        self.answer(|snapshot| show(snapshot, reference))
+        self.answer_or_explain(|snapshot| show(snapshot, reference), Vec::is_empty)
     }
 
     /// The skills that a situation would trigger, or all of them if it is empty.

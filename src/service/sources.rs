@@ -9,14 +9,21 @@ use super::{Error, Service};
 use crate::agents;
 use crate::author::sources;
 use crate::records::Kind;
+use crate::records::session::settings::MachineSettings;
+use crate::records::session::{self, kept};
+use crate::records::skill::Skills;
 use crate::workspace::config::{self, Config, Source};
-use crate::workspace::{Workspace, expand_home, resolve, resolve_partly};
+use crate::workspace::{Finder, Workspace, expand_home, resolve, resolve_partly};
+
+/// The word for every agent, installed now or later.
+const AGENTS: &str = "agents";
 
 #[derive(Debug, Serialize)]
 pub struct SourceRow {
     pub kind: String,
     pub path: String,
-    /// `workspace` for its config, `user` for `obs source add`.
+    /// `workspace` for its config, `user` for `obs source add`, `agents` for `obs source add agents` and the global
+    /// scope, and `kept` for copies.
     pub origin: &'static str,
     pub only_this_workspace: bool,
 }
@@ -30,11 +37,17 @@ impl Service {
     /// Adds a path for a kind, or an agent's folders. With `all`, every session of the agent is taken, and not
     /// only those that ran in the workspace.
     pub fn add_source(&self, kind_or_agent: &str, path: Option<&Path>, all: bool) -> Result<(), Error> {
-        Ok(sources::add(&self.workspace, &to_add(kind_or_agent, path, all)?)?)
+        if kind_or_agent.eq_ignore_ascii_case(AGENTS) {
+            return Ok(add_agents(path, all)?);
+        }
+        Ok(sources::add(&self.workspace, &to_add(kind_or_agent, path, all || self.is_global())?)?)
     }
 
     /// Removes the sources of a kind, of an agent or at a path, and gives their paths.
     pub fn remove_source(&self, kind_or_path: &str, path: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
+        if kind_or_path.eq_ignore_ascii_case(AGENTS) && path.is_none() {
+            return Ok(remove_agents()?);
+        }
         Ok(remove(&self.workspace, kind_or_path, path)?.into_iter().map(|source| source.path).collect())
     }
 }
@@ -42,21 +55,41 @@ impl Service {
 pub(super) fn list(workspace: &Workspace) -> Result<Vec<SourceRow>> {
     let declared = Config::of(workspace)?.sources.into_iter().map(|(source, _)| (source, "workspace"));
     let added = config::user_sources(workspace)?.into_iter().map(|source| (source, "user"));
+    let settings = MachineSettings::read()?;
+    let of_agents = session::sources::of_agents(workspace, &settings).into_iter().map(|source| (source, AGENTS));
+    let of_skills = Skills.implied_sources(workspace, &[])?.into_iter().map(|source| (source, AGENTS));
+    let kept = settings.kept_folders().into_iter().filter(|folder| !kept::trees(folder).is_empty()).map(|path| {
+        let kind = Kind::Transcript.name().into();
+        (Source { kind, path, only_this_workspace: !workspace.is_global(), optional: true }, "kept")
+    });
+    let implied = of_agents.chain(of_skills).chain(kept).filter(|(source, _)| source.path.exists());
     let row = |(source, origin): (Source, _)| SourceRow {
         kind: source.kind,
         path: workspace.display(&source.path),
         origin,
         only_this_workspace: source.only_this_workspace,
     };
-    Ok(declared.chain(added).map(row).collect())
+    Ok(declared.chain(added).chain(implied).map(row).collect())
+}
+
+fn add_agents(path: Option<&Path>, all: bool) -> Result<()> {
+    ensure!(path.is_none(), "`agents` takes no path; `obs source add transcript PATH` adds one");
+    ensure!(!all, "`agents` gives each workspace its own sessions; `obs -g` has them all");
+    sources::change_machine(|settings| settings.agents = true)
+}
+
+fn remove_agents() -> Result<Vec<PathBuf>> {
+    let was_added = sources::change_machine(|settings| std::mem::take(&mut settings.agents))?;
+    ensure!(was_added, "you have not added `agents`; `obs source list` shows the sources");
+    Ok(agents::sorted().iter().flat_map(|agent| agent.folders()).filter(|folder| folder.exists()).collect())
 }
 
 fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
     let existing = |path| resolve(&expand_home(path)).with_context(|| format!("cannot add {}", path.display()));
     let Some(agent) = agents::named(word) else {
-        let kind: Kind = word
-            .parse()
-            .map_err(|kinds| anyhow!("`{word}` is no kind of source: {kinds}; or an agent: {}", agents::names()))?;
+        let kind: Kind = word.parse().map_err(|kinds| {
+            anyhow!("`{word}` is no kind of source: {kinds}; `agents`; or one agent: {}", agents::names())
+        })?;
         let path = existing(path.with_context(|| format!("which folder? `obs source add {word} PATH`"))?)?;
         return Ok(vec![Source { kind: kind.name().into(), path, only_this_workspace: false, optional: false }]);
     };

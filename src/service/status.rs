@@ -10,6 +10,8 @@ use super::{Answer, Error, Service, notes};
 use crate::agents::{self, Agent};
 use crate::cache::{Changes, Freshness, Snapshot};
 use crate::records::Kind;
+use crate::records::session::settings::MachineSettings;
+use crate::records::session::{self, kept};
 use crate::workspace::Workspace;
 use crate::workspace::config;
 
@@ -23,6 +25,12 @@ pub struct Status {
     pub problems: ProblemCount,
     /// Agents' transcript folders that exist and have not been added.
     pub not_added: Vec<AgentFolder>,
+    #[serde(rename = "global")]
+    pub is_global: bool,
+    /// Each agent that has a folder on this machine, or sessions in the scope.
+    pub agents: Vec<AgentCount>,
+    /// The folders in which this scope's syncs keep transcripts.
+    pub auto_keep: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,6 +58,18 @@ pub struct ProblemCount {
 pub struct AgentFolder {
     pub agent: &'static str,
     pub path: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct AgentCount {
+    pub agent: &'static str,
+    pub path: Option<String>,
+    /// Those in the scope.
+    pub sessions: i64,
+    /// Those of which only kept copies are left.
+    pub only_kept: i64,
+    /// Those that the agent deletes within a week, and that are not kept.
+    pub near_deletion: usize,
 }
 
 /// What a sync changed.
@@ -90,6 +110,8 @@ fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
     let size = connection.query_row(size, [], |row| row.get::<_, i64>(0))? as u64;
     let problems = "SELECT count(*) FILTER (WHERE severity = 'error'), count(*) FILTER (WHERE severity = 'warning') FROM _problems";
     let mut stores = connection.prepare("SELECT store FROM stores ORDER BY 1")?;
+    let settings = MachineSettings::read()?;
+    let auto_keep = settings.auto_keep.iter().filter(|auto| auto.is_global() || auto.is_for(&snapshot.workspace));
     Ok(Status {
         workspace: snapshot.workspace.root().to_string_lossy().into_owned(),
         cache: CacheFile { path: cache.to_string_lossy().into_owned(), size },
@@ -98,27 +120,52 @@ fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
         sources: sources::list(&snapshot.workspace)?,
         problems: connection
             .query_row(problems, [], |row| Ok(ProblemCount { errors: row.get(0)?, warnings: row.get(1)? }))?,
-        not_added: not_added(&snapshot.workspace)?,
+        not_added: not_added(&snapshot.workspace, &settings)?,
+        is_global: snapshot.workspace.is_global(),
+        agents: count_agents(snapshot)?,
+        auto_keep: auto_keep.map(|auto| auto.to.to_string_lossy().into_owned()).collect(),
     })
 }
 
 fn count(snapshot: &Snapshot, kind: Kind) -> Result<KindCount> {
+    let select = "SELECT count(*), coalesce(sum(size), 0) FROM files WHERE kind = ?";
+    let (files, size) = snapshot.connection.query_row(select, [kind.name()], |row| row.try_into())?;
+    Ok(KindCount { kind, files, records: count_records(snapshot, kind)?, size })
+}
+
+pub(super) fn count_records(snapshot: &Snapshot, kind: Kind) -> Result<i64> {
     let records = match kind {
         Kind::Observation => "observations",
         Kind::Pattern => "_patterns",
         Kind::Skill => "skills",
         Kind::Trace => "traces",
-        Kind::Transcript => "sessions WHERE agent IS NOT NULL",
+        Kind::Transcript => "_session_runs",
     };
-    let select =
-        format!("SELECT count(*), (SELECT count(*) FROM {records}), coalesce(sum(size), 0) FROM files WHERE kind = ?");
-    let counted =
-        |row: &rusqlite::Row<'_>| Ok(KindCount { kind, files: row.get(0)?, records: row.get(1)?, size: row.get(2)? });
-    Ok(snapshot.connection.query_row(&select, [kind.name()], counted)?)
+    Ok(snapshot.connection.query_row(&format!("SELECT count(*) FROM {records}"), [], |row| row.get(0))?)
 }
 
-fn not_added(workspace: &Workspace) -> Result<Vec<AgentFolder>> {
-    let added = config::user_sources(workspace)?;
+fn count_agents(snapshot: &Snapshot) -> Result<Vec<AgentCount>> {
+    let originals = kept::originals(snapshot)?;
+    let mut select = snapshot.connection.prepare("SELECT path FROM sessions WHERE agent = ?")?;
+    let mut counts = Vec::new();
+    for agent in agents::sorted() {
+        let paths: Vec<String> = select.query_map([agent.name()], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let folder = agent.folders().into_iter().find(|folder| folder.exists());
+        if folder.is_some() || !paths.is_empty() {
+            counts.push(AgentCount {
+                agent: agent.name(),
+                path: folder.map(|folder| folder.to_string_lossy().into_owned()),
+                sessions: paths.len() as i64,
+                only_kept: paths.iter().filter(|path| kept::is_kept(path)).count() as i64,
+                near_deletion: kept::near_deletion(agent, &originals)?,
+            });
+        }
+    }
+    Ok(counts)
+}
+
+fn not_added(workspace: &Workspace, settings: &MachineSettings) -> Result<Vec<AgentFolder>> {
+    let added = [config::user_sources(workspace)?, session::sources::of_agents(workspace, settings)].concat();
     let covers = |folder: &Path| {
         added.iter().any(|source| source.kind == Kind::Transcript.name() && folder.starts_with(&source.path))
     };

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Result, Service};
+use super::{Error, Result, Service};
 use crate::author::observation::{self, Done, New, Set, Written};
 use crate::author::record::{self, Recorded};
 use crate::author::trace::draft::Draft;
@@ -11,6 +11,7 @@ use crate::author::trace::seal;
 use crate::formats::pattern::CATEGORIES;
 use crate::search::similar;
 use crate::text::nearest;
+use crate::workspace::Workspace;
 
 const MAX_SIMILAR: usize = 3;
 
@@ -38,14 +39,14 @@ pub struct Appended {
 
 impl Service {
     pub fn new_observation(&self, new: &New) -> Result<Logged> {
-        let written = observation::new(&self.workspace, new)?;
+        let written = observation::new(if new.store.is_some() { &self.workspace } else { self.writable()? }, new)?;
         // The observation is written: nothing that is wrong with the cache may now fail the operation.
         let similar = self.similar_to(new, &written).unwrap_or_default();
         Ok(Logged { written, similar })
     }
 
     pub fn new_trace(&self, draft: Draft, place: &Place<'_>) -> Result<Created> {
-        Ok(create(&self.workspace, draft, place)?)
+        Ok(create(self.writable()?, draft, place)?)
     }
 
     /// Changes observations, moves them to the archive, or records a review.
@@ -57,9 +58,9 @@ impl Service {
     /// which may have nothing to record.
     pub fn record(&self, category: &str, json: &str) -> Result<Option<Appended>> {
         if category == "session" {
-            return Ok(record::session(&self.workspace, json)?.map(|recorded| Appended { recorded, meant: None }));
+            return Ok(record::session(self.writable()?, json)?.map(|recorded| Appended { recorded, meant: None }));
         }
-        let recorded = record::record(&self.workspace, category, json)?;
+        let recorded = record::record(self.writable()?, category, json)?;
         let meant = nearest(category, CATEGORIES).filter(|_| recorded.is_first && !CATEGORIES.contains(&category));
         Ok(Some(Appended { recorded, meant }))
     }
@@ -67,6 +68,16 @@ impl Service {
     /// Seals traces and folders of traces; with `recursive`, their descendants too.
     pub fn seal(&self, paths: &[String], recursive: bool) -> Result<seal::Outcome> {
         Ok(seal::seal(&self.workspace, paths, recursive)?)
+    }
+
+    /// The workspace, for making new files in it.
+    pub(super) fn writable(&self) -> Result<&Workspace> {
+        if self.workspace.is_global() {
+            return Err(Error::invalid(
+                "the global scope has no workspace to write in; do this in one, without -g".to_owned(),
+            ));
+        }
+        Ok(&self.workspace)
     }
 
     fn similar_to(&self, new: &New, written: &Written) -> anyhow::Result<Vec<Similar>> {

@@ -16,8 +16,8 @@ mod analysis;
 mod fold;
 mod forms;
 mod nearest;
-mod stop_words;
 pub mod secrets;
+mod stop_words;
 mod terms;
 
 pub use analysis::{Analysis, Stream, Token, tokens};

@@ -86,6 +86,9 @@ pub struct UserFile {
 
 /// Where `obs source add` records this workspace's sources.
 pub fn user_file(workspace: &Workspace) -> Option<PathBuf> {
+    if workspace.is_global() {
+        return Some(config_folder()?.join("global.toml"));
+    }
     Some(config_folder()?.join("workspaces").join(format!("{}.toml", workspace.key())))
 }
 
@@ -98,7 +101,8 @@ pub fn user_sources(workspace: &Workspace) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
-pub(super) fn read(location: &Path, name: &str) -> Result<Option<String>> {
+/// The text of a file of settings, if it exists. `name` is what messages call it.
+pub fn read(location: &Path, name: &str) -> Result<Option<String>> {
     let metadata = match fs::metadata(location) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         // An account that cannot enter the home folder that it was given has no settings there.
@@ -118,7 +122,7 @@ pub(super) fn read(location: &Path, name: &str) -> Result<Option<String>> {
     Ok(Some(decoded.text.into_owned()))
 }
 
-pub(super) fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
+pub fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let line = line_at(text, error.span().map_or(0, |span| span.start));
         anyhow!("{name}:{line}: {}", error.message())

@@ -5,7 +5,10 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Folder, Role};
+use anyhow::Result;
+
+use super::config::Source;
+use super::{Entry, Folder, Role, Workspace};
 
 /// Tells what a file of one folder is, by its name.
 pub type Classifier<'a> = Box<dyn Fn(&str) -> Option<Role> + Sync + 'a>;
@@ -41,6 +44,19 @@ pub trait Finder: Sync + std::panic::RefUnwindSafe {
     fn expects_records_in(&self, _path: &str) -> bool {
         false
     }
+
+    /// The sources that count without being added, given those that were.
+    fn implied_sources(&self, _workspace: &Workspace, _added: &[Source]) -> Result<Vec<Source>> {
+        Ok(Vec::new())
+    }
+
+    /// The files, other than the configs, on which its implied sources depend.
+    fn settings_files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Takes out its files that only repeat another of the listing.
+    fn drop_redundant(&self, _workspace: &Workspace, _entries: &mut Vec<Entry>) {}
 
     /// The files outside a source's folder that are read along with it.
     fn side_files(&self, _source: &Path) -> Vec<PathBuf> {

@@ -1,4 +1,4 @@
-//! The user's own folders: for the cache and for configuration.
+//! The user's own folders: for the cache, for configuration and for data.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -15,6 +15,13 @@ pub fn cache_folder() -> Option<PathBuf> {
 pub fn config_folder() -> Option<PathBuf> {
     let usual = || Some(choose_base_strategy().ok()?.config_dir());
     Some(xdg_folder("XDG_CONFIG_HOME").or_else(usual)?.join("obs"))
+}
+
+/// Where data goes that cannot be made again: under `XDG_DATA_HOME`, else `~/.local/share`, or `%APPDATA%` on
+/// Windows.
+pub fn data_folder() -> Option<PathBuf> {
+    let usual = || Some(choose_base_strategy().ok()?.data_dir());
+    Some(xdg_folder("XDG_DATA_HOME").or_else(usual)?.join("obs"))
 }
 
 /// These variables count on every system, while `etcetera` heeds them only where they are the convention.

@@ -32,31 +32,43 @@ pub struct Listing {
 impl Listing {
     pub fn of(workspace: &Workspace, saved: Option<&SavedNames>) -> Result<Self> {
         let root = workspace.root();
-        fs::read_dir(root).with_context(|| format!("cannot read the workspace {}", root.display()))?;
+        if !workspace.is_global() {
+            fs::read_dir(root).with_context(|| format!("cannot read the workspace {}", root.display()))?;
+        }
         let config = Config::of(workspace)?;
         let walk = &Walk { finders: workspace.finders, exclude: &exclusions(&config.exclude)?, saved };
+        let is_inside = |source: &Source| resolve_partly(&root.join(expand_home(&source.path))).starts_with(root);
+        let (declared, refused): (Vec<_>, Vec<_>) = config.sources.iter().partition(|(source, _)| is_inside(source));
+        let mut sources = config::user_sources(workspace)?;
+        sources.extend(declared.into_iter().map(|(source, _)| source.clone()));
+        for finder in workspace.finders.iter() {
+            sources.extend(finder.implied_sources(workspace, &sources)?);
+        }
+        sources.sort_by_key(|source| source.only_this_workspace);
+
         let mut found = Vec::new();
-        let mut user_sources = config::user_sources(workspace)?;
-        user_sources.sort_by_key(|source| source.only_this_workspace);
-        for source in &user_sources {
-            found.push(walk_source(workspace, source, walk)?);
-            for path in source.finder(workspace)?.side_files(&root.join(expand_home(&source.path))) {
-                let side_file = Source { path: path.clone(), optional: true, ..source.clone() };
-                found.push(Found { linked: vec![path], ..walk_source(workspace, &side_file, walk)? });
+        for source in &sources {
+            let location = root.join(expand_home(&source.path));
+            // What lies beside a source of the workspace's own config may be outside the workspace.
+            let is_trusted = !config.sources.iter().any(|(declared, _)| declared == source);
+            let side_files = if is_trusted { source.finder(workspace)?.side_files(&location) } else { Vec::new() };
+            found.push(walk_source(workspace, source, location, walk)?);
+            for path in side_files {
+                found.push(walk_source(workspace, &Source { optional: true, ..source.clone() }, path, walk)?);
             }
         }
-        for (source, line) in &config.sources {
-            found.push(if resolve_partly(&root.join(expand_home(&source.path))).starts_with(root) {
-                walk_source(workspace, source, walk)?
-            } else {
-                outside(workspace, source, *line)
-            });
+        found.extend(refused.into_iter().map(|(source, line)| outside(workspace, source, *line)));
+        if !workspace.is_global() {
+            let mut own = walk.run(Visit::start(workspace, root, root, true));
+            links::follow(walk, &mut own, root);
+            found.push(own);
         }
-        let mut own = walk.run(Visit::start(workspace, root, root, true));
-        links::follow(walk, &mut own, root);
-        found.push(own);
         let mut listing = merge(found);
         listing.add_companions(workspace.finders);
+        for finder in workspace.finders.iter() {
+            finder.drop_redundant(workspace, &mut listing.entries);
+            listing.linked.extend(finder.settings_files());
+        }
         listing.preferences = Preferences::read()?.stamp();
         listing.linked.extend(Preferences::location());
         Ok(listing)
@@ -95,9 +107,15 @@ fn exclusions(globs: &[String]) -> Result<Gitignore> {
     Ok(builder.build()?)
 }
 
-fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>) -> Result<Found> {
+/// Walks a source's folder or file, or one of its side files.
+fn walk_source(workspace: &Workspace, source: &Source, declared: PathBuf, walk: &Walk<'_>) -> Result<Found> {
     let root = workspace.root();
-    let declared = root.join(expand_home(&source.path));
+    if source.optional && declared.try_exists().is_ok_and(|exists| !exists) && !declared.is_symlink() {
+        let compressed = declared.with_added_extension("zst");
+        let found =
+            if compressed.is_file() { walk_source(workspace, source, compressed, walk)? } else { Found::default() };
+        return Ok(Found { linked: vec![declared], ..found });
+    }
     // A folder of the workspace that the user added can be replaced by a link in a later commit.
     if links::escapes(root, &declared) {
         let error = io::Error::other("a symbolic link on the way leads outside the workspace");
@@ -119,6 +137,7 @@ fn walk_source(workspace: &Workspace, source: &Source, walk: &Walk<'_>) -> Resul
     start.only = file.map(ToOwned::to_owned);
     let mut found = walk.run(start);
     links::follow(walk, &mut found, root);
+    found.linked.push(declared);
     Ok(found)
 }
 
@@ -134,18 +153,27 @@ fn only(entry: Entry) -> Found {
 }
 
 /// Where walks overlap, the first one's reading of a file counts.
-fn merge(mut walks: Vec<Found>) -> Listing {
+fn merge(walks: Vec<Found>) -> Listing {
     let mut listing = Listing::default();
-    for found in &mut walks {
+    let may_overlap = walks.iter().filter(|found| !found.entries.is_empty()).count() > 1;
+    let is_first: Vec<bool> = if may_overlap { first_readings(&walks) } else { Vec::new() };
+    for mut found in walks {
         if listing.entries.is_empty() {
-            std::mem::swap(&mut listing.entries, &mut found.entries);
-        } else if !found.entries.is_empty() {
-            let known: HashSet<&str> = listing.entries.iter().map(|entry| entry.path.as_str()).collect();
-            found.entries.retain(|entry| !known.contains(entry.path.as_str()));
+            listing.entries = found.entries;
+        } else {
             listing.entries.append(&mut found.entries);
         }
         listing.folders.append(&mut found.folders);
         listing.linked.append(&mut found.linked);
     }
+    let mut is_first = is_first.into_iter();
+    listing.entries.retain(|_| is_first.next().unwrap_or(true));
     listing
+}
+
+/// For each entry of each walk in turn, whether no earlier one has its path.
+fn first_readings(walks: &[Found]) -> Vec<bool> {
+    let count = walks.iter().map(|found| found.entries.len()).sum();
+    let mut known = HashSet::with_capacity_and_hasher(count, Default::default());
+    walks.iter().flat_map(|found| &found.entries).map(|entry| known.insert(entry.path.as_str())).collect()
 }

@@ -21,7 +21,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use entry::{Entry, Folder};
 pub use finder::{Classifier, Finder, Finders};
-pub use folders::{cache_folder, config_folder, expand_home};
+pub use folders::{cache_folder, config_folder, data_folder, expand_home};
 pub use listing::Listing;
 pub use names::SavedNames;
 pub use repository::repository_of;
@@ -31,6 +31,7 @@ pub use role::{Certainty, FileType, Role};
 #[derive(Clone, Debug)]
 pub struct Workspace {
     root: PathBuf,
+    is_global: bool,
     pub finders: Finders,
 }
 
@@ -39,7 +40,29 @@ impl Workspace {
     pub fn at(root: &Path, finders: Finders) -> Result<Self> {
         let root = resolve(root).with_context(|| format!("cannot open the workspace {}", root.display()))?;
         ensure!(root.is_dir(), "the workspace {} is not a folder", root.display());
-        Ok(Self { root, finders })
+        Ok(Self { root, is_global: false, finders })
+    }
+
+    /// The scope that has no files of its own, but only sources.
+    pub fn global(finders: Finders) -> Result<Self> {
+        Ok(Self { root: Self::global_root().context("there is no home folder")?, is_global: true, finders })
+    }
+
+    /// This folder is never made. Nothing lies in it, so every path of the global scope is absolute.
+    pub fn global_root() -> Option<PathBuf> {
+        Some(resolve_partly(&data_folder()?).join("global"))
+    }
+
+    pub fn is_global(&self) -> bool {
+        self.is_global
+    }
+
+    /// The workspace whose files the user means: this one, or in the global scope the one around the current folder.
+    pub fn local(&self) -> Result<Self> {
+        if !self.is_global {
+            return Ok(self.clone());
+        }
+        Self::around(&env::current_dir().context("cannot find the current folder")?, self.finders)
     }
 
     /// The nearest folder from `start` upward with `.obs/` or `.git`, else `start` itself.
@@ -47,7 +70,7 @@ impl Workspace {
         let start = Self::at(start, finders)?;
         let marked = |folder: &&Path| folder.join(".git").exists() || folder.join(".obs").is_dir();
         let root = start.root.ancestors().find(marked).map(Path::to_owned);
-        Ok(root.map_or(start, |root| Self { root, finders }))
+        Ok(root.map_or(start, |root| Self { root, is_global: false, finders }))
     }
 
     /// The root, with every link resolved.

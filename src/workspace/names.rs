@@ -1,7 +1,7 @@
 //! The names in a folder: read from the disk, or reused from an earlier walk.
 //!
 //! Reading a folder costs five system calls, and is half of a walk. Adding, removing or renaming a name
-//! changes the folder's own times, so while those stand, so do its names. Only names are was_saved: every
+//! changes the folder's own times, so while those stand, so do its names. Only names are saved: every
 //! file is still looked at on every walk.
 
 use std::ffi::OsStr;

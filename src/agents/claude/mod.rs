@@ -10,8 +10,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::agent::{self, Agent, Parser, Storage};
-use super::patch;
 use super::tool::{Action, command_line};
+use super::{disk, patch};
 use crate::formats::jsonl::Json;
 
 pub struct Claude;
@@ -23,6 +23,12 @@ impl Agent for Claude {
 
     fn folders(&self) -> Vec<PathBuf> {
         agent::folders_in(&agent::home("CLAUDE_CONFIG_DIR", "~/.claude"), &["projects"])
+    }
+
+    fn retention_days(&self) -> Option<i64> {
+        let settings = disk::read(&agent::home("CLAUDE_CONFIG_DIR", "~/.claude").join("settings.json"));
+        let days = Json::parse(settings.as_deref().unwrap_or_default()).unwrap_or_default().get("cleanupPeriodDays");
+        Some(days.count().unwrap_or(30))
     }
 
     fn storage(&self, _: &Path, name: &str) -> Option<Storage> {

@@ -41,6 +41,10 @@ impl Agent for Codex {
         has_rollouts.then(|| folder.with_file_name("session_index.jsonl")).into_iter().collect()
     }
 
+    fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        transcript.ancestors().skip(1).take(4).flat_map(|folder| self.side_files(folder)).collect()
+    }
+
     fn recognises(&self, record: Json<'_>) -> bool {
         parser::recognises(record)
     }

@@ -49,6 +49,11 @@ impl Agent for Copilot {
         matches!(names_upward(folder), [_, SESSIONS])
     }
 
+    fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        let has_own_folder = matches!(names_upward(transcript), [_, _, SESSIONS]);
+        has_own_folder.then(|| transcript.with_file_name(DESCRIPTION)).into_iter().collect()
+    }
+
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, data] = record.pick(["type", "data"]);
         // The first line may be damaged.

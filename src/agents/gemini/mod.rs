@@ -7,7 +7,7 @@ mod project;
 use std::path::{Path, PathBuf};
 
 use super::agent::{self, Agent, Parser, Storage, Unit};
-use super::disk::names_upward;
+use super::disk::{self, names_upward};
 use super::genai;
 use super::item::Reading;
 use super::tool::Action;
@@ -26,6 +26,16 @@ impl Agent for Gemini {
         agent::folders_in(&agent::home("GEMINI_CLI_HOME", "~").join(".gemini"), &["tmp"])
     }
 
+    fn retention_days(&self) -> Option<i64> {
+        let settings = disk::read(&agent::home("GEMINI_CLI_HOME", "~").join(".gemini/settings.json"));
+        let settings = Json::parse(settings.as_deref().unwrap_or_default()).unwrap_or_default();
+        let [enabled, age] = settings.get("general").get("sessionRetention").pick(["enabled", "maxAge"]);
+        let in_units =
+            |(unit, hours): (char, i64)| age.tag().strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(hours);
+        let hours = [('h', 1), ('d', 24), ('w', 7 * 24), ('m', 30 * 24)].into_iter().find_map(in_units);
+        (enabled.raw() != "false").then_some(hours.map_or(30, |hours| hours / 24))
+    }
+
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
         let is_session = || name.starts_with("session-2") || names_upward::<2>(folder)[1] == CHATS;
         // The first lists the prompts of all sessions again.
@@ -40,6 +50,11 @@ impl Agent for Gemini {
 
     fn skips_folder(&self, folder: &Path, name: &str) -> bool {
         matches!(names_upward(folder), [_, "tmp", ".gemini"]) && name != CHATS
+    }
+
+    fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        let Some(folder) = project::folder_of(transcript) else { return Vec::new() };
+        [Some(folder.join(project::ROOT_FILE)), project::list_of_projects(folder)].into_iter().flatten().collect()
     }
 
     fn companions(&self, file: &Path) -> Vec<PathBuf> {

@@ -16,6 +16,11 @@ pub fn folder_of(transcript: &Path) -> Option<&Path> {
     transcript.ancestors().skip(1).take(2).find(|folder| folder.ends_with(CHATS))?.parent()
 }
 
+/// The file that lists the projects' paths, given the folder of one.
+pub fn list_of_projects(folder: &Path) -> Option<PathBuf> {
+    Some(folder.parent()?.with_file_name("projects.json"))
+}
+
 /// All that [`locate`] needs.
 pub fn key(hash: &str, transcript: &Path) -> String {
     format!("{hash}\n{}", folder_of(transcript).unwrap_or(Path::new("")).display())
@@ -35,7 +40,7 @@ fn recorded(folder: &Path, hash: &str) -> Option<PathBuf> {
     if let Some(root) = disk::read(&folder.join(ROOT_FILE)).ok().filter(|root| !root.trim().is_empty()) {
         return Some(root.trim().into());
     }
-    let list = disk::read(&folder.parent()?.with_file_name("projects.json")).ok()?;
+    let list = disk::read(&list_of_projects(folder)?).ok()?;
     let [name] = disk::names_upward(folder);
     let mut projects = Json::parse(&list).ok()?.get("projects").members();
     projects.find(|(path, short)| short.tag() == name || has_hash(path, hash)).map(|(path, _)| PathBuf::from(&*path))

@@ -38,6 +38,10 @@ impl Agent for OpenCode {
         [home].into_iter().chain(database).collect()
     }
 
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        agent::folders_in(&agent::home("XDG_CONFIG_HOME", "~/.config").join("opencode"), &["skills", "skill"])
+    }
+
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
         if matches!(name, "auth.json" | "mcp-auth.json" | "account.json") {
             Some(Storage::Unrelated)

@@ -134,6 +134,11 @@ impl Report {
         self.parameters.iter().any(|parameter| parameter.name == name)
     }
 
+    /// Whether its SQL holds this lower-case text, in any case.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.source.to_ascii_lowercase().contains(text)
+    }
+
     pub fn uses_period(&self) -> bool {
         PERIOD.iter().any(|name| self.uses(name))
     }

@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use crate::formats::quote;
 use crate::query::mistake::did_you_mean;
+use crate::records::session::sources;
+use crate::workspace::Workspace;
 
 /// The usual evidence: its name, its query and its message.
 const NAMED: [(&str, &str, &str); 4] = [
@@ -20,16 +22,8 @@ const NAMED: [(&str, &str, &str); 4] = [
         "SELECT 1 FROM skills",
         "no skill was found; `obs source add skill PATH` adds a folder of them, such as ~/.claude/skills",
     ),
-    (
-        "sessions",
-        "SELECT 1 FROM sessions",
-        "no session is known; add your agent's transcripts with `obs source add claude` or `obs source add codex`",
-    ),
-    (
-        "transcripts",
-        "SELECT 1 FROM sessions WHERE agent IS NOT NULL",
-        "no transcript is known; add your agent's with `obs source add claude` or `obs source add codex`",
-    ),
+    ("sessions", "SELECT 1 FROM sessions", "no session is known; {add sessions}"),
+    ("transcripts", "SELECT 1 FROM sessions WHERE agent IS NOT NULL", "no transcript is known; {add sessions}"),
 ];
 
 #[derive(Clone, Debug)]
@@ -73,6 +67,11 @@ impl Need {
                 ))
             }
         }
+    }
+
+    /// Its message. The way to get sessions depends on the scope.
+    pub(in crate::query) fn worded(message: &str, workspace: &Workspace) -> String {
+        message.replace("{add sessions}", sources::remedy(workspace))
     }
 
     /// Its query, at the offset that it has in the source, so that a mistake in it can be pointed at.

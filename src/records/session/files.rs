@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Transcripts;
+use anyhow::Result;
+
+use super::settings::MachineSettings;
+use super::{Transcripts, kept, sources};
 use crate::agents::{self, Agent, Storage};
 use crate::records::{Kind, pattern};
-use crate::workspace::{Certainty, Classifier, Entry, FileType, Finder, Folder, Role};
+use crate::workspace::config::Source;
+use crate::workspace::{Certainty, Classifier, Entry, FileType, Finder, Folder, Role, Workspace};
 
 const KIND: &str = Kind::Transcript.name();
 
@@ -15,7 +19,8 @@ pub static DOCUMENT: FileType =
 pub static DATABASE: FileType =
     FileType { has_companions: true, ..FileType::new(KIND, "database", Certainty::Certain) };
 
-/// A file that the user named, or that lies directly in a folder that the user named. Only its content can tell.
+/// A file that the user named, or that lies directly in a folder that the user named, or among kept
+/// copies. Only its content can tell.
 pub static POSSIBLE_DOCUMENT: FileType = FileType::new(KIND, "possible document", Certainty::Possible);
 pub static POSSIBLE_DATABASE: FileType =
     FileType { has_companions: true, ..FileType::new(KIND, "possible database", Certainty::Possible) };
@@ -31,7 +36,8 @@ impl Finder for Transcripts {
 
     fn classifier<'a>(&self, folder: &'a Folder) -> Classifier<'a> {
         let has_patterns = pattern::is_usual_folder(folder);
-        let is_named = folder.below_source(KIND).is_some_and(|way| way.as_os_str().is_empty());
+        let is_named =
+            folder.below_source(KIND).is_some_and(|way| way.as_os_str().is_empty()) || kept::is_kept(&folder.path);
         Box::new(move |name| file_type(&folder.location, name, is_named).filter(|_| !has_patterns).map(Role::File))
     }
 
@@ -41,6 +47,20 @@ impl Finder for Transcripts {
 
     fn skips(&self, folder: &Folder, name: &str) -> bool {
         agents::ALL.iter().any(|agent| agent.skips_folder(&folder.location, name))
+    }
+
+    fn implied_sources(&self, workspace: &Workspace, added: &[Source]) -> Result<Vec<Source>> {
+        sources::implied(workspace, added)
+    }
+
+    fn settings_files(&self) -> Vec<PathBuf> {
+        // Watching for a file in a folder shows any new folder beside it too.
+        let kept = MachineSettings::read().unwrap_or_default().kept_folders();
+        kept.iter().map(|folder| folder.join(kept::FORGOTTEN)).chain(MachineSettings::location()).collect()
+    }
+
+    fn drop_redundant(&self, workspace: &Workspace, entries: &mut Vec<Entry>) {
+        kept::drop_redundant(workspace, entries);
     }
 
     fn side_files(&self, source: &Path) -> Vec<PathBuf> {
@@ -61,10 +81,14 @@ fn file_type(folder: &Path, name: &str, is_named: bool) -> Option<&'static FileT
         None => match name.rsplit_once('.')?.1 {
             "jsonl" => Some(&LINES),
             "json" | "txt" if is_named => Some(&POSSIBLE_DOCUMENT),
-            "db" | "sqlite" if is_named => Some(&POSSIBLE_DATABASE),
+            _ if is_named && is_database_name(name) => Some(&POSSIBLE_DATABASE),
             _ => None,
         },
     }
+}
+
+pub fn is_database_name(name: &str) -> bool {
+    name.ends_with(".db") || name.ends_with(".sqlite")
 }
 
 pub fn is_database(entry: &Entry) -> bool {

@@ -1,13 +1,14 @@
 //! Sessions. Reading a transcript stores what each of its records says. What only the files together can
 //! tell follows from those rows: whose sub-agent a thread is, which rows are copies, and each session's totals.
 
-mod broken_lines;
 pub mod blame;
+mod broken_lines;
 mod changes;
 mod copies;
 mod cost;
 mod files;
 mod folders;
+pub mod kept;
 mod lineage;
 mod links;
 mod merge;
@@ -16,7 +17,9 @@ mod reader;
 mod rows;
 pub mod runs;
 mod selection;
+pub mod settings;
 pub mod short_ref;
+pub mod sources;
 pub mod tally;
 mod unread;
 pub mod view;

@@ -1,8 +1,12 @@
 //! Where skills lie.
 
+use anyhow::Result;
+
 use super::Skills;
+use crate::agents;
 use crate::records::Kind;
-use crate::workspace::{Certainty, Classifier, FileType, Finder, Folder, Role};
+use crate::workspace::config::Source;
+use crate::workspace::{Certainty, Classifier, FileType, Finder, Folder, Role, Workspace, expand_home};
 
 pub const LOOKS_FOR: &str = "SKILL.md";
 
@@ -19,6 +23,16 @@ impl Finder for Skills {
 
     fn classifier<'a>(&self, _: &'a Folder) -> Classifier<'a> {
         Box::new(|name| (name == "SKILL.md").then_some(Role::File(&SKILL)))
+    }
+
+    /// The global scope has the skills that the user installed for every project.
+    fn implied_sources(&self, workspace: &Workspace, _: &[Source]) -> Result<Vec<Source>> {
+        if !workspace.is_global() {
+            return Ok(Vec::new());
+        }
+        let folders = agents::ALL.iter().flat_map(|agent| agent.skill_folders());
+        let source = |path| Source { kind: SKILL.kind.into(), path, only_this_workspace: false, optional: true };
+        Ok(folders.chain([expand_home("~/.agents/skills".as_ref())]).map(source).collect())
     }
 
     fn always_enters(&self, name: &str) -> bool {

@@ -44,7 +44,10 @@ pub fn blame(file: &Path) -> Result<Vec<(RangeInclusive<usize>, Committed)>> {
             match key {
                 "author-time" => commit.authored = value.parse()?,
                 "committer-time" => commit.committed = value.parse()?,
-                "filename" => break value.clone_into(&mut commit.file),
+                "filename" => {
+                    value.clone_into(&mut commit.file);
+                    break;
+                }
                 _ => {}
             }
         }

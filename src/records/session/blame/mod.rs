@@ -57,7 +57,7 @@ pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
     ensure!(!text.contains('\0'), "{} is not text: it has NUL bytes", location.display());
     let texts: Vec<&str> = text.lines().collect();
 
-    let place = Place::of(snapshot, location);
+    let place = Place::of(snapshot.workspace.local()?.root(), location);
     let (stretches, edits) = std::thread::scope(|threads| {
         let stretches = threads.spawn(|| if place.is_in_git { git::blame(location) } else { Ok(Vec::new()) });
         let edits = Edits::adding(&snapshot.connection, &texts.iter().map(|text| line_hash(text)).collect())?;
@@ -86,8 +86,9 @@ struct Place {
 }
 
 impl Place {
-    fn of(snapshot: &Snapshot, location: &Path) -> Self {
-        let (root, parent) = (snapshot.workspace.root(), location.parent().unwrap_or(location));
+    /// `root` is the workspace's.
+    fn of(root: &Path, location: &Path) -> Self {
+        let parent = location.parent().unwrap_or(location);
         let is_in_git = parent.ancestors().any(|folder| folder.join(".git").exists());
         let start = if !is_in_git && parent.starts_with(root) { root } else { parent };
         let folder = Resolver::new(root).resolve(&start.to_string_lossy());

@@ -12,6 +12,7 @@ use super::git::{self, Commit, Committed};
 use super::{Origin, Origins, Place};
 use crate::cache::Snapshot;
 use crate::formats::jsonl::Time;
+use crate::formats::local_time;
 use crate::records::session::changes::line_hash;
 use crate::records::show::{Layout, Links, Record, Reference, Row, cut, rows, text};
 
@@ -31,15 +32,18 @@ static COMMIT: Layout =
 
 /// A file that exists, or that a session or an observation names.
 pub fn file(snapshot: &Snapshot, reference: &Reference<'_>) -> Result<Option<Record>> {
-    let (connection, location) = (&snapshot.connection, snapshot.workspace.root().join(&reference.whole));
-    let Place { path, project, .. } = Place::of(snapshot, &location);
+    let (connection, workspace) = (&snapshot.connection, snapshot.workspace.local()?);
+    let known_as =
+        if snapshot.workspace.is_global() { workspace.typed_path(reference.typed) } else { reference.whole.clone() };
+    let location = workspace.root().join(&known_as);
+    let Place { path, project, .. } = Place::of(workspace.root(), &location);
     let sessions =
         rows(connection, include_str!("sql/file_sessions.sql"), (&path, location.to_string_lossy(), &project))?;
     let observations = rows(connection, include_str!("sql/file_observations.sql"), (&path, &project))?;
     if sessions.is_empty() && observations.is_empty() && !location.is_file() {
         return Ok(None);
     }
-    let columns = object(json!({"ref": reference.whole, "file": path, "project": project, "sessions": sessions.len()}));
+    let columns = object(json!({"ref": known_as, "file": path, "project": project, "sessions": sessions.len()}));
     let summaries = sessions.iter().map(|session| summary(session, project.as_deref())).collect();
     let sessions = Links { rows: sessions, ..Links::new("sessions", summaries) };
     Ok(Some(Record::with_links(
@@ -58,7 +62,7 @@ fn summary(session: &Row, project: Option<&str>) -> Row {
         (.., None) => "touched".to_owned(),
     };
     let elsewhere = session["project"].as_str().filter(|own| Some(*own) != project);
-    let day = format!("{:.10}", text(session, "started_at"));
+    let day = local_time::day(text(session, "started_at"));
     object(
         json!({"day": day, "id": session["session_id"], "did": did, "project": elsewhere, "title": session["title"]}),
     )
@@ -66,8 +70,9 @@ fn summary(session: &Row, project: Option<&str>) -> Row {
 
 /// The commit that a revision names, with the turns that wrote its lines and the call that made it.
 pub fn commit(snapshot: &Snapshot, revision: &str) -> Result<Option<Record>> {
-    let (connection, root) = (&snapshot.connection, snapshot.workspace.root());
-    let place = Place::of(snapshot, &root.join("any"));
+    let workspace = snapshot.workspace.local()?;
+    let (connection, root) = (&snapshot.connection, workspace.root());
+    let place = Place::of(root, &root.join("any"));
     let is_revision = place.is_in_git && !revision.is_empty() && !revision.contains([' ', ':', '\0']);
     // Where git is missing, no word can be a commit.
     let Some(commit) = is_revision.then(|| git::commit(root, revision).ok()).flatten().flatten() else {

@@ -87,7 +87,8 @@ fn short_ref_turns(connection: &Connection, reference: &str) -> Result<Vec<View>
     places.into_iter().filter_map(|(file, line)| turn(connection, file, line).transpose()).collect()
 }
 
-fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<String>> {
+/// The session with this id, else those whose ids start so.
+pub fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<String>> {
     let id = reference.strip_prefix("session:").unwrap_or(reference);
     let exact = strings(connection, "SELECT session_id FROM sessions WHERE session_id = ?", [id])?;
     // `12` and `0012` are observations, and would each be the start of some session's id.
@@ -96,6 +97,11 @@ fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<String>>
         return Ok(exact);
     }
     ids_starting_with(connection, id)
+}
+
+/// What to say when a text that has to mean one session means several.
+pub fn ambiguous(typed: &str, ids: &[String]) -> String {
+    format!("several sessions start with `{typed}`: {}", ids[..ids.len().min(6)].join(", "))
 }
 
 /// The ids of the sessions that start with a text, in order.

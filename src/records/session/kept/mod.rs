@@ -1,0 +1,106 @@
+//! Kept copies of transcripts: where they lie, and which of them have to be read. `docs/keeping.md` describes the
+//! format, which is users' data and must stay readable.
+//!
+//! A folder of copies holds trees, each of which one machine writes. In a tree, a copy has its original's whole
+//! path and `.zst`. So every rule that an agent has for its folders and names holds for the copies too.
+
+mod expiry;
+mod original;
+mod redundant;
+mod trailer;
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::files::is_database_name;
+use crate::workspace::{data_folder, resolve_partly};
+pub use expiry::near_deletion;
+pub use original::{Original, Version, originals};
+pub use redundant::drop_redundant;
+pub use trailer::{TAIL_BYTES, Trailer};
+
+/// How the name of a tree starts. `sql/files.sql` and others know a copy by it too.
+const TREE_PREFIX: &str = "v1-machine-";
+/// The folder with an empty file for each session that is not to be kept again.
+pub const FORGOTTEN: &str = "v1-forgotten";
+/// After a database's name, this makes that of the folder with its sessions.
+const SESSIONS_SUFFIX: &str = "sessions";
+
+pub fn usual_folder() -> Option<PathBuf> {
+    Some(resolve_partly(&data_folder()?).join("kept"))
+}
+
+/// A file's first copy is in a machine's first tree. If the file is rewritten, its later version goes into the next.
+pub fn tree(folder: &Path, machine: &str, number: usize) -> PathBuf {
+    folder.join(if number == 1 {
+        format!("{TREE_PREFIX}{machine}")
+    } else {
+        format!("{TREE_PREFIX}{machine}.{number}")
+    })
+}
+
+/// The trees of all machines in a folder, in order of name.
+pub fn trees(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let named = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(TREE_PREFIX.as_bytes()));
+    let mut trees: Vec<PathBuf> = named.map(|entry| entry.path()).collect();
+    trees.sort();
+    trees
+}
+
+pub fn is_tree_of(tree: &Path, machine: &str) -> bool {
+    tree.file_stem().is_some_and(|stem| stem.to_string_lossy().strip_prefix(TREE_PREFIX) == Some(machine))
+}
+
+/// Whether a path, as tables show it, lies in a tree.
+pub fn is_kept(path: &str) -> bool {
+    path.split('/').any(|name| name.starts_with(TREE_PREFIX))
+}
+
+/// The absolute path that names a file's copies: its own without `.zst`, or for a database, a folder beside it.
+pub fn place_of(location: &Path) -> PathBuf {
+    match location.file_name().map(|name| name.to_string_lossy()) {
+        Some(name) if name.ends_with(".zst") => location.with_extension(""),
+        Some(name) if is_database_name(&name) => location.with_added_extension(SESSIONS_SUFFIX),
+        _ => location.to_owned(),
+    }
+}
+
+/// Where an absolute path is in a tree. A Windows drive becomes a folder.
+pub fn mirror(tree: &Path, place: &Path) -> PathBuf {
+    let mut mirrored = tree.to_owned();
+    for component in place.components() {
+        match component {
+            Component::Prefix(drive) => {
+                mirrored.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], ""))
+            }
+            Component::Normal(name) => mirrored.push(name),
+            _ => {}
+        }
+    }
+    mirrored
+}
+
+pub fn copy_in(tree: &Path, place: &Path) -> PathBuf {
+    mirror(tree, place).with_added_extension("zst")
+}
+
+/// For a path in a tree: that tree, and the place of which it is a copy.
+pub fn split(location: &Path) -> Option<(&Path, PathBuf)> {
+    let is_tree = |folder: &&Path| {
+        folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TREE_PREFIX.as_bytes()))
+    };
+    let tree = location.ancestors().find(is_tree)?;
+    let mut below = location.strip_prefix(tree).ok()?.iter();
+    let top = if cfg!(windows) { format!("{}:\\", below.next()?.display()) } else { "/".into() };
+    Some((tree, place_of(&Path::new(&top).join(below.as_path()))))
+}
+
+/// A session's id as the name of a file, on any system.
+pub fn file_name(session: &str) -> String {
+    let spell = |byte: u8| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    session.bytes().map(spell).collect()
+}
