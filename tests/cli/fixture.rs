@@ -42,12 +42,11 @@ impl Fixture {
         Self { _scratch: scratch, root, home }
     }
 
-    /// A copy of a folder of the corpus, when `OBS_CORPUS` names one.
-    pub fn corpus(folder: &str) -> Option<Self> {
-        let corpus = PathBuf::from(std::env::var_os("OBS_CORPUS")?);
+    /// A copy of a folder of the [`corpus`].
+    pub fn corpus(folder: &str) -> Self {
         let fixture = Self::new();
-        fixture.copy(&corpus.join(folder), "");
-        Some(fixture)
+        fixture.copy(&corpus().join(folder), "");
+        fixture
     }
 
     /// Copies a folder's files to a path in the workspace.
@@ -188,6 +187,12 @@ impl Fixture {
             only(&rebuilt, &synced)
         );
     }
+}
+
+/// The folder of other people's real files. A test that reads it is marked `#[ignore = "needs OBS_CORPUS"]`, so
+/// that it shows as skipped unless `--include-ignored` asks for it.
+pub fn corpus() -> PathBuf {
+    std::env::var_os("OBS_CORPUS").expect("OBS_CORPUS names no folder of real files").into()
 }
 
 /// Runs a command to its end.

@@ -145,8 +145,9 @@ fn strict_holds_a_log_to_the_schema() {
 }
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn a_real_log_is_read_without_complaint() {
-    let Some(work) = Fixture::corpus("observations/agent-skills") else { return };
+    let work = Fixture::corpus("observations/agent-skills");
     assert_eq!(
         work.sql("select count(*), count(principle), count(resolved), count(closed_on) from observations"),
         "5|5|0|2"

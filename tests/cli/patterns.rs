@@ -95,8 +95,9 @@ fn a_session_field_of_the_wrong_type_is_named_and_the_rest_is_read() {
 }
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn the_checksums_of_real_logs_verify() {
-    let Some(fixture) = Fixture::corpus("patterns/1-initial") else { return };
+    let fixture = Fixture::corpus("patterns/1-initial");
     assert_eq!(fixture.sql("SELECT count(*), count(checksum), sum(checksum = 'valid') FROM patterns"), "41|28|28");
     assert_eq!(fixture.sql("SELECT count(*) FROM problems"), "0");
 }

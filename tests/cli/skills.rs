@@ -69,8 +69,9 @@ fn a_link_installs_a_skill() {
 }
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn real_skills_are_read_whatever_their_headers() {
-    let Some(work) = Fixture::corpus("skills") else { return };
+    let work = Fixture::corpus("skills");
     assert_eq!(work.sql("select count(*), count(description), count(body) from skills"), "12|11|12");
     assert_eq!(
         work.sql("select allowed_tools from skills where name = 'rust-testing'"),

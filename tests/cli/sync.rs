@@ -161,8 +161,9 @@ fn an_empty_workspace_says_where_it_looked() {
 }
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn status_accounts_for_the_corpus() {
-    let Some(fixture) = Fixture::corpus("") else { return };
+    let fixture = Fixture::corpus("");
     let kinds = &fixture.json(&["status"])["kinds"];
     let records: Vec<_> = (0..4).map(|kind| kinds[kind]["records"].as_i64().unwrap()).collect();
     assert_eq!(records, [5, 126, 12, 24]);

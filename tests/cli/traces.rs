@@ -149,8 +149,9 @@ fn a_schema_file_changes_the_traces_of_its_heirs() {
 }
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn published_digests_verify() {
-    let Some(fixture) = Fixture::corpus("traces") else { return };
+    let fixture = Fixture::corpus("traces");
     let sql = "select substr(method, -2), towards = 'self', count(*) from trace_digests where verdict = 'verified' group by 1, 2";
     assert_eq!(fixture.sql(sql), "v1|1|2; v2|0|3; v2|1|11");
 }

@@ -140,8 +140,9 @@ fn only_sessions_that_ran_here_are_taken_from_the_usual_folder() {
 }
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn real_sessions_have_their_known_counts() {
-    let Some(corpus) = Fixture::corpus("transcripts") else { return };
+    let corpus = Fixture::corpus("transcripts");
     let fixture = with_logs();
     fixture.copy(&corpus.root, "logs");
     let known = "('019b04ae', '1af7fc5e', '5c0375b4', '7f2abd2d')";

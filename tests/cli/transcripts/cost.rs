@@ -195,8 +195,9 @@ fn a_partial_sum_says_so() {
 }
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn a_real_month_has_its_known_cost() {
-    let Some(corpus) = Fixture::corpus("real-month") else { return };
+    let corpus = Fixture::corpus("real-month");
     corpus.run(&["source", "add", "transcript", "projects"]).exits(0);
     assert_eq!(corpus.sql("SELECT round(sum(cost_usd), 2), sum(unpriced_requests) FROM sessions"), "593.14|0");
 }

@@ -170,8 +170,9 @@ fn a_correction_is_aimed_at_what_the_agent_did() {
 
 /// The labels are a model's, made before the rules were written. `--nocapture` prints the counts.
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn corrections_in_a_real_month_match_their_labels() {
-    let Some(fixture) = Fixture::corpus("real-month") else { return };
+    let fixture = Fixture::corpus("real-month");
     fixture.run(&["source", "add", "transcript", "projects"]).exits(0);
     let counts = "SELECT sum(kind = 'rejection'), sum(kind = 'interrupt') FROM friction";
     assert_eq!(fixture.sql(counts), "65|27");

@@ -183,10 +183,10 @@ struct Remembered {
 
 /// Prints the figures of `docs/search.md` with `--nocapture`.
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn the_real_month_is_recalled_from_memory() {
-    let Some(corpus) = std::env::var_os("OBS_CORPUS") else { return };
     let fixture = Fixture::new();
-    let month = std::path::Path::new(&corpus).join("real-month");
+    let month = crate::fixture::corpus().join("real-month");
     fixture.run(&["source", "add", "transcript", month.to_str().unwrap()]).exits(0);
     let reciprocal_rank = |query: &Remembered| {
         let is_meant = |id: &str| query.sessions.iter().any(|start| id.starts_with(start));

@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "needs OBS_CORPUS"]
 fn real_files_give_their_counted_figures() {
     let samples = [
         ("gemini/agtrace", ".gemini", "1|2|5|677"),
@@ -21,7 +22,7 @@ fn real_files_give_their_counted_figures() {
     let totals = "SELECT group_concat(DISTINCT agent), count(*), sum(user_messages), sum(tool_calls),
         sum(output_tokens), (SELECT count(*) FROM problems), (SELECT sum(undone) FROM turns) FROM sessions";
     for (sample, home, figures) in samples {
-        let Some(fixture) = Fixture::corpus(&format!("transcripts/{sample}")) else { return };
+        let fixture = Fixture::corpus(&format!("transcripts/{sample}"));
         let agent = sample.split('/').next().unwrap();
         fixture.copy(&fixture.root, fixture.home.join(home));
         fixture.run(&["source", "add", agent, "--all"]).exits(0);
