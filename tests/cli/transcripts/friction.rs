@@ -45,7 +45,7 @@ impl Script {
             .add(|id, minute| result(id, minute, output, true))
     }
 
-    pub fn is_refused(self, command: &str, reason: &str) -> Self {
+    pub fn refused(self, command: &str, reason: &str) -> Self {
         self.fails(command, &format!("{REFUSED} To tell you how to proceed, the user said:\n{reason}"))
     }
 
@@ -62,7 +62,7 @@ fn friction_of(script: Script, columns: &str) -> String {
 
 #[test]
 fn a_refusal_and_the_interruption_after_it_are_one_event() {
-    let script = Script::new("s1", 0).asks("ship").is_refused("git push -f", "never force-push").asks(INTERRUPTED);
+    let script = Script::new("s1", 0).asks("ship").refused("git push -f", "never force-push").asks(INTERRUPTED);
     let script = script.asks("go on").fails("rm -r build", REFUSED).asks(INTERRUPTED).asks("that is wrong");
     assert_eq!(
         friction_of(script.answers("Sorry.").asks(INTERRUPTED), "kind, command, text, line"),
@@ -103,7 +103,7 @@ fn a_skill_is_in_use_until_another_or_the_second_prompt() {
 #[test]
 fn a_fork_counts_only_its_own_friction_and_keeps_the_skill() {
     let fixture = with_logs();
-    let script = Script::new("s1", 0).asks("ship").loads("deploy").is_refused("git push", "not yet");
+    let script = Script::new("s1", 0).asks("ship").loads("deploy").refused("git push", "not yet");
     let fork = Script { lines: sdk_fork(&script.lines, "s2"), ..Script::new("s2", 20) };
     script.save(&fixture);
     fork.asks("you forgot the tag").save(&fixture);
