@@ -11,22 +11,27 @@ use crate::render::one_line;
 const EXAMPLES: &str = "\
 Examples:
   obs new observation --title 'Review skips the tests' --target .claude/skills/review/SKILL.md --area gates
-  git log -1 | obs new observation --title 'Notes cite the wrong tag' --target docs --area release --body -";
+  git log -1 | obs new observation --title 'Notes cite the wrong tag' --target docs --area release --body -
+  obs new observation --from 3fd42359:5";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Quote this friction, passage or session, with secrets masked; it gives the title, target and area defaults
+    #[arg(long, value_name = "REF")]
+    from: Option<String>,
+
     /// One line that states the friction, not the fix
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    title: String,
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, required_unless_present = "from")]
+    title: Option<String>,
 
     /// The paths that it is about; in an Observer store or a log, also names of skills
-    #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
+    #[arg(long, value_name = "PATH", required_unless_present = "from", num_args = 1..)]
     target: Vec<String>,
 
     /// A rough grouping for the review, such as `gates` or `docs`
-    #[arg(long, value_name = "TEXT")]
-    area: String,
+    #[arg(long, value_name = "TEXT", required_unless_present = "from")]
+    area: Option<String>,
 
     /// The text below the fields, or `-` to read it from standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -54,14 +59,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let Args { title, target: targets, area, body, proposes_skill, session_context, siblings_checked, kind, store } =
-        args;
+    let Args {
+        from,
+        title,
+        target: targets,
+        area,
+        body,
+        proposes_skill,
+        session_context,
+        siblings_checked,
+        kind,
+        store,
+    } = args;
     let body = match body {
         Some(body) if body == "-" => input::read(markdown::MAX_BYTES as usize)?,
         body => body.unwrap_or_default(),
     };
+    let (title, area) = (title.unwrap_or_default(), area.unwrap_or_default());
     let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
-    let logged = context.service()?.new_observation(&new)?;
+    let logged = context.service()?.new_observation_from(from.as_deref(), new)?;
     print_written(context, &[&logged.written], &[&logged.written.path])?;
     for similar in logged.similar {
         context.note(format_args!("similar: {}  {}", one_line(&similar.summary, 100), similar.reference));

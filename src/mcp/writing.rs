@@ -1,4 +1,4 @@
-//! The tools `new_observation` and `set_status`. Like their commands, they never wait for a sync.
+//! The tools `new_observation` and `set_status`. Like their commands, they wait for a sync only to cite a session.
 
 use anyhow::{Result, anyhow};
 use schemars::JsonSchema;
@@ -13,11 +13,17 @@ use crate::render;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewObservation {
+    /// The ref of friction, a passage or a session to quote, with secrets masked. Without it, `title`, `target` and
+    /// `area` are required; with it, they have defaults.
+    from: Option<String>,
     /// One line that states the friction, not the fix.
+    #[serde(default)]
     title: String,
     /// The files that it is about, as paths from the workspace's root.
+    #[serde(default)]
     target: Vec<String>,
     /// A rough grouping for the review, such as `gates` or `docs`.
+    #[serde(default)]
     area: String,
     /// What happened, what it cost, and what would have prevented it.
     #[serde(default)]
@@ -43,10 +49,20 @@ impl Tool for NewObservation {
     const EFFECT: Effect = Effect::Adds;
 
     async fn call(self, server: &Server) -> Result<Answer> {
-        let Self { title, target: targets, area, body, proposes_skill, session_context, siblings_checked, kind, store } =
-            self;
+        let Self {
+            from,
+            title,
+            target: targets,
+            area,
+            body,
+            proposes_skill,
+            session_context,
+            siblings_checked,
+            kind,
+            store,
+        } = self;
         let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
-        let logged = server.blocking(move |service| service.new_observation(&new)).await?;
+        let logged = server.blocking(move |service| service.new_observation_from(from.as_deref(), new)).await?;
         let mut answer = summary(&[logged.written])?;
         logged.similar.iter().for_each(|similar| answer.note(format!("Similar to {}", similar.reference)));
         Ok(answer)

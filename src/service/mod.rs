@@ -6,6 +6,7 @@
 
 mod blame;
 mod check;
+mod cite;
 mod filters;
 mod keep;
 mod notes;

@@ -89,10 +89,15 @@ impl Draft<'_> {
 
 /// A title that task-observer accepts: this one, or its first words and an ellipsis.
 pub fn short_title(title: &str) -> String {
-    if title.chars().count() <= MAX_TITLE_LENGTH {
-        return title.into();
+    shortened(title, MAX_TITLE_LENGTH)
+}
+
+/// The text, or if it is longer than this, its first words and an ellipsis.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    if text.chars().count() <= max_chars {
+        return text.into();
     }
-    let start: String = title.trim_start().chars().take(MAX_TITLE_LENGTH - 1).collect();
+    let start: String = text.trim_start().chars().take(max_chars - 1).collect();
     // Text without spaces, such as Chinese or a long address, is cut where the room ends.
     let words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > start.len() / 2);
     format!("{}…", words.unwrap_or(&start).trim_end())

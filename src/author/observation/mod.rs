@@ -5,6 +5,7 @@
 
 mod archive;
 mod change;
+mod cited;
 mod compose;
 mod locking;
 mod new;

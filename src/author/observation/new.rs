@@ -9,6 +9,7 @@ use super::store::{self, Place, Store, confine_to, join};
 use super::text::Text;
 use super::{Written, locking, siblings};
 use crate::author::journal::Journal;
+use crate::error::{Advice, Error, Message};
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::side::{self, ID_FLOOR, SideFile};
 use crate::formats::observation::{Dialect, Observation, log, note, padded};
@@ -61,7 +62,13 @@ pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
 }
 
 fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a New) -> Result<Draft<'a>> {
-    ensure!(!new.targets.is_empty(), "an observation needs a target");
+    for (name, is_missing) in
+        [("title", new.title.is_empty()), ("target", new.targets.is_empty()), ("area", new.area.is_empty())]
+    {
+        if is_missing {
+            bail!(Error::invalid(Message(vec!["an observation needs ".into(), Advice::input(name).into()])));
+        }
+    }
     let named = [("title", &new.title), ("area", &new.area)].into_iter();
     let lists = new
         .targets

@@ -4,6 +4,7 @@
 pub mod blame;
 mod broken_lines;
 mod changes;
+pub mod citation;
 mod copies;
 mod cost;
 mod files;

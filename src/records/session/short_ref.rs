@@ -63,7 +63,7 @@ fn shorten_line(connection: &Connection, reference: &str) -> Result<Option<Strin
 }
 
 /// Splits `NAME:LINE`, or `NAME:LINE.N` for a later message of that line.
-fn split_line(reference: &str) -> Option<(&str, u32)> {
+pub fn split_line(reference: &str) -> Option<(&str, u32)> {
     let (name, place) = reference.rsplit_once(':')?;
     Some((name, place.split('.').next()?.parse().ok()?))
 }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod blame;
+mod citing;
 mod claude;
 mod codex;
 mod codex_calls;

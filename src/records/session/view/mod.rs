@@ -111,7 +111,7 @@ pub fn ids_starting_with(connection: &Connection, prefix: &str) -> Result<Vec<St
 }
 
 /// A ref that a query printed means the same in every folder, so it is tried first.
-fn transcript(snapshot: &Snapshot, path: &str) -> Result<Option<i64>> {
+pub fn transcript(snapshot: &Snapshot, path: &str) -> Result<Option<i64>> {
     let sql = "SELECT id FROM _files WHERE path IN (?1, ?2) AND kind = 'transcript' ORDER BY path <> ?1";
     let paths = [path, &snapshot.workspace.typed_path(path)];
     Ok(snapshot.connection.query_row(sql, paths, |row| row.get(0)).optional()?)
