@@ -1,8 +1,9 @@
-//! The benchmarks: `obs` beside its peers, as whole processes, on generated workspaces.
+//! The benchmarks: `obs` beside its peers, as whole processes, on generated workspaces and real sessions.
 //!
 //! Tables go to standard output as Markdown, and progress to standard error. A missed target is
 //! printed as such; a wrong answer stops the run.
 
+mod agentsview;
 mod baselines;
 mod generate;
 mod groups;
@@ -23,7 +24,7 @@ use crate::obs::Obs;
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --", after_help = "Example:\n  cargo bench -- speed reports --scale 0.1")]
 struct Args {
-    /// What to run [default: all but `generate`]
+    /// What to run [default: all but `generate`, and `real` only with --sessions]
     groups: Vec<Group>,
     /// The program to measure
     #[arg(long, env = "OBS_BINARY", default_value = env!("CARGO_BIN_EXE_obs"))]
@@ -31,6 +32,9 @@ struct Args {
     /// Multiplies every size. The targets are meant for 1
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
+    /// A folder of real Claude Code transcripts, for `real`. It is only read
+    #[arg(long, value_name = "DIR")]
+    sessions: Option<PathBuf>,
     #[arg(long, hide = true)]
     bench: bool,
 }
@@ -45,11 +49,13 @@ enum Group {
     Duplicates,
     /// 5,000 agent sessions
     Transcripts,
+    /// Real sessions, copied under new ids until they fill a gigabyte
+    Real,
     /// How often search puts the right record first
     Ranking,
     /// `set` with one id and with a hundred, in a log of 5,000
     Writes,
-    /// 200 kills in the middle of builds, syncs and writes
+    /// 220 kills in the middle of builds, syncs and writes
     Soak,
     /// Only write the workspaces, and print where they are
     Generate,
@@ -74,12 +80,14 @@ fn main() -> Result<()> {
         scale: args.scale,
     };
     std::fs::create_dir_all(&bench.folder)?;
-    for group in if args.groups.is_empty() { BY_DEFAULT } else { &args.groups } {
+    let by_default = BY_DEFAULT.iter().copied().chain(args.sessions.as_ref().map(|_| Group::Real));
+    for group in if args.groups.is_empty() { by_default.collect() } else { args.groups } {
         match group {
             Group::Speed => groups::speed::run(&bench)?,
             Group::Reports => groups::reports::run(&bench)?,
             Group::Duplicates => groups::duplicates::run(&bench)?,
             Group::Transcripts => groups::transcripts::run(&bench)?,
+            Group::Real => groups::real::run(&bench, args.sessions.as_ref().context("`real` needs --sessions DIR")?)?,
             Group::Ranking => print!("\n{}", ranking::Ranking::measure(&bench.binary)?),
             Group::Writes => groups::writes::run(&bench)?,
             Group::Soak => groups::soak::run(&bench)?,

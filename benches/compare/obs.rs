@@ -52,6 +52,7 @@ impl Obs {
         let mut command = Command::new(&self.binary);
         command.current_dir(&self.workspace).args(args);
         command.env("OBS_CACHE", self.cache()).env("XDG_CONFIG_HOME", self.beside("config"));
+        command.env("XDG_DATA_HOME", self.beside("data"));
         command
     }
 

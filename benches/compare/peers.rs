@@ -2,7 +2,6 @@
 //! get their newest versions.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -26,7 +25,7 @@ impl Ripgrep {
     }
 
     pub fn version(&self) -> Result<String> {
-        Ok(format!("ripgrep {}", version(&self.0)?))
+        Ok(format!("ripgrep {}", version(Command::new(&self.0))?))
     }
 
     pub fn search(&self, folder: &Path, word: &str) -> Contender<'static> {
@@ -56,26 +55,19 @@ pub struct Databases {
 
 impl Databases {
     pub fn install(folder: &Path) -> Result<Self> {
-        version("sqlite3").context("the sqlite3 shell is needed (Debian: apt install sqlite3)")?;
+        version(Command::new("sqlite3")).context("the sqlite3 shell is needed (Debian: apt install sqlite3)")?;
         let environment = folder.join("peers/python");
-        if !environment.join("bin/sqlite-utils").exists() {
-            eprintln!("installing DuckDB and sqlite-utils from PyPI");
-            let mut create = Command::new("python3");
-            create.args(["-m", "venv"]).arg(&environment);
-            Contender::new(create).run().context("Python 3 with venv is needed (Debian: apt install python3-venv)")?;
-            let mut install = Command::new(environment.join("bin/pip"));
-            install.args(["install", "duckdb-cli", "sqlite-utils"]);
-            Contender::new(install).run()?;
-        }
-        // `bin/duckdb` is a Python launcher, whose start would be counted against DuckDB.
-        let native = measure::files(&environment.join("lib"))?.into_iter().find(|file| file.file_name() == "duckdb");
-        let duckdb = native.context("the duckdb-cli package holds no `duckdb` program")?.into_path();
+        let duckdb = native_program(&environment, &["duckdb-cli", "sqlite-utils"], "duckdb")?;
         Ok(Self { environment, duckdb })
     }
 
     pub fn versions(&self) -> Result<String> {
-        let sqlite_utils = version(self.environment.join("bin/sqlite-utils"))?;
-        Ok(format!("DuckDB {}, sqlite-utils {sqlite_utils}, sqlite3 {}", version(&self.duckdb)?, version("sqlite3")?))
+        let sqlite_utils = version(Command::new(self.environment.join("bin/sqlite-utils")))?;
+        Ok(format!(
+            "DuckDB {}, sqlite-utils {sqlite_utils}, sqlite3 {}",
+            version(Command::new(&self.duckdb))?,
+            version(Command::new("sqlite3"))?
+        ))
     }
 
     pub fn duckdb(&self, folder: &Path, sql: &str) -> Contender<'static> {
@@ -98,8 +90,23 @@ impl Databases {
     }
 }
 
-fn version(program: impl AsRef<OsStr>) -> Result<String> {
-    let mut command = Command::new(program);
+/// Installs packages from PyPI, and finds a program among their files. The one in `bin/` is a Python launcher,
+/// whose start would be counted against the peer.
+pub fn native_program(environment: &Path, packages: &[&str], name: &str) -> Result<PathBuf> {
+    if !environment.join("bin").join(name).exists() {
+        eprintln!("installing {} from PyPI", packages.join(" and "));
+        let mut create = Command::new("python3");
+        create.args(["-m", "venv"]).arg(environment);
+        Contender::new(create).run().context("Python 3 with venv is needed (Debian: apt install python3-venv)")?;
+        let mut install = Command::new(environment.join("bin/pip"));
+        install.arg("install").args(packages);
+        Contender::new(install).run()?;
+    }
+    let native = measure::files(&environment.join("lib"))?.into_iter().find(|file| file.file_name() == name);
+    Ok(native.with_context(|| format!("the package holds no `{name}` program"))?.into_path())
+}
+
+pub fn version(mut command: Command) -> Result<String> {
     command.arg("--version");
     let output = Contender::new(command).run()?.output;
     let mut words = output.split_whitespace().map(|word| word.trim_start_matches('v'));

@@ -1,6 +1,7 @@
 //! Seeded workspaces. Dates are spread over the year up to today, so that reports on recent weeks
 //! have work to do; all else is the same on every run.
 
+pub mod grow;
 mod observations;
 mod patterns;
 mod skills;

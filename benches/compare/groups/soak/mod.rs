@@ -2,6 +2,7 @@
 //! it was or as the finished command leaves it, and the next run has to equal a rebuilt cache.
 
 mod files;
+mod keeping;
 mod scenarios;
 
 use std::path::Path;
@@ -36,10 +37,11 @@ pub fn run(bench: &Bench) -> Result<()> {
     for scenario in &scenarios {
         let tally = soak(&obs, &pristine, scenario, kills, &mut random)
             .with_context(|| format!("{} (see {})", scenario.name, obs.workspace.display()))?;
-        let figures = [kills, kills - tally.written, tally.written, tally.left_over].map(|figure| figure.to_string());
-        table::row(&[scenario.name, &figures[0], &figures[1], &figures[2], &figures[3]]);
+        tally.print(scenario.name, kills);
     }
-    println!("\n{} kills: no file was damaged, and every next run equalled a rebuilt cache.", kills * scenarios.len());
+    keeping::soak(bench, kills, &mut random)?.print("`keep`", kills);
+    let total = kills * (scenarios.len() + 1);
+    println!("\n{total} kills: no file was damaged, and every next run finished the work.");
     Ok(())
 }
 
@@ -48,6 +50,13 @@ struct Tally {
     /// Kills that came after a file had changed.
     written: usize,
     left_over: usize,
+}
+
+impl Tally {
+    fn print(&self, name: &str, kills: usize) {
+        let figures = [kills, kills - self.written, self.written, self.left_over].map(|figure| figure.to_string());
+        table::row(&[name, &figures[0], &figures[1], &figures[2], &figures[3]]);
+    }
 }
 
 fn soak(obs: &Obs, pristine: &Files, scenario: &Scenario, kills: usize, random: &mut Rng) -> Result<Tally> {
