@@ -78,7 +78,7 @@ pub enum Advice {
     /// The ways to change records.
     Write,
     ListProblems,
-    /// How to look in another workspace, as a sentence.
+    /// What else to do about a workspace with no records, as a sentence.
     FindRecords,
 }
 
@@ -102,7 +102,9 @@ impl Advice {
             Self::StreamRows => "--format json, jsonl, csv or tsv".into(),
             Self::Write => "`obs new`, `obs set` and `obs record`".into(),
             Self::ListProblems => "`obs check`".into(),
-            Self::FindRecords => "`-C DIR` chooses another workspace.".into(),
+            Self::FindRecords => {
+                "`-C DIR` chooses another workspace, and `obs new observation` writes a first note.".into()
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::query::Period;
 use crate::records::Kind;
 use crate::render::{self, Format, Style};
 use crate::search::{self, Filter, Speaker};
-use crate::service::{Hits, SearchRequest};
+use crate::service::{Answer, Hits, SearchRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -79,7 +79,7 @@ struct Filters {
 
 pub fn search(SearchArgs { text, filters, limit }: SearchArgs, context: &Context) -> Result<Outcome> {
     let request = request(&text, filters, limit)?;
-    let outcome = print(context.noted(context.service()?.search(&request)?), context)?;
+    let outcome = print(context.service()?.search(&request)?, context)?;
     if search::is_question(&request.text) {
         context.note(format_args!("obs: `search` needs every word; for a question, use `obs recall`"));
     }
@@ -88,7 +88,7 @@ pub fn search(SearchArgs { text, filters, limit }: SearchArgs, context: &Context
 
 pub fn recall(RecallArgs { text, filters, limit }: RecallArgs, context: &Context) -> Result<Outcome> {
     let request = request(&text, filters, limit)?;
-    print(context.noted(context.service()?.recall(&request)?), context)
+    print(context.service()?.recall(&request)?, context)
 }
 
 fn request(words: &[String], filters: Filters, limit: usize) -> Result<SearchRequest> {
@@ -99,11 +99,12 @@ fn request(words: &[String], filters: Filters, limit: usize) -> Result<SearchReq
     Ok(SearchRequest { text: words.join(" "), filter, limit, wants_advice: true })
 }
 
-fn print(found: Hits, context: &Context) -> Result<Outcome> {
+fn print(answer: Answer<Hits>, context: &Context) -> Result<Outcome> {
     let style = context.style();
-    if let Some(advice) = found.advice.filter(|_| !found.is_index_empty) {
+    if let Some(advice) = answer.value.advice.as_ref().filter(|_| !answer.value.is_index_empty) {
         context.note(format_args!("obs: {advice}"));
     }
+    let found = context.noted(answer);
     if !found.nearest.is_empty() {
         let mut list = Vec::new();
         hits::list(&mut list, Style { colour: false, ..style }, &found.nearest)?;

@@ -10,13 +10,15 @@ use super::{Answer, Error, Service};
 use crate::cache::Snapshot;
 use crate::formats::Severity;
 use crate::records::observation::check::live_problems;
+use crate::records::session::sources;
 use crate::workspace::{Workspace, resolve};
 
 #[derive(Debug)]
 pub struct CheckRequest {
     /// Files and folders as the user typed them. With none, everything is checked.
     pub paths: Vec<String>,
-    /// Hold every observation to the Schema dialect, and count warnings as errors.
+    /// Hold every observation to the Schema dialect, and count warnings as errors, except in transcripts that
+    /// nobody added by name.
     pub strict: bool,
 }
 
@@ -59,7 +61,9 @@ fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<CheckRep
         hint: problem.hint,
     }));
     if strict {
-        problems.iter_mut().for_each(|found| found.severity = Severity::Error);
+        let is_implied = sources::is_implied(&snapshot.workspace)?;
+        let own = problems.iter_mut().filter(|found| !is_implied(&snapshot.workspace.root().join(&found.path)));
+        own.for_each(|found| found.severity = Severity::Error);
     }
     problems.sort();
     problems.dedup();

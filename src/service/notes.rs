@@ -49,8 +49,8 @@ pub fn coverage(snapshot: &Snapshot) -> Result<Message> {
     let place = if workspace.is_global() { "this machine".into() } else { workspace.root().display().to_string() };
     let remedy = match (has_sessions, workspace.is_global()) {
         (false, _) => sources::remedy(workspace),
-        (true, false) => "`obs -g` has the sessions of every project",
-        (true, true) => "`obs -g status` says where they are from",
+        (true, false) => "look at the sessions of every project with `obs -g`",
+        (true, true) => "see where they are from with `obs -g status`",
     };
     Ok(format!("looked at {} in {place}; {remedy}", counted.join(", ")).into())
 }
@@ -65,10 +65,10 @@ fn nothing_found(workspace: &Workspace) -> Message {
     if workspace.is_global() {
         let line = |agent: &dyn agents::Agent| format!("  {:<9}{}\n", agent.name(), agent.folders()[0].display());
         let places: String = agents::sorted().into_iter().map(line).collect();
-        return format!("no sessions on this machine. It looked in\n{places}{remedy}.").into();
+        return format!("no sessions on this machine. It looked in\n{places}You can {remedy}.").into();
     }
     let places: String =
         LOOKS_FOR.iter().map(|(kind, place)| format!("  {:<13}{place}\n", format!("{}s", kind.name()))).collect();
     let opening = format!("no records in {}. It looked, at any depth, for\n", workspace.root().display());
-    message![opening, places, format!("{remedy}. "), Advice::FindRecords]
+    message![opening, places, format!("You can {remedy}.\n"), Advice::FindRecords]
 }

@@ -34,6 +34,13 @@ pub struct Hits {
     pub is_index_empty: bool,
 }
 
+impl Hits {
+    /// Sessions have no status, so more of them would not help a request that asks for one.
+    fn may_lack_sessions(&self, request: &SearchRequest) -> bool {
+        self.advice.is_some() && request.filter.statuses.is_empty()
+    }
+}
+
 /// [`search::search`] or [`search::recall`].
 type Finder = fn(&Snapshot, &str, &Filter, usize) -> Result<Vec<Hit>>;
 
@@ -52,7 +59,7 @@ impl Service {
             }
             Ok(found)
         };
-        self.answer_or_explain(read, |found| found.advice.is_some())
+        self.answer_or_explain(read, |found| found.may_lack_sessions(request))
     }
 
     /// The best matches for a question or a memory.
@@ -64,7 +71,7 @@ impl Service {
             }
             Ok(found)
         };
-        self.answer_or_explain(read, |found| found.advice.is_some())
+        self.answer_or_explain(read, |found| found.may_lack_sessions(request))
     }
 }
 

@@ -223,7 +223,7 @@ fn writing_needs_the_flag() {
     let fixture = with_a_note();
     let before = fixture.read(format!("{LOG}/0001-note.md"));
     let mut client = Client::start(&fixture, &[]);
-    assert_eq!(client.tools(), "recall search query report show schema");
+    assert_eq!(client.tools(), "recall search query report show schema blame");
     assert_says(&client.call("set_status", json!({"refs": ["1"], "status": "actioned"})).unwrap_err(), "--allow-write");
     assert_eq!(fixture.read(format!("{LOG}/0001-note.md")), before);
 }
@@ -232,7 +232,7 @@ fn writing_needs_the_flag() {
 fn an_observation_is_written_and_closed() {
     let fixture = with_a_note();
     let mut client = Client::start(&fixture, &["--allow-write"]);
-    assert_eq!(client.tools(), "recall search query report show schema new_observation set_status");
+    assert_eq!(client.tools(), "recall search query report show schema blame new_observation set_status");
     let new = |title| json!({"title": title, "target": ["README.md"], "area": "docs", "body": "Seen twice."});
     assert_says(&client.call("new_observation", new("Short")).unwrap_err(), "title");
     assert_says(&client.call("new_observation", new("Setup: step #2 is missing")).unwrap(), "0002-");

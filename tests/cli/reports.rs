@@ -454,7 +454,7 @@ fn since_and_until_as_parameters_act_as_the_flags() {
         report(&fixture, &["activity", "-p", "since=2026-03-02", "-p", "until=2026-03-07"], "day"),
         "2026-03-02"
     );
-    assert!(fixture.run(&["query", "activity", "--since=7d"]).exits(0).err.is_empty());
+    assert!(!fixture.run(&["query", "activity", "--since=7d"]).exits(0).err.contains("ignored"));
     assert!(fixture.run(&["query", "backlog", "--since=7d"]).exits(0).err.contains("are ignored"));
 }
 

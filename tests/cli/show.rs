@@ -18,7 +18,7 @@ fn an_observation_has_many_names() {
     for name in ["12", "0012", "#12", "work#12", &path, &format!("{path}:9")] {
         assert_eq!(fixture.column("title", &["show", name]), "Gate skips drafts", "{name}");
     }
-    for name in ["13", "shop#12", "", "README.md"] {
+    for name in ["13", "shop#12", "", "MISSING.md"] {
         assert_eq!(fixture.run(&["show", name, "--format", "json"]).exits(1).out, "[]\n", "{name}");
     }
 }

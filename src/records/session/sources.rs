@@ -1,6 +1,6 @@
 //! The transcripts that a scope has without their being added: the agents' own, and kept copies.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -8,7 +8,7 @@ use super::kept;
 use super::settings::MachineSettings;
 use crate::agents;
 use crate::records::Kind;
-use crate::workspace::config::Source;
+use crate::workspace::config::{self, Source};
 use crate::workspace::{Workspace, expand_home, resolve_partly};
 
 const KIND: &str = Kind::Transcript.name();
@@ -34,15 +34,27 @@ pub fn of_agents(workspace: &Workspace, settings: &MachineSettings) -> Vec<Sourc
     agents.flat_map(|agent| agent.folders()).map(|folder| source(folder, !workspace.is_global())).collect()
 }
 
+/// Tells the files that the scope has only as an agent's or as kept copies.
+pub fn is_implied(workspace: &Workspace) -> Result<impl Fn(&Path) -> bool> {
+    let added = config::user_sources(workspace)?;
+    let implied = implied(workspace, &added)?;
+    // A source's side files lie beside its folder.
+    let side_files = implied.iter().flat_map(|source| agents::ALL.iter().flat_map(|it| it.side_files(&source.path)));
+    let places: Vec<PathBuf> = side_files.chain(implied.iter().map(|source| source.path.clone())).collect();
+    Ok(move |file: &Path| {
+        places.iter().any(|place| file.starts_with(place)) && !added.iter().any(|source| file.starts_with(&source.path))
+    })
+}
+
 /// What someone can do whose scope has no sessions.
 pub fn remedy(workspace: &Workspace) -> &'static str {
     let is_home = std::env::home_dir().is_some_and(|home| resolve_partly(&home) == workspace.root());
     if workspace.is_global() {
-        "`obs -g source add transcript PATH` adds transcripts that are not in an agent's usual folder"
+        "add transcripts from any other folder with `obs -g source add transcript PATH`"
     } else if is_home || MachineSettings::read().is_ok_and(|settings| settings.agents) {
-        "`obs -g` has the sessions of every project"
+        "look at the sessions of every project with `obs -g`"
     } else {
-        "`obs source add agents` adds the sessions that ran here"
+        "add the sessions that ran here with `obs source add agents`"
     }
 }
 

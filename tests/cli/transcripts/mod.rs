@@ -10,6 +10,8 @@ mod cost;
 mod edits;
 mod folders;
 mod friction;
+mod global;
+mod keep;
 mod prompts;
 mod property;
 mod reading;

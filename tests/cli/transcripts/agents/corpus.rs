@@ -2,26 +2,28 @@
 
 use super::*;
 
+/// Each with its place in the home folder, and its sessions, prompts, calls and output tokens.
+pub const SAMPLES: [(&str, &str, &str); 12] = [
+    ("gemini/agtrace", ".gemini", "1|2|5|677"),
+    ("gemini/generated", ".gemini", "1|2|8|555"),
+    ("opencode/generated-1.1", ".local/share/opencode", "2|3|7|644"),
+    ("opencode/generated-1.19", ".local/share/opencode", "2|3|7|627"),
+    ("opencode/generated-2.2", ".local/share/opencode", "2|3|7|626"),
+    ("opencode/generated-upgraded", ".local/share/opencode", "2|4|8|730"),
+    ("copilot/lantern", ".copilot", "2|2|3|1409"),
+    ("cursor/git-ai", ".cursor", "1|1|10|NULL"),
+    ("pi/pi-mono", ".pi/agent", "1|88|391|83156"),
+    ("pi/generated", ".pi/agent", "2|3|5|436"),
+    ("qwen/lantern", ".qwen", "2|2|5|2706"),
+    ("qwen/generated", ".qwen", "2|3|7|616"),
+];
+
 #[test]
 #[ignore = "needs OBS_CORPUS"]
 fn real_files_give_their_counted_figures() {
-    let samples = [
-        ("gemini/agtrace", ".gemini", "1|2|5|677"),
-        ("gemini/generated", ".gemini", "1|2|8|555"),
-        ("opencode/generated-1.1", ".local/share/opencode", "2|3|7|644"),
-        ("opencode/generated-1.19", ".local/share/opencode", "2|3|7|627"),
-        ("opencode/generated-2.2", ".local/share/opencode", "2|3|7|626"),
-        ("opencode/generated-upgraded", ".local/share/opencode", "2|4|8|730"),
-        ("copilot/lantern", ".copilot", "2|2|3|1409"),
-        ("cursor/git-ai", ".cursor", "1|1|10|NULL"),
-        ("pi/pi-mono", ".pi/agent", "1|88|391|83156"),
-        ("pi/generated", ".pi/agent", "2|3|5|436"),
-        ("qwen/lantern", ".qwen", "2|2|5|2706"),
-        ("qwen/generated", ".qwen", "2|3|7|616"),
-    ];
     let totals = "SELECT group_concat(DISTINCT agent), count(*), sum(user_messages), sum(tool_calls),
         sum(output_tokens), (SELECT count(*) FROM problems), (SELECT sum(undone) FROM turns) FROM sessions";
-    for (sample, home, figures) in samples {
+    for (sample, home, figures) in SAMPLES {
         let fixture = Fixture::corpus(&format!("transcripts/{sample}"));
         let agent = sample.split('/').next().unwrap();
         fixture.copy(&fixture.root, fixture.home.join(home));

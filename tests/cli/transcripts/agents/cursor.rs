@@ -21,7 +21,7 @@ fn a_session_is_named_by_its_file_and_dated_by_its_prompts() {
         line("assistant", json!([{"type": "text", "text": "[REDACTED]"}])),
     ];
     fixture.write(format!("{FOLDER}/k1/k1.jsonl"), text(&lines));
-    fixture.write("logs/copy/k1.jsonl.zst", compressed(text(&lines[..2])));
+    fixture.write("logs/copy/srv-my-shop/agent-transcripts/k1.jsonl.zst", compressed(text(&lines[..2])));
     fixture.write(format!("{FOLDER}/k1/subagents/a.jsonl"), text(&[line("user", "go".into())]));
     assert_eq!(fixture.sql(MESSAGES), "prompt|go; reply|On it.; prompt|go; instruction|go");
     assert_eq!(

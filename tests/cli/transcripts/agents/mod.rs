@@ -1,7 +1,7 @@
 //! Gemini CLI, OpenCode, Copilot CLI, Cursor, Pi and Qwen Code.
 
 mod copilot;
-mod corpus;
+pub mod corpus;
 mod cursor;
 mod gemini;
 mod opencode;

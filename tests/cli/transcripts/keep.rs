@@ -1,0 +1,241 @@
+//! `obs keep` and `obs forget`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::*;
+use crate::fixture::rows;
+
+const PROMPTS: &str = "SELECT session_id, prompt FROM turns ORDER BY 1, number";
+
+fn transcript(fixture: &Fixture, session: &str) -> PathBuf {
+    fixture.home.join(format!(".claude/projects/p/{session}.jsonl"))
+}
+
+fn says(fixture: &Fixture, session: &str, minute: u32, words: &str) {
+    fixture.append(transcript(fixture, session), text(&[prompt(session, minute, words)]));
+}
+
+fn global(fixture: &Fixture, sql: &str) -> String {
+    rows(&fixture.json(&["-g", "query", sql]))
+}
+
+/// Keeps the global scope, and gives how many files were copied.
+fn keep(fixture: &Fixture, more: &[&str]) -> String {
+    fixture.column("copied", &[&["-g", "keep"], more].concat())
+}
+
+fn clean_up(fixture: &Fixture) {
+    fs::remove_dir_all(fixture.home.join(".claude")).unwrap();
+}
+
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_path(Path::cmp).build();
+    walk.flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
+}
+
+fn copies(fixture: &Fixture) -> Vec<PathBuf> {
+    let mut files = files_below(&fixture.home.join(".local/share/obs/kept"));
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "zst"));
+    files
+}
+
+fn age(file: &Path, hours: u64) {
+    let file = fs::File::options().write(true).open(file).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_hours(hours)).unwrap();
+}
+
+#[test]
+fn a_copy_is_the_agents_own_text_and_private() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    assert_eq!([keep(&fixture, &[]), keep(&fixture, &[])], ["1", "0"]);
+    let [copy] = &copies(&fixture)[..] else { panic!("{:?}", copies(&fixture)) };
+    assert!(copy.ends_with(".claude/projects/p/s1.jsonl.zst"));
+    assert_eq!(zstd::decode_all(fs::File::open(copy).unwrap()).unwrap(), fs::read(transcript(&fixture, "s1")).unwrap());
+    #[cfg(unix)]
+    for path in copy.ancestors().take_while(|path| !path.ends_with("obs")) {
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077, 0, "{}", path.display());
+    }
+}
+
+#[test]
+fn a_copy_is_not_read_while_its_original_only_grows() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    keep(&fixture, &[]);
+    says(&fixture, "s1", 1, "two");
+    assert_eq!(global(&fixture, "SELECT count(*) FROM files"), "1");
+    assert_eq!((keep(&fixture, &[]), copies(&fixture).len()), ("1".into(), 1));
+    clean_up(&fixture);
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two");
+}
+
+#[test]
+fn nothing_is_lost_when_the_original_shrinks_or_is_rewritten() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    says(&fixture, "s1", 1, "two");
+    keep(&fixture, &[]);
+    fixture.write(transcript(&fixture, "s1"), text(&[prompt("s1", 0, "one")]));
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two");
+    assert!(!global(&fixture, "SELECT path FROM sessions").contains("kept"));
+    assert_eq!([keep(&fixture, &[]), keep(&fixture, &[])], ["1", "0"]);
+    fixture.write(transcript(&fixture, "s1"), text(&[prompt("s1", 2, "three")]));
+    keep(&fixture, &[]);
+    clean_up(&fixture);
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two; s1|three");
+}
+
+#[test]
+fn a_workspace_has_the_copies_of_its_own_sessions() {
+    let fixture = Fixture::new();
+    fixture.write(transcript(&fixture, "here"), text(&[with(prompt("here", 0, "ours"), json!({"cwd": fixture.root}))]));
+    says(&fixture, "away", 1, "theirs");
+    fixture.run(&["source", "add", "agents"]).exits(0);
+    assert_eq!(fixture.column("copied", &["keep"]), "1");
+    assert_eq!(keep(&fixture, &[]), "1");
+    clean_up(&fixture);
+    assert_eq!(fixture.sql(PROMPTS), "here|ours");
+    assert_eq!(global(&fixture, PROMPTS), "away|theirs; here|ours");
+    fixture.assert_same_as_rebuilt();
+}
+
+#[test]
+fn a_name_in_a_side_file_is_kept_too() {
+    let fixture = Fixture::new();
+    let rollout =
+        [vec![codex_line("session_meta", 0, json!({"id": "t1", "cwd": "/srv/shop"}))], codex_turn(1, 1, "go")];
+    fixture.write(fixture.home.join(".codex/sessions/2026/03/03/rollout-t1.jsonl"), text(&rollout.concat()));
+    keep(&fixture, &[]);
+    let name = json!({"id": "t1", "thread_name": "Harbour fees", "updated_at": time(2)});
+    fixture.write(fixture.home.join(".codex/session_index.jsonl"), text(&[name]));
+    assert_eq!(keep(&fixture, &[]), "1");
+    fs::remove_dir_all(fixture.home.join(".codex")).unwrap();
+    assert_eq!(global(&fixture, "SELECT title FROM sessions"), "Harbour fees");
+}
+
+#[test]
+fn automatic_keeping_spares_a_live_session_and_can_be_stopped() {
+    let fixture = Fixture::new();
+    keep(&fixture, &["--auto"]);
+    says(&fixture, "s1", 0, "one");
+    global(&fixture, PROMPTS);
+    let kept = || fs::read(&copies(&fixture)[0]).unwrap();
+    let first = kept();
+    says(&fixture, "s1", 1, "two");
+    global(&fixture, PROMPTS);
+    assert_eq!(kept(), first);
+    age(&transcript(&fixture, "s1"), 1);
+    global(&fixture, PROMPTS);
+    fixture.run(&["-g", "keep", "--no-auto"]).exits(0);
+    says(&fixture, "s2", 2, "three");
+    global(&fixture, PROMPTS);
+    clean_up(&fixture);
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two");
+}
+
+#[test]
+fn two_machines_share_a_history_through_one_folder() {
+    let (laptop, desktop, shared) = (Fixture::new(), Fixture::new(), tempfile::tempdir().unwrap());
+    let to = ["--to", shared.path().to_str().unwrap()];
+    says(&laptop, "old", 0, "kept before");
+    keep(&laptop, &[]);
+    clean_up(&laptop);
+    says(&laptop, "s1", 1, "on the laptop");
+    says(&desktop, "s2", 2, "on the desktop");
+    std::thread::scope(|threads| {
+        for machine in [&laptop, &desktop, &laptop, &desktop] {
+            threads.spawn(|| keep(machine, &to));
+        }
+    });
+    assert_eq!(files_below(shared.path()).len(), 3);
+    let reader = Fixture::new();
+    reader.run(&["source", "add", "transcript", to[1]]).exits(0);
+    let all = "old|kept before; s1|on the laptop; s2|on the desktop";
+    assert_eq!([global(&laptop, PROMPTS), global(&desktop, PROMPTS), reader.sql(PROMPTS)], [all; 3]);
+
+    laptop.run(&["-g", "forget", "s2"]).exits(0);
+    assert_eq!(keep(&desktop, &to), "0");
+    assert_eq!(reader.sql("SELECT session_id FROM sessions ORDER BY 1"), "old; s1");
+}
+
+#[test]
+fn forgetting_deletes_every_copy_for_good_and_leaves_the_original() {
+    let fixture = Fixture::new();
+    says(&fixture, "abc1", 0, "one");
+    says(&fixture, "abc2", 1, "two");
+    let task = with(prompt("abc1", 2, "task"), json!({"isSidechain": true, "agentId": "x"}));
+    fixture.write(fixture.home.join(".claude/projects/p/abc1/subagents/agent-x.jsonl"), text(&[task]));
+    assert_eq!(keep(&fixture, &[]), "3");
+    assert!(fixture.run(&["-g", "forget", "abc"]).exits(2).err.contains("abc1, abc2"));
+    fixture.run(&["-g", "forget", "nobody"]).exits(1);
+    assert!(fixture.run(&["-g", "forget", "abc1"]).exits(0).err.contains("as long as the agent has it"));
+    assert_eq!((keep(&fixture, &[]), copies(&fixture).len()), ("0".into(), 1));
+    assert!(transcript(&fixture, "abc1").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_older_copy() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    keep(&fixture, &[]);
+    let mut random = fastrand::Rng::with_seed(1);
+    says(&fixture, "s1", 1, &(0..200_000).map(|_| random.alphanumeric()).collect::<String>());
+    fixture.run(&["-g", "index"]).exits(0);
+    let failed = fixture.run_on_a_small_disk(&["-g", "keep"]).exits(2);
+    assert!(failed.err.contains("cannot keep") && failed.err.contains("s1.jsonl"), "{}", failed.err);
+    clean_up(&fixture);
+    assert_eq!(global(&fixture, PROMPTS), "s1|one");
+    assert_eq!(files_below(&fixture.home.join(".local/share/obs/kept")).len(), 1);
+}
+
+#[test]
+fn status_warns_of_sessions_near_deletion_until_they_are_kept() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    says(&fixture, "s2", 1, "two");
+    age(&transcript(&fixture, "s1"), 25 * 24);
+    let warns = || fixture.run(&["-g", "status"]).exits(0).out.contains("claude will delete 1 session ");
+    assert!(warns());
+    fixture.write(fixture.home.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 365}"#);
+    assert!(!warns());
+    fixture.write(fixture.home.join(".claude/settings.json"), "{}");
+    keep(&fixture, &[]);
+    assert!(!warns());
+}
+
+/// Every public table, without what tells where a row is from.
+fn answers(fixture: &Fixture) -> Vec<String> {
+    let tables = ["sessions", "messages", "turns", "tool_calls", "token_usage", "edits", "friction", "session_skills"];
+    let rows = tables.into_iter().flat_map(|table| {
+        let Value::Array(rows) = fixture.json(&["-g", "query", &format!("SELECT * FROM {table}")]) else { panic!() };
+        rows.into_iter().map(move |mut row| {
+            row.as_object_mut().unwrap().retain(|column, _| column != "path" && !column.ends_with("ref"));
+            format!("{table} {row}")
+        })
+    });
+    let mut rows: Vec<String> = rows.collect();
+    rows.sort();
+    rows
+}
+
+#[test]
+#[ignore = "needs OBS_CORPUS"]
+fn every_agents_real_files_give_the_same_answers_once_they_are_gone() {
+    for (sample, home, _) in agents::corpus::SAMPLES {
+        let fixture = Fixture::corpus(&format!("transcripts/{sample}"));
+        fixture.copy(&fixture.root, fixture.home.join(home));
+        let before = answers(&fixture);
+        assert_ne!(keep(&fixture, &[]), "0", "{sample}");
+        assert_eq!(keep(&fixture, &[]), "0", "{sample}");
+        assert_eq!(answers(&fixture), before, "{sample} with copies");
+        assert!(!global(&fixture, "SELECT path FROM sessions").contains("kept"), "{sample}");
+        assert!(copies(&fixture).iter().all(|copy| !copy.to_string_lossy().ends_with(".db.zst")), "{sample}");
+        fs::remove_dir_all(fixture.home.join(home)).unwrap();
+        assert_eq!(answers(&fixture), before, "{sample} from copies");
+        assert_eq!(global(&fixture, "SELECT count(*) FROM problems"), "0", "{sample}");
+    }
+}
