@@ -1,7 +1,7 @@
 //! What a call changes in a file. The tools for that differ from agent to agent in little but the spelling of
 //! their arguments, so one reader serves them all.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, ChangeTag, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
 
 use super::patch;
 use crate::formats::jsonl::Json;
@@ -13,6 +13,7 @@ const PATCH_TEXT: [&str; 4] = ["input", "patch", "patchText", "command"];
 
 /// A diff takes time with the square of its length, so a longer change counts as replacing every line.
 const MAX_DIFF_LINES: usize = 4000;
+const CONTEXT_LINES: usize = 3;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Edit {
@@ -32,16 +33,22 @@ impl Change {
     /// The lines that it adds, and how many it removes. A final line break makes no difference.
     pub fn diff(&self) -> (Vec<&str>, usize) {
         let (old, new): (Vec<&str>, Vec<&str>) = (self.old.lines().collect(), self.new.lines().collect());
-        if old.is_empty() || old.len() + new.len() > MAX_DIFF_LINES {
-            return (new, old.len());
-        }
         let (mut added, mut removed) = (Vec::new(), 0);
-        for step in capture_diff_slices(Algorithm::Myers, &old, &new).iter().filter(|step| step.tag() != DiffTag::Equal)
-        {
+        for step in steps(&old, &new).iter().filter(|step| step.tag() != DiffTag::Equal) {
             added.extend(&new[step.new_range()]);
             removed += step.old_range().len();
         }
         (added, removed)
+    }
+
+    /// The same diff for reading: runs of changed lines, each with a few unchanged ones around it.
+    pub fn hunks(&self) -> Vec<Vec<(ChangeTag, &str)>> {
+        let (old, new): (Vec<&str>, Vec<&str>) = (self.old.lines().collect(), self.new.lines().collect());
+        let lines = |hunk: Vec<DiffOp>| {
+            let changes = hunk.iter().flat_map(|step| step.iter_changes(&old, &new));
+            changes.map(|change| (change.tag(), change.value())).collect()
+        };
+        group_diff_ops(steps(&old, &new), CONTEXT_LINES).into_iter().map(lines).collect()
     }
 
     /// The hunks of a diff whose lines start with `+`, `-` or a space, and whose hunks start with `@@`.
@@ -65,6 +72,13 @@ impl Change {
         changes.retain(|change| change.old != change.new);
         changes
     }
+}
+
+fn steps(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    if old.len() + new.len() > MAX_DIFF_LINES {
+        return vec![DiffOp::Replace { old_index: 0, old_len: old.len(), new_index: 0, new_len: new.len() }];
+    }
+    capture_diff_slices(Algorithm::Myers, old, new)
 }
 
 /// The edits of a call that writes these files. `input` is JSON or a patch.

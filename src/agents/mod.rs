@@ -26,7 +26,7 @@ mod tool;
 mod transcript;
 
 pub use agent::{Agent, Storage, Unit};
-pub use edit::Change;
+pub use edit::{Change, Edit};
 pub use item::{
     BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread,
 };

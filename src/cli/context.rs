@@ -1,6 +1,6 @@
 //! What every command shares: the global flags, and the service and the style that they ask for.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::{env, fmt};
 
@@ -30,7 +30,7 @@ pub struct Context {
     #[arg(long, global = true)]
     no_sync: bool,
 
-    /// How to print results: table, json, jsonl, csv, tsv, markdown, or html for reports
+    /// How to print results: table, json, jsonl, csv, tsv, markdown, or html for reports and sessions
     #[arg(long, value_name = "FORMAT", global = true, hide_possible_values = true, ignore_case = true)]
     format: Option<Format>,
 
@@ -50,6 +50,10 @@ pub struct Context {
 impl Context {
     pub fn service(&self) -> Result<Service> {
         Ok(Service::open(self.settings()?, &MESSAGES)?)
+    }
+
+    pub fn service_for_sharing(&self) -> Result<Service> {
+        Ok(Service::open(self.settings_for_sharing()?, &MESSAGES)?)
     }
 
     pub fn settings(&self) -> Result<Settings> {
@@ -114,6 +118,15 @@ impl Context {
         let answered = answer(&mut output);
         output.finish()?;
         answered
+    }
+
+    /// The same, through the user's pager if it is more than a terminal shows.
+    pub fn page(&self, answer: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
+        let mut text = Vec::new();
+        answer(&mut text)?;
+        let mut output = self.output();
+        output.write_all(&text)?;
+        Ok(output.finish_in_pager()?)
     }
 
     pub fn output(&self) -> Output {

@@ -14,8 +14,10 @@ mod messages;
 mod new_observation;
 mod new_trace;
 mod output;
+mod pager;
 mod query;
 mod record;
+mod resume;
 mod schema;
 mod seal;
 mod search;
@@ -96,6 +98,8 @@ enum Command {
     Search(search::SearchArgs),
     /// Print a record and what is linked to it
     Show(show::Args),
+    /// Take a session up again, in its agent and its folder
+    Resume(resume::Args),
     /// Say which session wrote each line of a file, and why
     Blame(blame::Args),
     /// List what is wrong with the files
@@ -153,6 +157,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Recall(args) => search::recall(args, context),
         Command::Search(args) => search::search(args, context),
         Command::Show(args) => show::run(args, context),
+        Command::Resume(args) => resume::run(args, context),
         Command::Blame(args) => blame::run(args, context),
         Command::Check(args) => check::run(args, context),
         Command::Skills(args) => skills::run(args, context),

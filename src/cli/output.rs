@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use super::messages;
+use super::{messages, pager};
 use crate::text::secrets;
 
 const BUFFER: usize = 32 << 10;
@@ -23,6 +23,7 @@ pub fn has_colour() -> bool {
 pub struct Output {
     pending: Vec<u8>,
     printed: bool,
+    may_page: bool,
     /// How many masks it has shown, if it masks secrets.
     masks: Option<usize>,
 }
@@ -37,6 +38,12 @@ impl Output {
         self.flush()?;
         self.masks.into_iter().for_each(|masks| messages::note(format_args!("obs: {}", secrets::notice(masks))));
         Ok(())
+    }
+
+    /// The same for an answer that was written in one piece, which goes to a pager if it needs one.
+    pub fn finish_in_pager(mut self) -> io::Result<()> {
+        self.may_page = true;
+        self.finish()
     }
 
     /// Drops what is pending, and says whether that was everything written so far.
@@ -61,6 +68,9 @@ impl Write for Output {
             let masked = secrets::mask(&String::from_utf8_lossy(&self.pending)).into_owned();
             *masks += secrets::count_masks(&masked);
             self.pending = masked.into_bytes();
+        }
+        if self.may_page && pager::show(&self.pending)? {
+            self.pending.clear();
         }
         // This passes the bytes on as they are, and makes a Windows console understand the colours.
         let mut stdout = AutoStream::always(io::stdout().lock());

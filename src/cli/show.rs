@@ -5,10 +5,15 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::Value as Json;
 
+use super::output::Output;
 use super::{Context, Outcome};
 use crate::formats::quote;
+use crate::records::session::conversation::{Conversation, Extent, Part, Request, TurnRange};
+use crate::render::conversation::terminal::{self, Detail};
+use crate::render::conversation::{html, markdown};
 use crate::render::{self, Format, Style, Value};
 use crate::service::Shown;
+use crate::text::secrets;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -17,19 +22,46 @@ Examples:
   obs show 'shop#12'              only the one in the project shop
   obs show release-notes          a skill
   obs show .topics/001.trace.md   a trace and its lineage
-  obs show 1af7fc5e               a session")]
+  obs show 1af7fc5e               a session
+  obs show 1af7fc5e:120           one passage of it, whole
+  obs show 1af7fc5e --outline     its prompts and outcomes
+  obs show 1af7fc5e --turns 3-5 --format html > fix.html")]
 pub struct Args {
     /// A ref, an observation's id, `project#12`, a session's id or the start of one, or a skill's name
     #[arg(value_name = "REF")]
     reference: String,
+
+    /// Of a session, only the start of each turn's prompt and last reply
+    #[arg(long)]
+    outline: bool,
+
+    /// Of a session, only these turns: 3, 3-5, 3-last or last
+    #[arg(long, value_name = "TURNS")]
+    turns: Option<TurnRange>,
+
+    /// Of a session, leave out tool calls, their results and sub-agents
+    #[arg(long)]
+    no_tools: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let shown = context.noted(context.service()?.show(&args.reference)?);
-    context.print(|out| write(out, context.style(), &shown))?;
+    let part = args.turns.map_or(Part::Named, Part::Turns);
+    let request = Request { part, is_outline: args.outline, hides_tools: args.no_tools, max_messages: None };
+    let style = context.style();
+    let is_export = matches!(style.format, Format::Markdown | Format::Html);
+    let service = if is_export { context.service_for_sharing()? } else { context.service()? };
+    let shown = context.noted(service.show_part(&args.reference, &request)?);
+    match &shown[..] {
+        [Shown::Session(conversation)] if is_export => export(context, conversation)?,
+        _ if style.format == Format::Table => context.page(|out| write(out, style, &shown))?,
+        _ => context.print(|out| write(out, style, &shown))?,
+    }
     let matches = shown.len();
     let reference = quote(&args.reference);
     match matches {
+        0 if request != Request::default() => {
+            context.note(format!("no session is known as {reference}; --outline, --turns and --no-tools need one"));
+        }
         0 => context.note(format!("no record is known as {reference}; `obs search` finds records by their words")),
         1 => {}
         _ => context.note(format!("{matches} records match {reference}; a ref shows just one")),
@@ -37,17 +69,31 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     Ok(if matches == 0 { Outcome::Negative } else { Outcome::Success })
 }
 
+/// The service has masked it already, and knows how many different secrets that took.
+fn export(context: &Context, conversation: &Conversation) -> Result<()> {
+    let mut out = Output::default();
+    match context.style().format {
+        Format::Html => html::document(&mut out, conversation)?,
+        _ => markdown::document(&mut out, conversation)?,
+    }
+    out.finish()?;
+    if let Some(count @ 1..) = conversation.masked {
+        context.note(format_args!("obs: {}", secrets::notice(count)));
+    }
+    Ok(())
+}
+
 fn write(out: &mut dyn Write, style: Style, matches: &[Shown]) -> Result<()> {
     match style.format {
         Format::Table => {
             let mut follows_long = false;
             for (index, shown) in matches.iter().enumerate() {
-                let text = shown.to_string();
+                let text = text(style, shown)?;
                 let text = text.trim_end();
                 let is_long = text.contains('\n');
                 let gap = if index > 0 && (is_long || follows_long) { "\n\n" } else { "" };
                 follows_long = is_long;
-                writeln!(out, "{gap}{}", render::plain(text))?;
+                writeln!(out, "{gap}{text}")?;
             }
         }
         Format::Json => render::json::pretty(out, &matches)?,
@@ -56,6 +102,11 @@ fn write(out: &mut dyn Write, style: Style, matches: &[Shown]) -> Result<()> {
                 render::json::line(out, shown)?;
             }
         }
+        _ if let [Shown::Session(conversation)] = matches
+            && conversation.extent == Extent::Outline =>
+        {
+            render::conversation::outline_rows(out, style, &conversation.outline)?;
+        }
         _ => {
             let records: Vec<Json> = matches.iter().map(serde_json::to_value).collect::<Result<_, _>>()?;
             let rows: Vec<Vec<Value>> = records.iter().flat_map(flattened).collect();
@@ -63,6 +114,17 @@ fn write(out: &mut dyn Write, style: Style, matches: &[Shown]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn text(style: Style, shown: &Shown) -> Result<String> {
+    match shown {
+        Shown::Record(record) => Ok(render::plain(&record.to_string()).into_owned()),
+        Shown::Session(conversation) => {
+            let mut text = Vec::new();
+            terminal::write(&mut text, style, conversation, Detail::Abridged)?;
+            Ok(String::from_utf8(text)?)
+        }
+    }
 }
 
 /// For formats that cannot nest: one row for the record, and one for each of its links.

@@ -6,11 +6,13 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::answer::style;
+use super::answer::{MAX_BYTES, style};
 use super::tools::Tool;
 use super::{Answer, Server};
+use crate::records::session::conversation::{Conversation, Extent, Part, Request};
+use crate::render::conversation::terminal::{self, Detail};
 use crate::render::{self, Format};
-use crate::service::Service;
+use crate::service::{Service, Shown};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -18,39 +20,84 @@ pub struct Show {
     /// A `ref` from `recall`, `search` or `query`, an observation's id, `project#12`, a skill's name, a session's id or its
     /// start, or `path:line` or `ID:LINE` for one turn of a session with its neighbours.
     #[serde(rename = "ref")]
-    reference: Reference,
+    reference: TextOrNumber,
+    /// Of a session, only these turns: `3`, `3-5`, `3-last` or `last`.
+    turns: Option<TextOrNumber>,
+    /// Of a session, only the start of each turn's prompt and last reply.
+    #[serde(default)]
+    outline: bool,
 }
 
-// Agents often send an observation's id as a number.
+// Agents often send an observation's id or a turn as a number.
 #[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected text or an observation's number")]
+#[serde(untagged, expecting = "expected text or a number")]
 #[schemars(inline)]
-enum Reference {
+enum TextOrNumber {
     Text(String),
     Number(u64),
+}
+
+impl TextOrNumber {
+    fn text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(number) => number.to_string(),
+        }
+    }
 }
 
 impl Tool for Show {
     const NAME: &str = "show";
     const DESCRIPTION: &str = "Read one record with what is linked to it: an observation with similar ones, a skill \
-        with its open observations, a trace with its lineage, or a session's conversation.";
-    const IF_CUT: &str = "For a session, `search` within it and show a hit's `path:line`; else read the file itself.";
+        with its open observations, a trace with its lineage, or a session's conversation. A long session comes \
+        as an outline, from which to choose `turns`.";
+    const IF_CUT: &str = "For a session, ask for fewer `turns`, or `search` within it; else read the file itself.";
 
     async fn call(self, server: &Server) -> Result<Answer> {
-        let reference = match self.reference {
-            Reference::Text(text) => text,
-            Reference::Number(number) => number.to_string(),
-        };
-        let wanted = reference.clone();
-        let found = server.blocking(move |service| service.show(&wanted)).await?;
+        let reference = self.reference.text();
+        let part = self.turns.map(|turns| turns.text().parse()).transpose()?.map_or(Part::Named, Part::Turns);
+        let (wanted, request) = (reference.clone(), Request { part, is_outline: self.outline, ..Request::default() });
+        let found = server.blocking(move |service| service.show_part(&wanted, &request)).await?;
         let (mut answer, matches) = (Answer::with_notes(&found.notes), found.value);
-        ensure!(!matches.is_empty(), "no record is known as `{reference}`; `search` finds records by their words");
+        let kind = if request == Request::default() { "record" } else { "session" };
+        ensure!(!matches.is_empty(), "no {kind} is known as `{reference}`; `search` finds records by their words");
         if matches.len() > 1 {
             answer.note(format!("{} records match; a ref shows just one.", matches.len()));
         }
-        matches.iter().try_for_each(|shown| writeln!(answer, "{}", render::plain(&format!("{shown:#}"))))?;
+        for shown in matches {
+            match shown {
+                Shown::Record(record) => writeln!(answer, "{}", render::plain(&format!("{record:#}")))?,
+                Shown::Session(conversation) => write_to_fit(&mut answer, *conversation, part)?,
+            }
+        }
         Ok(answer)
     }
+}
+
+/// An outcome stands at the end, so it is better to say less of everything than to be cut before it.
+fn write_to_fit(answer: &mut Answer, mut conversation: Conversation, part: Part) -> Result<()> {
+    let text = |conversation: &Conversation, detail| {
+        let mut text = Vec::new();
+        terminal::write(&mut text, style(Format::Table), conversation, detail).map(|()| text)
+    };
+    let mut shown = text(&conversation, Detail::Abridged)?;
+    if shown.len() <= MAX_BYTES || !matches!(conversation.extent, Extent::Turns | Extent::SubAgent) {
+        return Ok(answer.write_all(&shown)?);
+    }
+    if part == Part::Named && conversation.extent == Extent::Turns && conversation.turns.len() > 1 {
+        conversation.extent = Extent::Outline;
+        conversation.turns.clear();
+        answer.note("The session is long, so this is its outline. Read on with `turns`: `3`, `3-5` or `last`.");
+        return Ok(answer.write_all(&text(&conversation, Detail::Abridged)?)?);
+    }
+    shown = text(&conversation, Detail::Headings)?;
+    if shown.len() <= MAX_BYTES {
+        answer.note("To fit, thinking and the output of calls are left out. Show a call's ref to read all of it.");
+    } else {
+        shown = text(&conversation, Detail::Prose)?;
+        answer.note("To fit, thinking and calls are left out. Ask for fewer `turns`, or `search` within the session.");
+    }
+    Ok(answer.write_all(&shown)?)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -80,7 +80,7 @@ fn line(out: &mut dyn Write, mut cells: impl Iterator<Item = impl std::fmt::Disp
 }
 
 /// Text that reads as it was written, anywhere but at the start of a line.
-fn escaped(source: &str) -> String {
+pub fn escaped(source: &str) -> String {
     let source = text::plain(source);
     let mut escaped = String::with_capacity(source.len());
     for (at, character) in source.char_indices() {

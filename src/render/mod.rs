@@ -2,6 +2,7 @@
 //! by a terminal, a Markdown viewer, a browser or a spreadsheet.
 
 mod blame;
+pub mod conversation;
 mod delimited;
 mod details;
 mod html;

@@ -173,6 +173,11 @@ pub enum Ink {
     Place,
     /// The words that a search found.
     Match,
+    Added,
+    /// A removed line, or a failure.
+    Removed,
+    /// What a person typed.
+    Prompt,
 }
 
 impl Ink {
@@ -183,6 +188,9 @@ impl Ink {
             Self::Faint => anstyle::Style::new().dimmed(),
             Self::Place => AnsiColor::Magenta.on_default(),
             Self::Match => AnsiColor::Red.on_default().bold(),
+            Self::Added => AnsiColor::Green.on_default(),
+            Self::Removed => AnsiColor::Red.on_default(),
+            Self::Prompt => AnsiColor::Cyan.on_default().bold(),
         };
         format!("{ink}{text}{ink:#}")
     }

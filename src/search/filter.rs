@@ -9,7 +9,7 @@ use super::period::Period;
 use crate::error::{Advice, Error, message};
 use crate::records::Class;
 use crate::records::Kind;
-use crate::records::session::view::{ambiguous, ids_starting_with};
+use crate::records::session::conversation::{ambiguous, ids_starting_with};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {

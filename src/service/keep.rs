@@ -12,7 +12,7 @@ use crate::author::sources;
 use crate::cache::{Freshness, Snapshot, create_folder};
 use crate::formats::quote;
 use crate::records::session::settings::{AutoKeep, MachineSettings};
-use crate::records::session::{kept, view};
+use crate::records::session::{conversation, kept};
 use crate::workspace::{data_folder, expand_home, resolve_partly};
 
 #[derive(Debug)]
@@ -53,14 +53,14 @@ impl Service {
     /// Deletes the kept copies of the one session whose id is, or starts with, this text.
     pub fn forget(&self, typed: &str) -> Result<Forgotten, Error> {
         let (session, originals) = self.read(Freshness::Synced, |snapshot| {
-            match view::matching_ids(&snapshot.connection, typed)?.as_slice() {
+            match conversation::matching_ids(&snapshot.connection, typed)?.as_slice() {
                 [session] => Ok((session.clone(), kept::originals(snapshot)?)),
                 [] => {
                     let mut message = super::Message::from(format!("no session is known as {}", quote(typed)));
                     message.append(". ", notes::coverage(snapshot)?);
                     bail!(Error::new(ErrorKind::NotFound, message))
                 }
-                several => bail!(view::ambiguous(typed, several)),
+                several => bail!(conversation::ambiguous(typed, several)),
             }
         })?;
         Ok(keep::forget(&session, &originals)?)

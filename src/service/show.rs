@@ -1,13 +1,13 @@
 //! Records with what is linked to them, and skills by what triggers them. Each kind says how its own are shown.
 
-use std::fmt;
-
 use anyhow::Result;
 
-use super::{Answer, Error, Service};
+use super::{Answer, Error, ErrorKind, Service};
 use crate::cache::Snapshot;
+use crate::formats::quote;
 use crate::records::session::blame;
-use crate::records::session::view as session;
+use crate::records::session::conversation::{self, Conversation, Request, Target};
+use crate::records::session::resume::Resume;
 use crate::records::show::{Record, Reference};
 use crate::records::skill::listing::{self, Listing, Situation};
 use crate::records::{observation, pattern, skill, trace};
@@ -20,13 +20,34 @@ const MAX_IN_FULL: usize = 10;
 #[serde(untagged)]
 pub enum Shown {
     Record(Record),
-    Session(Box<session::View>),
+    Session(Box<Conversation>),
 }
 
 impl Service {
     /// Everything that a ref, an observation's id, `project#12`, a session's id or a skill's name means.
+    #[allow(dead_code)]
     pub fn show(&self, reference: &str) -> Result<Answer<Vec<Shown>>, Error> {
-        self.answer_or_explain(|snapshot| show(snapshot, reference), Vec::is_empty)
+        self.show_part(reference, &Request::default())
+    }
+
+    /// The same, with only this much of a session. If that is not the default, other records are not looked for.
+    pub fn show_part(&self, reference: &str, request: &Request) -> Result<Answer<Vec<Shown>>, Error> {
+        self.answer_or_explain(|snapshot| show(snapshot, reference, request), Vec::is_empty)
+    }
+
+    /// Some of the one session that a ref means.
+    #[allow(dead_code)]
+    pub fn conversation(&self, reference: &str, request: &Request) -> Result<Answer<Conversation>, Error> {
+        self.answer(|snapshot| conversation::read(snapshot, &one_session(snapshot, reference)?, request))
+    }
+
+    /// How to take up again the one session that a ref means.
+    pub fn resume(&self, reference: &str) -> Result<Answer<Resume>, Error> {
+        self.answer(|snapshot| {
+            let head = conversation::read_head(snapshot, &one_session(snapshot, reference)?)?.head;
+            let refusal = |obstacle| Error::invalid(format!("{} cannot be resumed: {obstacle}", head.short_id));
+            Ok(head.resume.clone().map_err(refusal)?)
+        })
     }
 
     /// The skills that a situation would trigger, or all of them if it is empty.
@@ -35,14 +56,17 @@ impl Service {
     }
 }
 
-fn show(snapshot: &Snapshot, typed: &str) -> Result<Vec<Shown>> {
+fn show(snapshot: &Snapshot, typed: &str, request: &Request) -> Result<Vec<Shown>> {
+    let sessions = sessions(snapshot, typed.trim(), request)?;
+    if *request != Request::default() {
+        return Ok(sessions);
+    }
     let connection = &snapshot.connection;
     let reference = Reference::new(snapshot, typed.trim())?;
     let mut records = observation::show::find(connection, &reference)?;
     records.extend(skill::show::find(connection, &reference)?);
     records.extend(trace::show::find(connection, &reference)?);
     records.extend(pattern::show::find(connection, &reference)?);
-    let sessions = session::find(snapshot, reference.typed)?;
     if records.is_empty() && sessions.is_empty() {
         records = trace::show::find_by_name(connection, reference.typed)?;
     }
@@ -58,15 +82,25 @@ fn show(snapshot: &Snapshot, typed: &str) -> Result<Vec<Shown>> {
             record.follow_links(connection)?;
         }
     }
-    let sessions = sessions.into_iter().map(|view| Shown::Session(Box::new(view)));
     Ok(records.into_iter().map(Shown::Record).chain(sessions).collect())
 }
 
-impl fmt::Display for Shown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Record(record) => record.fmt(f),
-            Self::Session(view) => view.fmt(f),
-        }
+fn sessions(snapshot: &Snapshot, typed: &str, request: &Request) -> Result<Vec<Shown>> {
+    let targets = conversation::find(snapshot, typed)?;
+    let read = |target| match targets.len() {
+        1 => conversation::read(snapshot, target, request),
+        _ => conversation::read_head(snapshot, target),
+    };
+    targets.iter().map(|target| Ok(Shown::Session(Box::new(read(target)?)))).collect()
+}
+
+fn one_session(snapshot: &Snapshot, typed: &str) -> Result<Target> {
+    let mut targets = conversation::find(snapshot, typed.trim())?;
+    if targets.len() > 1 {
+        let ids: Vec<String> = targets.into_iter().map(|target| target.session).collect();
+        return Err(Error::invalid(conversation::ambiguous(typed, &ids)).into());
     }
+    Ok(targets
+        .pop()
+        .ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no session is known as {}", quote(typed))))?)
 }

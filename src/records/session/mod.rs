@@ -5,6 +5,7 @@ pub mod blame;
 mod broken_lines;
 mod changes;
 pub mod citation;
+pub mod conversation;
 mod copies;
 mod cost;
 mod files;
@@ -15,6 +16,7 @@ mod links;
 mod merge;
 pub mod paths;
 mod reader;
+pub mod resume;
 mod rows;
 pub mod runs;
 mod selection;
@@ -23,7 +25,6 @@ pub mod short_ref;
 pub mod sources;
 pub mod tally;
 mod unread;
-pub mod view;
 
 use std::io;
 

@@ -12,6 +12,7 @@ mod shapes;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 /// What stands in place of a secret. It has no space, so that wrapping and snippets keep it whole.
@@ -34,13 +35,47 @@ pub fn mask_in_place(text: &mut String) {
     }
 }
 
-/// Masks every string in a JSON value.
-pub fn mask_json(value: &mut Value) {
-    match value {
-        Value::String(text) => mask_in_place(text),
-        Value::Array(values) => values.iter_mut().for_each(mask_json),
-        Value::Object(members) => members.values_mut().for_each(mask_json),
-        _ => {}
+/// Masks several texts, and counts each secret once however often they repeat it.
+#[derive(Default)]
+pub struct Masker {
+    seen: HashSet<String>,
+}
+
+impl Masker {
+    pub fn mask(&mut self, text: &mut String) {
+        let note = |secret: &str| {
+            self.seen.insert(secret.to_owned());
+            0
+        };
+        if let Cow::Owned(masked) = replace(text, note) {
+            *text = masked;
+        }
+    }
+
+    /// For a text that may be JSON. Its strings are masked as they will be shown, without their escapes, and
+    /// then the whole is, for the secrets that only a member's name gives away.
+    pub fn mask_json(&mut self, text: &mut String) {
+        if let Ok(original) = serde_json::from_str::<Value>(text) {
+            let mut value = original.clone();
+            self.mask_strings(&mut value);
+            if value != original {
+                *text = value.to_string();
+            }
+        }
+        self.mask(text);
+    }
+
+    fn mask_strings(&mut self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.mask(text),
+            Value::Array(values) => values.iter_mut().for_each(|value| self.mask_strings(value)),
+            Value::Object(members) => members.values_mut().for_each(|value| self.mask_strings(value)),
+            _ => {}
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.seen.len()
     }
 }
 
@@ -74,7 +109,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-fn replace(text: &str, line_breaks: impl Fn(&str) -> usize) -> Cow<'_, str> {
+fn replace(text: &str, mut line_breaks: impl FnMut(&str) -> usize) -> Cow<'_, str> {
     let secrets = find(text);
     if secrets.is_empty() {
         return text.into();

@@ -41,10 +41,7 @@ fn reports_give_the_figures_of_their_period() {
 fn a_session_is_shown_by_id_prefix_ref_or_path() {
     let fixture = two_days();
     let whole = fixture.run(&["show", "abc123"]).exits(0).out;
-    assert!(
-        whole.contains("$ make one") && whole.contains("[42 more lines]") && whole.contains("reply1442"),
-        "{whole}"
-    );
+    assert!(whole.contains("$ make one") && whole.contains("[50 lines]") && whole.contains("reply1442"), "{whole}");
     for reference in ["abc", "session:abc123", "logs/abc123.jsonl"] {
         assert_eq!(fixture.run(&["show", reference]).exits(0).out, whole);
     }
@@ -56,7 +53,10 @@ fn a_turn_is_shown_whole_with_its_neighbours() {
     let fixture = two_days();
     let turn = fixture.run(&["show", "logs/abc123.jsonl:6"]).exits(0).out;
     assert_eq!(turn.matches("a line").count(), 50);
-    assert!(turn.contains(">> tool (line 6") && turn.contains("make two") && !turn.contains("reply1\n"), "{turn}");
+    assert!(
+        turn.contains(">> Read a.c  abc123:5") && turn.contains("make two") && !turn.contains("reply1\n"),
+        "{turn}"
+    );
     assert!(turn.ends_with("cd \"/srv/it's here\" && claude --resume abc123\n"), "{turn}");
     fixture.run(&["show", "logs/abc123.jsonl:99"]).exits(1);
 }

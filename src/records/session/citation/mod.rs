@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use rusqlite::{Connection, OptionalExtension, Params};
 
-use super::{short_ref, view};
+use super::{conversation, short_ref};
 use crate::cache::Snapshot;
 use crate::cache::batch::FileId;
 use crate::formats::quote;
@@ -40,13 +40,13 @@ pub struct Event {
 /// What a session's id, a short ref, or a transcript's `path:line` cites. `None` if it means none of them.
 pub fn find(snapshot: &Snapshot, typed: &str) -> Result<Option<Citation>> {
     let connection = &snapshot.connection;
-    match &view::matching_ids(connection, typed)?[..] {
+    match &conversation::matching_ids(connection, typed)?[..] {
         [] => {}
         [session] => {
             let events = events(connection, &format!("{FRICTION} ORDER BY f.time, f.path, f.line"), [session])?;
             return cite(connection, session, &format!("session:{session}"), events).map(Some);
         }
-        sessions => bail!(view::ambiguous(typed, sessions)),
+        sessions => bail!(conversation::ambiguous(typed, sessions)),
     }
     let (file, line) = match places(snapshot, typed)?[..] {
         [] => return Ok(None),
@@ -68,7 +68,7 @@ pub fn find(snapshot: &Snapshot, typed: &str) -> Result<Option<Citation>> {
 
 fn places(snapshot: &Snapshot, typed: &str) -> Result<Vec<(FileId, u32)>> {
     let Some((path, line)) = short_ref::split_line(typed) else { return Ok(Vec::new()) };
-    Ok(match view::transcript(snapshot, path)? {
+    Ok(match conversation::transcript(snapshot, path)? {
         Some(file) => vec![(file, line)],
         None => short_ref::resolve(&snapshot.connection, typed)?,
     })

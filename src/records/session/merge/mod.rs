@@ -25,6 +25,7 @@ use crate::cache::kind::{Derived, Part};
 use crate::records::Kind;
 use crate::workspace::Workspace;
 use merger::{Merger, Stored};
+pub use transcript::File;
 
 /// The patterns that [`crate::formats::pattern::SessionRecord`] reads.
 const ABOUT_SESSIONS: &str = "session_id IS NOT NULL AND +category IN ('sessions', 'snapshots', 'skill-loads')";

@@ -57,14 +57,26 @@ pub struct Event {
     pub line: u32,
 }
 
-struct File {
-    id: FileId,
-    path: String,
+pub struct File {
+    pub id: FileId,
+    pub path: String,
     project: Option<String>,
-    agent: String,
+    pub agent: String,
     started: Option<i64>,
-    is_sub_agent: bool,
+    pub is_sub_agent: bool,
     modified: i64,
+}
+
+impl File {
+    /// A session's files, in the order in which its turns are numbered.
+    pub fn all(connection: &Connection, session: &str) -> Result<Vec<Self>> {
+        let mut select = connection.prepare_cached(include_str!("sql/files.sql"))?;
+        let files = select.query_map([session], |row| {
+            let (id, path, project, agent, started, is_sub_agent, modified) = row.try_into()?;
+            Ok(Self { id, path, project, agent, started, is_sub_agent, modified })
+        })?;
+        Ok(files.collect::<Result<_, _>>()?)
+    }
 }
 
 /// A file's folder, after any move, and its last branch and model.
@@ -78,12 +90,7 @@ struct Settings {
 impl Transcript {
     /// Also numbers the session's messages across its files.
     pub fn load(connection: &Connection, session: &str) -> Result<Option<Self>> {
-        let mut select = connection.prepare_cached(include_str!("sql/files.sql"))?;
-        let files = select.query_map([session], |row| {
-            let (id, path, project, agent, started, is_sub_agent, modified) = row.try_into()?;
-            Ok(File { id, path, project, agent, started, is_sub_agent, modified })
-        })?;
-        let files: Vec<File> = files.collect::<Result<_, _>>()?;
+        let files = File::all(connection, session)?;
         let Some(main) = files.first() else { return Ok(None) };
         let mut found = Found::default();
         files.iter().try_for_each(|file| found.add_file(connection, session, file))?;

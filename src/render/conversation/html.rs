@@ -1,0 +1,209 @@
+//! A conversation as HTML: one file that needs no network, or fragments for a page that a server puts together.
+//!
+//! There is no script and no `style` attribute. A turn's anchor is `turn-3`, and a message's is its own `anchor`.
+//! The fragments need [`STYLESHEET`], and the colour variables of `html/style.css`.
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Environment, Value, context};
+use serde::Serialize;
+
+use super::{prose, wording};
+use crate::agents::PassageKind;
+use crate::formats::local_time;
+use crate::records::session::conversation::{
+    Call, Conversation, Diff, Entry, Extent, Head, Message, Turn, TurnSummary,
+};
+use crate::render::{one_line, plain};
+
+pub const STYLESHEET: &str = include_str!("conversation.css");
+
+/// A longer diff waits behind a click.
+const MAX_OPEN_DIFF_LINES: usize = 40;
+const SUMMARY_WIDTH: usize = 200;
+
+/// A template whose name ends in `.html` escapes every value that it prints.
+static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut environment = Environment::new();
+    for (name, source) in [
+        ("conversation.html", include_str!("conversation.html")),
+        ("export.html", include_str!("export.html")),
+        (
+            "turns.html",
+            r#"{% from "conversation.html" import turn %}{% for each in turns %}{{ turn(each) }}{% endfor %}"#,
+        ),
+        ("facts.html", r#"{% from "conversation.html" import fact_list %}{{ fact_list(facts) }}"#),
+        ("style.css", include_str!("../html/style.css")),
+        ("conversation.css", STYLESHEET),
+    ] {
+        environment.add_template(name, source).expect("the templates are valid");
+    }
+    environment.add_filter("markdown", |text: &str| Value::from_safe_string(prose::to_html(text)));
+    environment
+});
+
+/// A whole page.
+pub fn document(out: &mut dyn Write, conversation: &Conversation) -> Result<()> {
+    let summaries: Vec<&TurnSummary> = match conversation.extent {
+        Extent::Outline => conversation.outline.iter().collect(),
+        _ => conversation.turns.iter().map(|turn| &turn.summary).collect(),
+    };
+    let outline: Vec<_> = summaries.iter().map(|turn| Heading::new(turn, format!("#turn-{}", turn.number))).collect();
+    let values = context! {
+        title => wording::title(&conversation.head),
+        session_id => conversation.head.session_id.as_str(),
+        facts => facts(&conversation.head).map(Value::from_safe_string)?,
+        turns => turns(&conversation.turns).map(Value::from_safe_string)?,
+        outline => Serde(outline),
+        is_outline => conversation.extent == Extent::Outline,
+        caveats => wording::caveats(conversation).join(" "),
+    };
+    Ok(writeln!(out, "{}", render("export.html", values)?)?)
+}
+
+/// Some turns, each an `<article>`. The message in focus has the class `focus`, and whatever holds it is open.
+pub fn turns(turns: &[Turn]) -> Result<String> {
+    let view = |turn: &Turn| {
+        context! { heading => Serde(Heading::new(&turn.summary, String::new())), blocks => Serde(blocks(&turn.entries)) }
+    };
+    render("turns.html", context! { turns => turns.iter().map(view).collect::<Vec<_>>() })
+}
+
+/// A session's project, agent, time, counts and cost, as a `<dl>`.
+pub fn facts(head: &Head) -> Result<String> {
+    render("facts.html", context! { facts => Serde(wording::facts(head)) })
+}
+
+fn render(template: &str, values: Value) -> Result<String> {
+    // A slash needs no escape in text or in a quoted attribute, and with one, `grep` would find no path in the file.
+    Ok(plain(&TEMPLATES.get_template(template)?.render(values)?).replace("&#x2f;", "/"))
+}
+
+#[derive(Serialize)]
+struct Heading<'a> {
+    #[serde(flatten)]
+    turn: &'a TurnSummary,
+    name: String,
+    facts: String,
+    link: String,
+}
+
+impl<'a> Heading<'a> {
+    fn new(turn: &'a TurnSummary, link: String) -> Self {
+        Self { turn, name: wording::turn_name(turn), facts: wording::turn_facts(turn), link }
+    }
+}
+
+/// What was said, or all the steps between two such things.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Block<'a> {
+    Said { speaker: &'static str, message: Text<'a>, is_markdown: bool },
+    Steps { steps: Vec<Step<'a>> },
+}
+
+/// One folded row.
+#[derive(Default, Serialize)]
+struct Step<'a> {
+    kind: &'static str,
+    name: &'a str,
+    summary: String,
+    anchor: Option<&'a str>,
+    in_focus: bool,
+    is_open: bool,
+    failure: Option<&'static str>,
+    /// The whole of the subject, which the summary may cut.
+    input: Option<&'a str>,
+    arguments: &'a [(String, String)],
+    diffs: &'a [Diff],
+    output: Option<Text<'a>>,
+    thought: Option<&'a str>,
+    blocks: Vec<Block<'a>>,
+}
+
+#[derive(Serialize)]
+struct Text<'a> {
+    anchor: &'a str,
+    in_focus: bool,
+    clock: Option<String>,
+    text: &'a str,
+}
+
+impl<'a> Text<'a> {
+    fn new(message: &'a Message) -> Self {
+        let time = message.time.as_deref().and_then(local_time::to_the_minute);
+        let clock = time.and_then(|time| Some(time.split_once(' ')?.1.to_owned()));
+        Self { anchor: &message.anchor, in_focus: message.in_focus, clock, text: message.text.trim_end() }
+    }
+}
+
+fn blocks(entries: &[Entry]) -> Vec<Block<'_>> {
+    let mut blocks = Vec::new();
+    for entry in entries {
+        let step = match entry {
+            Entry::Message(message) if matches!(message.kind, PassageKind::Thinking | PassageKind::Result) => {
+                message_step(message)
+            }
+            Entry::Message(message) => {
+                let is_markdown = message.kind == PassageKind::Reply || prose::looks_like_markdown(&message.text);
+                blocks.push(Block::Said { speaker: message.kind.name(), message: Text::new(message), is_markdown });
+                continue;
+            }
+            Entry::Call(call) => call_step(call),
+            Entry::SubAgent(agent) => Step {
+                kind: "sub-agent",
+                name: "Sub-agent",
+                summary: format!("{}: {}", agent.id, wording::sub_agent_facts(agent)),
+                blocks: self::blocks(&agent.entries),
+                ..Step::default()
+            },
+        };
+        let step = Step { is_open: step.is_open || entry.has_focus(), ..step };
+        match blocks.last_mut() {
+            Some(Block::Steps { steps }) => steps.push(step),
+            _ => blocks.push(Block::Steps { steps: vec![step] }),
+        }
+    }
+    blocks
+}
+
+fn message_step(message: &Message) -> Step<'_> {
+    let summary = one_line(&message.text[..message.text.floor_char_boundary(4 * SUMMARY_WIDTH)], SUMMARY_WIDTH);
+    let step = Step { kind: message.kind.name(), summary, ..Step::default() };
+    if message.kind == PassageKind::Thinking {
+        let (anchor, thought) = (Some(message.anchor.as_str()), Some(message.text.as_str()));
+        Step { name: "Thinking", anchor, in_focus: message.in_focus, thought, ..step }
+    } else {
+        Step { name: "Result", failure: wording::failure(message), output: Some(Text::new(message)), ..step }
+    }
+}
+
+fn call_step(call: &Call) -> Step<'_> {
+    let failure = call.result.as_ref().and_then(wording::failure);
+    let about =
+        if call.subject.is_empty() { call.arguments.first().map_or("", |(_, value)| value) } else { &call.subject };
+    let summary = one_line(about, SUMMARY_WIDTH);
+    let diff_lines: usize = call.diffs.iter().map(|diff| diff.lines.len()).sum();
+    // The result of an edit that worked only repeats the diff, so just its anchor is kept.
+    let output = call.result.as_ref().map(Text::new).map(|output| {
+        let is_redundant = diff_lines > 0 && failure.is_none() && !output.in_focus;
+        if is_redundant { Text { text: "", ..output } } else { output }
+    });
+    Step {
+        kind: "call",
+        name: call.tool(),
+        anchor: Some(&call.message.anchor),
+        in_focus: call.message.in_focus,
+        is_open: failure.is_none() && (1..=MAX_OPEN_DIFF_LINES).contains(&diff_lines),
+        failure,
+        input: Some(call.subject.as_str()).filter(|subject| diff_lines == 0 && !subject.is_empty()),
+        arguments: &call.arguments,
+        diffs: &call.diffs,
+        output,
+        summary,
+        ..Step::default()
+    }
+}
