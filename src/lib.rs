@@ -38,6 +38,8 @@ mod rules;
 mod search;
 mod service;
 mod text;
+#[cfg(feature = "cli")]
+mod web;
 mod workspace;
 
 pub use api::{Error, Index, Table, Value};

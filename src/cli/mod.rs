@@ -21,6 +21,7 @@ mod resume;
 mod schema;
 mod seal;
 mod search;
+mod serve;
 mod set;
 mod show;
 mod skills;
@@ -129,6 +130,8 @@ enum Command {
     Keep(keep::KeepArgs),
     /// Delete a session's kept copies, and keep it no more
     Forget(keep::ForgetArgs),
+    /// Browse, search and review in a local web page
+    Serve(serve::Args),
     /// Serve agents over the Model Context Protocol, on stdio
     Mcp(mcp::Args),
     /// Print shell completions, or write man pages
@@ -174,6 +177,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Source(args) => source::run(args, context),
         Command::Keep(args) => keep::keep(args, context),
         Command::Forget(args) => keep::forget(args, context),
+        Command::Serve(args) => serve::run(args, context),
         Command::Mcp(args) => mcp::run(args, context),
         Command::Completions(args) => completions::run(args, context),
         Command::Report(words) => query::named::run(&words, context),

@@ -94,7 +94,8 @@ pub fn recall(RecallArgs { text, filters, limit }: RecallArgs, context: &Context
 fn request(words: &[String], filters: Filters, limit: usize) -> Result<SearchRequest> {
     let Filters { kind, status, project, session, role, errors, since, until, path } = filters;
     let period = Period::new(since.as_deref(), until.as_deref(), None)?;
-    let filter = Filter { kinds: kind, statuses: status, project, session, speaker: role, errors, period, path };
+    let filter =
+        Filter { kinds: kind, statuses: status, project, agent: None, session, speaker: role, errors, period, path };
     let limit = if limit == 0 { usize::MAX } else { limit };
     Ok(SearchRequest { text: words.join(" "), filter, limit, wants_advice: true })
 }

@@ -90,6 +90,7 @@ impl Search {
         let kind = kind.map(|kind| kind.parse().map_err(|kinds| anyhow!("unknown `kind`: {kinds}"))).transpose()?;
         let speaker = role.map(|role| Speaker::from_str(&role, true)).transpose();
         let filter = Filter {
+            agent: None,
             kinds: Vec::from_iter(kind),
             statuses: Vec::from_iter(status),
             speaker: speaker.map_err(|_| anyhow!("unknown `role`: the roles are user, assistant, tool"))?,

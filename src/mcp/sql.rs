@@ -12,7 +12,7 @@ use super::tools::Tool;
 use super::{Answer, Server, worded};
 use crate::query::{self, Period, reports};
 use crate::render::{self, Format, ReportWriter};
-use crate::service::worker::{Limits, Process, Worker};
+use crate::service::worker::{CancelOnDrop, Limits, Worker};
 use crate::service::{ErrorKind, Event, QueryRequest, Sql};
 
 /// Far more than an answer holds, because a report's page leaves most rows and all details out.
@@ -100,15 +100,6 @@ fn typed(parameters: Parameters, period: Period) -> Result<query::Parameters> {
         Ok((query::Parameters::bare_name(&name), value))
     };
     query::Parameters::new(parameters.into_iter().map(bind).collect::<Result<_>>()?, period)
-}
-
-/// Cancels a query when the call that waits for it is dropped.
-struct CancelOnDrop(Process);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
 }
 
 async fn run(server: &Server, request: QueryRequest, format: Format) -> Result<Answer> {

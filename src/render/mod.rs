@@ -5,7 +5,7 @@ mod blame;
 pub mod conversation;
 mod delimited;
 mod details;
-mod html;
+pub mod html;
 pub mod json;
 mod listings;
 mod markdown;
@@ -21,11 +21,12 @@ use std::io::{self, Write};
 
 pub use blame::blame;
 pub use listings::{hits, reports};
+pub use readable::money;
 pub use report::ReportWriter;
 pub use rusqlite::types::Value;
 pub use schema::schema;
 pub use table::Ink;
-pub use text::{one_line, plain, wrap};
+pub use text::{of as text_of, one_line, plain, wrap};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

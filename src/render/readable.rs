@@ -46,7 +46,8 @@ impl Readable {
     }
 }
 
-fn money(dollars: f64, is_partial: bool) -> String {
+/// `is_partial` says that some of what was spent has no price.
+pub fn money(dollars: f64, is_partial: bool) -> String {
     match is_partial {
         true => format!("{AT_LEAST}${dollars:.2}"),
         false if dollars > 0.0 && dollars < 0.005 => UNDER_A_CENT.into(),

@@ -150,7 +150,7 @@ fn fitting(line: &str, width: usize) -> &str {
 }
 
 /// A value as it reads: nothing for NULL, hexadecimal digits for a blob.
-pub(super) fn of(value: &Value) -> Cow<'_, str> {
+pub fn of(value: &Value) -> Cow<'_, str> {
     match value {
         Value::Null => "".into(),
         Value::Integer(number) => number.to_string().into(),

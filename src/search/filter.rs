@@ -17,6 +17,8 @@ pub struct Filter {
     pub kinds: Vec<Kind>,
     pub statuses: Vec<String>,
     pub project: Option<String>,
+    /// Only the sessions of this agent.
+    pub agent: Option<String>,
     /// A session's id or the start of one. Its passages are the hits.
     pub session: Option<String>,
     pub speaker: Option<Speaker>,
@@ -77,10 +79,10 @@ fn session(connection: &Connection, typed: &str) -> Result<String> {
 impl Compiled<'_> {
     /// Whether any record of a kind can pass.
     pub fn wants(&self, kind: Kind) -> bool {
-        let Filter { kinds, statuses, session, speaker, errors, .. } = self.filter;
+        let Filter { kinds, statuses, agent, session, speaker, errors, .. } = self.filter;
         (kinds.is_empty() || kinds.contains(&kind))
             && (statuses.is_empty() || matches!(kind, Kind::Observation | Kind::Trace))
-            && (kind == Kind::Transcript || !(session.is_some() || speaker.is_some() || *errors))
+            && (kind == Kind::Transcript || !(agent.is_some() || session.is_some() || speaker.is_some() || *errors))
     }
 
     pub fn wants_passage(&self, class: Class) -> bool {
@@ -107,6 +109,10 @@ impl Compiled<'_> {
 
     pub fn project(&self) -> Option<&str> {
         self.filter.project.as_deref()
+    }
+
+    pub fn agent(&self) -> Option<&str> {
+        self.filter.agent.as_deref()
     }
 
     pub fn has_path(&self) -> bool {

@@ -39,7 +39,8 @@ pub struct SessionMap<'a> {
 
 impl<'a> SessionMap<'a> {
     pub fn load(connection: &'a Connection, filter: &'a Compiled<'a>) -> Result<Self> {
-        let in_project = filter.project().map(|project| sessions_of_project(connection, project)).transpose()?;
+        let in_project = filter.project().map(|project| sessions_with(connection, "project", project)).transpose()?;
+        let of_agent = filter.agent().map(|agent| sessions_with(connection, "agent", agent)).transpose()?;
         let (mut sessions, mut locations) = (Vec::new(), Vec::new());
         let mut select =
             connection.prepare_cached("SELECT session_id, words, earliest, latest, runs FROM _session_runs")?;
@@ -47,7 +48,7 @@ impl<'a> SessionMap<'a> {
         while let Some(row) = rows.next()? {
             let id: String = row.get(0)?;
             let is_wanted = filter.session.as_ref().is_none_or(|wanted| *wanted == id)
-                && in_project.as_ref().is_none_or(|wanted| wanted.contains(&id));
+                && in_project.iter().chain(&of_agent).all(|wanted| wanted.contains(&id));
             let span = row.get_ref(2)?.as_str_or_null()?.zip(row.get_ref(3)?.as_str_or_null()?);
             let overlap = if is_wanted { filter.overlap(span) } else { Overlap::None };
             let session = sessions.len();
@@ -100,7 +101,7 @@ impl<'a> SessionMap<'a> {
     }
 }
 
-fn sessions_of_project(connection: &Connection, project: &str) -> rusqlite::Result<HashSet<String>> {
-    let mut select = connection.prepare_cached("SELECT session_id FROM sessions WHERE project = ?")?;
-    select.query_map([project], |row| row.get(0))?.collect()
+fn sessions_with(connection: &Connection, column: &str, value: &str) -> rusqlite::Result<HashSet<String>> {
+    let mut select = connection.prepare_cached(&format!("SELECT session_id FROM sessions WHERE {column} = ?"))?;
+    select.query_map([value], |row| row.get(0))?.collect()
 }

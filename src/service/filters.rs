@@ -9,6 +9,8 @@ use crate::query::{Parameters, Period, Report};
 use crate::text::nearest;
 
 const MAX_LISTED_PROJECTS: usize = 8;
+pub const PROJECTS: &str = "SELECT project FROM sessions WHERE project IS NOT NULL
+    UNION SELECT project FROM files WHERE project IS NOT NULL AND kind <> 'transcript' ORDER BY 1";
 
 /// A note for each filter that the report has no use for. An agent that does not exist is an error.
 pub fn ignored(parameters: &Parameters, report: &Report) -> Result<Vec<Message>> {
@@ -32,8 +34,6 @@ pub fn ignored(parameters: &Parameters, report: &Report) -> Result<Vec<Message>>
 
 /// A mistyped project would otherwise look like one in which nothing happened.
 pub fn unknown_project(snapshot: &Snapshot, parameters: &Parameters, report: &Report) -> Result<Option<Message>> {
-    const PROJECTS: &str = "SELECT project FROM sessions WHERE project IS NOT NULL
-        UNION SELECT project FROM files WHERE project IS NOT NULL AND kind <> 'transcript'";
     let Some(wanted) = parameters.project.as_ref().filter(|_| report.uses("project")) else { return Ok(None) };
     let mut select = snapshot.connection.prepare(PROJECTS)?;
     let projects: Vec<String> = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;

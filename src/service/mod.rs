@@ -5,6 +5,7 @@
 //! locks, so an async front end makes them on a blocking thread.
 
 mod blame;
+mod browse;
 mod check;
 mod cite;
 mod filters;
@@ -29,6 +30,7 @@ use serde::Serialize;
 
 pub use crate::error::{Advice, Error, ErrorKind, Message};
 pub use blame::BlameRequest;
+pub use browse::{Facets, QueueRequest, SessionsRequest};
 pub use check::{CheckReport, CheckRequest, Found};
 pub use keep::KeepRequest;
 pub use query::{Cut, Event, QueryRequest, Sink, Sql};
@@ -84,6 +86,16 @@ impl Service {
     pub fn always_syncing(mut self) -> Self {
         self.settings.no_sync = false;
         self
+    }
+
+    /// The same service, answering from the cache as it is. This is for the later parts of one answer.
+    pub fn without_syncing(&self) -> Self {
+        Self { settings: Settings { no_sync: true, ..self.settings.clone() }, ..self.clone() }
+    }
+
+    /// The workspace's folder. The global scope has none.
+    pub fn root(&self) -> Option<&Path> {
+        (!self.is_global()).then(|| self.workspace.root())
     }
 
     pub fn masks_secrets(&self) -> bool {

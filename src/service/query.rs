@@ -109,7 +109,7 @@ impl Service {
 
     /// The names of the parameters that some SQL or a report takes.
     pub fn parameters_of(&self, sql: &Sql) -> Result<Vec<String>> {
-        Ok(self.load(sql)?.parameters.into_iter().map(|parameter| parameter.name).collect())
+        Ok(self.parse(sql)?.parameters.into_iter().map(|parameter| parameter.name).collect())
     }
 
     /// Gives all the rows at once, provided that they are few enough to hold.
@@ -141,7 +141,7 @@ impl Service {
         guard: impl Fn(InterruptHandle) -> io::Result<G>,
         sink: Sink<'_>,
     ) -> Result<()> {
-        let report = self.load(&request.sql)?;
+        let report = self.parse(&request.sql)?;
         filters::ignored(&request.parameters, &report)?.into_iter().try_for_each(|note| sink(Event::Note(note)))?;
         self.read(self.freshness(), |snapshot| {
             sink(Event::Start { caveats: notes::caveats(snapshot)? })?;
@@ -172,7 +172,8 @@ impl Service {
         })
     }
 
-    fn load(&self, sql: &Sql) -> Result<Report> {
+    /// Reads some SQL or a saved report, without running it.
+    pub fn parse(&self, sql: &Sql) -> Result<Report> {
         match sql {
             Sql::Text(text) => Report::parse(None, text).map_err(|error| Error::invalid(Error::of(&error).message)),
             Sql::Report(name) => Ok(reports::find(&self.workspace, name)?),

@@ -25,7 +25,6 @@ pub enum Shown {
 
 impl Service {
     /// Everything that a ref, an observation's id, `project#12`, a session's id or a skill's name means.
-    #[allow(dead_code)]
     pub fn show(&self, reference: &str) -> Result<Answer<Vec<Shown>>, Error> {
         self.show_part(reference, &Request::default())
     }
@@ -36,7 +35,6 @@ impl Service {
     }
 
     /// Some of the one session that a ref means.
-    #[allow(dead_code)]
     pub fn conversation(&self, reference: &str, request: &Request) -> Result<Answer<Conversation>, Error> {
         self.answer(|snapshot| conversation::read(snapshot, &one_session(snapshot, reference)?, request))
     }

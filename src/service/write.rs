@@ -1,13 +1,14 @@
-//! The operations that write records. None of them waits for a sync, or fails for want of a cache.
+//! The operations that write records. None but `set_listed` waits for a sync, or fails for want of a cache.
 
 use serde::Serialize;
 
 use super::{Error, Result, Service};
-use crate::author::observation::{self, Done, New, Set, Written};
+use crate::author::observation::{self, Change, Done, New, Set, Written};
 use crate::author::record::{self, Recorded};
 use crate::author::trace::draft::Draft;
 use crate::author::trace::new::{Created, Place, create};
 use crate::author::trace::seal;
+use crate::cache::{Freshness, Snapshot};
 use crate::formats::pattern::CATEGORIES;
 use crate::search::similar;
 use crate::text::nearest;
@@ -52,6 +53,20 @@ impl Service {
     /// Changes observations, moves them to the archive, or records a review.
     pub fn set(&self, set: &Set) -> Result<Done> {
         Ok(observation::set(&self.workspace, set)?)
+    }
+
+    /// Changes the observation that a list showed under this ref and this id. A log's refs are line numbers, so an
+    /// edit since then can have given the ref to another entry.
+    pub fn set_listed(&self, reference: &str, id: Option<&str>, change: Change) -> Result<Done> {
+        let sql = "SELECT 1 FROM observations WHERE ref = ? AND id IS ?";
+        let is_there = |snapshot: &Snapshot| Ok(snapshot.connection.prepare(sql)?.exists((reference, id))?);
+        if !self.read(Freshness::Synced, is_there)? {
+            let moved = format!("that observation is no longer at {reference}, so nothing was changed; open it again");
+            return Err(Error::invalid(moved));
+        }
+        // A relative path would be taken from the current folder.
+        let references = vec![self.workspace.root().join(reference).to_string_lossy().into_owned()];
+        self.set(&Set { references, change, ..Set::default() })
     }
 
     /// Appends a JSON object to a pattern log. The category `session` takes the input of a SessionEnd hook,

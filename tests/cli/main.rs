@@ -28,5 +28,6 @@ mod sync;
 mod traces;
 mod transcripts;
 mod watch;
+mod web;
 mod write_observations;
 mod write_traces;

@@ -72,7 +72,9 @@ fn parameter(text: &str) -> Result<Parameter> {
     let name = name.trim().trim_start_matches(':');
     let is_name = !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_');
     ensure!(is_name, "@param takes `name` or `name = default`");
-    Ok(Parameter { name: name.into(), default })
+    // A quoted default may itself hold ` -- `.
+    let remark = text.rsplit_once(" -- ").map(|(_, remark)| remark.trim()).filter(|remark| !remark.ends_with('\''));
+    Ok(Parameter { name: name.into(), default, remark: remark.map(String::from) })
 }
 
 fn default_value(text: &str) -> Result<Value> {

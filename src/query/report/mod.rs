@@ -43,6 +43,8 @@ pub struct Report {
 pub struct Parameter {
     pub name: String,
     pub default: Option<Value>,
+    /// What its `@param` line says after ` -- `.
+    pub remark: Option<String>,
 }
 
 /// One statement, and how pages show its rows. Of all this, only `max_rows` concerns JSON, CSV and TSV.
@@ -128,6 +130,10 @@ impl Report {
 
     pub fn declares_sections(&self) -> bool {
         self.sections.iter().any(|section| !section.name.is_empty())
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
     }
 
     pub fn uses(&self, name: &str) -> bool {

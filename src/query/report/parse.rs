@@ -87,7 +87,7 @@ impl Parser {
         match directive {
             Directive::Title(title) => self.report.title = Some(title),
             Directive::Lines(lines) => self.report.lines = lines,
-            Directive::Parameter(Parameter { name, default }) => self.parameter(&name)?.default = default,
+            Directive::Parameter(declared) => *self.parameter(&declared.name)? = declared.clone(),
             Directive::Common => {
                 ensure!(self.common.is_none() && self.sections.is_empty(), "@common comes once, before the sections");
                 self.common = Some(Block::default());
@@ -153,7 +153,7 @@ impl Parser {
         let index = parameters.iter().position(|parameter| parameter.name == name).unwrap_or(parameters.len());
         if index == parameters.len() {
             ensure!(index < MAX_PARAMETERS, "a query has at most {MAX_PARAMETERS} parameters");
-            parameters.push(Parameter { name: name.into(), default: None });
+            parameters.push(Parameter { name: name.into(), default: None, remark: None });
         }
         Ok(&mut parameters[index])
     }

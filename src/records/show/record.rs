@@ -83,6 +83,10 @@ impl Record {
         self.is_further_copy
     }
 
+    pub fn layout(&self) -> &'static Layout {
+        self.layout
+    }
+
     pub fn columns(&self) -> &Row {
         &self.columns
     }

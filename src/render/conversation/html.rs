@@ -1,7 +1,7 @@
 //! A conversation as HTML: one file that needs no network, or fragments for a page that a server puts together.
 //!
 //! There is no script and no `style` attribute. A turn's anchor is `turn-3`, and a message's is its own `anchor`.
-//! The fragments need [`STYLESHEET`], and the colour variables of `html/style.css`.
+//! The fragments need [`STYLESHEET`], and the colour variables of `html/theme.css`.
 
 use std::io::Write;
 use std::sync::LazyLock;
@@ -36,7 +36,7 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
             r#"{% from "conversation.html" import turn %}{% for each in turns %}{{ turn(each) }}{% endfor %}"#,
         ),
         ("facts.html", r#"{% from "conversation.html" import fact_list %}{{ fact_list(facts) }}"#),
-        ("style.css", include_str!("../html/style.css")),
+        ("theme.css", include_str!("../html/theme.css")),
         ("conversation.css", STYLESHEET),
     ] {
         environment.add_template(name, source).expect("the templates are valid");

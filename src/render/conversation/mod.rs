@@ -2,9 +2,9 @@
 
 pub mod html;
 pub mod markdown;
-mod prose;
+pub mod prose;
 pub mod terminal;
-mod wording;
+pub mod wording;
 
 use std::io::{self, Write};
 

@@ -9,9 +9,20 @@ const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHRO
 /// Escaping one thing can bring to life another that it held. A text that needs more rounds is fenced whole.
 const MAX_ROUNDS: usize = 4;
 
+/// A prompt or a reply. It was written for a terminal, where a line break is one.
 pub fn to_html(markdown: &str) -> String {
+    render(markdown, |_| true)
+}
+
+/// A file's text, whose lines are often wrapped. Only one that starts with a bold label stays apart.
+pub fn file_to_html(markdown: &str) -> String {
+    render(markdown, |next| next == Some(&Event::Start(Tag::Strong)))
+}
+
+fn render(markdown: &str, keeps_break_before: fn(Option<&Event<'_>>) -> bool) -> String {
     let (markdown, mut events, mut open_links) = (plain(markdown), Vec::new(), Vec::new());
-    for event in Parser::new_ext(&markdown, OPTIONS) {
+    let mut parser = Parser::new_ext(&markdown, OPTIONS).peekable();
+    while let Some(event) = parser.next() {
         match event {
             Event::Html(text) | Event::InlineHtml(text) => events.push(Event::Text(text)),
             Event::Start(Tag::HtmlBlock) => events.push(Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))),
@@ -34,8 +45,7 @@ pub fn to_html(markdown: &str) -> String {
             Event::Start(Tag::Table(columns)) => {
                 events.push(Event::Start(Tag::Table(vec![Alignment::None; columns.len()])));
             }
-            // They were written for a terminal, where a line break is one.
-            Event::SoftBreak => events.push(Event::HardBreak),
+            Event::SoftBreak if keeps_break_before(parser.peek()) => events.push(Event::HardBreak),
             _ => events.push(event),
         }
     }

@@ -127,7 +127,8 @@ fn counted(count: i64, one: &str, many: &str) -> String {
     format!("{} {}", grouped(count), if count == 1 { one } else { many })
 }
 
-fn grouped(count: i64) -> String {
+/// A number with commas between its thousands.
+pub fn grouped(count: i64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 

@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use super::sections::{Linker, NamedRow};
 use crate::query::ChartKind;
 use crate::render::page::Block;
 use crate::render::{Value, one_line, readable, text};
@@ -19,6 +20,8 @@ pub struct Drawing {
     is_bar: bool,
     has_dots: bool,
     labels: Vec<String>,
+    /// Where each label leads.
+    links: Vec<Option<String>>,
     series: Vec<Series>,
     /// The labelled lines across a line chart.
     levels: Vec<Point>,
@@ -45,7 +48,7 @@ struct Point {
 }
 
 /// `None` if the section asks for no chart, or has nothing to draw.
-pub fn draw(block: &Block) -> Option<Drawing> {
+pub fn draw(block: &Block, linker: &dyn Linker) -> Option<Drawing> {
     let chart = block.section.chart.as_ref()?;
     let is_bar = chart.kind == ChartKind::Bar;
     let rows = &block.rows[..block.rows.len().min(if is_bar { MAX_BARS } else { usize::MAX })];
@@ -61,7 +64,12 @@ pub fn draw(block: &Block) -> Option<Drawing> {
         name: one_line(&block.section.label(&block.columns[column]), MAX_LABEL_LENGTH),
         points: rows.iter().enumerate().map(|(index, row)| point(index, &row[column])).collect(),
     };
+    let link = |values: &Vec<Value>| {
+        let row = NamedRow { columns: &block.columns, values };
+        linker.spans(row, &block.columns[label], &text::of(&values[label])).into_iter().next()?.href
+    };
     Some(Drawing {
+        links: rows.iter().map(link).collect(),
         is_bar,
         has_dots: rows.len() <= MAX_DOTS,
         labels: rows.iter().map(|row| one_line(&text::of(&row[label]), MAX_LABEL_LENGTH)).collect(),

@@ -1,83 +1,35 @@
 //! One self-contained page: no script, no font and no request, so it works offline and in mail.
 
 mod chart;
+mod sections;
 
 use std::io::{self, Write};
 
 use anyhow::Result;
+use minijinja::value::Serde;
 use minijinja::{Environment, context};
-use serde::Serialize;
 
-use super::details::Detail;
-use super::page::{Block, Page, and_more};
-use super::table::Cell;
-use super::{RowWriter, Value, plain};
-use crate::query::{Layout, Section};
+pub use sections::{Linker, NamedRow, Sections, Span};
 
-pub fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
+use super::page::{Block, Page};
+use super::{RowWriter, Value};
+use crate::query::Section;
+
+/// The macros and the styles that every page can use.
+pub fn environment() -> Result<Environment<'static>, minijinja::Error> {
     let mut environment = Environment::new();
     // A template whose name ends in `.html` escapes every value that it prints.
-    environment.add_template("page.html", include_str!("page.html"))?;
+    environment.add_template("sections.html", include_str!("sections.html"))?;
     environment.add_template("chart.html", include_str!("chart.html"))?;
-    environment.add_template("style.css", include_str!("style.css"))?;
-    let sections: Vec<View> =
-        page.blocks.iter().map(View::new).filter(|view| view.shown > 0 || view.chart.is_some()).collect();
-    let html = environment.get_template("page.html")?.render(context! {
-        title => plain(page.title),
-        description => page.description.map(plain),
-        sections => minijinja::value::Serde(sections),
-        nothing => page.if_empty(),
-        notes => page.notes.iter().map(|note| plain(note).into_owned()).collect::<Vec<_>>(),
-        is_unfolded => page.is_unfolded,
-    })?;
+    environment.add_template("theme.css", include_str!("theme.css"))?;
+    environment.add_template("sections.css", include_str!("sections.css"))?;
+    Ok(environment)
+}
+
+pub(super) fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
+    let report = Serde(Sections::of_page(page, &()));
+    let html = environment()?.render_named_str("page.html", include_str!("page.html"), context! { report })?;
     Ok(writeln!(out, "{html}")?)
-}
-
-/// A section as the template sees it.
-#[derive(Serialize)]
-struct View {
-    title: String,
-    layout: &'static str,
-    header: Vec<Cell>,
-    rows: Vec<Row>,
-    shown: usize,
-    /// The rows that wait behind a click, and those that the page does not hold.
-    more: Option<String>,
-    left_out: Option<String>,
-    chart: Option<chart::Drawing>,
-}
-
-#[derive(Serialize)]
-struct Row {
-    cells: Vec<Cell>,
-    details: Vec<Detail>,
-}
-
-impl View {
-    fn new(block: &Block) -> Self {
-        let rows: Vec<Row> =
-            block.cells().zip(block.details()).map(|(cells, details)| Row { cells, details }).collect();
-        let is_numeric = |index: usize| rows.iter().any(|row| row.cells[index].is_number);
-        Self {
-            title: plain(&block.section.title).into_owned(),
-            layout: match block.section.layout {
-                Layout::Table => "table",
-                Layout::List(_) => "list",
-                Layout::Inline(_) => "inline",
-            },
-            header: block
-                .header()
-                .iter()
-                .enumerate()
-                .map(|(index, name)| Cell::from_text(name, is_numeric(index)))
-                .collect(),
-            shown: block.shown,
-            more: and_more(rows.len() - block.shown),
-            left_out: and_more(block.left_out),
-            chart: chart::draw(block),
-            rows,
-        }
-    }
 }
 
 /// Bare rows, as a page with one table.

@@ -69,6 +69,15 @@ pub struct Worker {
 #[derive(Clone)]
 pub struct Process(Arc<Mutex<Child>>);
 
+/// Cancels a query when whatever waits for it is dropped.
+pub struct CancelOnDrop(pub Process);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
 impl Service {
     /// Starts a worker, without waiting for it.
     pub fn worker(&self) -> Result<Worker> {

@@ -29,6 +29,16 @@ pub fn mask_keeping_lines(text: &str) -> Cow<'_, str> {
     replace(text, |secret| secret.matches('\n').count())
 }
 
+/// Masks every string in a JSON value.
+pub fn mask_json(value: &mut serde_json::Value) {
+    match value {
+        serde_json::Value::String(text) => mask_in_place(text),
+        serde_json::Value::Array(values) => values.iter_mut().for_each(mask_json),
+        serde_json::Value::Object(members) => members.values_mut().for_each(mask_json),
+        _ => {}
+    }
+}
+
 pub fn mask_in_place(text: &mut String) {
     if let Cow::Owned(masked) = mask(text) {
         *text = masked;

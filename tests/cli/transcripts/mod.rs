@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 use crate::fixture::Fixture;
 
 /// A workspace whose `logs/` holds transcripts.
-fn with_logs() -> Fixture {
+pub fn with_logs() -> Fixture {
     let fixture = Fixture::new();
     fixture.write(".obs/config.toml", "[[source]]\nkind = \"transcript\"\npath = \"logs\"\n");
     std::fs::create_dir_all(fixture.root.join("logs")).unwrap();

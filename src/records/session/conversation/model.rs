@@ -14,10 +14,8 @@ pub struct Conversation {
     pub outline: Vec<TurnSummary>,
     /// The turns that were asked for.
     pub turns: Vec<Turn>,
-    /// The line that the ref names, and the anchor of its first message.
+    /// The line that the ref names.
     pub line: Option<u32>,
-    #[allow(dead_code)]
-    pub focus: Option<String>,
     /// How many different secrets were masked in what was asked for. `None` if masking is off.
     pub masked: Option<usize>,
 }

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::layout::{Layout, TurnLayout};
 use super::target::{Within, strings};
@@ -24,7 +23,7 @@ const EXCERPT_LENGTH: usize = 200;
 pub fn read_head(snapshot: &Snapshot, target: &Target) -> Result<Conversation> {
     let head = head(snapshot, &target.session, &File::all(&snapshot.connection, &target.session)?)?;
     let (outline, turns) = (Vec::new(), Vec::new());
-    Ok(Conversation { head, extent: Extent::Head, outline, turns, line: None, focus: None, masked: None })
+    Ok(Conversation { head, extent: Extent::Head, outline, turns, line: None, masked: None })
 }
 
 pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<Conversation> {
@@ -70,10 +69,7 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
         turns.push(Turn { summary, entries: reader.entries(&slots)? });
     }
     let masked = reader.masker.map(|masker| masker.count());
-    let messages = turns.iter().flat_map(|turn| &turn.entries).flat_map(Entry::messages);
-    let focus = messages.filter(|message| message.in_focus).min_by_key(|message| message.order);
-    let focus = focus.map(|message| message.anchor.clone());
-    Ok(Conversation { head, extent, outline, turns, line, focus, masked })
+    Ok(Conversation { head, extent, outline, turns, line, masked })
 }
 
 fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {
@@ -82,11 +78,7 @@ fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {
     let mut row = found.with_context(|| format!("the cache has no row for the session {id}"))?;
     let resume = Resume::new(id, row["cwd"].as_str(), files);
     if snapshot.masks_secrets {
-        for value in row.values_mut() {
-            if let Value::String(text) = value {
-                secrets::mask_in_place(text);
-            }
-        }
+        row.values_mut().for_each(secrets::mask_json);
     }
     let skills = strings(connection, "SELECT skill FROM session_skills WHERE session_id = ? ORDER BY 1", [id])?;
     let tools = strings(connection, "SELECT tool FROM session_tools WHERE session_id = ? ORDER BY uses DESC, 1", [id])?;

@@ -24,7 +24,6 @@ pub enum Part {
     Named,
     Turns(TurnRange),
     /// The turn that holds the line or the sub-agent that the ref names. For a session's ref, every turn.
-    #[allow(dead_code)]
     TurnOfRef,
 }
 

@@ -1,0 +1,60 @@
+//! `obs serve`: the web page, on this machine only.
+
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, TcpListener};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+
+use super::messages::MESSAGES;
+use super::{Context, Outcome};
+use crate::service::Service;
+use crate::web::{Options, Server};
+
+/// "OBS" on a telephone's keys, and a digit to take it above the system's ports.
+const USUAL_PORT: u16 = 6270;
+
+const EXAMPLES: &str = "Examples:
+  obs -g serve --open
+  obs serve --allow-write --port 8080";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The port on 127.0.0.1; 0 picks a free one [default: 6270 if it is free]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Open the page in the browser
+    #[arg(long)]
+    open: bool,
+    /// Let the page log and close observations, and record a review
+    #[arg(long)]
+    allow_write: bool,
+    /// Stop a query or report that runs for longer than this, not counting the sync
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Outcome> {
+    let service = Service::open(context.settings_for_sharing()?, &MESSAGES)?;
+    service.locate_cache()?;
+    let options = Options { allow_write: args.allow_write, timeout: Duration::from_secs(args.timeout.into()) };
+    let server = Server::new(listen(args.port)?, service, options)?;
+    writeln!(io::stdout(), "{}", server.url())?;
+    context.note("obs: whoever has this address on this machine can read the page; Ctrl-C stops it");
+    if args.open
+        && let Err(error) = open::that_detached(server.url())
+    {
+        context.note(format_args!("obs: cannot start a browser ({error}); open the address in one"));
+    }
+    server.run()?;
+    Ok(Outcome::Success)
+}
+
+fn listen(port: Option<u16>) -> Result<TcpListener> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    match port {
+        Some(port) => bind(port).with_context(|| format!("cannot listen on port {port} (`--port 0` picks a free one)")),
+        None => bind(USUAL_PORT).or_else(|_| bind(0)).context("cannot listen on 127.0.0.1"),
+    }
+}

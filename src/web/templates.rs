@@ -1,0 +1,137 @@
+//! The templates, and the filters and functions that they share.
+
+use jiff::civil::Date;
+use minijinja::value::Kwargs;
+use minijinja::{Environment, Error, HtmlEscape, State, Value, context};
+
+use super::params::{Params, segment};
+use super::{Options, links};
+use crate::formats::local_time;
+use crate::render;
+use crate::render::conversation::{self, prose, wording};
+use crate::search::period::today;
+use crate::service::Service;
+
+macro_rules! templates {
+    ($($name:literal),+ $(,)?) => { [$(($name, include_str!(concat!("templates/", $name)))),+] };
+}
+
+/// The style sheets of reports and conversations, and then the page's own.
+pub fn style(environment: &Environment<'_>) -> Result<String, Error> {
+    let shared = ["theme.css", "sections.css"].map(|name| environment.get_template(name)?.render(()));
+    let own = [
+        conversation::html::STYLESHEET,
+        include_str!("assets/reader.css"),
+        include_str!("assets/frame.css"),
+        include_str!("assets/controls.css"),
+        include_str!("assets/views.css"),
+    ];
+    Ok(shared.into_iter().collect::<Result<String, _>>()? + &own.concat())
+}
+
+pub fn environment(service: &Service, options: &Options) -> Result<Environment<'static>, Error> {
+    let mut environment = render::html::environment()?;
+    let templates = templates![
+        "base.html",
+        "controls.html",
+        "error.html",
+        "home.html",
+        "icons.html",
+        "new_observation.html",
+        "observations.html",
+        "record.html",
+        "records.html",
+        "report.html",
+        "reports.html",
+        "results.html",
+        "search.html",
+        "session.html",
+        "sessions.html",
+        "sql.html",
+    ];
+    for (name, source) in templates {
+        environment.add_template(name, source)?;
+    }
+    let folder = service.root().map(|root| root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned());
+    environment.add_global(
+        "site",
+        context! {
+            name => folder.unwrap_or_else(|| "All projects".into()),
+            is_global => service.is_global(),
+            can_write => options.allow_write,
+            can_log => options.can_log(service),
+            masks_secrets => service.masks_secrets(),
+            timeout => options.timeout.as_secs(),
+        },
+    );
+    environment.add_function("url", |path: &str, values: Kwargs| Ok(changed(Params::default(), &values)?.url(path)));
+    environment.add_function("here", here);
+    environment.add_filter("segment", segment);
+    environment.add_filter("session_url", links::session);
+    environment.add_filter("record_url", links::record);
+    environment.add_filter("skill_url", links::skill);
+    environment.add_filter("plain", |text: &str| render::plain(text).into_owned());
+    environment.add_filter("markdown", |text: &str| Value::from_safe_string(prose::file_to_html(text)));
+    environment.add_filter("sentence", sentence);
+    environment.add_filter("when", when);
+    environment.add_filter("duration", duration);
+    environment.add_filter("thousands", wording::grouped);
+    environment.add_filter("money", |dollars: f64, missing: Value| render::money(dollars, missing.is_true()));
+    Ok(environment)
+}
+
+/// The page's own URL with some values changed. What it says of a write that just happened is not carried on.
+fn here(state: &State, values: Kwargs) -> Result<String, Error> {
+    let [path, given] = ["path", "params"].map(|name| state.lookup(name).unwrap_or_default());
+    let mut params = Params::default();
+    for name in given.try_iter()? {
+        params = params.and(&name.to_string(), given.get_item(&name)?.to_string());
+    }
+    Ok(changed(params.without(&["done", "about"]), &values)?.url(&path.to_string()))
+}
+
+fn changed(params: Params, values: &Kwargs) -> Result<Params, Error> {
+    values.args().try_fold(params, |params, name| {
+        Ok(params.with(name, values.get::<Option<Value>>(name)?.map(|value| value.to_string())))
+    })
+}
+
+/// A message of the service as a sentence, with what it has in backticks as code.
+fn sentence(message: &str) -> Value {
+    let mut letters = message.chars();
+    let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let piece = |(index, text): (usize, &str)| match index % 2 {
+        0 => HtmlEscape(text).to_string(),
+        _ => format!("<code>{}</code>", HtmlEscape(text)),
+    };
+    Value::from_safe_string(render::plain(&sentence).split('`').enumerate().map(piece).collect())
+}
+
+/// A date, or a UTC time in the user's zone, as `Mar 2, 14:05`. Only other years than this one are named.
+fn when(stored: Option<&str>) -> String {
+    let stored = stored.unwrap_or_default();
+    let local = local_time::to_the_minute(stored).unwrap_or_else(|| stored.to_owned());
+    let (day, time) = local.split_once(' ').unwrap_or((&local, ""));
+    let Ok(day) = day.parse::<Date>() else { return local };
+    let day = day.strftime(if day.year() == today().year() { "%b %-d" } else { "%b %-d, %Y" });
+    if time.is_empty() { day.to_string() } else { format!("{day}, {time}") }
+}
+
+fn duration(minutes: f64) -> String {
+    match minutes.round() as u64 {
+        0 => "<1m".into(),
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes => format!("{}h {:02}m", minutes / 60, minutes % 60),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_read_well() {
+        assert_eq!([0.2, 59.4, 59.6, 605.0].map(duration), ["<1m", "59m", "1h 00m", "10h 05m"]);
+        assert_eq!([Some("1999-03-02"), Some("soon"), None].map(when), ["Mar 2, 1999", "soon", ""]);
+    }
+}

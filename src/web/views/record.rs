@@ -1,0 +1,58 @@
+//! Whatever a ref means: an observation, a skill, a trace, a pattern, a file or a commit.
+
+use axum::response::{IntoResponse, Redirect, Response};
+use minijinja::context;
+use minijinja::value::Serde;
+use serde_json::{Value as Json, json};
+
+use crate::records::show::Layout;
+use crate::service::{Error, Result, Shown};
+use crate::text::secrets;
+use crate::web::links;
+use crate::web::params::Params;
+use crate::web::visit::Visit;
+
+pub fn view(visit: &mut Visit) -> Result<Response> {
+    let reference = visit.params.owned("ref").ok_or(Error::invalid("`ref` has to say what to show".to_owned()))?;
+    let records = find(visit, &reference)?;
+    if let [only] = records.as_slice()
+        && let Some(id) = only["session_id"].as_str().filter(|_| only["kind"] == "session")
+    {
+        let passage = (!only["line"].is_null()).then_some(reference);
+        let url = visit.params.only(&["mark"]).with("at", passage).url(&links::session(id));
+        return Ok(Redirect::to(&url).into_response());
+    }
+    visit.render("records.html", context! { records => Serde(records), reference })
+}
+
+/// Sessions and observations name skills that are not installed, so this page does not depend on finding one.
+pub fn skill(visit: &mut Visit) -> Result<Response> {
+    let name = visit.name.clone();
+    let mut records = find(visit, &name)?;
+    records.retain(|record| record["kind"] == "skill");
+    // The first is the copy that an agent loads, and it links to the others.
+    records.truncate(1);
+    let uses = Params::default().and("skill", &name).url("/sessions");
+    visit.render("records.html", context! { records => Serde(records), skill => name, uses })
+}
+
+/// The matches as `obs show` gives them in JSON, each with the names of the columns to show.
+pub fn find(visit: &mut Visit, reference: &str) -> Result<Vec<Json>> {
+    let shown = visit.ask(|service| service.show(reference))?;
+    let mut records: Vec<Json> = shown.iter().map(laid_out).collect();
+    if visit.service().masks_secrets() {
+        records.iter_mut().for_each(secrets::mask_json);
+    }
+    Ok(records)
+}
+
+fn laid_out(shown: &Shown) -> Json {
+    let mut json = json!(shown);
+    if let Shown::Record(record) = shown {
+        let Layout { heading, facts, text, is_text_last, .. } = record.layout();
+        json["layout"] = json!({"heading": heading, "facts": facts, "text": text, "is_text_last": is_text_last});
+        // A template would go through a map in the order of its keys.
+        json["links"] = json["links"].as_object().into_iter().flatten().map(|list| json!(list)).collect();
+    }
+    json
+}

@@ -1,0 +1,95 @@
+//! `obs serve` over plain HTTP. What takes a browser is in `scripts/check-web.sh`.
+
+mod guards;
+mod views;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use crate::fixture::Fixture;
+
+/// A running server, which ends with its test.
+struct Site {
+    process: Child,
+    /// `127.0.0.1:PORT`.
+    host: String,
+    token: String,
+}
+
+struct Reply {
+    status: u16,
+    head: String,
+    /// With the escapes of `/` and `&` undone, so that links read as they are.
+    body: String,
+}
+
+impl Site {
+    fn start(fixture: &Fixture, flags: &[&str]) -> Self {
+        let mut command = fixture.command(&[&["serve", "--port", "0"], flags].concat());
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut url = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
+        let (host, token) = url.trim().strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
+        Self { process, host: host.into(), token: token.into() }
+    }
+
+    fn cookie(&self) -> String {
+        format!("obs-{}={}", self.host.split_once(':').unwrap().1, self.token)
+    }
+
+    /// Sends just these headers, and leaves the answer to be read.
+    fn open(&self, request: &str, headers: &[(&str, &str)], body: &str) -> TcpStream {
+        let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let form = format!("Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {}", body.len());
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        // A server that refuses a request may hang up before it has all of it.
+        let _ = stream
+            .write_all(format!("{request} HTTP/1.1\r\n{headers}{form}\r\nConnection: close\r\n\r\n{body}").as_bytes());
+        stream
+    }
+
+    fn send(&self, request: &str, headers: &[(&str, &str)], body: &str) -> Reply {
+        let mut bytes = Vec::new();
+        let _ = self.open(request, headers, body).read_to_end(&mut bytes);
+        let text = String::from_utf8(bytes).unwrap();
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        let body = body.replace("&#x2f;", "/").replace("&amp;", "&");
+        Reply { status: head[9..12].parse().unwrap(), head: head.into(), body }
+    }
+
+    fn get(&self, path: &str) -> Reply {
+        self.send(&format!("GET {path}"), &[("Host", &self.host), ("Cookie", &self.cookie())], "")
+    }
+
+    /// A page that has to be there.
+    #[track_caller]
+    fn page(&self, path: &str) -> String {
+        let reply = self.get(path);
+        assert_eq!(reply.status, 200, "{path}: {}", reply.body);
+        reply.body
+    }
+
+    fn post(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
+        let origin = format!("http://{}", self.host);
+        let headers = [("Host", &*self.host), ("Cookie", &self.cookie()), ("Origin", &origin)];
+        self.send(&format!("POST {path}"), &headers, &serde_urlencoded::to_string(fields).unwrap())
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+impl Reply {
+    fn header(&self, name: &str) -> &str {
+        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
+    }
+}
+
+fn url(path: &str, params: &[(&str, &str)]) -> String {
+    format!("{path}?{}", serde_urlencoded::to_string(params).unwrap())
+}

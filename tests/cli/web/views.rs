@@ -1,0 +1,222 @@
+//! What each view shows.
+
+use std::path::Path;
+
+use super::{Site, url};
+use crate::fixture::Fixture;
+use crate::transcripts::{prompt, text, with_logs};
+
+const VIEWS: [&str; 7] = ["/", "/search", "/search?q=gate", "/sessions", "/observations", "/reports", "/sql"];
+const ENDLESS: &str = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
+
+#[track_caller]
+fn assert_in_order(page: &str, texts: &[&str]) {
+    texts.iter().fold(page, |rest, text| rest.split_once(text).unwrap_or_else(|| panic!("no `{text}` in {page}")).1);
+}
+
+#[test]
+fn empty_views_say_what_to_do_in_either_scope() {
+    let fixture = Fixture::new();
+    for (flags, advice) in [(&[][..], "obs source add agents"), (&["-g"], "obs -g source add")] {
+        let site = Site::start(&fixture, flags);
+        VIEWS.iter().for_each(|path| drop(site.page(path)));
+        assert_in_order(&site.page("/sessions"), &["No sessions yet", advice]);
+        assert_in_order(&site.page("/"), &["Nothing to review yet", advice]);
+    }
+}
+
+#[test]
+fn every_report_runs_and_every_link_of_one_leads_to_a_page() {
+    let fixture = Fixture::new();
+    fixture.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/workspace"), "");
+    let site = Site::start(&fixture, &["--allow-write"]);
+    let href = regex::Regex::new(r#"href="(/[^"\#]*)"#).unwrap();
+    let links = |path: &str| -> Vec<String> {
+        let page = site.page(path);
+        assert!(!page.contains(r#"role="alert""#) && !page.contains("No record is known"), "{path}: {page}");
+        href.captures_iter(&page).map(|found| found[1].to_owned()).collect()
+    };
+    let reports = links("/reports").into_iter().filter(|link| link.starts_with("/reports/"));
+    let mut found: Vec<String> = reports.chain(["/?week=2026-W51".into()]).flat_map(|path| links(&path)).collect();
+    // One of each shape is enough: a path's first part, and the names of its parameters.
+    let values = regex::Regex::new(r"=[^&]*|\b/[^?]*").unwrap();
+    found.sort_by_key(|link| values.replace_all(link, "").into_owned());
+    found.dedup_by_key(|link| values.replace_all(link, "").into_owned());
+    assert!(found.len() > 20, "{found:?}");
+    for link in found {
+        let reply = site.get(&link);
+        assert!(reply.status < 400 && !reply.body.contains("No record is known"), "{link}: {}", reply.body);
+    }
+}
+
+#[test]
+fn sessions_are_fresh_sorted_and_filtered() {
+    let fixture = with_logs();
+    fixture.write("logs/a.jsonl", text(&[prompt("aaaa", 0, "Mend the gate")]));
+    let site = Site::start(&fixture, &[]);
+    assert_in_order(&site.page("/sessions"), &["1 session", "Mend the gate"]);
+    fixture.write("logs/b.jsonl", text(&[prompt("bbbb", 9, "Paint the gate")]));
+    assert_in_order(&site.page("/sessions"), &["Paint the gate", "Mend the gate"]);
+    assert_in_order(&site.page("/sessions?sort=title&order=asc"), &["Mend the gate", "Paint the gate"]);
+    assert!(site.page("/sessions?since=2026-03-04").contains("No session passes"));
+    assert!(site.page("/search?q=gate&agent=claude").contains("/sessions/aaaa?at=aaaa%3A1&mark=gate"));
+    assert!(site.page("/search?q=gate&agent=codex").contains("Nothing found"));
+    assert_in_order(&site.page("/?week=2026-W10"), &["week=2026-W09", "week=2026-W11", "/sessions/aaaa"]);
+}
+
+#[test]
+fn a_mistake_in_a_url_gets_a_message() {
+    let fixture = Fixture::new();
+    let site = Site::start(&fixture, &[]);
+    for (path, status, message) in [
+        ("/sessions?sort=ref", 400, "unknown variant"),
+        ("/sessions?page=0", 400, "takes a number from 1"),
+        ("/?week=2026-W99", 400, "takes an ISO week"),
+        ("/observations?status=done", 400, "There is no status"),
+        ("/reports/weekley", 404, "weekly"),
+        ("/reports/..%2Fsecret", 404, "no page"),
+        ("/search?q=a&since=soon", 200, "takes a date"),
+        ("/sql?q=select+titel+from+sessions", 200, "did you mean"),
+    ] {
+        let reply = site.get(path);
+        assert!(reply.status == status && reply.body.contains(message), "{path}: {} {}", reply.status, reply.body);
+    }
+}
+
+#[test]
+fn secrets_are_masked_in_every_view_unless_that_is_turned_off() {
+    let key = format!("ghp_{}", "aB3dE6gH9".repeat(4));
+    let fixture = with_logs();
+    fixture.write("logs/a.jsonl", text(&[prompt("aaaa", 0, &format!("gate {key}"))]));
+    fixture.note(1, &format!("Gate {key}"), &[], &format!("The gate has {key}."));
+    let (masked, whole) = (Site::start(&fixture, &[]), Site::start(&fixture, &["--no-redact"]));
+    let sql = "/sql?q=select+text+from+messages";
+    for path in [
+        "/?week=2026-W10",
+        "/search?q=gate",
+        "/sessions",
+        "/sessions/aaaa",
+        "/observations",
+        "/show?ref=1",
+        "/reports/backlog",
+        sql,
+        &format!("{sql}&format=csv"),
+    ] {
+        assert!(!masked.page(path).contains(&key[..12]), "{path}");
+        assert!(whole.page(path).contains(&key[..12]), "{path}");
+    }
+}
+
+#[test]
+fn sql_is_read_only_bounded_and_downloadable() {
+    let fixture = Fixture::new();
+    let site = Site::start(&fixture, &["--timeout", "2"]);
+    let run = |sql: &str| site.page(&url("/sql", &[("q", sql)]));
+    assert!(run("DELETE FROM _files").contains(r#"role="alert""#));
+    assert!(run(&format!("{ENDLESS} SELECT i FROM n")).contains("the first 1,000 rows"));
+    assert!(run(&format!("{ENDLESS} SELECT max(i) FROM n")).contains("stopped at its timeout"));
+
+    let csv = site
+        .get(&url("/sql", &[("q", "SELECT :n + 1 AS n, '=1' AS t"), ("p.n", "2"), ("p.old", "1"), ("format", "csv")]));
+    assert_eq!(csv.body, "n,t\n3,'=1\n");
+    assert_eq!(csv.header("content-disposition"), r#"attachment; filename="query.csv""#);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_query_ends_when_its_browser_goes_away() {
+    let fixture = Fixture::new();
+    let site = Site::start(&fixture, &["--timeout", "3600"]);
+    let has_worker = || {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", site.process.id())).unwrap();
+        let children = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("children"));
+        threads.flatten().flat_map(children).any(|children| !children.is_empty())
+    };
+    let wait_until = |expected| {
+        let pause = |_: &u32| std::thread::sleep(std::time::Duration::from_millis(20));
+        assert!((0..3000).inspect(pause).any(|_| has_worker() == expected));
+    };
+    let request = format!("GET {}", url("/sql", &[("q", &format!("{ENDLESS} SELECT max(i) FROM n"))]));
+    let waiting = site.open(&request, &[("Host", &site.host), ("Cookie", &site.cookie())], "");
+    wait_until(true);
+    drop(waiting);
+    wait_until(false);
+}
+
+#[test]
+fn the_queue_is_filtered_and_reviewed() {
+    let fixture = Fixture::new();
+    let first = fixture.note(1, "Gate skips", &["area: gates"], "It skips.");
+    fixture.note(2, "Docs drift", &[], "They drift.");
+    let site = Site::start(&fixture, &["--allow-write"]);
+    let gates = site.page("/observations?area=gates");
+    assert_in_order(gates.split_once(r#"class="queue""#).unwrap().1, &["Gate skips", "It skips."]);
+
+    let park = [("ref", &*first), ("id", "0001"), ("status", "parked"), ("back", "/observations?area=gates")];
+    assert_eq!(site.post("/observations", &park).status, 400);
+    let parked = site.post("/observations", &[&park[..], &[("parked_until", "release 4")]].concat());
+    assert_eq!(parked.header("location"), "/observations?about=0001&area=gates&done=parked");
+    assert_in_order(&site.page("/observations?status=parked"), &["Gate skips", "release 4"]);
+
+    assert_eq!(site.post("/observations/review", &[]).status, 303);
+    assert_eq!(fixture.sql("SELECT last_review = date() FROM stores"), "1");
+}
+
+#[test]
+fn an_entry_that_took_the_line_of_another_is_not_closed_in_its_place() {
+    let fixture = Fixture::new();
+    let log = "### Observation 7: Docs drift\n\n**Status:** OPEN\n";
+    fixture.write("skill-observations/log.md", log);
+    let site = Site::start(&fixture, &["--allow-write"]);
+    let close = |id| {
+        let fields = [("ref", "skill-observations/log.md:1"), ("id", id), ("status", "actioned"), ("resolution", "x")];
+        site.post("/observations", &fields)
+    };
+    assert!(close("0006").body.contains("nothing was changed"));
+    assert_eq!(fixture.read("skill-observations/log.md"), log);
+    assert_eq!(close("0007").status, 303);
+}
+
+#[test]
+fn a_long_session_comes_a_page_at_a_time_and_is_exported_whole() {
+    let fixture = with_logs();
+    let lines: Vec<_> = (1..=400).map(|turn| prompt("aaaa", turn, &format!("wish {turn}."))).collect();
+    fixture.write("logs/a.jsonl", text(&lines));
+    let site = Site::start(&fixture, &[]);
+    let turns = |page: &str| page.matches("<article").count();
+
+    let first = site.page("/sessions/aaaa");
+    assert_in_order(&first, &["claude --resume aaaa", r#"rel="next" href="/sessions/aaaa?turns=151-last""#]);
+    assert_eq!(turns(&first), 150);
+    assert_eq!(turns(&site.page("/sessions/aaaa?turns=301-last")), 100);
+
+    assert_eq!(site.get("/show?ref=aaaa:200").header("location"), "/sessions/aaaa?at=aaaa%3A200");
+    let passage = site.page("/sessions/aaaa?at=aaaa:200");
+    assert_in_order(&passage, &["turns=50-199", "prompt focus", "wish 200.", "turns=201-last"]);
+    assert_eq!(turns(&site.page("/sessions/aaaa?at=aaaa:999")), 150);
+
+    assert_in_order(&site.page("/sessions/aaaa?format=markdown"), &["wish 1.", "wish 400."]);
+    assert_eq!(turns(&site.page("/sessions/aaaa?format=html&turns=3-5")), 3);
+    assert_eq!(["/sessions/aaaa?turns=500", "/sessions/bbbb"].map(|path| site.get(path).status), [400, 404]);
+}
+
+#[test]
+fn a_turn_is_logged_as_its_form_was_left() {
+    let fixture = with_logs();
+    fixture.write("CLAUDE.md", "");
+    fixture.write("logs/a.jsonl", text(&[prompt("aaaa", 0, "Never push to main")]));
+    assert!(!Site::start(&fixture, &[]).page("/sessions/aaaa").contains("/observations/new"));
+    let site = Site::start(&fixture, &["--allow-write"]);
+    let form = "/observations/new?from=logs%2Fa.jsonl%3A1";
+    assert!(site.page("/sessions/aaaa").contains(form));
+    assert_in_order(&site.page(form), &["CLAUDE.md", "Never push to main"]);
+
+    let fields = [("title", "Pushes to main"), ("area", "git"), ("body", "One\r\ntwo")];
+    let refused = site.post("/observations/new", &fields);
+    assert!(refused.status == 400 && refused.body.contains("One\ntwo</textarea>"), "{}", refused.body);
+    assert_eq!(site.post("/observations/new", &[&fields[..], &[("targets", "CLAUDE.md\r\n")]].concat()).status, 303);
+    assert_eq!(
+        fixture.sql("SELECT title, area, body LIKE '%One' || char(10) || 'two%' FROM observations"),
+        "Pushes to main|git|1"
+    );
+}
