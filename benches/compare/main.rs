@@ -55,14 +55,24 @@ enum Group {
     Ranking,
     /// `set` with one id and with a hundred, in a log of 5,000
     Writes,
+    /// The CPU time of `obs watch` for changes to other files, among 200,000
+    Watch,
     /// 220 kills in the middle of builds, syncs and writes
     Soak,
     /// Only write the workspaces, and print where they are
     Generate,
 }
 
-const BY_DEFAULT: &[Group] =
-    &[Group::Speed, Group::Reports, Group::Duplicates, Group::Transcripts, Group::Ranking, Group::Writes, Group::Soak];
+const BY_DEFAULT: &[Group] = &[
+    Group::Speed,
+    Group::Reports,
+    Group::Duplicates,
+    Group::Transcripts,
+    Group::Ranking,
+    Group::Writes,
+    Group::Watch,
+    Group::Soak,
+];
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -90,6 +100,7 @@ fn main() -> Result<()> {
             Group::Real => groups::real::run(&bench, args.sessions.as_ref().context("`real` needs --sessions DIR")?)?,
             Group::Ranking => print!("\n{}", ranking::Ranking::measure(&bench.binary)?),
             Group::Writes => groups::writes::run(&bench)?,
+            Group::Watch => groups::watch::run(&bench)?,
             Group::Soak => groups::soak::run(&bench)?,
             Group::Generate => generate_all(&bench)?,
         }

@@ -34,7 +34,48 @@ pub const LOOKS_FOR: [(Kind, &str); 4] = [
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::workspace::{Role, Workspace};
+    use crate::workspace::coverage::{Coverage, Effect};
+    use crate::workspace::{Listing, Role, Workspace};
+
+    #[test]
+    fn only_a_change_that_may_touch_records_costs_a_walk() {
+        let scratch = tempfile::tempdir().unwrap();
+        let workspace = Workspace::at(scratch.path(), FINDERS).unwrap();
+        let root = workspace.root();
+        let write = |path: &str, text: &str| {
+            std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            std::fs::write(root.join(path), text).unwrap();
+        };
+        ["observation-log/1-a.md", "src/main.rs"].iter().for_each(|path| write(path, ""));
+        write(".gitignore", "target\n");
+        write(".obs/config.toml", "exclude = ['vendor']\n");
+        let listing = Listing::of(&workspace, None).unwrap();
+        let mut coverage = Coverage::of(&workspace, &listing, &root.join("cache.db"));
+        // The file that is written, the path that is reported, and how many folders are new if no walk is needed.
+        let cases = [
+            ("src/lib.rs", "src/lib.rs", Some(0)),
+            ("src/README.md", "src/README.md", Some(0)),
+            ("Makefile", "Makefile", Some(0)),
+            ("src/a/b/c.json", "src/a", Some(2)),
+            ("target/observation-log/1-a.md", "target", Some(0)),
+            ("vendor/SKILL.md", "vendor", Some(0)),
+            ("node_modules/SKILL.md", "node_modules", Some(0)),
+            ("src/a/b/SKILL.md", "src/a/b/SKILL.md", None),
+            ("docs/observation-log/1-a.md", "docs", None),
+            ("observation-log/1-a.md", "observation-log", None),
+            ("src/.ignore", "src/.ignore", None),
+            ("clone/.git/HEAD", "clone", None),
+            (".obs/config.toml", ".obs/config.toml", None),
+        ];
+        for (file, reported, expected) in cases {
+            write(file, "");
+            let entered = match coverage.update(&root.join(reported)) {
+                Effect::Harmless { entered } => Some(entered.len()),
+                Effect::ListAgain => None,
+            };
+            assert_eq!(entered, expected, "{file}");
+        }
+    }
 
     #[test]
     fn names_and_places_decide_what_a_file_is() {

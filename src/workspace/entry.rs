@@ -7,6 +7,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Role;
+use super::ignores::Ignores;
 use super::names::Names;
 use super::stat::Stat;
 use crate::formats::Problem;
@@ -126,6 +127,10 @@ pub struct Folder {
     /// The source that it was found in. The workspace's own walk has none.
     pub scope: Option<Arc<Scope>>,
     pub names: Names,
+    /// The ignore rules for its subfolders, where any can apply.
+    pub ignores: Option<Ignores>,
+    /// The walk looked at one of its files only.
+    pub is_partial: bool,
 }
 
 /// What a source asks of the walk that it starts.

@@ -50,7 +50,7 @@ pub trait Finder: Sync + std::panic::RefUnwindSafe {
         Ok(Vec::new())
     }
 
-    /// The files, other than the configs, on which its implied sources depend.
+    /// The files and folders, other than the configs, on which its implied sources depend.
     fn settings_files(&self) -> Vec<PathBuf> {
         Vec::new()
     }

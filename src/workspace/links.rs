@@ -47,10 +47,10 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, root: &Path) {
     let mut queue = in_order(std::mem::take(&mut found.links));
     while let Some(link) = queue.pop_front() {
         let location = link.folder.location.join(&link.name);
+        found.linked.push(location.clone());
         let (target, metadata) = match resolve(&location).and_then(|target| Ok((fs::metadata(&target)?, target))) {
             Ok((metadata, target)) => (target, metadata),
             Err(error) => {
-                found.linked.extend(fs::read_link(&location).map(|target| link.folder.location.join(target)));
                 found.entries.extend(refuse(&link, walk.finders, &format!("leads nowhere: {error}")));
                 continue;
             }
@@ -60,7 +60,6 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, root: &Path) {
         } else if !metadata.is_dir() {
             let Link { path, name, role, folder, .. } = link;
             if let Some(role) = role {
-                found.linked.push(target.clone());
                 add(found, &mut known, target, Entry::new(path, &name, role, folder, (&metadata).into()));
             }
         } else if let Some(visit) = link.visit {
@@ -73,6 +72,8 @@ pub fn follow(walk: &Walk<'_>, found: &mut Found, root: &Path) {
                 let real = entry.location().strip_prefix(&location).map(|rest| target.join(rest));
                 add(found, &mut known, real.unwrap_or_else(|_| entry.location()), entry);
             }
+            // A change in one of these may be reported under its real path, at which the walk did not enter it.
+            found.linked.extend(behind.folders.iter().map(|folder| folder.location.clone()).chain(behind.linked));
             found.folders.extend(behind.folders);
             queue.extend(in_order(behind.links));
         }

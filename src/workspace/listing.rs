@@ -23,8 +23,11 @@ pub struct Listing {
     pub entries: Vec<Entry>,
     /// Every folder that was entered.
     pub folders: Vec<Arc<Folder>>,
-    /// Other files that the entries depend on, or would if they existed, such as the targets of links.
+    /// Other paths that the entries depend on, or would if they existed, such as sources and links. Of a folder
+    /// among them, the names in it count too.
     pub linked: Vec<PathBuf>,
+    /// The `exclude` globs that were in force.
+    pub exclude: Option<Gitignore>,
     /// The stamp of the user's preferences, on which rows depend too.
     preferences: i64,
 }
@@ -64,6 +67,8 @@ impl Listing {
             found.push(own);
         }
         let mut listing = merge(found);
+        listing.exclude = Some(walk.exclude.clone());
+        listing.linked.extend(sources.iter().map(|source| root.join(expand_home(&source.path))));
         listing.add_companions(workspace.finders);
         for finder in workspace.finders.iter() {
             finder.drop_redundant(workspace, &mut listing.entries);

@@ -1,6 +1,7 @@
 //! The workspace: its root, its configuration, and finding its files.
 
 pub mod config;
+pub mod coverage;
 mod entry;
 mod finder;
 mod folders;

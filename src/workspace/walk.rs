@@ -2,6 +2,7 @@
 //! names could be records, and shares a large folder's files among the threads.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,7 +11,7 @@ use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
 use super::entry::Scope;
-use super::ignores::Ignores;
+use super::ignores::{self, Ignores};
 use super::names::{Names, SavedNames, Type};
 use super::stat::Within;
 use super::{Entry, Finders, Folder, Role, Workspace, folder_name, repository_of, spell};
@@ -26,7 +27,7 @@ pub struct Found {
     pub folders: Vec<Arc<Folder>>,
     /// Symbolic links, which are looked at once all real files are known.
     pub links: Vec<Link>,
-    /// The files that those led to.
+    /// See [`Listing::linked`](super::Listing::linked).
     pub linked: Vec<PathBuf>,
 }
 
@@ -96,7 +97,7 @@ impl Visit {
             self.project = (folder_name(&self.location).into(), self.location.as_path().into());
             self.ignores = self.ignores.as_ref().map(|_| Ignores::of_repository(&self.location));
         }
-        let files = [".gitignore", ".ignore"].into_iter().filter(|name| has(name)).map(|name| self.location.join(name));
+        let files = ignores::FILES.into_iter().filter(|name| has(name)).map(|name| self.location.join(name));
         let files: Vec<PathBuf> = files.collect();
         if !files.is_empty() {
             self.ignores = self.ignores.take().map(|ignores| ignores.with_files(&self.location, files));
@@ -111,7 +112,21 @@ impl Visit {
             project_root: self.project.1.to_path_buf(),
             scope: self.scope.clone(),
             names,
+            ignores: self.ignores.clone(),
+            is_partial: self.only.is_some(),
         })
+    }
+
+    /// The visit that described this folder.
+    fn of(folder: &Folder) -> Self {
+        Self {
+            location: folder.location.clone(),
+            path: folder.path.clone(),
+            scope: folder.scope.clone(),
+            only: None,
+            project: (folder.project.clone(), folder.project_root.as_path().into()),
+            ignores: folder.ignores.clone(),
+        }
     }
 }
 
@@ -124,9 +139,35 @@ pub struct Walk<'a> {
 
 impl Walk<'_> {
     pub fn run(&self, start: Visit) -> Found {
+        self.run_from(start, true)
+    }
+
+    /// Walks one name of a folder again, and gives the folders that it enters. `None` if there may be more to it than
+    /// that: a record or the lack of one, a link, or a change to the rules of the walk.
+    pub fn folders_without_records(&self, folder: &Folder, name: &OsStr) -> Option<Vec<Arc<Folder>>> {
+        let (visit, text) = (Visit::of(folder), spell(name));
+        let is_record =
+            self.finders.classifier(folder)(&text).is_some() && !self.excludes(&visit.path_of(&text), false);
+        let metadata = fs::symlink_metadata(folder.location.join(name)).ok();
+        let is_link = metadata.as_ref().is_some_and(fs::Metadata::is_symlink);
+        if is_record || is_link || text == ".git" || ignores::FILES.contains(&text.as_ref()) {
+            return None;
+        }
+        let inside = self.way_into(&visit, folder, name).filter(|_| metadata.is_some_and(|it| it.is_dir()));
+        let found = inside.map(|inside| self.run_from(inside, false)).unwrap_or_default();
+        (found.entries.is_empty() && found.links.is_empty() && found.linked.is_empty()).then_some(found.folders)
+    }
+
+    fn run_from(&self, start: Visit, first: bool) -> Found {
         let found = Mutex::default();
-        rayon::in_place_scope(|threads| self.enter(start, true, threads, &found));
+        rayon::in_place_scope(|threads| self.enter(start, first, threads, &found));
         found.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn way_into(&self, visit: &Visit, folder: &Folder, name: &OsStr) -> Option<Visit> {
+        let text = spell(name);
+        let inside = if self.finders.skips(folder, &text) { None } else { visit.child(name, &text, self.finders) };
+        inside.filter(|inside| !self.excludes(&inside.path, true))
     }
 
     fn enter<'s>(&'s self, mut visit: Visit, first: bool, threads: &rayon::Scope<'s>, found: &'s Mutex<Found>) {
@@ -141,7 +182,7 @@ impl Walk<'_> {
         let hidden: Vec<&OsStr> =
             names.iter().map(|(name, _)| name).filter(|name| name.as_encoded_bytes().starts_with(b".")).collect();
         if !first && hidden.contains(&".git".as_ref()) && is_linked_worktree(&visit.location) {
-            return;
+            return found_so_far().linked.push(visit.location.join(".git"));
         }
         visit.learn(&hidden);
         let folder = visit.describe(names);
@@ -153,10 +194,9 @@ impl Walk<'_> {
                 files.push(name);
                 continue;
             }
-            let text = spell(name);
-            let inside = if self.finders.skips(&folder, &text) { None } else { visit.child(name, &text, self.finders) };
-            let inside = inside.filter(|inside| !self.excludes(&inside.path, true));
+            let inside = self.way_into(&visit, &folder, name);
             if kind == Type::Link {
+                let text = spell(name);
                 let (path, role) = (visit.path_of(&text), classify(&text));
                 let link = Link { visit: inside, role, folder: folder.clone(), path, name: name.to_owned() };
                 links.extend(Some(link).filter(|link| !self.excludes(&link.path, false)));

@@ -7,9 +7,12 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use crate::fixture::{Fixture, LOG};
+use crate::transcripts::agents::opencode;
+use crate::transcripts::{prompt, text};
 
 const TITLES: &str =
     "SELECT group_concat(title, ', ') AS t FROM (SELECT title FROM observations UNION SELECT name FROM skills)";
+const PROMPTS: &str = "SELECT group_concat(prompt, ', ') AS t FROM (SELECT prompt FROM turns ORDER BY 1)";
 
 struct Watching {
     child: Child,
@@ -83,6 +86,139 @@ fn events_show_every_change() {
 #[test]
 fn polling_shows_every_change() {
     follows_every_change(&["--poll", TITLES]);
+}
+
+/// Changes a note and waits for the answer, so that every earlier event has been dealt with.
+#[track_caller]
+fn catch_up(fixture: &Fixture, watching: &Watching, title: &str) {
+    fixture.note(1, title, &[], "");
+    watching.prints(&format!("\"{title}\""));
+}
+
+#[test]
+fn folders_without_records_are_watched_for_their_first() {
+    let fixture = Fixture::new();
+    fixture.note(1, "A", &[], "");
+    let watching = Watching::start(&fixture, &[TITLES]);
+    watching.prints("\"A\"");
+
+    fixture.write("src/deep/er/main.rs", "");
+    catch_up(&fixture, &watching, "B");
+    fs::rename(fixture.root.join("src"), fixture.root.join("lib")).unwrap();
+    catch_up(&fixture, &watching, "C");
+    fs::remove_dir_all(fixture.root.join("lib/deep")).unwrap();
+    fixture.write("lib/deep/er/main.rs", "");
+    catch_up(&fixture, &watching, "D");
+    fixture.write("lib/deep/er/SKILL.md", "---\nname: moths\n---\n");
+    watching.prints("\"D, moths\"");
+
+    fs::rename(fixture.root.join("lib"), fixture.home.join("lib")).unwrap();
+    watching.prints("\"D\"");
+    fs::rename(fixture.home.join("lib"), fixture.root.join("back")).unwrap();
+    watching.prints("\"D, moths\"");
+}
+
+#[test]
+fn every_rule_of_the_walk_is_watched() {
+    let fixture = Fixture::new();
+    fixture.note(1, "A", &[], "");
+    fixture.write("tools/moths/SKILL.md", "---\nname: moths\n---\n");
+    let watching = Watching::start(&fixture, &[TITLES]);
+    let rules = [
+        (fixture.root.join("tools/.gitignore"), "moths"),
+        (fixture.root.join(".git/info/exclude"), "moths"),
+        (fixture.home.join(".config/git/ignore"), "moths"),
+        (fixture.root.join(".obs/config.toml"), "exclude = ['moths']"),
+        (fixture.root.join("tools/.git"), "gitdir: ../.git/worktrees/tools"),
+    ];
+    for (file, rule) in rules {
+        watching.prints("\"A, moths\"");
+        fixture.write(&file, rule);
+        watching.prints("\"A\"");
+        fixture.remove(&file);
+    }
+    watching.prints("\"A, moths\"");
+}
+
+#[test]
+fn a_source_that_was_missing_is_read_when_it_is_back() {
+    let fixture = Fixture::new();
+    fixture.write(fixture.home.join("disk/logs/a.jsonl"), text(&[prompt("a", 0, "back")]));
+    fixture.run(&["source", "add", "transcript", "../home/disk/logs"]).exits(0);
+    fs::rename(fixture.home.join("disk"), fixture.home.join("away")).unwrap();
+    let watching = Watching::start(&fixture, &[PROMPTS]);
+    watching.prints("null");
+    fs::rename(fixture.home.join("away"), fixture.home.join("disk")).unwrap();
+    watching.prints("\"back\"");
+}
+
+#[cfg(unix)]
+#[test]
+fn changes_behind_links_are_seen() {
+    use std::os::unix::fs::symlink;
+    let fixture = Fixture::new();
+    fs::create_dir(fixture.root.join("store")).unwrap();
+    let watching = Watching::start(&fixture, &["SELECT count(*) AS n FROM patterns"]);
+    watching.prints(":0");
+    fixture.write("store/a.jsonl", "{\"timestamp\":1772539200000,\"category\":\"a\",\"data\":{}}\n");
+    symlink("../store", fixture.prepare(".planning/patterns")).unwrap();
+    watching.prints(":1");
+    fixture.write("store/b.jsonl", fixture.read("store/a.jsonl"));
+    watching.prints(":2");
+    fixture.remove(".planning/patterns");
+    watching.prints(":0");
+}
+
+#[test]
+fn the_global_scope_sees_agents_that_are_installed_later() {
+    let fixture = Fixture::new();
+    let watching = Watching::start(&fixture, &["-g", PROMPTS]);
+    watching.prints("null");
+    let session = fixture.home.join(".claude/projects/-srv-shop/a.jsonl");
+    fixture.write(&session, text(&[prompt("a", 0, "one")]));
+    watching.prints("\"one\"");
+    fixture.append(&session, text(&[prompt("a", 1, "two")]));
+    watching.prints("\"one, two\"");
+
+    // The connection stays open, so that all it writes is in the write-ahead log.
+    let database = opencode::open(&fixture.prepare(fixture.home.join(".local/share/opencode/opencode.db")));
+    for (minute, words, answer) in [(0, "x", "\"one, two, x\""), (1, "y", "\"one, two, x, y\"")] {
+        database.execute_batch("BEGIN").unwrap();
+        opencode::add_session(&database, "session", "ses_a", None, 0);
+        opencode::add_message(&database, "ses_a", "user", minute, &[opencode::words(words)]);
+        database.execute_batch("COMMIT").unwrap();
+        watching.prints(answer);
+    }
+    fs::remove_dir_all(fixture.home.join(".claude")).unwrap();
+    watching.prints("\"x, y\"");
+}
+
+#[test]
+fn copies_that_arrive_from_another_machine_are_seen() {
+    let (here, there) = (Fixture::new(), Fixture::new());
+    there.write(there.home.join(".claude/projects/-srv-shop/a.jsonl"), text(&[prompt("a", 0, "kept")]));
+    there.run(&["-g", "keep", "--to", "copies"]).exits(0);
+    let folder = here.home.join("copies");
+    fs::create_dir(&folder).unwrap();
+    here.write(here.home.join(".config/obs/machine.toml"), format!("kept_in = ['{}']", folder.display()));
+    let watching = Watching::start(&here, &["-g", PROMPTS]);
+    watching.prints("null");
+    here.copy(&there.root.join("copies"), &folder);
+    watching.prints("\"kept\"");
+}
+
+#[test]
+fn a_broken_config_is_waited_out() {
+    let fixture = Fixture::new();
+    fixture.note(1, "A", &[], "");
+    let watching = Watching::start(&fixture, &[TITLES]);
+    watching.prints("\"A\"");
+    let config = fixture.home.join(".config/obs/config.toml");
+    fixture.write(&config, "[prices");
+    fixture.note(1, "B", &[], "");
+    fixture.write(&config, "");
+    watching.prints("\"B\"");
+    catch_up(&fixture, &watching, "C");
 }
 
 #[test]

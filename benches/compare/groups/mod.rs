@@ -6,4 +6,5 @@ pub mod reports;
 pub mod soak;
 pub mod speed;
 pub mod transcripts;
+pub mod watch;
 pub mod writes;

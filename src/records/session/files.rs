@@ -54,9 +54,8 @@ impl Finder for Transcripts {
     }
 
     fn settings_files(&self) -> Vec<PathBuf> {
-        // Watching for a file in a folder shows any new folder beside it too.
         let kept = MachineSettings::read().unwrap_or_default().kept_folders();
-        kept.iter().map(|folder| folder.join(kept::FORGOTTEN)).chain(MachineSettings::location()).collect()
+        kept.into_iter().chain(MachineSettings::location()).collect()
     }
 
     fn drop_redundant(&self, workspace: &Workspace, entries: &mut Vec<Entry>) {

@@ -1,6 +1,6 @@
 //! Transcripts, from files to tables, reports and `obs show`. A line's minute serves as its id.
 
-mod agents;
+pub mod agents;
 mod blame;
 mod citing;
 mod claude;

@@ -4,7 +4,7 @@ mod copilot;
 pub mod corpus;
 mod cursor;
 mod gemini;
-mod opencode;
+pub mod opencode;
 mod pi;
 mod property;
 mod qwen;
