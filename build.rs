@@ -4,6 +4,10 @@ use std::path::PathBuf;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    // Windows gives the main thread 1 MiB of stack, where SQLite's limits on nesting count on the 8 of other systems.
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|name| name == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     embed("sql", "reports.rs", |name, text| format!(r#"("{name}", {text})"#))?;
     embed("migrations", "migrations.rs", |_, text| text.to_owned())
 }

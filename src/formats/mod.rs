@@ -14,6 +14,7 @@ mod problem;
 pub mod skill;
 mod skill_key;
 pub mod trace;
+pub mod windows_path;
 
 pub use numbered::numbered;
 pub use problem::{Problem, Severity, cap_problems, quote, shell_word};

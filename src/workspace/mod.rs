@@ -20,6 +20,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::formats::windows_path;
 pub use entry::{Entry, Folder};
 pub use finder::{Classifier, Finder, Finders};
 pub use folders::{cache_folder, config_folder, data_folder, expand_home};
@@ -149,10 +150,9 @@ impl Workspace {
 /// The absolute path of something that exists, with every link resolved.
 pub fn resolve(path: &Path) -> std::io::Result<PathBuf> {
     let resolved = fs::canonicalize(path)?;
-    // Windows answers `\\?\C:\x`, which no transcript's folder and no typed path starts with. Only the drive
-    // is simplified: `dunce` leaves a long path as it is, and that would then not start with its own folder.
-    let drive = resolved.ancestors().last().unwrap_or(&resolved);
-    Ok(dunce::simplified(drive).join(resolved.strip_prefix(drive).unwrap_or(&resolved)))
+    // `dunce` would leave a long path or a server's as it is, and that would then not start with its own folder.
+    let text = resolved.to_str().filter(|_| cfg!(windows));
+    Ok(text.map(|text| windows_path::plain(text).into_owned().into()).unwrap_or(resolved))
 }
 
 /// An absolute path with links and `..` resolved as far as it exists, and by its spelling from there.

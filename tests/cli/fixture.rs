@@ -35,7 +35,7 @@ impl Run {
 impl Fixture {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let base = scratch.path().canonicalize().unwrap();
+        let base = dunce::canonicalize(scratch.path()).unwrap();
         let (root, home) = (base.join("work"), base.join("home"));
         fs::create_dir_all(root.join(".git")).unwrap();
         fs::create_dir(&home).unwrap();
@@ -117,6 +117,16 @@ impl Fixture {
         let mut command = Command::new(env!("CARGO_BIN_EXE_obs"));
         command.args(args).current_dir(&self.root).stdin(Stdio::null()).env_clear();
         command.env("HOME", &self.home).env("TZ", "UTC");
+        // Other systems have their own folders for these, and Windows would find the real user's.
+        if cfg!(not(target_os = "linux")) {
+            let folders = [("CACHE", ".cache"), ("CONFIG", ".config"), ("DATA", ".local/share")];
+            command.envs(folders.map(|(name, folder)| (format!("XDG_{name}_HOME"), self.home.join(folder))));
+        }
+        // Without these, a program on Windows finds no git, no sockets and no temporary folder.
+        if cfg!(windows) {
+            let needed = ["PATH", "SystemRoot", "TEMP"].map(|name| Some((name, std::env::var_os(name)?)));
+            command.env("USERPROFILE", &self.home).envs(needed.into_iter().flatten());
+        }
         command
     }
 
@@ -140,7 +150,9 @@ impl Fixture {
         let mut limited = Command::new("sh");
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\"");
         limited.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_obs")]).args(args);
-        finish(limited.current_dir(&self.root).env_clear().env("HOME", &self.home), "")
+        let usual = self.command(&[]);
+        let variables = usual.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        finish(limited.current_dir(&self.root).env_clear().envs(variables), "")
     }
 
     /// What a successful command prints with `--format json`.

@@ -11,7 +11,8 @@ use rusqlite::{Connection, Row, params};
 
 use crate::agents;
 use crate::cache::batch::{Batch, row};
-use crate::workspace::repository_of;
+use crate::formats::windows_path;
+use crate::workspace::{repository_of, resolve_partly};
 
 /// Tools keep a repository's worktrees in these folders inside it.
 const CLAUDE_WORKTREES: &str = "/.claude/worktrees/";
@@ -104,8 +105,19 @@ impl<'a> Resolver<'a> {
         located.map(|cwd| self.resolve_path(&cwd.to_string_lossy())).unwrap_or_default()
     }
 
-    /// A folder that is gone, or was on another machine, is judged by its path alone.
     fn resolve_path(&mut self, cwd: &str) -> Folder {
+        let folder = self.resolve_as_spelled(&windows_path::plain(cwd));
+        // Other systems tell a program the real path of its folder. Windows repeats what was typed, which may be in
+        // another case, or go through a mapped drive or a junction.
+        if cfg!(windows) && !folder.is_inside && windows_path::is_windows(cwd) {
+            let real = self.resolve_as_spelled(&resolve_partly(cwd.as_ref()).to_string_lossy());
+            return Folder { project: real.project, is_inside: real.is_inside, ..folder };
+        }
+        folder
+    }
+
+    /// A folder that is gone, or was on another machine, is judged by its path alone.
+    fn resolve_as_spelled(&mut self, cwd: &str) -> Folder {
         let mut checkout = self.checkout(Path::new(cwd));
         let (mut top, mut place) = (checkout.as_ref().map(|checkout| checkout.top.clone()), cwd);
         // A worktree that is gone has no `.git` to say whose it was, but the folder that it was kept in does.

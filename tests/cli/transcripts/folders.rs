@@ -78,3 +78,25 @@ fn one_file_has_one_row_however_it_is_spelled() {
     );
     assert_eq!(crate::fixture::rows(&fixture.json(&["query", "hot-files"])), "src/a.rs|2|1|2");
 }
+
+#[test]
+fn a_windows_session_names_its_files_alike_on_every_system() {
+    let fixture = with_claude(&["--all"]);
+    let cwd = json!({"cwd": r"\\?\Q:\Code\farm\.claude\worktrees\fix\src"});
+    let files =
+        [r"q:\code\farm\.claude\worktrees\fix\src\a.rs", "/q/Code/farm/.claude/worktrees/fix/src/b.rs", r"..\c.md"];
+    append(&fixture, "windows", with(prompt("windows", 0, "hello"), cwd.clone()));
+    for (minute, file) in (1..).zip(files) {
+        append(&fixture, "windows", with(call("windows", minute, "Read", json!({"file_path": file})), cwd.clone()));
+    }
+    assert_eq!(fixture.sql("SELECT project, cwd FROM sessions"), r"farm|Q:\Code\farm\.claude\worktrees\fix\src");
+    assert_eq!(fixture.sql("SELECT file FROM file_touches ORDER BY 1"), "c.md; src/a.rs; src/b.rs");
+}
+
+#[cfg(windows)]
+#[test]
+fn a_folder_that_was_typed_in_another_case_is_the_workspace() {
+    let fixture = with_claude(&[]);
+    start(&fixture, "typed", 0, fixture.root.to_str().unwrap().to_uppercase());
+    assert_eq!(fixture.sql(PROJECTS), "typed|work");
+}

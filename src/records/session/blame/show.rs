@@ -14,6 +14,7 @@ use crate::cache::Snapshot;
 use crate::formats::jsonl::Time;
 use crate::formats::local_time;
 use crate::records::session::changes::line_hash;
+use crate::records::session::paths;
 use crate::records::show::{Layout, Links, Record, Reference, Row, cut, rows, text};
 
 static FILE: Layout = Layout {
@@ -37,8 +38,8 @@ pub fn file(snapshot: &Snapshot, reference: &Reference<'_>) -> Result<Option<Rec
         if snapshot.workspace.is_global() { workspace.typed_path(reference.typed) } else { reference.whole.clone() };
     let location = workspace.root().join(&known_as);
     let Place { path, project, .. } = Place::of(workspace.root(), &location);
-    let sessions =
-        rows(connection, include_str!("sql/file_sessions.sql"), (&path, location.to_string_lossy(), &project))?;
+    let absolute = paths::absolute_name(&location.to_string_lossy());
+    let sessions = rows(connection, include_str!("sql/file_sessions.sql"), (&path, absolute, &project))?;
     let observations = rows(connection, include_str!("sql/file_observations.sql"), (&path, &project))?;
     if sessions.is_empty() && observations.is_empty() && !location.is_file() {
         return Ok(None);

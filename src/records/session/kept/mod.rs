@@ -13,6 +13,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::files::is_database_name;
+use crate::formats::windows_path;
 use crate::workspace::{data_folder, resolve_partly};
 pub use expiry::near_deletion;
 pub use original::{Original, Version, originals};
@@ -25,6 +26,8 @@ const TREE_PREFIX: &str = "v1-machine-";
 pub const FORGOTTEN: &str = "v1-forgotten";
 /// After a database's name, this makes that of the folder with its sessions.
 const SESSIONS_SUFFIX: &str = "sessions";
+/// The folder of a tree that holds the copies from Windows servers.
+const SERVERS: &str = "UNC";
 
 pub fn usual_folder() -> Option<PathBuf> {
     Some(resolve_partly(&data_folder()?).join("kept"))
@@ -66,14 +69,12 @@ pub fn place_of(location: &Path) -> PathBuf {
     }
 }
 
-/// Where an absolute path is in a tree. A Windows drive becomes a folder.
+/// Where an absolute path is in a tree. A Windows drive or server becomes folders.
 pub fn mirror(tree: &Path, place: &Path) -> PathBuf {
     let mut mirrored = tree.to_owned();
     for component in place.components() {
         match component {
-            Component::Prefix(drive) => {
-                mirrored.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], ""))
-            }
+            Component::Prefix(prefix) => mirrored.extend(prefix_folders(&prefix.as_os_str().to_string_lossy())),
             Component::Normal(name) => mirrored.push(name),
             _ => {}
         }
@@ -91,9 +92,28 @@ pub fn split(location: &Path) -> Option<(&Path, PathBuf)> {
         folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TREE_PREFIX.as_bytes()))
     };
     let tree = location.ancestors().find(is_tree)?;
-    let mut below = location.strip_prefix(tree).ok()?.iter();
-    let top = if cfg!(windows) { format!("{}:\\", below.next()?.display()) } else { "/".into() };
-    Some((tree, place_of(&Path::new(&top).join(below.as_path()))))
+    let below = location.strip_prefix(tree).ok()?;
+    let names: Vec<&str> = below.iter().map_while(|name| name.to_str()).collect();
+    let (top, folders) = windows_top(&names).filter(|_| cfg!(windows)).unwrap_or(("/".into(), 0));
+    Some((tree, place_of(&Path::new(&top).join(below.iter().skip(folders).collect::<PathBuf>()))))
+}
+
+/// The folders that stand for `C:` or `\\server\share` in a tree.
+fn prefix_folders(prefix: &str) -> Vec<String> {
+    let prefix = prefix.replace('/', r"\") + r"\";
+    let prefix = windows_path::plain(&prefix);
+    let names = prefix.split(['\\', ':', '?']).filter(|name| !matches!(*name, "" | "." | ".."));
+    prefix.starts_with(r"\\").then_some(SERVERS).into_iter().chain(names).map(str::to_owned).collect()
+}
+
+/// The drive or share that the first names in a tree stand for, and how many they are. A copy that another system
+/// made has neither.
+fn windows_top(names: &[&str]) -> Option<(String, usize)> {
+    match names {
+        [SERVERS, server, share, _, ..] => Some((format!(r"\\{server}\{share}\"), 3)),
+        [drive, _, ..] => Some((format!(r"{drive}:\"), 1)).filter(|(top, _)| windows_path::has_drive(top)),
+        _ => None,
+    }
 }
 
 /// A session's id as the name of a file, on any system.
@@ -103,4 +123,35 @@ pub fn file_name(session: &str) -> String {
         _ => format!("%{byte:02X}"),
     };
     session.bytes().map(spell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_prefix_becomes_folders_and_comes_back() {
+        for (prefix, folders, top) in [
+            ("C:", "C", r"C:\"),
+            (r"\\?\C:", "C", r"C:\"),
+            (r"\\nas\home", "UNC/nas/home", r"\\nas\home\"),
+            ("//nas/home", "UNC/nas/home", r"\\nas\home\"),
+            (r"\\?\UNC\nas\home", "UNC/nas/home", r"\\nas\home\"),
+        ] {
+            assert_eq!(prefix_folders(prefix).join("/"), folders);
+            let names: Vec<&str> = folders.split('/').chain(["a.jsonl.zst"]).collect();
+            assert_eq!(windows_top(&names), Some((top.into(), names.len() - 1)));
+        }
+        assert_eq!(windows_top(&["home", "me", "a.jsonl.zst"]), None);
+    }
+
+    #[test]
+    fn a_copy_from_any_system_leads_back_to_itself() {
+        let tree = std::env::temp_dir().join("v1-machine-1");
+        for copy in
+            ["home/me/a.jsonl.zst", "C/Users/me/a.jsonl.zst", "UNC/nas/home/a.jsonl.zst"].map(|it| tree.join(it))
+        {
+            assert_eq!(copy_in(&tree, &split(&copy).unwrap().1), copy);
+        }
+    }
 }
