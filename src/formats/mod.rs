@@ -6,6 +6,7 @@ pub mod decode;
 pub mod header;
 pub mod jsonl;
 pub mod local_time;
+pub mod lookalike;
 pub mod markdown;
 mod numbered;
 pub mod observation;

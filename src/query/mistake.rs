@@ -7,6 +7,7 @@ use super::schema::{self, TableSchema};
 use super::tokens::{Kind, Token, tokens};
 use super::{Report, Section, guard};
 use crate::error::{self, Advice, ErrorKind, Message, message};
+use crate::formats::lookalike;
 use crate::text::nearest;
 
 /// How many characters of a long line are quoted on each side of the caret.
@@ -29,10 +30,14 @@ pub fn explain(error: Error, report: &Report, section: &Section) -> anyhow::Erro
         ErrorCode::Unknown if message.starts_with("cannot modify") => guard::refusal().into(),
         ErrorCode::Unknown => {
             let mut lines = vec![message.clone()];
-            lines.extend(offset.or_else(|| locate(&message, &section.sql)).map(|offset| point_at(report, offset)));
+            let offset = offset.or_else(|| locate(&message, &section.sql));
+            lines.extend(offset.map(|offset| point_at(report, offset)));
             let mut explained = Message::from(lines.join("\n"));
             if let Some(hint) = hint(&message, &section.sql) {
                 explained.append("\nhint: ", hint);
+            }
+            if let Some(hint) = offset.and_then(|offset| lookalike::hint(&report.source, offset)) {
+                explained.append("\nhint: ", hint.into());
             }
             error::Error::invalid(explained).into()
         }

@@ -12,7 +12,7 @@ use toml::Spanned;
 
 use super::{Finder, Workspace, config_folder};
 use crate::formats::decode::decode;
-use crate::formats::quote;
+use crate::formats::{lookalike, quote};
 
 pub const PATH: &str = ".obs/config.toml";
 const MAX_BYTES: u64 = 1 << 20;
@@ -124,8 +124,9 @@ pub fn read(location: &Path, name: &str) -> Result<Option<String>> {
 
 pub fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let line = line_at(text, error.span().map_or(0, |span| span.start));
-        anyhow!("{name}:{line}: {}", error.message())
+        let offset = error.span().map_or(0, |span| span.start);
+        let hint = lookalike::hint(text, offset).map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+        anyhow!("{name}:{}: {}{hint}", line_at(text, offset), error.message())
     })
 }
 

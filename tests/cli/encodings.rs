@@ -96,3 +96,14 @@ fn settings_are_not_misread_or_rewritten() {
     assert!(work.run(&add).exits(2).err.contains("not valid UTF-8"));
     assert_eq!(fs::read(location).unwrap(), settings);
 }
+
+#[test]
+fn a_space_or_quote_that_only_looks_like_one_is_named() {
+    let work = Fixture::new();
+    let complaint = |sql| work.run(&["query", sql]).exits(2).err;
+    assert!(complaint("SELECT 1\nFROM\u{a0}skills s").contains("a special space (U+00A0)"));
+    assert!(complaint("SELECT ‘open’").contains("a curly quote (U+2018); type ' in its place"));
+    assert!(!complaint("SELECT '‘',\ntitel").contains("curly"));
+    work.write(".obs/config.toml", "exclude = [“vendor”]\n");
+    assert!(complaint("SELECT 1").contains("a curly quote (U+201C)"));
+}
