@@ -9,16 +9,25 @@ source "$(dirname "$0")/common.sh"
 cd "$root"
 
 (($#)) || set -- aarch64-apple-darwin x86_64-pc-windows-msvc
+
+# The build scripts of SQLite and zstd get a compiler that does nothing, and an archiver that makes empty files.
+folder=$target/tmp/targets
+mkdir -p "$folder"
+cat >"$folder/archiver" <<'END'
+#!/bin/sh
+for word; do case $word in *.a) touch "${word#-out:}" ;; esac; done
+END
+chmod +x "$folder/archiver"
+
 flags=()
 for triple; do
   [[ -d $(rustc --print target-libdir --target "$triple") ]] || fail "run \`rustup target add $triple\` first"
   flags+=(--target "$triple")
-  # The build scripts of SQLite and zstd get a compiler and an archiver that do nothing.
-  export "CC_${triple//-/_}=true" "AR_${triple//-/_}=true"
+  export "CC_${triple//-/_}=true" "AR_${triple//-/_}=$folder/archiver"
 done
 
 # A folder of its own keeps those empty builds from a real build for the same target.
-clippy=(cargo clippy --locked --keep-going --target-dir "$target/tmp/targets" "${flags[@]}")
+clippy=(cargo clippy --locked --keep-going --target-dir "$folder" "${flags[@]}")
 "${clippy[@]}" --all-targets -- -D warnings
 "${clippy[@]}" --lib --no-default-features -- -D warnings
 echo "ok: $*"
