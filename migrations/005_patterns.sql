@@ -7,7 +7,9 @@ CREATE TABLE _patterns (
   id INTEGER PRIMARY KEY,
   file INTEGER NOT NULL,
   line INTEGER NOT NULL,
-  ref TEXT NOT NULL,
+  -- The usual ref is a third as long as a short record, so only its index stores it.
+  ref TEXT AS (coalesce(other_ref, '.planning/patterns/' || category || '.jsonl:' || line)),
+  other_ref TEXT,
   category TEXT,
   time TEXT,
   session_id TEXT,

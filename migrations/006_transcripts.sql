@@ -58,10 +58,10 @@ CREATE INDEX _passages_ref ON _passages (ref);
 CREATE INDEX _passages_key ON _passages (key, scope);
 -- Merging and showing a session.
 CREATE INDEX _passages_session ON _passages (session_id, file, position);
--- Pairing a call with its result.
-CREATE INDEX _passages_call ON _passages (file, call_id, kind, position) WHERE call_id IS NOT NULL;
--- The errors of a period.
-CREATE INDEX _passages_errors ON _passages (time) WHERE failure = 'error';
+-- Pairing a call with its result, and naming the tool of an error.
+CREATE INDEX _passages_call ON _passages (file, call_id, kind, position, tool) WHERE call_id IS NOT NULL;
+-- The errors of a period. They are few and lie far apart, so it has all that reports read of them.
+CREATE INDEX _passages_errors ON _passages (time, signature, session_id, copy, file, call_id, position, ref) WHERE failure = 'error';
 -- Giving each summary to the session that it describes, and finding it as a title.
 CREATE INDEX _passages_summaries ON _passages (session_id, kind) WHERE kind = 'summary';
 -- A session's title, from whichever file gives it.

@@ -36,17 +36,17 @@ fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
     }));
     lines.extend(status.agents.iter().map(|agent| ("Agent", describe(agent, status))));
     lines.extend(status.auto_keep.iter().map(|folder| ("Keeping", format!("after each sync, in {folder}"))));
-    let keep = if status.is_global { "obs -g keep --auto" } else { "obs keep --auto" };
+    let obs = if status.is_global { "obs -g" } else { "obs" };
     lines.extend(status.agents.iter().filter(|agent| agent.near_deletion > 0).map(|agent| {
         let sessions = counted(agent.near_deletion as i64, "session");
-        ("Warning", format!("{} will delete {sessions} within a week; `{keep}` keeps copies", agent.agent))
+        ("Warning", format!("{} will delete {sessions} within a week; `{obs} keep --auto` keeps copies", agent.agent))
     }));
     let (errors, warnings) = (status.problems.errors, status.problems.warnings);
     lines.push(match errors + warnings {
         0 => ("Problems", "none".to_owned()),
         _ => (
             "Problems",
-            format!("{}, {}; `obs check` lists them", counted(errors, "error"), counted(warnings, "warning")),
+            format!("{}, {}; `{obs} check` lists them", counted(errors, "error"), counted(warnings, "warning")),
         ),
     });
     if let [first, rest @ ..] = status.not_added.as_slice() {

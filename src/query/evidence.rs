@@ -35,15 +35,16 @@ impl Query<'_> {
         }
         let name = self.report.name.as_deref().unwrap_or("query");
         let note = |(message, sections): (&str, Vec<&str>)| {
-            let message = Need::worded(message, &snapshot.workspace);
-            if sections.len() == self.report.sections.len() {
+            let is_for_all = sections.len() == self.report.sections.len();
+            let message = Need::worded(message, &snapshot.workspace, is_for_all)?;
+            Some(if is_for_all {
                 format!("{name}: {message}")
             } else {
                 format!("{name} ({}): {message}", sections.join(", "))
-            }
+            })
         };
         let unread = self.report.unread_needs.iter().map(|message| format!("{name}: {message}"));
-        self.notes = unread.chain(missing.into_iter().map(note)).collect();
+        self.notes = unread.chain(missing.into_iter().filter_map(note)).collect();
         Ok(())
     }
 }

@@ -54,7 +54,7 @@ impl Matches {
 }
 
 /// An entry of a list in order of id, which can take in another for the same record.
-pub trait Listed {
+pub trait Listed: Copy {
     fn id(&self) -> DocumentId;
     fn absorb(&mut self, other: Self);
 }
@@ -78,15 +78,19 @@ pub fn unite<T: Listed>(one: Vec<T>, other: Vec<T>) -> Vec<T> {
         return if one.is_empty() { other } else { one };
     }
     let mut united = Vec::with_capacity(one.len() + other.len());
-    let mut others = other.into_iter().peekable();
-    for mut entry in one {
-        united.extend(std::iter::from_fn(|| others.next_if(|other| other.id() < entry.id())));
-        if let Some(other) = others.next_if(|other| other.id() == entry.id()) {
-            entry.absorb(other);
+    let (mut ours, mut theirs) = (one.as_slice(), other.as_slice());
+    while let ([first, our_rest @ ..], [second, their_rest @ ..]) = (ours, theirs) {
+        let order = first.id().row().cmp(&second.id().row());
+        let mut entry = if order.is_le() { *first } else { *second };
+        if order.is_eq() {
+            entry.absorb(*second);
         }
         united.push(entry);
+        ours = if order.is_le() { our_rest } else { ours };
+        theirs = if order.is_ge() { their_rest } else { theirs };
     }
-    united.extend(others);
+    united.extend_from_slice(ours);
+    united.extend_from_slice(theirs);
     united
 }
 

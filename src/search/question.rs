@@ -93,11 +93,14 @@ fn add_terms(connection: &Connection, keywords: Vec<Vec<String>>, terms: &mut Ve
 }
 
 fn matches(index: &mut Index<'_>, statistics: &Statistics, term: &Term) -> Result<Vec<Match>> {
-    let mut united = Vec::new();
+    let mut forms: Vec<Vec<Match>> = Vec::new();
     for words in term.forms.iter().map(std::slice::from_ref).chain([term.words.as_slice()]) {
-        let postings = index.postings(words, false)?.into_iter();
-        united = unite(united, postings.filter(|found| found.id.class() != Class::RecallCall).map(count).collect());
+        forms.push(index.postings(words, false)?.into_iter().map(count).collect());
     }
+    // The longest list is then copied only once.
+    forms.sort_by_key(Vec::len);
+    let mut united = forms.into_iter().fold(Vec::new(), unite);
+    united.retain(|found| found.id.class() != Class::RecallCall);
     let idf = bm25::idf(statistics.documents, united.len());
     for found in &mut united {
         let strength = bm25::saturate(found.frequency, statistics.relative_length(found.id));

@@ -110,7 +110,7 @@ impl Scorer<'_> {
     /// Adds a clause to the tallies, and gives its passages that count.
     fn add_clause(&mut self, clause: &[Match]) -> Result<Vec<Match>> {
         let mut shares = vec![Share::default(); self.tallies.len()];
-        let (mut own, mut copies) = (Vec::new(), Vec::new());
+        let (mut own, mut copies) = (Vec::with_capacity(clause.len()), Vec::new());
         for found in clause {
             let Some(location) = self.map.locate(found.id) else { continue };
             let share = &mut shares[location.session];

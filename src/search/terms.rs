@@ -65,6 +65,7 @@ fn matches(index: &mut Index<'_>, statistics: &Statistics, term: &Term) -> Resul
 }
 
 /// A term's weighted occurrences in one record.
+#[derive(Clone, Copy)]
 struct Mentions {
     id: DocumentId,
     body: f32,

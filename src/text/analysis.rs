@@ -98,7 +98,7 @@ impl Analysis {
             capitals |= end > start && byte.is_ascii_uppercase();
             end += 1;
         }
-        if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
+        if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) && !text[end..].starts_with(is_drawing) {
             return self.push_unicode_word(text, start);
         }
         // In `2026-06-29T10:00` the day and the hour are two words.
@@ -238,11 +238,18 @@ fn next_start(text: &str, mut at: usize) -> Option<usize> {
             }
             0..0x80 => at += 1,
             _ => match text[at..].chars().next()? {
+                c if is_drawing(c) => at += c.len_utf8(),
                 c if fold::is_letter(c) || fold::stands_alone(c) => return Some(at),
                 c => at += c.len_utf8(),
             },
         }
     }
+}
+
+/// Arrows and the parts of boxes. Tools print one on every line, and Unicode's tables are slow to say that it is
+/// no letter.
+fn is_drawing(c: char) -> bool {
+    matches!(c, '\u{2190}'..='\u{21ff}' | '\u{2500}'..='\u{25ff}')
 }
 
 /// A piece of a hash or a UUID. It is rare enough by itself, and its bigrams would each be a new term.

@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::measure;
 
-/// A UUID's last group, and the random end of the id of a message, a request or a call.
-const ID: &str = r"(?-u)((?:-[0-9a-f]{4}){3}-|\b(?:msg|req|toolu|call)_[0-9A-Za-z]{4})([0-9A-Za-z]{12})";
+/// The start of a UUID, and that of the id of a message, a request or a call. The group is what is replaced.
+const ID: &str = r"(?-u)([0-9a-f]{8})-[0-9a-f]{4}-[0-9a-f]{4}-|\b(?:msg|req|toolu|call)_[0-9A-Za-z]{4}([0-9A-Za-z]{8})";
 
 /// Copies every JSONL file, decompressed, until the copies reach a size. Gives how many times that took.
 pub fn sessions(from: &Path, to: &Path, min_bytes: u64) -> Result<u64> {
@@ -31,7 +31,11 @@ pub fn sessions(from: &Path, to: &Path, min_bytes: u64) -> Result<u64> {
     let copies = min_bytes.div_ceil(bytes);
     for copy in 0..copies {
         let renamed = |found: &Captures| {
-            [&found[1], format!("{:012x}", xxh3_64_with_seed(&found[2], copy) >> 16).as_bytes()].concat()
+            let (whole, mut id) = (found.get_match(), found[0].to_vec());
+            let start = found.get(2).map_or(0, |random| random.start() - whole.start());
+            let new = format!("{:08x}", xxh3_64_with_seed(whole.as_bytes(), copy) >> 32);
+            id[start..start + new.len()].copy_from_slice(new.as_bytes());
+            id
         };
         files.par_iter().try_for_each(|(name, text)| {
             let name = String::from_utf8_lossy(&id.replace_all(name.as_bytes(), renamed)).into_owned();

@@ -15,7 +15,7 @@ use crate::peers::Ripgrep;
 use crate::{Bench, groups, table};
 
 /// Few sessions have the first, so ripgrep reads nearly all. Most have the second, where it stops early.
-const WORDS: [&str; 2] = ["deadlock", "error"];
+const WORDS: [&str; 2] = ["goroutine", "error"];
 const QUESTION: &str = "why did the tests fail after we changed how the session state is saved";
 
 pub fn run(bench: &Bench, sessions: &Path) -> Result<()> {

@@ -10,13 +10,12 @@ use crate::query::mistake::did_you_mean;
 use crate::records::session::sources;
 use crate::workspace::Workspace;
 
+const NO_OBSERVATIONS: &str =
+    "no log of observations was found; `obs new observation` starts one, and `obs source add` adds one from elsewhere";
+
 /// The usual evidence: its name, its query and its message.
 const NAMED: [(&str, &str, &str); 4] = [
-    (
-        "observations",
-        "SELECT 1 FROM stores",
-        "no log of observations was found; `obs new observation` starts one, and `obs source add` adds one from elsewhere",
-    ),
+    ("observations", "SELECT 1 FROM stores", NO_OBSERVATIONS),
     (
         "skills",
         "SELECT 1 FROM skills",
@@ -69,9 +68,14 @@ impl Need {
         }
     }
 
-    /// Its message. The way to get sessions depends on the scope.
-    pub(in crate::query) fn worded(message: &str, workspace: &Workspace) -> String {
-        message.replace("{add sessions}", sources::remedy(workspace))
+    /// A message as it suits a scope. The global scope is not expected to have observations, so there their lack is
+    /// worth a note only if it leaves the whole report without an answer.
+    pub(in crate::query) fn worded(message: &str, workspace: &Workspace, is_for_all_sections: bool) -> Option<String> {
+        if workspace.is_global() && message == NO_OBSERVATIONS {
+            return is_for_all_sections
+                .then(|| "observations belong to a workspace; run this in one, without -g".into());
+        }
+        Some(message.replace("{add sessions}", sources::remedy(workspace)))
     }
 
     /// Its query, at the offset that it has in the source, so that a mistake in it can be pointed at.

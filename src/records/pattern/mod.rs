@@ -67,13 +67,16 @@ impl LogReader<'_> {
             "feedback" => pattern.data.pick(["type", "skillName"]).map(jsonl::Json::name),
             _ => [None, None],
         };
+        let path = &self.source.entry.path;
+        let stem = path.strip_prefix(".planning/patterns/").and_then(|name| name.strip_suffix(".jsonl"));
+        let has_usual_ref = nth == 1 && stem == Some(&pattern.category);
         row!(
             batch,
             include_str!("sql/insert_pattern.sql"),
             id,
             self.source.file,
             line,
-            &jsonl::reference(&self.source.entry.path, line, nth),
+            &(!has_usual_ref).then(|| jsonl::reference(path, line, nth)),
             &*pattern.category,
             &pattern.time.map(Time::text),
             pattern.session_id.as_deref(),

@@ -25,6 +25,8 @@ fn the_global_scope_has_every_session_and_the_users_skills_and_no_workspace() {
     assert_eq!(fixture.column("name", &["query", "-g", "SELECT name FROM skills"]), "tidy");
     assert!(fixture.run(&["-g", "weekly", "--week", "2026-W10"]).exits(0).out.contains("2 sessions"));
     assert!(fixture.run(&["weekly", "-g", "--week", "2026-W10"]).exits(0).out.contains("2 sessions"));
+    assert_eq!(fixture.run(&["-g", "weekly", "--week", "2026-W10"]).err, "");
+    assert!(fixture.run(&["-g", "backlog"]).exits(0).err.contains("without -g"));
     assert_eq!(fixture.sql("SELECT count(*) FROM sessions"), "0");
 }
 

@@ -1,3 +1,3 @@
 INSERT INTO _patterns (
-  id, file, line, ref, category, time, session_id, intact, feedback_type, skill_key, data
+  id, file, line, other_ref, category, time, session_id, intact, feedback_type, skill_key, data
 ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
