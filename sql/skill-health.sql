@@ -2,12 +2,15 @@
 --
 -- Dates narrow sessions, corrections and `observations`; `open` is today's queue.
 -- `per_session` is observations and corrections together, for each session that used the skill.
+-- The table's last column is `friction_per_use`: the friction in transcripts, for each time that the skill was loaded.
 -- A figure is NULL where the workspace has no record of its kind at all.
 -- @title Skill health
 -- @wants sessions
 -- @wants SELECT 1 WHERE :agent IS NULL -- --agent narrows only the sessions, since observations and corrections name no agent
 -- @label observations notes
 -- @label per_session ratio
+-- @label friction_per_use friction
+-- @hide uses, friction
 -- @chart bar skill sessions open corrections
 WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   SELECT skill_key, max(installed), 0, 0, 0, 0 FROM skills GROUP BY skill_key
@@ -34,6 +37,13 @@ WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   WHERE type = 'correction' AND (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
     AND (:project IS NULL OR project = :project)
   GROUP BY skill_key
+),
+loads AS MATERIALIZED (
+  SELECT skill_key, count(*) AS uses, sum(friction) AS friction
+  FROM skill_uses
+  WHERE (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
+    AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+  GROUP BY skill_key
 )
 SELECT skill,
   iif(EXISTS (SELECT 1 FROM sessions), sum(sessions), NULL) AS sessions,
@@ -45,8 +55,11 @@ SELECT skill,
     round(1.0 * sum(observations + corrections) / sum(sessions), 2),
     NULL
   ) AS per_session,
-  max(installed) AS installed
-FROM counts
+  max(installed) AS installed,
+  iif(EXISTS (SELECT 1 FROM sessions WHERE agent IS NOT NULL), coalesce(uses, 0), NULL) AS uses,
+  friction,
+  round(1.0 * friction / uses, 2) AS friction_per_use
+FROM counts LEFT JOIN loads ON skill_key = skill
 WHERE skill IS NOT NULL
 GROUP BY skill
-ORDER BY sum(open + corrections) DESC, sum(sessions) DESC, skill;
+ORDER BY sum(open + corrections) + coalesce(friction, 0) DESC, sum(sessions) DESC, skill;

@@ -195,6 +195,16 @@ FROM (
 WHERE place = 1
 ORDER BY score DESC, ref;
 
+-- @section friction Not logged
+-- @list {ref} | {theme} | in {sessions} session(s)
+-- @max-rows 3
+-- A week alone shows few repeats, so themes are found over the month before it too.
+SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
+  short_ref(ref) AS ref
+FROM span CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
+WHERE observation IS NULL AND last_seen >= since_time
+ORDER BY number;
+
 -- @section findings Findings
 -- @list {id} | {title} | {triage:60}
 -- @show 2

@@ -1,5 +1,5 @@
-//! The SQL functions of search: the table-valued `search(text)`, `recall(text)` and `similar(ref)`, and
-//! `short_ref(ref)`.
+//! The SQL functions of search: the table-valued `search(text)`, `recall(text)`, `similar(ref)` and
+//! `themes()`, and `short_ref(ref)`.
 
 #![allow(unsafe_code)]
 
@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_int};
 use std::sync::{Mutex, PoisonError};
 
+use anyhow::Context as _;
 use rusqlite::functions::{self, FunctionFlags};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
@@ -15,7 +16,7 @@ use rusqlite::{Connection, Error, Result, ffi};
 use super::hit::{COLUMNS, Hit};
 use super::matches::Mode;
 use super::similar::Model;
-use super::{Filter, find, postings};
+use super::{Filter, find, postings, themes};
 use crate::cache::Snapshot;
 use crate::records::session::short_ref;
 
@@ -30,6 +31,7 @@ pub fn register(snapshot: &Snapshot) -> Result<()> {
         (c"search", Function::Find { mode: Mode::Search, masks_secrets }),
         (c"recall", Function::Find { mode: Mode::Recall, masks_secrets }),
         (c"similar", Function::Similar),
+        (c"themes", Function::Themes { masks_secrets }),
     ];
     for (name, function) in tables {
         // SAFETY: the connection owns the module, and so outlives this borrowed handle.
@@ -52,14 +54,16 @@ fn shorten(context: &mut functions::Context) -> Result<Value> {
 enum Function {
     Find { mode: Mode, masks_secrets: bool },
     Similar,
+    Themes { masks_secrets: bool },
 }
 
 impl Function {
-    /// The columns of its rows, then those that stand for its arguments. The first argument is required.
+    /// The columns of its rows, then those that stand for its arguments.
     fn columns(self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {
             Self::Find { .. } => (&COLUMNS, &["_text"]),
             Self::Similar => (&["ref", "score"], &["_ref", "_least"]),
+            Self::Themes { .. } => (&themes::COLUMNS, &themes::ARGUMENTS),
         }
     }
 }
@@ -118,7 +122,7 @@ unsafe impl VTab for FunctionTable {
                 }
                 // The argument comes from another table, which has to be scanned first.
                 Some((false, _)) => return Ok(false),
-                None if argument == 0 => {
+                None if argument == 0 && !matches!(self.function, Function::Themes { .. }) => {
                     return Err(Error::ModuleError("search() and recall() need a text, and similar() a ref".into()));
                 }
                 None => break,
@@ -141,20 +145,30 @@ unsafe impl VTab for FunctionTable {
 }
 
 impl FunctionTable {
-    fn rows(&self, text: &str, least: f64, reads_text: bool) -> anyhow::Result<Vec<Vec<Value>>> {
+    fn rows(&self, arguments: &[Option<String>], reads_text: bool) -> anyhow::Result<Vec<Vec<Value>>> {
         let connection = &self.connection;
-        if let Function::Find { mode, masks_secrets } = self.function {
-            let (query, candidates) = find(connection, mode, text, &Filter::default(), usize::MAX)?;
-            let row =
-                |candidate| Ok(Hit::of(connection, candidate, reads_text.then_some(&query), masks_secrets)?.values());
-            return candidates.iter().map(row).collect();
+        let argument = |at: usize| arguments.get(at).and_then(Option::as_deref).unwrap_or_default();
+        match self.function {
+            Function::Find { mode, masks_secrets } => {
+                let (query, candidates) = find(connection, mode, argument(0), &Filter::default(), usize::MAX)?;
+                let row = |candidate| {
+                    Ok(Hit::of(connection, candidate, reads_text.then_some(&query), masks_secrets)?.values())
+                };
+                candidates.iter().map(row).collect()
+            }
+            Function::Similar => {
+                let least = if argument(1).is_empty() { Ok(0.0) } else { argument(1).parse() };
+                let least = least.context("the least score of similar() has to be a number")?;
+                let mut model = self.model.lock().unwrap_or_else(PoisonError::into_inner);
+                let model = match &mut *model {
+                    Some(model) => model,
+                    empty => empty.insert(Model::load(connection)?),
+                };
+                let near = model.near(argument(0), least);
+                Ok(near.into_iter().map(|near| vec![near.reference.into(), near.score.into()]).collect())
+            }
+            Function::Themes { masks_secrets } => themes::rows(connection, arguments, masks_secrets),
         }
-        let mut model = self.model.lock().unwrap_or_else(PoisonError::into_inner);
-        let model = match &mut *model {
-            Some(model) => model,
-            empty => empty.insert(Model::load(connection)?),
-        };
-        Ok(model.near(text, least).into_iter().map(|near| vec![near.reference.into(), near.score.into()]).collect())
     }
 }
 
@@ -164,7 +178,7 @@ struct Cursor<'a> {
     base: ffi::sqlite3_vtab_cursor,
     table: &'a FunctionTable,
     /// Those that gave `rows`. In the inner loop of a join they are often the same again.
-    arguments: Option<(String, f64)>,
+    arguments: Option<Vec<Option<String>>>,
     rows: Vec<Vec<Value>>,
     row: usize,
 }
@@ -172,22 +186,20 @@ struct Cursor<'a> {
 // SAFETY: `Cursor` is `repr(C)` with `sqlite3_vtab_cursor` first.
 unsafe impl VTabCursor for Cursor<'_> {
     fn filter(&mut self, reads_text: c_int, _: Option<&CStr>, arguments: &Filters<'_>) -> Result<()> {
-        let mut texts = arguments.iter().map(|value| match value {
-            ValueRef::Null => String::new(),
-            ValueRef::Integer(number) => number.to_string(),
-            ValueRef::Real(number) => number.to_string(),
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+        let texts = arguments.iter().map(|value| match value {
+            ValueRef::Null => None,
+            ValueRef::Integer(number) => Some(number.to_string()),
+            ValueRef::Real(number) => Some(number.to_string()),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
         });
-        let text = texts.next().unwrap_or_default();
-        let least = texts.next().filter(|least| !least.is_empty()).map_or(Ok(0.0), |least| least.parse());
-        let least = least.map_err(|_| Error::ModuleError("the least score of similar() has to be a number".into()))?;
-        if self.arguments.as_ref().is_none_or(|last| (&last.0, last.1) != (&text, least)) {
-            let rows = self.table.rows(&text, least, reads_text != 0);
+        let arguments: Vec<Option<String>> = texts.collect();
+        if self.arguments.as_ref() != Some(&arguments) {
+            let rows = self.table.rows(&arguments, reads_text != 0);
             // A statement that stayed prepared would keep the connection from closing.
             self.table.connection.flush_prepared_statement_cache();
             self.rows =
                 rows.map_err(|error| error.downcast().unwrap_or_else(|error| Error::ModuleError(error.to_string())))?;
-            self.arguments = Some((text, least));
+            self.arguments = Some(arguments);
         }
         self.row = 0;
         Ok(())

@@ -20,6 +20,7 @@ mod sessions;
 pub mod similar;
 mod snippet;
 mod terms;
+mod themes;
 mod vectors;
 
 use anyhow::Result;

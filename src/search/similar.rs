@@ -47,6 +47,12 @@ impl Model {
         self.name(near.unwrap_or_default())
     }
 
+    /// The ref of the observation that a text restates best. It is quick enough to ask for many texts.
+    pub fn best_match(&mut self, title: &str, body: &str) -> Option<String> {
+        let near = self.vectors.near_text_by_index(&TermCounts::of(title, body), RESTATEMENT as f32);
+        near.first().map(|&(member, _)| self.references[member as usize].clone())
+    }
+
     fn name(&self, near: Vec<(u32, f32)>) -> Vec<Neighbour> {
         let neighbour = |(member, score): (u32, f32)| Neighbour {
             reference: self.references[member as usize].clone(),

@@ -71,6 +71,18 @@ impl Vectors {
     }
 
     pub fn near_text(&mut self, text: &TermCounts, least: f32) -> Vec<Weighted> {
+        let vector = self.vector_of(text);
+        self.best(&vector, 0..self.vectors.len() as u32, least)
+    }
+
+    /// The same through the inverted index, which pays where there are many texts to ask about.
+    pub fn near_text_by_index(&mut self, text: &TermCounts, least: f32) -> Vec<Weighted> {
+        let vector = self.vector_of(text);
+        let candidates = self.promising(&vector, least);
+        self.best(&vector, candidates.into_iter(), least)
+    }
+
+    fn vector_of(&self, text: &TermCounts) -> Vec<Weighted> {
         let (mut vector, mut squares) = (Vec::new(), 0.0);
         for term in &text.0 {
             let number = self.numbers.get(&term.key());
@@ -80,7 +92,7 @@ impl Vectors {
             squares += weight * weight;
         }
         vector.iter_mut().for_each(|(_, weight)| *weight /= f32::sqrt(squares));
-        self.best(&vector, 0..self.vectors.len() as u32, least)
+        vector
     }
 
     fn weight(&self, term: Term) -> f32 {

@@ -91,6 +91,26 @@ fn the_readme_shows_real_output() {
     }
 }
 
+#[test]
+fn the_tour_shows_real_output() {
+    let fixture = Fixture::new();
+    fixture.copy(&project("examples/workspace"), "");
+    let tour = fs::read_to_string(project("docs/tour.md")).unwrap();
+    let blocks: Vec<_> = blocks(&tour).collect();
+    let pairs: Vec<_> = blocks.windows(2).filter(|pair| pair[1].0 == "text").collect();
+    assert!(!pairs.is_empty());
+    for pair in pairs {
+        let words: Vec<&str> = pair[0].1.split(' ').skip(2).collect();
+        let printed = crate::fixture::finish(
+            fixture.command(&words).env("COLUMNS", "100").env("PATH", std::env::var_os("PATH").unwrap()),
+            "",
+        )
+        .exits(0)
+        .out;
+        assert!(printed.contains(pair[1].1), "{printed}");
+    }
+}
+
 /// Each command with its help, found by following the lists of subcommands.
 fn helps(fixture: &Fixture, command: &[&str]) -> Vec<(String, String)> {
     let help = fixture.run(&[command, &["--help"]].concat()).exits(0).out;

@@ -4,7 +4,7 @@ use super::New;
 use super::compose::shortened;
 use crate::formats::header::is_printable;
 use crate::formats::local_time;
-use crate::records::session::citation::{Citation, Event};
+use crate::records::session::citation::{Citation, Event, mention};
 
 /// Fewer words, such as "no" or "continue", state nothing.
 const MIN_TITLE_BYTES: usize = 12;
@@ -22,7 +22,7 @@ impl New {
         }
         self.session_context = Some(context(citation, self.session_context.as_deref()));
         let mut paragraphs: Vec<String> = citation.events.iter().take(MAX_EVENTS).flat_map(evidence).collect();
-        let source = format!("(`obs show {}`)", citation.reference);
+        let source = format!("({})", mention(&citation.reference));
         match citation.events.len() {
             0 => paragraphs.push(format!("Seen in a session {source}.")),
             count if count > MAX_EVENTS => {
@@ -79,7 +79,7 @@ fn evidence(event: &Event) -> Vec<String> {
     };
     let skill = event.skill.as_ref().map(|skill| format!(" while the skill {} was in use", code(skill)));
     let end = if event.text.is_some() { ':' } else { '.' };
-    let sentence = format!("{what}{} (`obs show {}`){end}", skill.unwrap_or_default(), event.reference);
+    let sentence = format!("{what}{} ({}){end}", skill.unwrap_or_default(), mention(&event.reference));
     let request =
         event.request.as_deref().map(|text| format!("The request was: {}", one_line(text, MAX_REQUEST_CHARS)));
     [Some(sentence), event.text.as_deref().map(block_quote), request].into_iter().flatten().collect()

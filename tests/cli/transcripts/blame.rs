@@ -114,3 +114,25 @@ fn a_file_and_a_commit_show_their_sessions() {
     assert_eq!(commit["links"]["committed_by"][0]["session_id"], "maker");
     run(&fixture, &["show", "0123456789"]).exits(1);
 }
+
+#[test]
+fn a_workspace_that_was_moved_into_a_larger_repository_keeps_its_sessions() {
+    let fixture = with_logs();
+    adds(&fixture, "agent", 0, "a.rs", &[LOAD]);
+    fixture.write("src/shop/.obs/config.toml", "");
+    commit(&fixture, "src/shop/a.rs", &[LOAD], [10, 10]);
+    let logs = fixture.root.join("logs");
+    run(&fixture, &["-C", "src/shop", "source", "add", "transcript", logs.to_str().unwrap()]).exits(0);
+    assert!(run(&fixture, &["-C", "src/shop", "blame", "a.rs"]).exits(0).out.contains("wish of agent"));
+}
+
+#[test]
+fn after_a_rebase_a_repeated_line_keeps_its_author_and_a_squashed_one_is_found() {
+    let fixture = with_logs();
+    commit(&fixture, "src/a.rs", &[LOAD, TYPED], [0, 90]);
+    adds(&fixture, "agent", 10, "src/a.rs", &[LOAD]);
+    adds(&fixture, "squashed", 30, "src/a.rs", &[SORT]);
+    commit(&fixture, "src/a.rs", &[LOAD, TYPED, LOAD, SORT], [20, 90]);
+    commit(&fixture, "src/a.rs", &[LOAD, TYPED, LOAD, SORT, LOAD], [40, 90]);
+    assert_eq!(blamed(&fixture, "src/a.rs", "session_id"), "- - agent squashed -");
+}

@@ -12,10 +12,12 @@ mod folders;
 mod friction;
 mod global;
 mod keep;
+mod outcomes;
 mod prompts;
 mod property;
 mod reading;
 mod recall;
+mod themes;
 mod time;
 mod week;
 

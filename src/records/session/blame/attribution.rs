@@ -26,6 +26,10 @@ impl<'a> Line<'a> {
         Self { hash: line_hash(text), length: text.trim().chars().count(), commit }
     }
 
+    fn authored(&self) -> i64 {
+        self.commit.map_or(i64::MAX, |commit| commit.authored)
+    }
+
     fn committed(&self) -> i64 {
         self.commit.map_or(i64::MAX, |commit| commit.committed.max(commit.authored))
     }
@@ -34,8 +38,8 @@ impl<'a> Line<'a> {
 /// A file's lines, and where the file is.
 pub struct File<'a> {
     pub lines: Vec<Line<'a>>,
-    /// Its path from the top of its repository.
-    pub path: &'a str,
+    /// Its path from the top of its repository, and from the workspace, which may once have been a repository itself.
+    pub paths: Vec<&'a str>,
     /// The name of that repository.
     pub project: Option<&'a str>,
 }
@@ -43,7 +47,7 @@ pub struct File<'a> {
 /// For each line, the edit that wrote it.
 pub fn attribute<'e>(file: &File<'_>, edits: &'e Edits) -> Vec<Option<&'e Edit>> {
     let mut occurrences: HashMap<u64, Vec<i64>> = HashMap::default();
-    file.lines.iter().for_each(|line| occurrences.entry(line.hash).or_default().push(line.committed()));
+    file.lines.iter().for_each(|line| occurrences.entry(line.hash).or_default().push(line.authored()));
     occurrences.values_mut().for_each(|times| times.sort_unstable());
     let judge = Judge { file, edits, occurrences };
     let telling = |at| judge.is_telling(at).then(|| judge.in_this_file(at).or_else(|| judge.moved_here(at))).flatten();
@@ -54,7 +58,7 @@ pub fn attribute<'e>(file: &File<'_>, edits: &'e Edits) -> Vec<Option<&'e Edit>>
 struct Judge<'a, 'e> {
     file: &'a File<'a>,
     edits: &'e Edits,
-    /// For each text, when each line that has it was committed, in order.
+    /// For each text, when each line that has it was first committed, in order. A rebase keeps these times.
     occurrences: HashMap<u64, Vec<i64>>,
 }
 
@@ -69,19 +73,24 @@ impl<'e> Judge<'_, 'e> {
     }
 
     /// The edits that added a line's text in time for its commit. One that came in time for an earlier commit of
-    /// the same text elsewhere in the file wrote that line, and this one is somebody's copy.
+    /// the same text elsewhere in the file wrote that line, and this one is somebody's copy. One that came after the
+    /// commit was first made may have been squashed into it, unless a later commit has the text too.
     fn candidates(&self, line: &Line<'_>) -> impl Iterator<Item = &'e Edit> {
-        let (times, committed) = (&self.occurrences[&line.hash], line.committed());
-        let earlier = times[..times.partition_point(|&time| time < committed)].last().copied();
-        self.edits.of_line(line.hash).filter(move |edit| edit.time <= committed && Some(edit.time) > earlier)
+        let (times, authored, committed) = (&self.occurrences[&line.hash], line.authored(), line.committed());
+        let earlier = times[..times.partition_point(|&time| time < authored)].last().copied();
+        let latest = times.last().copied();
+        let is_in_time = move |time| time <= authored || time <= committed && Some(time) > latest;
+        self.edits.of_line(line.hash).filter(move |edit| is_in_time(edit.time) && Some(edit.time) > earlier)
     }
 
     /// The latest edit of this file that added the line. After a rebase, one from before the commit was first
     /// made comes before any since.
     fn in_this_file(&self, at: usize) -> Option<&'e Edit> {
         let line = &self.file.lines[at];
-        let is_of_file =
-            |edit: &&Edit| edit.is_of(self.file.path) || line.commit.is_some_and(|commit| edit.is_of(&commit.file));
+        let is_of_file = |edit: &&Edit| {
+            self.file.paths.iter().any(|path| edit.is_of(path))
+                || line.commit.is_some_and(|commit| edit.is_of(&commit.file))
+        };
         // Another project may be a clone under another name, or only have a file of the same name.
         let is_credible = |edit: &&Edit| line.length >= LONG || self.is_in_project(edit) || self.support(at, edit) > 0;
         self.candidates(line).filter(is_of_file).filter(is_credible).max_by_key(|edit| {

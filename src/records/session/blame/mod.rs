@@ -57,7 +57,8 @@ pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
     ensure!(!text.contains('\0'), "{} is not text: it has NUL bytes", location.display());
     let texts: Vec<&str> = text.lines().collect();
 
-    let place = Place::of(snapshot.workspace.local()?.root(), location);
+    let workspace = snapshot.workspace.local()?;
+    let place = Place::of(workspace.root(), location);
     let (stretches, edits) = std::thread::scope(|threads| {
         let stretches = threads.spawn(|| if place.is_in_git { git::blame(location) } else { Ok(Vec::new()) });
         let edits = Edits::adding(&snapshot.connection, &texts.iter().map(|text| line_hash(text)).collect())?;
@@ -68,7 +69,9 @@ pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
         commits.get_mut(lines.clone()).into_iter().for_each(|commits| commits.fill(Some(commit)));
     }
     let lines = texts.iter().zip(&commits[1..]).map(|(text, commit)| Line::new(text, *commit)).collect();
-    let found = attribute(&File { lines, path: &place.path, project: place.project.as_deref() }, &edits);
+    let in_workspace = location.strip_prefix(workspace.root()).ok().map(|inside| workspace.display(inside));
+    let paths = [Some(place.path.as_str()), in_workspace.as_deref()].into_iter().flatten().collect();
+    let found = attribute(&File { lines, paths, project: place.project.as_deref() }, &edits);
 
     let mut origins = Origins::new(&snapshot.connection);
     let blamed = |((line, text), edit): ((usize, &str), Option<&Edit>)| {

@@ -113,7 +113,7 @@ fn turns_behind(connection: &Connection, commit: &Commit, project: Option<&str>)
         let Commit { authored, committed, .. } = *commit;
         let committed = Committed { hash: commit.hash.clone(), authored, committed, file: path.clone() };
         let lines = added.iter().map(|text| Line::new(text, Some(&committed))).collect();
-        for edit in attribute(&File { lines, path, project }, &edits).into_iter().flatten() {
+        for edit in attribute(&File { lines, paths: vec![path], project }, &edits).into_iter().flatten() {
             let origin = origins.of(edit)?;
             let (first, lines) =
                 turns.entry((origin.session_id.clone(), origin.prompt.clone())).or_insert((origin.clone(), 0));

@@ -9,6 +9,7 @@ use crate::cache::batch::FileId;
 use crate::formats::quote;
 use crate::text::secrets;
 
+const MENTION: &str = "`obs show ";
 const FRICTION: &str = include_str!("friction.sql");
 
 /// Every text in it has its secrets masked, since observations get committed.
@@ -64,6 +65,16 @@ pub fn find(snapshot: &Snapshot, typed: &str) -> Result<Option<Citation>> {
         return Ok(None);
     }
     cite(connection, &session, &format!("{path}:{line}"), found).map(Some)
+}
+
+/// How an observation's text names a passage or a session.
+pub fn mention(reference: &str) -> String {
+    format!("{MENTION}{reference}`")
+}
+
+/// The refs that a text mentions.
+pub fn cited_refs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(MENTION).skip(1).filter_map(|rest| Some(rest.split_once('`')?.0))
 }
 
 fn places(snapshot: &Snapshot, typed: &str) -> Result<Vec<(FileId, u32)>> {

@@ -1,0 +1,57 @@
+//! The report `outcomes`, and friction per use in `skill-health`.
+
+use super::friction::Script;
+use super::*;
+
+const DAY: u32 = 24 * 60;
+
+/// A use of `deploy` so many days after 2026-03-03.
+fn uses(fixture: &Fixture, day: u32, goes_badly: bool) {
+    let script = Script::new(&format!("s{day}"), day * DAY).asks("ship").loads("deploy");
+    let script = if goes_badly { script.fails("make", "error: no").refused("git push", "wait") } else { script };
+    script.save(fixture);
+}
+
+/// It was fixed on day 40, after five uses in 30 days of which three went badly.
+fn with_a_fix() -> Fixture {
+    let fixture = with_logs();
+    let fields = ["status: actioned", "target: [.claude/skills/deploy/SKILL.md]", "resolved: \"2026-04-12\""];
+    fixture.note(1, "Deploy pushes without asking", &fields, "The deploy skill pushed the branch unasked.");
+    fixture.note(2, "The guide is out of date", &["status: actioned"], "");
+    for (day, goes_badly) in [(9, true), (10, true), (20, true), (21, false), (22, false), (39, true), (40, true)] {
+        uses(&fixture, day, goes_badly);
+    }
+    fixture
+}
+
+fn row(fixture: &Fixture, report: &str, columns: &str) -> String {
+    columns.split(' ').map(|column| fixture.column(column, &[report])).collect::<Vec<_>>().join("|")
+}
+
+#[test]
+fn a_fix_is_measured_once_each_side_has_five_uses() {
+    let fixture = with_a_fix();
+    for day in [41, 42, 43, 70, 71] {
+        uses(&fixture, day, day == 70);
+    }
+    assert_eq!(row(&fixture, "outcomes", "id uses_before uses_after outcome"), "0001|5|4|too few to tell");
+    uses(&fixture, 44, false);
+    assert_eq!(
+        row(&fixture, "outcomes", "friction_per_use_before friction_per_use_after outcome"),
+        "0.6|0.2|per use: friction 0.6 → 0.2, errors 0.6 → 0.2"
+    );
+}
+
+#[test]
+fn only_an_entry_since_the_fix_restates_it() {
+    let fixture = with_a_fix();
+    for (number, date) in [(3, "date: \"2026-04-01\""), (4, "date: \"2026-05-01\"")] {
+        fixture.note(number, "Deploy still pushes without asking", &[date], "It pushed the branch unasked.");
+    }
+    assert_eq!(row(&fixture, "outcomes", "restated_by"), "0004");
+}
+
+#[test]
+fn a_skill_has_its_friction_per_use() {
+    assert_eq!(row(&with_a_fix(), "skill-health", "skill uses friction friction_per_use"), "deploy|7|5|0.71");
+}
