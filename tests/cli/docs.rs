@@ -29,6 +29,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// Every `$ ` line, with the lines that an open quote or a backslash carries it on to.
+#[cfg(unix)]
 fn commands(block: &str) -> Vec<String> {
     let mut commands: Vec<String> = Vec::new();
     let mut open = false;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use crate::fixture::{Fixture, LOG};
+use crate::fixture::Fixture;
 
 const RUSSIAN_IN_WINDOWS_1251: &[u8] = b"\xcf\xf0\xe8\xe2\xe5\xf2";
 const NEW_NOTE: &str = "new observation --title Another --target README.md --area a --body -";
@@ -41,7 +41,7 @@ fn standard_input_may_be_utf16_with_a_mark() {
 #[cfg(unix)]
 #[test]
 fn the_hint_converts_the_file_once_and_keeps_the_original() {
-    let (work, path) = (Fixture::new(), format!("{LOG}/0001-it's $(a) note.md"));
+    let (work, path) = (Fixture::new(), format!("{}/0001-it's $(a) note.md", crate::fixture::LOG));
     let original = b"---\ntitle: Caf\xe9\n---\n";
     work.write(&path, original);
     assert_eq!(work.sql("select title from observations"), "Caf\u{fffd}");

@@ -1,6 +1,5 @@
 //! What `obs set` and `obs new observation` must never lose, alone or beside other writers.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, thread};
 
 use crate::fixture::{Fixture, LOG};
@@ -118,6 +117,7 @@ fn archivers_at_once_lose_and_double_nothing() {
 #[cfg(target_os = "linux")]
 #[test]
 fn entries_appended_during_set_survive() {
+    use std::sync::atomic::{AtomicBool, Ordering};
     let (work, is_over) = (&log_of([1], "OPEN"), &AtomicBool::new(false));
     let appended = thread::scope(|scope| {
         let agent = scope.spawn(|| {
