@@ -23,13 +23,14 @@ pub fn run(bench: &Bench) -> Result<()> {
         fs::create_dir_all(&folder)?;
         (0..FILES_IN_A_FOLDER).try_for_each(|file| fs::write(folder.join(format!("part{file}.rs")), ""))?;
     }
+    fs::write(obs.workspace.join("SKILL.md"), "---\nname: bees\n---\n")?;
     measure::wait_for_disk()?;
 
     let mut command = obs.command(&["watch", "--format=jsonl", "SELECT count(*) AS n FROM skills"]);
     let mut watch = Watch(command.stdout(Stdio::piped()).spawn()?);
     let mut answers = BufReader::new(watch.0.stdout.take().context("no output")?).lines();
     let mut answer = || answers.next().context("`obs watch` ended")?.context("cannot read its answer");
-    agree("the skills at the start", answer()?.as_str(), r#"{"n":0}"#)?;
+    agree("the skills at the start", answer()?.as_str(), r#"{"n":1}"#)?;
 
     let at = |name: String| obs.workspace.join("src/0").join(name);
     table::start(&format!("`obs watch` among {files} files"), &["Change", "CPU time"]);
@@ -39,7 +40,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     watch.time("A renamed folder", |round| fs::rename(at(format!("new{round}")), at(format!("old{round}"))))?;
 
     fs::write(at("old0/SKILL.md".into()), "---\nname: moths\n---\n")?;
-    agree("the skills at the end", answer()?.as_str(), r#"{"n":1}"#)
+    agree("the skills at the end", answer()?.as_str(), r#"{"n":2}"#)
 }
 
 struct Watch(Child);
