@@ -10,6 +10,7 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use super::postings::DocumentId;
 use super::query::Query;
 use super::snippet::{self, Passage};
+use crate::agents::call_text;
 use crate::cache::shapes::damaged;
 use crate::formats::pattern;
 use crate::records::Kind;
@@ -127,7 +128,8 @@ impl Hit {
         let Place { reference, path, project, time, status } = place;
         let kind = id.class().kind();
         let texts = Texts::of(connection, id)?;
-        let Texts { title, line, passages, session_id, role } = if masks_secrets { texts.masked() } else { texts };
+        let Texts { title, line, passages, session_id, role } =
+            if masks_secrets { texts.masked(connection, id)? } else { texts };
         let found = query.and_then(|query| snippet::best(query, &passages, title.as_deref()));
         let (line, snippet, highlights) =
             found.map_or((line, String::new(), Vec::new()), |found| (found.line, found.text, found.highlights));
@@ -181,12 +183,21 @@ struct Texts {
 
 impl Texts {
     /// A snippet could start or end inside a secret, so the whole text is masked first.
-    fn masked(mut self) -> Self {
+    fn masked(mut self, connection: &Connection, id: DocumentId) -> Result<Self> {
+        // A call is shown without the names of its arguments, which may be all that gives a password away.
+        if id.class().kind() == Kind::Transcript {
+            let mut select = connection.prepare_cached(include_str!("sql/call_input.sql"))?;
+            let call: Option<(String, String)> = select.query_row([id.row()], |row| row.try_into()).optional()?;
+            if let Some(((tool, mut input), passage)) = call.zip(self.passages.first_mut()) {
+                secrets::Masker::default().mask_json(&mut input);
+                passage.text = call_text(&tool, &input);
+            }
+        }
         self.title.iter_mut().for_each(secrets::mask_in_place);
         for passage in &mut self.passages {
             passage.text = secrets::mask_keeping_lines(&passage.text).into_owned();
         }
-        self
+        Ok(self)
     }
 
     fn of(connection: &Connection, id: DocumentId) -> Result<Self> {

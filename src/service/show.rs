@@ -31,7 +31,14 @@ impl Service {
 
     /// The same, with only this much of a session. If that is not the default, other records are not looked for.
     pub fn show_part(&self, reference: &str, request: &Request) -> Result<Answer<Vec<Shown>>, Error> {
-        self.answer_or_explain(|snapshot| show(snapshot, reference, request), Vec::is_empty)
+        let mut answer = self.answer_or_explain(|snapshot| show(snapshot, reference, request), Vec::is_empty)?;
+        for shown in answer.value.iter_mut().filter(|_| self.masks_secrets()) {
+            // A conversation is masked as it is read.
+            if let Shown::Record(record) = shown {
+                record.mask_secrets();
+            }
+        }
+        Ok(answer)
     }
 
     /// Some of the one session that a ref means.

@@ -272,3 +272,31 @@ fn each_command_has_a_man_page() {
     assert_says(&fixture.read("man/obs.1"), "obs\\-search");
     assert_says(&fixture.read("man/obs-new-observation.1"), "title");
 }
+
+#[test]
+fn a_long_session_comes_as_its_outline_and_a_long_turn_keeps_its_outcome() {
+    use crate::transcripts::{call, prompt, says, text, with_logs};
+
+    let fixture = with_logs();
+    let mut lines =
+        vec![prompt("abc", 0, "first wish"), says("abc", 1, "DB_PASSWORD=swordfish"), prompt("abc", 2, "more")];
+    lines.extend(
+        (3..100)
+            .map(|minute| call("abc", minute, "Bash", json!({"command": format!("{}\n", "x".repeat(99)).repeat(9)}))),
+    );
+    lines.push(says("abc", 100, "the fix"));
+    fixture.write("logs/abc.jsonl", text(&lines));
+    let mut client = Client::start(&fixture, &[]);
+    let outline = client.call("show", json!({"ref": "abc"})).unwrap();
+    assert!(outline.contains("the fix") && outline.contains("`turns`") && !outline.contains("xxx"), "{outline}");
+    let first = client.call("show", json!({"ref": "abc", "turns": 1})).unwrap();
+    assert!(
+        first.contains("1 secret was masked") && !first.contains("swordfish") && !first.contains("the fix"),
+        "{first}"
+    );
+    let last = client.call("show", json!({"ref": "abc", "turns": "last"})).unwrap();
+    assert!(last.contains("the fix") && last.contains("left out") && !last.contains("[Cut"), "{last}");
+    assert_says(&client.call("show", json!({"ref": "abc", "turns": "3"})).unwrap_err(), "turns 1 to 2");
+    let unmasked = Client::start(&fixture, &["--no-redact"]).call("show", json!({"ref": "abc", "outline": true}));
+    assert_says(&unmasked.unwrap(), "swordfish");
+}

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::links::Links;
 use crate::formats::local_time;
+use crate::text::secrets;
 
 /// Larger JSON stays text: as a tree it would take dozens of times its size in memory.
 const MAX_NESTED_BYTES: usize = 1 << 20;
@@ -76,6 +77,14 @@ impl Record {
         for record in records {
             let key = record.layout.copy_key.map_or("", |column| record.text(column)).to_owned();
             record.is_further_copy = !key.is_empty() && !keys.insert(key);
+        }
+    }
+
+    pub fn mask_secrets(&mut self) {
+        self.columns.values_mut().for_each(secrets::mask_json);
+        for links in self.links.iter_mut().flatten() {
+            links.rows.iter_mut().flat_map(Row::values_mut).for_each(secrets::mask_json);
+            links.lines.iter_mut().for_each(secrets::mask_in_place);
         }
     }
 
@@ -184,10 +193,8 @@ pub fn text<'a>(row: &'a Row, column: &str) -> &'a str {
 /// A value on one line, and no longer than a list can bear.
 pub fn cut(value: &str) -> String {
     const MAX_LENGTH: usize = 200;
-    let mut chars = value.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
-    let mut line: String = chars.by_ref().take(MAX_LENGTH).collect();
-    line.extend(chars.next().map(|_| '…'));
-    line
+    let end = value.char_indices().nth(MAX_LENGTH).map(|(end, _)| secrets::safe_end(value, end));
+    value[..end.unwrap_or(value.len())].replace(char::is_whitespace, " ") + end.map_or("", |_| "…")
 }
 
 fn json(column: &str, value: ValueRef<'_>) -> Value {

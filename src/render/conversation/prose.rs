@@ -54,7 +54,7 @@ fn render(markdown: &str, keeps_break_before: fn(Option<&Event<'_>>) -> bool) ->
     rendered
 }
 
-/// The same Markdown, with a backslash before whatever a viewer must not obey, and with no code block left open.
+/// The same Markdown, with whatever a viewer must not obey escaped, and with no code block left open.
 pub fn defused(markdown: &str) -> String {
     let original = plain(markdown);
     let mut text = original.trim_end().to_owned();
@@ -63,9 +63,7 @@ pub fn defused(markdown: &str) -> String {
         if places.is_empty() {
             return if swallows_what_follows(&text) { fenced(&original, "text") } else { text };
         }
-        let ends = places.iter().copied().chain([text.len()]);
-        let pieces = [0].into_iter().chain(places.iter().copied()).zip(ends).map(|(start, end)| &text[start..end]);
-        text = pieces.collect::<Vec<_>>().join("\\");
+        text = escaped_at(&text, &places);
     }
     fenced(&original, "text")
 }
@@ -90,8 +88,7 @@ fn places_to_escape(text: &str) -> Vec<usize> {
     for (event, bytes) in parser.into_offset_iter() {
         match event {
             Event::Html(_) | Event::InlineHtml(_) => {
-                let brackets = text[bytes.clone()].match_indices('<').map(|(at, _)| bytes.start + at);
-                places.extend(brackets.filter(|&at| !text[..at].ends_with('\\')));
+                places.extend(text[bytes.clone()].match_indices('<').map(|(at, _)| bytes.start + at));
             }
             Event::Start(Tag::Image { .. }) => places.push(bytes.start + "!".len()),
             Event::Start(Tag::Link { link_type, dest_url, .. }) if !is_allowed(link_type, &dest_url) => {
@@ -103,6 +100,17 @@ fn places_to_escape(text: &str) -> Vec<usize> {
     places.sort_unstable();
     places.dedup();
     places
+}
+
+fn escaped_at(text: &str, places: &[usize]) -> String {
+    let (mut escaped, mut done) = (String::new(), 0);
+    for &at in places {
+        // Not every viewer knows a backslash before an angle bracket.
+        let is_angle = text[at..].starts_with('<');
+        escaped.extend([&text[done..at], if is_angle { "&lt;" } else { "\\" }]);
+        done = at + usize::from(is_angle);
+    }
+    escaped + &text[done..]
 }
 
 fn swallows_what_follows(text: &str) -> bool {
@@ -152,7 +160,7 @@ mod tests {
     fn ordinary_markdown_is_exported_as_it_is() {
         let text = "# Plan\n\n- **Use** `Vec<u8>`, see [this](https://a.example)\n\n```html\n<b>\n```";
         assert_eq!(defused(text), text);
-        assert_eq!(defused("a Vec<u8> ![x](y)"), r"a Vec\<u8> !\[x](y)");
+        assert_eq!(defused("a Vec<u8> ![x](y)"), r"a Vec&lt;u8> !\[x](y)");
     }
 
     proptest! {

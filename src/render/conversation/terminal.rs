@@ -21,6 +21,7 @@ const INPUT_LINES_AT_EACH_END: usize = 5;
 const DIFF_LINES_AT_EACH_END: usize = 12;
 /// Where no terminal sets a width, an abridged line is cut here.
 const MAX_LINE_WIDTH: usize = 300;
+const CUT_SUBJECT_WIDTH: usize = 100;
 const MIN_ROOM: usize = 16;
 const OUTPUT: &str = "    │ ";
 /// Arguments of up to this many bytes share a line.
@@ -212,7 +213,7 @@ impl Writer<'_> {
         let fits = whole.width() <= room && !subject.trim_end().contains('\n');
         let subject = match (fits, self.detail) {
             (false, Detail::Abridged) => String::new(),
-            _ => format!(" {}", cut(&whole, room)),
+            _ => format!(" {}", cut(&whole, if fits { room } else { room.min(CUT_SUBJECT_WIDTH) })),
         };
         let [name, failure, reference] = [(Ink::Bold, name), (Ink::Removed, failure), (Ink::Faint, reference)]
             .map(|(ink, text)| if text.is_empty() { text } else { ink.on(&text, self.style) });

@@ -3,17 +3,24 @@
 //! A secret is known by its own shape ([`shapes`]) or by the name that it is given ([`named`]). Both read
 //! through JSON's escapes, and a mask holds no quote, so masked JSON is still JSON. Masking twice changes nothing.
 //!
-//! The rules are our own. Those of gitleaks are made for scanning repositories: some two hundred expressions to
-//! compile at each start, which all need a whole token, and none of which knows a short password or one in a URL.
+//! The rules are our own, since no crate has a set that fits. `leakguard` has no rule for a value that only its name
+//! gives away. The rules of gitleaks, Kingfisher and ripsecrets come inside scanners of repositories. Such rules
+//! are made for whole tokens in plain files, whereas transcripts hold short passwords, JSON's escapes and cut text.
 
+mod masker;
 mod named;
 mod shapes;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use regex::Regex;
 use serde_json::Value;
+
+pub use masker::Masker;
 
 /// What stands in place of a secret. It has no space, so that wrapping and snippets keep it whole.
 pub const MASK: &str = "[masked-secret]";
@@ -21,12 +28,12 @@ pub const MASK: &str = "[masked-secret]";
 /// The text with a [`MASK`] for each secret. Call this before cutting the text, since the rest of a secret
 /// cannot be told without its start.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    replace(text, |_| 0)
+    replace(text, find, |_| 0)
 }
 
 /// [`mask`], leaving every line at its number.
 pub fn mask_keeping_lines(text: &str) -> Cow<'_, str> {
-    replace(text, |secret| secret.matches('\n').count())
+    replace(text, find, |secret| secret.matches('\n').count())
 }
 
 /// Masks every string in a JSON value.
@@ -45,48 +52,15 @@ pub fn mask_in_place(text: &mut String) {
     }
 }
 
-/// Masks several texts, and counts each secret once however often they repeat it.
-#[derive(Default)]
-pub struct Masker {
-    seen: HashSet<String>,
-}
-
-impl Masker {
-    pub fn mask(&mut self, text: &mut String) {
-        let note = |secret: &str| {
-            self.seen.insert(secret.to_owned());
-            0
-        };
-        if let Cow::Owned(masked) = replace(text, note) {
-            *text = masked;
-        }
-    }
-
-    /// For a text that may be JSON. Its strings are masked as they will be shown, without their escapes, and
-    /// then the whole is, for the secrets that only a member's name gives away.
-    pub fn mask_json(&mut self, text: &mut String) {
-        if let Ok(original) = serde_json::from_str::<Value>(text) {
-            let mut value = original.clone();
-            self.mask_strings(&mut value);
-            if value != original {
-                *text = value.to_string();
-            }
-        }
-        self.mask(text);
-    }
-
-    fn mask_strings(&mut self, value: &mut Value) {
-        match value {
-            Value::String(text) => self.mask(text),
-            Value::Array(values) => values.iter_mut().for_each(|value| self.mask_strings(value)),
-            Value::Object(members) => members.values_mut().for_each(|value| self.mask_strings(value)),
-            _ => {}
-        }
-    }
-
-    pub fn count(&self) -> usize {
-        self.seen.len()
-    }
+/// Where to cut a text so that at most `end` bytes are left, and no part of a secret. This is for a text that is cut
+/// whether or not it will be masked, such as a title.
+pub fn safe_end(text: &str, end: usize) -> usize {
+    let (before, after) = text.split_at(end);
+    let word = [before.rsplit(' ').next(), after.split(' ').next()].map(Option::unwrap_or_default).concat();
+    // Compiling the rules takes longer than most syncs, and most cuts fall in an ordinary word.
+    let is_ordinary = word.trim_end_matches(['.', ',']).bytes().all(|byte| byte.is_ascii_lowercase());
+    let split = if is_ordinary { None } else { find(text).into_iter().find(|secret| secret.contains(&end)) };
+    split.map_or(end, |secret| secret.start)
 }
 
 /// How many masks a text shows. Their brackets are not looked for, since some formats escape those.
@@ -105,9 +79,13 @@ pub fn notice(masks: usize) -> String {
 }
 
 /// The bytes of each secret, in order and without overlaps.
-pub fn find(text: &str) -> Vec<Range<usize>> {
+fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = shapes::find(text);
     found.extend(named::find(text));
+    merged(found)
+}
+
+fn merged(mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
     found.sort_unstable_by_key(|secret| secret.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;
@@ -119,10 +97,19 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-fn replace(text: &str, mut line_breaks: impl FnMut(&str) -> usize) -> Cow<'_, str> {
-    let secrets = find(text);
+/// `line_breaks` says how many to put after each secret's mask.
+fn replace(
+    text: &str,
+    find: impl Fn(&str) -> Vec<Range<usize>>,
+    mut line_breaks: impl FnMut(&str) -> usize,
+) -> Cow<'_, str> {
+    // `grep --color` puts colours between a name and its value, or inside a token. They are dropped when shown.
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;:]*[mK]").expect("the rule is valid"));
+    let original = text;
+    let text = if text.contains('\x1b') { COLOUR.replace_all(text, "") } else { text.into() };
+    let secrets = find(&text);
     if secrets.is_empty() {
-        return text.into();
+        return original.into();
     }
     let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
     for secret in secrets {
@@ -162,4 +149,9 @@ fn is_random(text: &str) -> bool {
                 || (before.is_ascii_lowercase() && after.is_ascii_uppercase()))
     };
     text.as_bytes().windows(2).filter(changes).count() * 4 >= text.len().max(8)
+}
+
+/// A commit's hash, a digest or a UUID.
+fn is_id(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }

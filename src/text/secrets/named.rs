@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{is_placeholder, is_random};
+use super::{is_id, is_placeholder, is_random};
 
 /// The telling end of a name, and what stands between it and its value.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -93,7 +93,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         let Some(meaning) = meaning(name, word.as_str()).filter(|_| operator.as_str() != " " || is_flag) else {
             continue;
         };
-        let (bytes, is_quoted) = value_at(text, from);
+        let line = line_of_settings(text, word.end() - name.len()..word.end());
+        let (bytes, is_quoted) = line.map_or_else(|| value_at(text, from), |value| (value, true));
         // What follows a quoted name without quotes is a number or a variable.
         if !is_quoted && text[..operator.start()].ends_with(['"', '\'', ']']) {
             continue;
@@ -132,6 +133,17 @@ fn meaning(name: &str, word: &str) -> Option<Meaning> {
         "key" | "token" if !QUALIFIERS.iter().any(|word| start.contains(word)) => Some(Meaning::Ambiguous),
         _ => Some(Meaning::Credential),
     }
+}
+
+/// The value in a whole line `NAME=value`, as of a `.env` file. It is as good as quoted: any mark may be part of it.
+fn line_of_settings(text: &str, name: Range<usize>) -> Option<Range<usize>> {
+    let before = text[..name.start].trim_end_matches("export ");
+    let starts_line = before.is_empty() || before.ends_with(['\n', '\t', '→']);
+    let rest = text[name.end..].strip_prefix('=').filter(|_| starts_line && is_constant(&text[name.clone()]))?;
+    let value = rest[..rest.floor_char_boundary(MAX_QUOTED_BYTES)].lines().next()?;
+    let is_plain = !value.contains([' ', '"', '\'', '`', '\\']) && !value.ends_with([',', ';']);
+    (is_plain && value.len() < MAX_QUOTED_BYTES / 2 && !is_constant_name(value))
+        .then_some(name.end + 1..name.end + 1 + value.len())
 }
 
 /// The bytes of the value that starts here, and whether it is in quotes.
@@ -219,9 +231,4 @@ fn is_constant(name: &str) -> bool {
 /// Such as `OPENAI_API_KEY`, which says where a secret is.
 fn is_constant_name(value: &str) -> bool {
     value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_')
-}
-
-/// A commit's hash, a digest or a UUID.
-fn is_id(value: &str) -> bool {
-    value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }

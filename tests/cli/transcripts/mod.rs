@@ -6,6 +6,7 @@ mod citing;
 mod claude;
 mod codex;
 mod codex_calls;
+mod conversation;
 mod cost;
 mod edits;
 mod folders;
@@ -17,6 +18,8 @@ mod prompts;
 mod property;
 mod reading;
 mod recall;
+mod resume;
+mod sharing;
 mod themes;
 mod time;
 mod week;
@@ -63,6 +66,15 @@ fn reply(session: &str, minute: u32, id: &str, output: u32) -> Value {
     let usage = json!({"input_tokens": 10, "cache_read_input_tokens": 100, "output_tokens": output});
     let content = json!([{"type": "text", "text": format!("reply{minute}")}]);
     claude_line("assistant", session, minute, json!({"id": id, "model": "opus", "content": content, "usage": usage}))
+}
+
+pub fn says(session: &str, minute: u32, text: &str) -> Value {
+    claude_line(
+        "assistant",
+        session,
+        minute,
+        json!({"id": format!("m{minute}"), "content": [{"type": "text", "text": text}]}),
+    )
 }
 
 pub fn call(session: &str, minute: u32, tool: &str, input: Value) -> Value {

@@ -13,7 +13,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
-use rusqlite::Connection;
 use serde::Serialize;
 
 use super::changes::line_hash;
@@ -21,6 +20,7 @@ use super::folders::Resolver;
 use super::paths::Base;
 use crate::cache::Snapshot;
 use crate::formats::decode::decode;
+use crate::text::secrets;
 use attribution::{File, Line, attribute};
 use edits::{Edit, Edits};
 
@@ -73,11 +73,13 @@ pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
     let paths = [Some(place.path.as_str()), in_workspace.as_deref()].into_iter().flatten().collect();
     let found = attribute(&File { lines, paths, project: place.project.as_deref() }, &edits);
 
-    let mut origins = Origins::new(&snapshot.connection);
+    let mut origins = Origins::new(snapshot);
     let blamed = |((line, text), edit): ((usize, &str), Option<&Edit>)| {
         Ok(BlamedLine { line, text: text.to_owned(), origin: edit.map(|edit| origins.of(edit)).transpose()? })
     };
-    (1..).zip(texts).zip(found).map(blamed).collect()
+    // A private key has to be seen whole, so the file is masked before it is split into lines.
+    let shown = if snapshot.masks_secrets { secrets::mask_keeping_lines(&text) } else { (&*text).into() };
+    (1..).zip(shown.lines().chain(std::iter::repeat(""))).zip(found).map(blamed).collect()
 }
 
 /// Where a file is, in the terms of `edits`.
@@ -102,19 +104,21 @@ impl Place {
 
 /// Looks each edit's origin up once.
 struct Origins<'c> {
-    connection: &'c Connection,
+    snapshot: &'c Snapshot,
     known: HashMap<i64, Origin>,
 }
 
 impl<'c> Origins<'c> {
-    fn new(connection: &'c Connection) -> Self {
-        Self { connection, known: HashMap::default() }
+    fn new(snapshot: &'c Snapshot) -> Self {
+        Self { snapshot, known: HashMap::default() }
     }
 
     fn of(&mut self, edit: &Edit) -> Result<Origin> {
         if !self.known.contains_key(&edit.fact) {
-            let mut select = self.connection.prepare_cached(include_str!("sql/origin.sql"))?;
-            let (reference, short_ref, time, prompt) = select.query_row([edit.fact], |row| row.try_into())?;
+            let mut select = self.snapshot.connection.prepare_cached(include_str!("sql/origin.sql"))?;
+            let (reference, short_ref, time, mut prompt): (_, _, _, Option<String>) =
+                select.query_row([edit.fact], |row| row.try_into())?;
+            prompt.iter_mut().filter(|_| self.snapshot.masks_secrets).for_each(secrets::mask_in_place);
             self.known
                 .insert(edit.fact, Origin { session_id: edit.session.clone(), reference, short_ref, time, prompt });
         }

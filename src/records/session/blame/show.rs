@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use super::attribution::{File, Line, attribute};
@@ -79,7 +78,7 @@ pub fn commit(snapshot: &Snapshot, revision: &str) -> Result<Option<Record>> {
     let Some(commit) = is_revision.then(|| git::commit(root, revision).ok()).flatten().flatten() else {
         return Ok(None);
     };
-    let turns = turns_behind(connection, &commit, place.project.as_deref())?;
+    let turns = turns_behind(snapshot, &commit, place.project.as_deref())?;
     let columns = object(json!({
         "ref": commit.hash,
         "title": commit.subject,
@@ -105,9 +104,9 @@ pub fn commit(snapshot: &Snapshot, revision: &str) -> Result<Option<Record>> {
 
 /// Each prompt that led to some of a commit's lines, as its first such edit, with how many lines. The oldest
 /// comes first.
-fn turns_behind(connection: &Connection, commit: &Commit, project: Option<&str>) -> Result<Vec<(Origin, usize)>> {
+fn turns_behind(snapshot: &Snapshot, commit: &Commit, project: Option<&str>) -> Result<Vec<(Origin, usize)>> {
     let hashes = commit.files.iter().flat_map(|(_, added)| added).map(|text| line_hash(text));
-    let (edits, mut origins) = (Edits::adding(connection, &hashes.collect())?, Origins::new(connection));
+    let (edits, mut origins) = (Edits::adding(&snapshot.connection, &hashes.collect())?, Origins::new(snapshot));
     let mut turns: BTreeMap<(String, Option<String>), (Origin, usize)> = BTreeMap::new();
     for (path, added) in &commit.files {
         let Commit { authored, committed, .. } = *commit;

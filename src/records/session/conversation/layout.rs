@@ -165,9 +165,11 @@ impl Layout {
             };
             let calls = calls_of.get(agent.as_str()).into_iter().flatten().copied().filter(can_host);
             let host = self.last_before(calls, slot).unwrap_or_else(|| {
-                let hosts = main.iter().copied().filter(|&host| self.slots[host].kind != PassageKind::Result);
-                *beginnings.entry(agent.clone()).or_insert_with(|| self.last_before(hosts, slot).unwrap_or(main[0]))
+                // Old files of Claude Code have one name for all sub-agents, so each task starts afresh.
+                let known = beginnings.get(&agent).copied().filter(|_| slot.kind != PassageKind::Instruction);
+                known.unwrap_or_else(|| self.beginning(index, main))
             });
+            beginnings.insert(agent.clone(), host);
             let (turn, depth) = (self.slots[host].turn, self.slots[host].depth + 1);
             (self.slots[index].turn, self.slots[index].depth) = (turn, depth);
             self.turns.entry(turn).or_default().summary.messages += 1;
@@ -177,6 +179,14 @@ impl Layout {
                 None => runs.push(Run { agent, slots: vec![index] }),
             }
         }
+    }
+
+    /// The message at which the main conversation was when a sub-agent wrote this one.
+    fn beginning(&self, index: usize, main: &[usize]) -> usize {
+        let slot = &self.slots[index];
+        let hosts = main.iter().copied().filter(|&host| self.slots[host].kind != PassageKind::Result);
+        let in_its_file = hosts.clone().rfind(|&host| host < index && self.slots[host].file == slot.file);
+        in_its_file.or_else(|| self.last_before(hosts, slot)).unwrap_or(main[0])
     }
 
     /// The last of these messages that is no later than `slot`, else the first.

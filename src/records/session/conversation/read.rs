@@ -30,6 +30,7 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
     let connection = &snapshot.connection;
     let files = File::all(connection, &target.session)?;
     let head = head(snapshot, &target.session, &files)?;
+    let mut title = head.title.clone();
     let layout = Layout::load(connection, &target.session, &files)?;
     let (line, focus, named) = match &target.within {
         Some(Within::Line(place)) => (Some(place.line), layout.at(*place), layout.around(*place)),
@@ -52,24 +53,26 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
     let masker = snapshot.masks_secrets.then(Masker::default);
     let mut reader = Reader { connection, head: &head, layout: &layout, request, extent, masker, focus: None };
     reader.focus = focus.map(|index| reader.line_of(index)).transpose()?;
-    let outlined = layout.turns.iter().filter(|(number, _)| extent != Extent::Outline || numbers.contains(number));
-    let outline = outlined.map(|(_, turn)| reader.summary(turn)).collect::<Result<Vec<_>>>()?;
     let chosen = match extent {
         Extent::Head | Extent::Outline => Vec::new(),
-        Extent::Turns => whole_turns(&layout, numbers, request.max_messages),
+        Extent::Turns => whole_turns(&layout, numbers.clone(), request.max_messages),
         Extent::Passage | Extent::SubAgent => by_turn(&layout, &named),
     };
-    if extent != Extent::Outline {
-        // Only the secrets of the chosen turns are counted.
-        reader.masker = snapshot.masks_secrets.then(Masker::default);
+    let chosen = chosen.iter().map(|(number, slots)| Ok((*number, reader.entries(slots)?)));
+    let chosen = chosen.collect::<Result<Vec<_>>>()?;
+    // The outline comes second: its secrets must not be counted for the turns, and theirs must be known in it.
+    let masked_in_turns = reader.masker.as_ref().map(Masker::count);
+    let outlined = layout.turns.iter().filter(|(number, _)| extent != Extent::Outline || numbers.contains(number));
+    let outline = outlined.map(|(_, turn)| reader.summary(turn)).collect::<Result<Vec<_>>>()?;
+    let masked = if extent == Extent::Outline { reader.masker.as_ref().map(Masker::count) } else { masked_in_turns };
+    let summary = |number| outline.iter().find(|summary| summary.number == number).cloned().unwrap_or_default();
+    let turns: Vec<Turn> =
+        chosen.into_iter().map(|(number, entries)| Turn { summary: summary(number), entries }).collect();
+    if let Some(masker) = &mut reader.masker {
+        // A first prompt may hold a password that only a later message names as one.
+        title.iter_mut().for_each(|title| masker.mask(title));
     }
-    let mut turns = Vec::new();
-    for (number, slots) in chosen {
-        let summary = outline.iter().find(|summary| summary.number == number).cloned().unwrap_or_default();
-        turns.push(Turn { summary, entries: reader.entries(&slots)? });
-    }
-    let masked = reader.masker.map(|masker| masker.count());
-    Ok(Conversation { head, extent, outline, turns, line, masked })
+    Ok(Conversation { head: Head { title, ..head }, extent, outline, turns, line, masked })
 }
 
 fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {

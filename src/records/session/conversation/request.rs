@@ -38,7 +38,7 @@ impl TurnRange {
     /// A range may end after the session does, but must hold one of its turns.
     pub(super) fn among(self, known: RangeInclusive<u32>) -> Result<RangeInclusive<u32>, Error> {
         let [first, last] = [self.first, self.last].map(|number| number.unwrap_or(*known.end()));
-        if first <= *known.end() && last >= *known.start() {
+        if first <= last && first <= *known.end() && last >= *known.start() {
             return Ok(first..=last);
         }
         let has = match *known.end() {

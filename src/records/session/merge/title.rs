@@ -4,6 +4,7 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::agents::PassageKind;
+use crate::text::secrets;
 
 const MAX_CHARACTERS: usize = 120;
 
@@ -27,9 +28,10 @@ pub fn title(connection: &Connection, session: &str, first_prompt: Option<&str>)
 /// One line of limited length.
 fn shorten(title: &str) -> String {
     let line = title.split_whitespace().take(MAX_CHARACTERS).collect::<Vec<_>>().join(" ");
-    if line.chars().nth(MAX_CHARACTERS).is_some() {
-        line.chars().take(MAX_CHARACTERS - 1).chain(['…']).collect()
-    } else {
-        line
+    match line.char_indices().nth(MAX_CHARACTERS - 1) {
+        Some((end, _)) if line[end..].chars().nth(1).is_some() => {
+            format!("{}…", &line[..secrets::safe_end(&line, end)])
+        }
+        _ => line,
     }
 }
