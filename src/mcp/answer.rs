@@ -1,6 +1,6 @@
 //! What a tool says: text that is capped in size, and notes about it.
 
-use std::io;
+use std::io::{self, Write};
 
 use super::worded;
 use crate::render::{Format, Style, plain};
@@ -39,6 +39,17 @@ impl Answer {
         self.bytes.len() > MAX_BYTES
     }
 
+    /// Writes a text whose end matters as much as its start, so that it is the middle that does not fit.
+    pub fn write_both_ends(&mut self, text: &str, advice: &str) -> io::Result<()> {
+        const EACH_END: usize = MAX_BYTES / 2 - 50;
+        if text.len() <= MAX_BYTES {
+            return self.write_all(text.as_bytes());
+        }
+        let (head, tail) = (text.floor_char_boundary(EACH_END), text.ceil_char_boundary(text.len() - EACH_END));
+        self.note(format!("[Cut: the answer is truncated in the middle, to {MAX_BYTES} bytes. {advice}]"));
+        write!(self, "{}\n[… {} bytes left out …]\n{}", &text[..head], tail - head, &text[tail..])
+    }
+
     /// If the text is cut, says so, with this advice.
     pub fn advising(mut self, advice: &str) -> Self {
         if self.is_cut() {
@@ -58,7 +69,7 @@ impl Answer {
     }
 }
 
-impl io::Write for Answer {
+impl Write for Answer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.bytes.extend(bytes.iter().take(MAX_BYTES + 1 - self.bytes.len()));
         Ok(bytes.len())
@@ -87,8 +98,6 @@ pub fn shortened(message: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     fn blocks(text: &str) -> Vec<String> {

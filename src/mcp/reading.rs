@@ -11,7 +11,7 @@ use super::tools::Tool;
 use super::{Answer, Server};
 use crate::records::session::conversation::{Conversation, Extent, Part, Request};
 use crate::render::conversation::terminal::{self, Detail};
-use crate::render::{self, Format};
+use crate::render::{self, Format, Style};
 use crate::service::{Service, Shown};
 
 #[derive(Deserialize, JsonSchema)]
@@ -76,28 +76,34 @@ impl Tool for Show {
 
 /// An outcome stands at the end, so it is better to say less of everything than to be cut before it.
 fn write_to_fit(answer: &mut Answer, mut conversation: Conversation, part: Part) -> Result<()> {
-    let text = |conversation: &Conversation, detail| {
+    const NARROW: Option<usize> = Some(100);
+    let text = |conversation: &Conversation, detail, width| {
         let mut text = Vec::new();
-        terminal::write(&mut text, style(Format::Table), conversation, detail).map(|()| text)
+        terminal::write(&mut text, Style { width, ..style(Format::Table) }, conversation, detail)?;
+        anyhow::Ok(String::from_utf8(text)?)
     };
-    let mut shown = text(&conversation, Detail::Abridged)?;
-    if shown.len() <= MAX_BYTES || !matches!(conversation.extent, Extent::Turns | Extent::SubAgent) {
-        return Ok(answer.write_all(&shown)?);
-    }
-    if part == Part::Named && conversation.extent == Extent::Turns && conversation.turns.len() > 1 {
+    let mut shown = text(&conversation, Detail::Abridged, None)?;
+    let is_whole_session = part == Part::Named && conversation.extent == Extent::Turns;
+    if shown.len() > MAX_BYTES && is_whole_session && conversation.turns.len() > 1 {
         conversation.extent = Extent::Outline;
         conversation.turns.clear();
         answer.note("The session is long, so this is its outline. Read on with `turns`: `3`, `3-5` or `last`.");
-        return Ok(answer.write_all(&text(&conversation, Detail::Abridged)?)?);
+        shown = text(&conversation, Detail::Abridged, None)?;
     }
-    shown = text(&conversation, Detail::Headings)?;
-    if shown.len() <= MAX_BYTES {
-        answer.note("To fit, thinking and the output of calls are left out. Show a call's ref to read all of it.");
-    } else {
-        shown = text(&conversation, Detail::Prose)?;
-        answer.note("To fit, thinking and calls are left out. Ask for fewer `turns`, or `search` within the session.");
+    if shown.len() > MAX_BYTES && conversation.extent == Extent::Outline {
+        shown = text(&conversation, Detail::Abridged, NARROW)?;
+    } else if shown.len() > MAX_BYTES && conversation.extent != Extent::Passage {
+        shown = text(&conversation, Detail::Headings, None)?;
+        if shown.len() <= MAX_BYTES {
+            answer.note("To fit, thinking and the output of calls are left out. Show a call's ref to read all of it.");
+        } else {
+            shown = text(&conversation, Detail::Prose, None)?;
+            answer.note(
+                "To fit, thinking and calls are left out. Ask for fewer `turns`, or `search` within the session.",
+            );
+        }
     }
-    Ok(answer.write_all(&shown)?)
+    Ok(answer.write_both_ends(&shown, Show::IF_CUT)?)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -297,6 +297,9 @@ fn a_long_session_comes_as_its_outline_and_a_long_turn_keeps_its_outcome() {
     let last = client.call("show", json!({"ref": "abc", "turns": "last"})).unwrap();
     assert!(last.contains("the fix") && last.contains("left out") && !last.contains("[Cut"), "{last}");
     assert_says(&client.call("show", json!({"ref": "abc", "turns": "3"})).unwrap_err(), "turns 1 to 2");
+    fixture.append("logs/abc.jsonl", text(&[prompt("abc", 101, &"a log\n".repeat(9000)), says("abc", 102, "the end")]));
+    let pasted = client.call("show", json!({"ref": "abc", "turns": 3})).unwrap();
+    assert!(pasted.contains("the end") && pasted.contains("bytes left out") && pasted.len() < 31_000);
     let unmasked = Client::start(&fixture, &["--no-redact"]).call("show", json!({"ref": "abc", "outline": true}));
     assert_says(&unmasked.unwrap(), "swordfish");
 }

@@ -37,11 +37,11 @@ pub fn mask_keeping_lines(text: &str) -> Cow<'_, str> {
 }
 
 /// Masks every string in a JSON value.
-pub fn mask_json(value: &mut serde_json::Value) {
+pub fn mask_json(value: &mut Value) {
     match value {
-        serde_json::Value::String(text) => mask_in_place(text),
-        serde_json::Value::Array(values) => values.iter_mut().for_each(mask_json),
-        serde_json::Value::Object(members) => members.values_mut().for_each(mask_json),
+        Value::String(text) => mask_in_place(text),
+        Value::Array(values) => values.iter_mut().for_each(mask_json),
+        Value::Object(members) => members.values_mut().for_each(mask_json),
         _ => {}
     }
 }

@@ -10,15 +10,14 @@ fn the_agent_runs_in_the_sessions_folder_and_no_shell_reads_the_id() {
 
     let (fixture, id) = (with_logs(), "abc; $(touch x)");
     let folder = fixture.root.join("it's here");
-    fixture.write("logs/a.jsonl", text(&[with(prompt(id, 0, "go"), json!({"cwd": folder}))]));
+    fixture.write("logs/a.jsonl", text(&[codex_line("session_meta", 0, json!({"id": id, "cwd": folder}))]));
+    fixture.append("logs/a.jsonl", text(&codex_turn(1, 1, "go")));
     let resume = || finish(fixture.command(&["resume", "abc"]).env("PATH", fixture.root.join("bin")), "");
     assert!(resume().exits(2).err.contains("it's here, which is not a folder"));
     std::fs::create_dir(&folder).unwrap();
-    assert!(resume().exits(2).err.contains("`claude` is not on the PATH"));
+    assert!(resume().exits(2).err.contains("`codex` is not on the PATH"));
 
-    // A file that was just written may be busy, so the script is read by a shell that stands in for the agent.
-    fixture.write("logs/a.jsonl", text(&[codex_line("session_meta", 0, json!({"id": id, "cwd": folder}))]));
-    fixture.append("logs/a.jsonl", text(&codex_turn(1, 1, "go")));
+    // With a shell in the agent's place, `codex resume ID` runs the script `resume` of the session's folder.
     symlink("/bin/sh", fixture.prepare("bin/codex")).unwrap();
     fixture.write("it's here/resume", "printf '%s|' \"${PWD##*/}\" \"$@\"; exit 7");
     assert_eq!(resume().exits(7).out, format!("it's here|{id}|"));

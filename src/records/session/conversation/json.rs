@@ -31,7 +31,7 @@ struct Flat<'a> {
     tool: Option<&'a str>,
     command: Option<&'a str>,
     is_error: u8,
-    text: &'a str,
+    text: Option<&'a str>,
     turn: u32,
 }
 
@@ -69,7 +69,7 @@ fn flat((message, turn): (&Message, u32)) -> Flat<'_> {
         tool: message.tool.as_deref(),
         command: message.command.as_deref(),
         is_error: message.is_error.into(),
-        text: &message.text,
+        text: Some(message.text.as_str()).filter(|text| !text.is_empty()),
         turn,
     }
 }
