@@ -9,7 +9,9 @@ CREATE TABLE _state (
   build TEXT NOT NULL,        -- The program and schema that wrote the cache.
   fingerprint INTEGER,        -- The sum of all stamps. NULL while a file has to be read again.
   next_document INTEGER NOT NULL,
-  documents INTEGER NOT NULL  -- How many are in the search index.
+  documents INTEGER NOT NULL, -- How many are in the search index.
+  scan_began INTEGER NOT NULL DEFAULT 0, -- When the scan behind the last update began,
+  scan_places INTEGER NOT NULL DEFAULT 0 -- and a hash of where it looked.
 );
 
 -- The units that the cache mirrors: files, and the parts of a container, whose path is `FILE#KEY`.
@@ -27,6 +29,8 @@ CREATE TABLE _files (
 );
 -- Finding a changed file, and filtering any view by path.
 CREATE UNIQUE INDEX _files_path ON _files (path);
+-- Comparing the stamps with a listing, without reading the cursors.
+CREATE INDEX _files_stamp ON _files (stamp);
 -- The counts of `obs index` and `obs status`.
 CREATE INDEX _files_kind ON _files (kind, size) WHERE listed;
 

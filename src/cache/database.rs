@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::failure::code;
 use super::location::Location;
 use super::schema;
-use crate::workspace::Workspace;
+use crate::workspace::{Listing, Workspace};
 
 /// The lock file keeps writers apart, so SQLite is busy only while a reader that closes last
 /// checkpoints, or one that opens first recovers after a crash.
@@ -49,6 +50,23 @@ pub struct State {
     pub fingerprint: Option<i64>,
     pub next_document: i64,
     pub documents: i64,
+    pub scanned: Scanned,
+}
+
+/// The scan behind the last update, so that those who waited for that need not make another.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scanned {
+    /// In nanoseconds since 1970.
+    pub began: i64,
+    /// A hash of where it looked. Processes with different environments can share a cache.
+    pub places: i64,
+}
+
+impl Scanned {
+    pub fn of(listing: &Listing) -> Self {
+        let hashes = listing.linked.iter().map(|path| xxh3_64(path.as_os_str().as_encoded_bytes()));
+        Self { began: listing.began, places: hashes.fold(0, u64::wrapping_add) as i64 }
+    }
 }
 
 impl State {
@@ -57,9 +75,11 @@ impl State {
         if version(connection)? != Some(schema::VERSION) {
             return Ok(None);
         }
-        let select = "SELECT fingerprint, next_document, documents FROM _state WHERE workspace = ? AND build = ?";
+        let select = "SELECT fingerprint, next_document, documents, scan_began, scan_places FROM _state
+            WHERE workspace = ? AND build = ?";
         let state = connection.query_row(select, [root(workspace), schema::build()], |row| {
-            Ok(Self { fingerprint: row.get(0)?, next_document: row.get(1)?, documents: row.get(2)? })
+            let (fingerprint, next_document, documents, began, places) = row.try_into()?;
+            Ok(Self { fingerprint, next_document, documents, scanned: Scanned { began, places } })
         });
         match state.optional() {
             // A build that was cut short may not have made the table.
@@ -77,8 +97,10 @@ impl State {
     }
 
     pub fn update(&self, connection: &Connection) -> Result<()> {
-        let values = params![self.fingerprint, self.next_document, self.documents];
-        connection.execute("UPDATE _state SET fingerprint = ?, next_document = ?, documents = ?", values)?;
+        let Self { fingerprint, next_document, documents, scanned } = self;
+        let update =
+            "UPDATE _state SET fingerprint = ?, next_document = ?, documents = ?, scan_began = ?, scan_places = ?";
+        connection.execute(update, params![fingerprint, next_document, documents, scanned.began, scanned.places])?;
         Ok(())
     }
 }

@@ -1,16 +1,15 @@
 //! Streaming a JSONL file to its reader, from where the last sync stopped if it can.
 //!
-//! These files are not reliably append-only: a line in the middle can be edited in place. So a sync
-//! goes on at an offset only if the bytes before it still have the same hash.
+//! A sync goes on at an offset only if [the bytes before it are the same](super::prefix).
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
 
 use super::kind::{LineReader, Verdict};
 use super::plan::Task;
+use super::prefix::{Hasher, Shortcut};
 use super::read::{Outbox, Reading, Summary};
 use crate::formats::Problem;
 use crate::formats::decode::{decode, has_utf16_bom};
@@ -34,6 +33,8 @@ struct Cursor {
     /// The reader wanted no more of this file.
     declined: bool,
     state: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shortcut: Option<Shortcut>,
 }
 
 pub fn read<'a, 'r>(
@@ -43,7 +44,6 @@ pub fn read<'a, 'r>(
     outbox: &mut Outbox<'a, '_>,
 ) -> io::Result<Reading> {
     let mut input = BufReader::with_capacity(BUFFER.min(task.entry.stat.size as usize + 1), file);
-    let mut hasher = Xxh3::with_seed(task.entry.place);
     let compressed = task.entry.path.ends_with(".zst");
     if compressed || has_utf16_bom(input.fill_buf()?) {
         outbox.delivery.bytes += task.entry.stat.size;
@@ -59,10 +59,11 @@ pub fn read<'a, 'r>(
             return Ok(Reading::Read(Summary::of(Verdict::Records)));
         };
         problem.iter().for_each(|problem| outbox.delivery.batch.problem(problem));
-        let stream = Stream { reader: new_reader(None), cursor: Cursor::default(), hasher, counted: false };
-        return Ok(Reading::Read(Summary { hash: None, cursor: None, ..stream.run(unpacked, outbox) }));
+        let (cursor, hasher) = (Cursor::default(), Hasher::new(task.entry));
+        let mut stream = Stream { reader: new_reader(None), cursor, hasher, counted: false };
+        return Ok(Reading::Read(stream.run(unpacked, outbox).unwrap_or_else(|failed| failed)));
     }
-    let cursor = resume(task, &mut input, &mut hasher)?;
+    let (cursor, hasher) = resume(task, &mut input)?;
     outbox.delivery.bytes += cursor.bytes;
     if cursor.declined || (cursor.bytes > 0 && !cursor.tail && input.fill_buf()?.is_empty()) {
         return Ok(Reading::Unchanged);
@@ -70,30 +71,35 @@ pub fn read<'a, 'r>(
     let from_line = if cursor.lines == 0 { 0 } else { cursor.lines.saturating_add(1) };
     outbox.delivery.batch.problems = cursor.problems;
     outbox.replace(task, from_line);
-    let stream = Stream { reader: new_reader(cursor.state.as_deref()), cursor, hasher, counted: true };
-    Ok(Reading::Read(Summary { from_line, ..stream.run(input, outbox) }))
+    let mut stream = Stream { reader: new_reader(cursor.state.as_deref()), cursor, hasher, counted: true };
+    let summary = match stream.run(&mut input, outbox) {
+        Ok(summary) => {
+            let cursor = Cursor { shortcut: stream.hasher.shortcut(task.entry, input.get_ref()), ..stream.cursor };
+            Summary { hash: Some(stream.hasher.digest()), cursor: serde_json::to_string(&cursor).ok(), ..summary }
+        }
+        Err(failed) => failed,
+    };
+    Ok(Reading::Read(Summary { from_line, ..summary }))
 }
 
-/// Leaves `input` and `hasher` after the lines that need no reading again.
-fn resume(task: &Task<'_>, input: &mut BufReader<File>, hasher: &mut Xxh3) -> io::Result<Cursor> {
+/// Leaves `input` after the lines that need no reading again, and gives their hash.
+fn resume(task: &Task<'_>, input: &mut BufReader<File>) -> io::Result<(Cursor, Hasher)> {
     // A second reading, with a context, starts from the top.
     let known = task.known.as_ref().filter(|_| task.context.is_none());
     let cursor = known.and_then(|known| serde_json::from_str::<Cursor>(known.cursor.as_ref()?).ok());
-    let Some(cursor) = cursor.filter(|cursor| cursor.lines > 0 && cursor.bytes <= task.entry.stat.size) else {
-        return Ok(Cursor::default());
-    };
-    let mut prefix = input.by_ref().take(cursor.bytes);
-    while let chunk @ [_, ..] = prefix.fill_buf()? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        prefix.consume(length);
+    if let Some((known, cursor)) = known.zip(cursor).filter(|(_, cursor)| cursor.lines > 0) {
+        // The listed size can be behind the cursor, if another sync has read on since the file was listed.
+        let size = input.get_ref().metadata()?.len();
+        let has_grown = task.entry.stat.size != known.size && size >= known.size;
+        if cursor.bytes <= size {
+            let hasher = Hasher::of_prefix(task.entry, input, cursor.bytes, cursor.shortcut.filter(|_| has_grown))?;
+            if known.hash == Some(hasher.digest()) {
+                return Ok((cursor, hasher));
+            }
+            input.rewind()?;
+        }
     }
-    if known.and_then(|known| known.hash) == Some(hasher.digest() as i64) {
-        return Ok(cursor);
-    }
-    hasher.reset();
-    input.rewind()?;
-    Ok(Cursor::default())
+    Ok((Cursor::default(), Hasher::new(task.entry)))
 }
 
 /// `None` past the limit. Measuring first is quick, and spares parsing a gigabyte to refuse it.
@@ -125,39 +131,40 @@ struct Stream<'r> {
     reader: Box<dyn LineReader + 'r>,
     cursor: Cursor,
     /// Of the bytes before `cursor`.
-    hasher: Xxh3,
+    hasher: Hasher,
     /// The bytes that it reads are the file's own, and so count as progress.
     counted: bool,
 }
 
 impl Stream<'_> {
-    fn run(mut self, mut input: impl BufRead, outbox: &mut Outbox<'_, '_>) -> Summary {
+    /// Leaves the cursor after the last whole line, unless the file fails to be read.
+    fn run(&mut self, mut input: impl BufRead, outbox: &mut Outbox<'_, '_>) -> Result<Summary, Summary> {
         let mut line = Vec::new();
         while !outbox.closed && !self.cursor.declined {
             let number = self.cursor.lines.saturating_add(1);
-            let (length, too_long) = match self.next_line(&mut input, &mut line) {
-                Ok(read) => read,
-                Err(error) => return outbox.fail(number, &error),
-            };
+            let (length, too_long) =
+                self.next_line(&mut input, &mut line).map_err(|error| outbox.fail(number, &error))?;
             outbox.delivery.bytes += if self.counted { length } else { 0 };
             let terminated = line.pop_if(|byte| *byte == b'\n').is_some();
             // The state has to be the one before an unterminated line, which is read again.
-            let summary = (!terminated).then(|| self.summary(length > 0, outbox));
+            if !terminated {
+                self.save_state(length > 0, outbox);
+            }
             if too_long {
                 outbox.refuse(number, "this line", MAX_LINE_BYTES);
             } else if length > 0 {
                 self.reader.line(number, &line, terminated, &mut outbox.delivery.batch);
             }
-            if let Some(summary) = summary {
-                return Summary { verdict: self.reader.finish(&mut outbox.delivery.batch), ..summary };
+            if !terminated {
+                return Ok(Summary::of(self.reader.finish(&mut outbox.delivery.batch)));
             }
             self.cursor.bytes += length;
             self.cursor.lines = number;
             self.cursor.declined = self.reader.declines();
             outbox.send_if_full();
         }
-        let summary = self.summary(false, outbox);
-        Summary { verdict: self.reader.finish(&mut outbox.delivery.batch), ..summary }
+        self.save_state(false, outbox);
+        Ok(Summary::of(self.reader.finish(&mut outbox.delivery.batch)))
     }
 
     /// Reads a line with its LF, and hashes it if it has one. Gives its length, and whether it is too
@@ -187,13 +194,8 @@ impl Stream<'_> {
         Ok((length, true))
     }
 
-    fn summary(&mut self, tail: bool, outbox: &Outbox<'_, '_>) -> Summary {
+    fn save_state(&mut self, tail: bool, outbox: &Outbox<'_, '_>) {
         let problems = if self.cursor.lines == 0 { [0; 2] } else { outbox.delivery.batch.problems };
-        let cursor = Cursor { tail, problems, state: self.reader.state(), ..self.cursor };
-        Summary {
-            hash: Some(self.hasher.digest() as i64),
-            cursor: serde_json::to_string(&cursor).ok(),
-            ..Summary::of(Verdict::Records)
-        }
+        self.cursor = Cursor { tail, problems, state: self.reader.state(), ..self.cursor };
     }
 }

@@ -53,6 +53,11 @@ impl Lock {
         self.acquire(File::try_lock, File::lock, observer)
     }
 
+    /// Takes the lock alone if nobody has it, and says whether it did.
+    pub fn take_at_once(&mut self) -> Result<bool> {
+        self.attempt(File::try_lock)
+    }
+
     pub fn release(&self) {
         // Closing the file releases it in any case.
         let _ = self.file.unlock();
@@ -66,16 +71,25 @@ impl Lock {
     ) -> Result<()> {
         let start = Instant::now();
         while start.elapsed() < PATIENCE {
-            match at_once(&self.file) {
-                Ok(()) => return Ok(()),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
-                Err(TryLockError::Error(error)) => return Err(error).context("cannot lock the cache"),
+            if self.attempt(at_once)? {
+                return Ok(());
             }
-            self.waited = true;
+            std::thread::sleep(Duration::from_millis(2));
         }
         if !std::mem::replace(&mut self.said, true) {
             observer.note("waiting for another obs to finish updating the cache");
         }
         blocking(&self.file).context("cannot lock the cache")
+    }
+
+    fn attempt(&mut self, at_once: fn(&File) -> Result<(), TryLockError>) -> Result<bool> {
+        match at_once(&self.file) {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => {
+                self.waited = true;
+                Ok(false)
+            }
+            Err(TryLockError::Error(error)) => Err(error).context("cannot lock the cache"),
+        }
     }
 }

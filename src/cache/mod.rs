@@ -20,11 +20,13 @@ mod location;
 mod lock;
 mod pipeline;
 mod plan;
+mod prefix;
 mod read;
 mod schema;
 pub mod shapes;
 pub mod stems;
 mod sync;
+mod tick;
 mod units;
 mod update;
 pub mod values;
@@ -38,9 +40,10 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::Connection;
 
+use crate::workspace::stat::Stat;
 use crate::workspace::{Listing, Workspace};
 use cleanup::Cleanup;
-use database::State;
+use database::{Scanned, State};
 pub use failure::{is_damage_confirmed, suggests_damage};
 pub use kind::Kinds;
 use location::Location;
@@ -85,8 +88,11 @@ pub struct Snapshot {
     pub masks_secrets: bool,
     /// The fingerprint of the files that it mirrors. There is none while a file has to be read again.
     pub fingerprint: Option<i64>,
+    scanned: Scanned,
+    /// The inode of the cache file.
+    inode: u64,
     /// The shared lock, kept only by a connection that SQLite cannot protect from writers.
-    _lock: Option<File>,
+    lock: Option<File>,
 }
 
 /// A workspace and the place of its cache. It holds nothing open between snapshots.
@@ -120,31 +126,45 @@ impl Cache {
         let mut lock = Lock::open(&self.location)?;
         let _cleanup = Cleanup::start_if_due(&self.location, &self.workspace, &lock);
 
-        // Steps 1 and 2: scan the files, and open the cache under the shared lock. If the two have the same
-        // fingerprint, that is the snapshot and nothing is written.
-        let scan = match freshness {
+        // Steps 1 and 2: scan the files, and open the cache under the shared lock. If it mirrors them, that is
+        // the snapshot and nothing is written.
+        let (scan, outdated) = match freshness {
             Freshness::Synced => match self.scan_and_open(&mut lock, observer)? {
-                (scan, Some(snapshot)) if snapshot.fingerprint == Some(scan.listing.fingerprint()) => {
+                (scan, Some(snapshot)) if scan.is_served_by(&snapshot, &lock) => {
                     scan.listing.discard();
                     return Ok(snapshot);
                 }
-                (scan, _) => Some(scan),
+                (scan, outdated) => (Some(scan), outdated),
             },
             Freshness::Stale => match self.open_shared(&mut lock, observer)? {
                 Some(snapshot) => return Ok(snapshot),
-                None => None,
+                None => (None, None),
             },
-            Freshness::Rebuilt => None,
+            Freshness::Rebuilt => (None, None),
         };
 
-        // Step 3: take the lock alone, and write what has changed. After any wait the files are scanned
-        // again, because whoever held the lock may have seen newer ones.
-        lock.take(observer)?;
+        // Step 3: take the lock alone, and write what has changed. Whoever was in the way may have done that.
+        let (scan, outdated) = if lock.take_at_once()? {
+            (scan, outdated)
+        } else {
+            // An open connection would slow down a build by the holder of the lock.
+            drop(outdated);
+            lock.take(observer)?;
+            match (scan, self.open().unwrap_or(None)) {
+                (Some(scan), Some(snapshot)) if scan.is_served_by(&snapshot, &lock) && self.is_current(&snapshot) => {
+                    scan.listing.discard();
+                    return Ok(snapshot);
+                }
+                (_, outdated) => (None, outdated.filter(|_| freshness == Freshness::Synced)),
+            }
+        };
+        // A scan that begins now also serves all who are waiting behind this one.
         let scan = match scan {
             Some(scan) if !lock.has_waited() => scan,
             _ => Scan::of(self, freshness)?,
         };
-        let snapshot = match sync::run(self, scan, freshness, observer) {
+        let connection = outdated.and_then(|snapshot| self.reuse(snapshot));
+        let snapshot = match sync::run(self, connection, scan, freshness, observer) {
             Err(error) if failure::is_fault_of_the_cache(&error) => self.replace(observer)?,
             result => result?,
         };
@@ -187,9 +207,20 @@ impl Cache {
         let snapshot = rayon::in_place_scope(|threads| {
             threads.spawn(|_| scan = Some(Scan::of(self, Freshness::Synced)));
             let snapshot = self.open_shared(lock, observer)?;
-            anyhow::Ok(snapshot.filter(|snapshot| self.kinds.are_current(&snapshot.connection, &self.workspace)))
+            anyhow::Ok(snapshot.filter(|snapshot| self.is_current(snapshot)))
         })?;
         Ok((scan.expect("a scope waits for its threads")?, snapshot))
+    }
+
+    fn is_current(&self, snapshot: &Snapshot) -> bool {
+        self.kinds.are_current(&snapshot.connection, &self.workspace)
+    }
+
+    /// Ends a snapshot and keeps its connection for writing, which spares parsing the schema again.
+    fn reuse(&self, snapshot: Snapshot) -> Option<Connection> {
+        let is_same_file = Stat::of(self.path()).is_ok_and(|file| file.inode == snapshot.inode);
+        let Snapshot { connection, lock, .. } = snapshot;
+        (is_same_file && lock.is_none() && connection.execute_batch("COMMIT").is_ok()).then_some(connection)
     }
 
     /// Opens the cache under the shared lock. One that fails to open counts as missing: the failure shows
@@ -220,7 +251,7 @@ impl Cache {
         let is_whole = !self.location.beside("-journal").exists();
         let Some(lock) = Lock::share_at_once(&self.location).filter(|_| is_whole) else { return Ok(None) };
         let snapshot = self.begin(database::connect_without_writing(&self.location)?)?;
-        Ok(snapshot.map(|snapshot| Snapshot { _lock: Some(lock), ..snapshot }))
+        Ok(snapshot.map(|snapshot| Snapshot { lock: Some(lock), ..snapshot }))
     }
 
     /// Begins the read transaction that is a snapshot.
@@ -233,7 +264,9 @@ impl Cache {
             changes: Changes::default(),
             documents: state.documents,
             fingerprint: state.fingerprint,
-            _lock: None,
+            scanned: state.scanned,
+            inode: Stat::of(self.path()).map_or(0, |file| file.inode),
+            lock: None,
         }))
     }
 
@@ -241,6 +274,6 @@ impl Cache {
     fn replace(&self, observer: &dyn Observer) -> Result<Snapshot> {
         self.location.discard()?;
         observer.note("the cache was damaged; rebuilding it");
-        sync::run(self, Scan::of(self, Freshness::Rebuilt)?, Freshness::Rebuilt, observer)
+        sync::run(self, None, Scan::of(self, Freshness::Rebuilt)?, Freshness::Rebuilt, observer)
     }
 }

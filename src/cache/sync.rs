@@ -3,12 +3,13 @@
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 
-use super::database::{self, State};
+use super::database::{self, Scanned, State};
+use super::lock::Lock;
 use super::plan::Plan;
 use super::units::Units;
 use super::writer::Outcome;
 use super::{Cache, Changes, Freshness, Observer, Snapshot, build, failure, update};
-use crate::workspace::{Listing, SavedNames};
+use crate::workspace::{Listing, SavedNames, stat};
 
 /// A file that vanishes between the scan and its reading may have been renamed, so the sync makes another
 /// pass. The limit keeps a busy workspace from holding an answer up for ever.
@@ -29,6 +30,17 @@ impl Scan {
         Ok(Self { listing: Listing::of(&cache.workspace, Some(&saved_names))?, saved_names })
     }
 
+    /// Whether a snapshot holds all that was written before this scan began: it mirrors the same files, or
+    /// comes from a later scan of the same places. Clocks can be set, so they are believed only about a sync
+    /// that was waited for.
+    pub fn is_served_by(&self, snapshot: &Snapshot, lock: &Lock) -> bool {
+        let is_later = |own: Scanned, other: Scanned| {
+            own.places == other.places && own.began < other.began && other.began <= stat::now()
+        };
+        snapshot.fingerprint == Some(self.listing.fingerprint())
+            || (lock.has_waited() && is_later(Scanned::of(&self.listing), snapshot.scanned))
+    }
+
     fn save_names(self, cache: &Cache) {
         let folders = self.listing.folders.iter().map(|folder| (folder.location.as_path(), &folder.names));
         if let Some(names) = self.saved_names.pack(folders) {
@@ -39,10 +51,16 @@ impl Scan {
 }
 
 /// Makes the cache mirror the scanned files, and begins a snapshot of it. The caller holds the exclusive lock.
-pub fn run(cache: &Cache, mut scan: Scan, freshness: Freshness, observer: &dyn Observer) -> Result<Snapshot> {
+pub fn run(
+    cache: &Cache,
+    connection: Option<Connection>,
+    mut scan: Scan,
+    freshness: Freshness,
+    observer: &dyn Observer,
+) -> Result<Snapshot> {
     let cannot_write = || format!("cannot write the cache {}", cache.path().display());
     cache.location.create().with_context(cannot_write)?;
-    let mut connection = database::connect(cache.path()).with_context(cannot_write)?;
+    let mut connection = connection.map_or_else(|| database::connect(cache.path()), Ok).with_context(cannot_write)?;
     let mut changes = Changes::default();
     for pass in 1..=MAX_PASSES {
         let written = if pass == 1 && freshness == Freshness::Rebuilt {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use super::database::State;
+use super::database::{Scanned, State};
 use super::plan::Plan;
 use super::units::Units;
 use super::writer::{Outcome, Writer};
@@ -26,8 +26,8 @@ pub fn run(
     connection
         .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 0")?;
     let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-    let mut writer =
-        Writer::new(cache, units, connection, State { fingerprint, ..state }, |edit| Ok(edit.apply(connection)?));
+    let state = State { fingerprint, scanned: Scanned::of(units.listing), ..state };
+    let mut writer = Writer::new(cache, units, connection, state, |edit| Ok(edit.apply(connection)?));
     plan.gone.iter().try_for_each(|known| writer.remove(known))?;
     writer.read(&plan.tasks, observer)?;
     writer.correct_guesses()?;

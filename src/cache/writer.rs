@@ -1,7 +1,5 @@
 //! Applying a plan to the tables, inside the caller's transaction.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use rusqlite::{Connection, params};
@@ -15,10 +13,10 @@ use super::plan::{Changes, Known, Task};
 use super::read::{Delivery, Reading, Summary};
 use super::shapes;
 use super::stems::Vocabulary;
+use super::tick;
 use super::units::Units;
 use super::{Cache, Observer};
-use crate::workspace::Entry;
-use crate::workspace::stat::{self, TICK};
+use crate::workspace::{Entry, stat};
 
 const REPLACE_FILE: &str = "REPLACE INTO _files (id, stamp, path, kind, listed, project, size, modified, hash, cursor)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
@@ -61,7 +59,8 @@ impl<'a> Writer<'a> {
     }
 
     pub fn read(&mut self, tasks: &[Task<'_>], observer: &dyn Observer) -> Result<()> {
-        self.now = let_clock_tick(tasks);
+        self.now = stat::now();
+        tick::wait_out(tasks.iter().map(|task| task.entry.stat.changed).max().unwrap_or(0));
         let total = tasks.iter().map(|task| task.entry.stat.size).sum();
         let mut done = 0;
         pipeline::run(self.cache, self.units, tasks, |delivery| {
@@ -198,13 +197,4 @@ impl<'a> Writer<'a> {
         })?;
         remove(tokens, ids)
     }
-}
-
-/// Waits out the tick in which the newest file changed, so that any change after its reading gets another
-/// stamp, whatever the clocks say. Gives the time.
-fn let_clock_tick(tasks: &[Task<'_>]) -> i64 {
-    let now = stat::now();
-    let newest = tasks.iter().map(|task| task.entry.stat.changed).max().unwrap_or(0);
-    std::thread::sleep(Duration::from_nanos(newest.saturating_add(TICK).saturating_sub(now).clamp(0, TICK) as u64));
-    now
 }

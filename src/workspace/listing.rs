@@ -14,7 +14,7 @@ use super::config::{self, Config, Source};
 use super::entry::Scope;
 use super::preferences::Preferences;
 use super::walk::{self, Found, Visit, Walk};
-use super::{Entry, Finders, Folder, SavedNames, Workspace, expand_home, links, resolve, resolve_partly};
+use super::{Entry, Finders, Folder, SavedNames, Workspace, expand_home, links, resolve, resolve_partly, stat};
 use crate::formats::{Problem, quote};
 
 #[derive(Default)]
@@ -28,13 +28,15 @@ pub struct Listing {
     pub linked: Vec<PathBuf>,
     /// The `exclude` globs that were in force.
     pub exclude: Option<Gitignore>,
+    /// When the walk began, in nanoseconds since 1970. It has seen all that was written before.
+    pub began: i64,
     /// The stamp of the user's preferences, on which rows depend too.
     preferences: i64,
 }
 
 impl Listing {
     pub fn of(workspace: &Workspace, saved: Option<&SavedNames>) -> Result<Self> {
-        let root = workspace.root();
+        let (root, began) = (workspace.root(), stat::now());
         if !workspace.is_global() {
             fs::read_dir(root).with_context(|| format!("cannot read the workspace {}", root.display()))?;
         }
@@ -66,7 +68,7 @@ impl Listing {
             links::follow(walk, &mut own, root);
             found.push(own);
         }
-        let mut listing = merge(found);
+        let mut listing = Listing { began, ..merge(found) };
         listing.exclude = Some(walk.exclude.clone());
         listing.linked.extend(sources.iter().map(|source| root.join(expand_home(&source.path))));
         listing.add_companions(workspace.finders);
