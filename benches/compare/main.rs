@@ -49,6 +49,8 @@ enum Group {
     Duplicates,
     /// 5,000 agent sessions
     Transcripts,
+    /// A query after one appended line, in the shapes that make it hardest
+    Live,
     /// Real sessions, copied under new ids until they fill a gigabyte
     Real,
     /// How often search puts the right record first
@@ -68,10 +70,7 @@ const BY_DEFAULT: &[Group] = &[
     Group::Reports,
     Group::Duplicates,
     Group::Transcripts,
-    Group::Ranking,
-    Group::Writes,
-    Group::Watch,
-    Group::Soak,
+    Group::Live,\n\1    Group::Soak,
 ];
 
 fn main() -> Result<()> {
@@ -97,6 +96,7 @@ fn main() -> Result<()> {
             Group::Reports => groups::reports::run(&bench)?,
             Group::Duplicates => groups::duplicates::run(&bench)?,
             Group::Transcripts => groups::transcripts::run(&bench)?,
+            Group::Live => groups::live::run(&bench)?,
             Group::Real => groups::real::run(&bench, args.sessions.as_ref().context("`real` needs --sessions DIR")?)?,
             Group::Ranking => print!("\n{}", ranking::Ranking::measure(&bench.binary)?),
             Group::Writes => groups::writes::run(&bench)?,

@@ -18,7 +18,7 @@ use jiff::{SignedDuration, Timestamp};
 
 pub use observations::Notes;
 pub use patterns::append_session;
-pub use transcripts::{Sessions, transcripts};
+pub use transcripts::{Sessions, Transcript, live, transcripts};
 use words::Words;
 pub use words::{COMMON_WORD, RARE_WORD};
 

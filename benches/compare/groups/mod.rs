@@ -1,6 +1,7 @@
 //! The benchmarks, one a table.
 
 pub mod duplicates;
+pub mod live;
 pub mod real;
 pub mod reports;
 pub mod soak;

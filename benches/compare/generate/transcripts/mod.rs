@@ -3,6 +3,7 @@
 
 mod claude;
 mod codex;
+pub mod live;
 
 use std::fmt::Write as _;
 use std::fs::File;
