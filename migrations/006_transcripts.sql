@@ -23,6 +23,19 @@ CREATE TABLE _threads (
 ) WITHOUT ROWID;
 -- Finding a session's files.
 CREATE INDEX _threads_session ON _threads (session_id);
+-- Following the links between threads.
+CREATE INDEX _threads_linked ON _threads (file) WHERE coalesce(origin, parent) IS NOT NULL;
+
+-- What decides which file keeps a row, for each file that shares one, or once did.
+CREATE TABLE _ranks (
+  file INTEGER PRIMARY KEY,
+  depth INTEGER NOT NULL,
+  is_sub_agent INTEGER NOT NULL,
+  started TEXT NOT NULL,
+  ended TEXT NOT NULL,
+  last_line INTEGER NOT NULL,
+  path TEXT NOT NULL
+);
 
 -- Something said: a prompt, a reply, a call, its result, a title. The text lies apart.
 CREATE TABLE _passages (
@@ -62,10 +75,10 @@ CREATE INDEX _passages_session ON _passages (session_id, file, position);
 CREATE INDEX _passages_call ON _passages (file, call_id, kind, position, tool) WHERE call_id IS NOT NULL;
 -- The errors of a period. They are few and lie far apart, so it has all that reports read of them.
 CREATE INDEX _passages_errors ON _passages (time, signature, session_id, copy, file, call_id, position, ref) WHERE failure = 'error';
--- Giving each summary to the session that it describes, and finding it as a title.
+-- Giving each summary to the session that it describes.
+CREATE INDEX _passages_leaves ON _passages (key) WHERE kind = 'summary';
+-- Finding a summary as a title.
 CREATE INDEX _passages_summaries ON _passages (session_id, kind) WHERE kind = 'summary';
--- A session's title, from whichever file gives it.
-CREATE INDEX _passages_titles ON _passages (session_id) WHERE role IS NULL;
 
 CREATE TABLE _passage_texts (
   id INTEGER PRIMARY KEY,
@@ -108,7 +121,7 @@ CREATE INDEX _requests_file ON _requests (file, line);
 -- Finding copies.
 CREATE INDEX _requests_key ON _requests (key, scope);
 -- Merging a session.
-CREATE INDEX _requests_session ON _requests (session_id, file);
+CREATE INDEX _requests_session ON _requests (session_id, file, line);
 
 -- Anything else that a session's row is made from: its folder, a skill used, a file written.
 CREATE TABLE _facts (
@@ -134,6 +147,8 @@ CREATE INDEX _facts_origins ON _facts (file) WHERE kind = 'origin';
 CREATE INDEX _facts_key ON _facts (key, scope);
 -- Merging a session.
 CREATE INDEX _facts_session ON _facts (session_id, file, line);
+-- Finding the effects of a call whose result has come.
+CREATE INDEX _facts_call ON _facts (file, call_id, line) WHERE call_id IS NOT NULL;
 -- Finding the copies of a copy.
 CREATE INDEX _facts_aliases ON _facts (key) WHERE kind = 'alias';
 

@@ -1,5 +1,5 @@
 -- Sessions, merged by id from summaries, snapshots, skill loads and transcripts. These tables are
--- derived: a sync writes anew the rows of each session whose records changed.
+-- derived: a sync brings up to date the rows of each session whose records changed.
 
 CREATE TABLE _sessions (
   id INTEGER PRIMARY KEY,
@@ -110,9 +110,26 @@ CREATE TABLE _turns (
   tool_calls INTEGER NOT NULL,
   errors INTEGER NOT NULL,
   active_minutes NUMERIC,
-  undone INTEGER NOT NULL,
   PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
+
+-- The turns that the conversation took back by going to a point before them.
+CREATE TABLE _rewinds (
+  session INTEGER NOT NULL,
+  first INTEGER NOT NULL,
+  last INTEGER NOT NULL,
+  PRIMARY KEY (session, first, last)
+) WITHOUT ROWID;
+
+CREATE VIEW _marked_turns AS SELECT t.*,
+  EXISTS (SELECT 1 FROM _rewinds r WHERE r.session = t.session AND r.first <= t.number AND r.last >= t.number) AS undone
+FROM _turns t;
+
+-- Where the merging of a long or growing session can go on.
+CREATE TABLE _bookmarks (
+  session_id TEXT PRIMARY KEY,
+  progress TEXT NOT NULL      -- JSON.
+);
 
 -- One row for each session. Counts and tokens include its sub-agents; those of a transcript win.
 CREATE VIEW sessions AS SELECT
@@ -214,7 +231,7 @@ CREATE VIEW turns AS SELECT
   (SELECT path FROM _files WHERE id = p.file) AS path, -- The transcript.
   p.line, -- The prompt's line in that file.
   s.project -- The session's project.
-FROM _turns t JOIN _sessions s ON s.id = t.session JOIN _passages p ON p.id = t.prompt;
+FROM _marked_turns t JOIN _sessions s ON s.id = t.session JOIN _passages p ON p.id = t.prompt;
 
 -- The stretches in which each session was active. A pause of more than 15 minutes ends one. A session without a transcript has one, as long as its duration.
 CREATE VIEW active_spans AS SELECT

@@ -30,8 +30,8 @@ CREATE TABLE _session_usage (
   output INTEGER,
   cost REAL
 );
--- Forgetting a session.
-CREATE INDEX _session_usage_session ON _session_usage (session_id);
+-- Updating a session's rows.
+CREATE INDEX _session_usage_session ON _session_usage (session_id, time);
 -- The tokens and cost of a period.
 CREATE INDEX _session_usage_time ON _session_usage (time);
 

@@ -11,16 +11,19 @@ CREATE TABLE _changes (
   removed INTEGER NOT NULL,
   lines BLOB NOT NULL         -- For each added line, eight bytes of a hash of its trimmed text.
 );
--- Finding a call's diff, and forgetting a file.
+-- Forgetting a file, or its unfinished last line.
+CREATE INDEX _changes_file ON _changes (file, line);
+-- Finding a call's diff.
 CREATE INDEX _changes_call ON _changes (file, call_id);
 
 -- Derived with the session: the writes that worked.
 CREATE TABLE _edits (
   session INTEGER NOT NULL,
+  number INTEGER NOT NULL,
   fact INTEGER NOT NULL,
   change INTEGER,
   file TEXT NOT NULL,
-  PRIMARY KEY (session, fact)
+  PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
 
 -- One row for each file that a call really changed.

@@ -15,11 +15,12 @@ CREATE TABLE _friction (
 
 CREATE TABLE _skill_uses (
   session INTEGER NOT NULL,
+  number INTEGER NOT NULL,
   fact INTEGER NOT NULL,
   skill_key TEXT NOT NULL,
   friction INTEGER NOT NULL,
   errors INTEGER NOT NULL,
-  PRIMARY KEY (session, fact)
+  PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
 -- The uses of one skill.
 CREATE INDEX _skill_uses_key ON _skill_uses (skill_key);

@@ -70,7 +70,11 @@ const BY_DEFAULT: &[Group] = &[
     Group::Reports,
     Group::Duplicates,
     Group::Transcripts,
-    Group::Live,\n\1    Group::Soak,
+    Group::Live,
+    Group::Ranking,
+    Group::Writes,
+    Group::Watch,
+    Group::Soak,
 ];
 
 fn main() -> Result<()> {

@@ -4,12 +4,14 @@
 //! original thus wins over the session that resumed it. A kept copy that wins gives way to its session's own file.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, ToSql, params};
 
-use super::kept;
+use super::ranks::{Rank, Reordered};
+use super::touched::{Lines, Touched};
 use crate::cache::batch::FileId;
 
 /// A table whose rows have `key`, `scope`, `copy`, `shared` and `superseded`.
@@ -32,8 +34,6 @@ pub const TABLES: [CountedTable; 3] = [
     CountedTable { name: "_facts", weight: "0", mark: "NULL" },
 ];
 
-type Rank = (i64, bool, String, Option<String>, Option<i64>, Option<String>);
-
 /// For each table, the identities whose rows have to be looked at again.
 #[derive(Default)]
 pub struct Copies([BTreeSet<(i64, i64)>; 3]);
@@ -41,6 +41,7 @@ pub struct Copies([BTreeSet<(i64, i64)>; 3]);
 struct Member {
     id: i64,
     file: FileId,
+    line: u32,
     session: Option<String>,
     weight: i64,
     mark: Option<i64>,
@@ -51,11 +52,30 @@ struct Member {
 impl Copies {
     pub fn note(&mut self, connection: &Connection, file: FileId, from_line: u32) -> Result<()> {
         join_repeated_calls(connection, file, from_line)?;
+        self.add(connection, include_str!("sql/doubtful_identities.sql"), params![file, from_line])
+    }
+
+    /// Notes the earlier rows of changed files that may count elsewhere now, since a file's rank changes with it.
+    pub fn note_reordered(&mut self, connection: &Connection, files: &Lines) -> Result<()> {
+        for (&file, &from_line) in files {
+            let sql = match Rank::update(connection, file, from_line)? {
+                Reordered::None => continue,
+                Reordered::Counted => "SELECT key, scope FROM {table} WHERE file = ? AND shared AND NOT copy",
+                Reordered::All => "SELECT key, scope FROM {table} WHERE file = ? AND shared",
+            };
+            self.add(connection, sql, params![file])?;
+        }
+        Ok(())
+    }
+
+    pub fn passage_keys(&self) -> impl Iterator<Item = i64> {
+        self.0[0].iter().map(|(key, _)| *key)
+    }
+
+    fn add(&mut self, connection: &Connection, sql: &str, values: &[&dyn ToSql]) -> Result<()> {
         for (table, noted) in TABLES.iter().zip(&mut self.0) {
-            let sql = include_str!("sql/doubtful_identities.sql").replace("{table}", table.name);
-            for identity in
-                connection.prepare_cached(&sql)?.query_map(params![file, from_line], |row| row.try_into())?
-            {
+            let mut select = connection.prepare_cached(&sql.replace("{table}", table.name))?;
+            for identity in select.query_map(values, |row| row.try_into())? {
                 noted.insert(identity?);
             }
         }
@@ -68,27 +88,25 @@ impl Copies {
         let files: BTreeSet<FileId> =
             connection.prepare(repeating)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         files.into_iter().try_for_each(|file| join_repeated_calls(connection, file, 0))?;
-        for (table, noted) in TABLES.iter().zip(&mut self.0) {
-            let sql = include_str!("sql/all_doubtful_identities.sql").replace("{table}", table.name);
-            *noted = connection.prepare(&sql)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
-        }
-        Ok(())
+        self.add(connection, include_str!("sql/all_doubtful_identities.sql"), &[])
     }
 
-    /// Marks the copies, and adds the sessions that gained or lost a row to `sessions`.
-    pub fn mark(self, connection: &Connection, sessions: &mut BTreeSet<String>) -> Result<()> {
+    /// Marks the copies, and adds the rows that have come to count, or ceased to, to `touched`.
+    pub fn mark(self, connection: &Connection, touched: &mut Touched) -> Result<()> {
         let mut ranks = HashMap::new();
-        let mut aliases = connection.prepare_cached("SELECT 1 FROM _facts WHERE kind = 'alias' AND key = ?")?;
-        for (CountedTable { name, weight, mark }, noted) in TABLES.iter().zip(self.0) {
-            let columns = format!("id, file, session_id, {weight}, {mark}, copy, shared, superseded");
+        for (CountedTable { name, weight, mark }, noted) in
+            TABLES.iter().zip(self.0).filter(|(_, noted)| !noted.is_empty())
+        {
+            let mut aliases = connection.prepare_cached("SELECT 1 FROM _facts WHERE kind = 'alias' AND key = ?")?;
+            let columns = format!("id, file, line, session_id, {weight}, {mark}, copy, shared, superseded");
             let mut select =
                 connection.prepare_cached(&format!("SELECT {columns} FROM {name} WHERE key = ? AND scope = ?"))?;
             let mut update = connection
                 .prepare_cached(&format!("UPDATE {name} SET copy = ?, shared = ?, superseded = ? WHERE id = ?"))?;
             for identity in noted {
                 let members = select.query_map(identity, |row| {
-                    let (id, file, session, weight, mark, copy, shared, superseded) = row.try_into()?;
-                    Ok(Member { id, file, session, weight, mark, flags: (copy, shared, superseded) })
+                    let (id, file, line, session, weight, mark, copy, shared, superseded) = row.try_into()?;
+                    Ok(Member { id, file, line, session, weight, mark, flags: (copy, shared, superseded) })
                 })?;
                 let mut members: Vec<Member> = members.collect::<Result<_, _>>()?;
                 let shared = members.iter().any(|member| member.file != members[0].file);
@@ -107,7 +125,9 @@ impl Copies {
                     let superseded = copy && member.weight < greatest;
                     if (copy, shared, superseded) != member.flags {
                         update.execute(params![copy, shared, superseded, member.id])?;
-                        sessions.extend(member.session);
+                    }
+                    if (copy, superseded) != (member.flags.0, member.flags.2) {
+                        touched.add_row(member.session, member.file, member.line);
                     }
                 }
             }
@@ -117,8 +137,7 @@ impl Copies {
 }
 
 fn prefer_original(members: &mut [Member], ranks: &HashMap<FileId, Rank>) {
-    let is_kept =
-        |member: &Member| ranks.get(&member.file).and_then(|rank| rank.5.as_deref()).is_some_and(kept::is_kept);
+    let is_kept = |member: &Member| ranks.get(&member.file).is_some_and(Rank::is_kept);
     let Some(first) = members.first().filter(|first| is_kept(first)) else { return };
     let is_original =
         |member: &Member| !is_kept(member) && (&member.session, member.weight) == (&first.session, first.weight);
@@ -133,9 +152,8 @@ fn join_repeated_calls(connection: &Connection, file: FileId, from_line: u32) ->
 }
 
 fn rank(connection: &Connection, file: FileId, ranks: &mut HashMap<FileId, Rank>) -> Result<()> {
-    if let std::collections::hash_map::Entry::Vacant(entry) = ranks.entry(file) {
-        let mut select = connection.prepare_cached(include_str!("sql/file_rank.sql"))?;
-        entry.insert(select.query_row([file], |row| row.try_into())?);
+    if let Entry::Vacant(entry) = ranks.entry(file) {
+        entry.insert(Rank::of(connection, file)?);
     }
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! A thread names only its own parent or origin. Following those links gives each its root session, its depth
 //! among forks, and the family of forks within which equal content is a copy.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use rusqlite::{Connection, params};
 
 use super::copies::TABLES;
+use super::touched::Lines;
 use crate::agents::Identity;
 use crate::cache::batch::FileId;
 
@@ -16,6 +17,8 @@ const MAX_DEPTH: usize = 1000;
 /// The session and scope that a file's rows have to be given, and its depth in the family.
 pub struct Change {
     pub file: FileId,
+    /// Its rows before this line have them already.
+    pub from_line: u32,
     /// `None` for what its rows have right by themselves.
     session: Option<String>,
     scope: Option<i64>,
@@ -32,8 +35,15 @@ struct Thread {
     depth: i64,
 }
 
-/// `grown` are files that may have new rows, which carry what the file alone could tell.
-pub fn changes(connection: &Connection, grown: &BTreeSet<FileId>) -> Result<Vec<Change>> {
+/// Whether a file names another thread. One that does not has no bearing on any lineage.
+pub fn is_linked(connection: &Connection, file: FileId) -> Result<bool> {
+    let sql = "SELECT 1 FROM _threads WHERE file = ?1 AND coalesce(origin, parent) IS NOT NULL
+        UNION ALL SELECT 1 FROM _facts WHERE file = ?1 AND kind = 'origin'";
+    Ok(connection.prepare_cached(sql)?.exists([file])?)
+}
+
+/// `grown` are the lines that may have new rows, which carry what their file alone could tell.
+pub fn changes(connection: &Connection, grown: &Lines) -> Result<Vec<Change>> {
     let mut select = connection.prepare_cached(include_str!("sql/linked_threads.sql"))?;
     let threads = select.query_map([], |row| {
         let (file, id, parent, origin, session, scope, depth) = row.try_into()?;
@@ -47,8 +57,9 @@ pub fn changes(connection: &Connection, grown: &BTreeSet<FileId>) -> Result<Vec<
         let scope = thread.scope.map(|_| Identity::hash(0, &[family]));
         let moved = session.is_some_and(|session| session != thread.session) || scope != thread.scope;
         let is_guess_wrong = session != thread.parent.as_deref() || (scope.is_some() && family != thread.origin);
-        let has_changed = moved || depth != thread.depth || (is_guess_wrong && grown.contains(&thread.file));
-        has_changed.then(|| Change { file: thread.file, session: session.map(str::to_owned), scope, depth })
+        let from_line =
+            if moved || depth != thread.depth { 0 } else { *grown.get(&thread.file).filter(|_| is_guess_wrong)? };
+        Some(Change { file: thread.file, from_line, session: session.map(str::to_owned), scope, depth })
     };
     Ok(threads.iter().filter_map(change).collect())
 }
@@ -63,9 +74,9 @@ impl Change {
         for table in TABLES.iter().map(|table| table.name).chain(["_threads"]) {
             let mut update = connection.prepare_cached(&format!(
                 "UPDATE {table} SET session_id = coalesce(?2, session_id), scope = iif(scope IS NULL, NULL, coalesce(?3, scope))
-                 WHERE file = ?1 AND (session_id <> ?2 OR scope <> ?3)"
+                 WHERE file = ?1 AND line >= ?4 AND (session_id <> ?2 OR scope <> ?3)"
             ))?;
-            update.execute(params![self.file, self.session, self.scope])?;
+            update.execute(params![self.file, self.session, self.scope, self.from_line])?;
         }
         let mut update = connection.prepare_cached("UPDATE _threads SET depth = ? WHERE file = ?")?;
         update.execute(params![self.depth, self.file])?;

@@ -15,6 +15,7 @@ mod lineage;
 mod links;
 mod merge;
 pub mod paths;
+mod ranks;
 mod reader;
 pub mod resume;
 mod rows;
@@ -23,7 +24,9 @@ mod selection;
 pub mod settings;
 pub mod short_ref;
 pub mod sources;
+mod summaries;
 pub mod tally;
+mod touched;
 mod unread;
 
 use std::io;

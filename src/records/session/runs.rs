@@ -1,18 +1,16 @@
 //! Which ids a session's passages have. A file's passages get their ids in order, so a few runs describe a
 //! whole session, and search can tell the session of every posting without looking one up.
 
-use anyhow::Result;
-use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
 
-use crate::cache::batch::FileId;
-use crate::cache::shapes::Shapes;
+use crate::cache::batch::{Batch, Cell, FileId, row};
+use crate::formats::jsonl::Time;
 
-const SELECT_PASSAGES: &str =
-    "SELECT id, file, copy, time FROM _passages WHERE session_id = ? AND NOT superseded ORDER BY +id";
 const INSERT: &str = "INSERT INTO _session_runs (session_id, words, earliest, latest, runs) VALUES (?, ?, ?, ?, ?)";
 
 /// Passages of one session with consecutive ids, which are alike in all that is said here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "[i64; 4]", into = "[i64; 4]")]
 pub struct Run {
     pub first: i64,
     pub last: i64,
@@ -25,15 +23,11 @@ pub struct Run {
 impl Run {
     /// The runs in a row of `_session_runs`.
     pub fn decode(bytes: &[u8]) -> impl Iterator<Item = Self> {
-        bytes.as_chunks::<8>().0.as_chunks::<4>().0.iter().map(|fields| {
-            let [first, last, file, flags] = fields.map(i64::from_le_bytes);
-            Self { first, last, file, is_copy: flags & 1 != 0, has_time: flags & 2 != 0 }
-        })
+        bytes.as_chunks::<8>().0.as_chunks::<4>().0.iter().map(|fields| fields.map(i64::from_le_bytes).into())
     }
 
     fn encode(&self) -> impl Iterator<Item = u8> {
-        let flags = i64::from(self.is_copy) | i64::from(self.has_time) << 1;
-        [self.first, self.last, self.file, flags].into_iter().flat_map(i64::to_le_bytes)
+        <[i64; 4]>::from(*self).into_iter().flat_map(i64::to_le_bytes)
     }
 
     fn is_continued_by(&self, next: &Self) -> bool {
@@ -41,23 +35,48 @@ impl Run {
     }
 }
 
-/// Writes a session's row of `_session_runs`.
-pub fn store(connection: &Connection, session: &str) -> Result<()> {
-    let mut shapes = Shapes::new(connection);
-    let (mut runs, mut times, mut words) = (Vec::<Run>::new(), Vec::<String>::new(), 0_i64);
-    for row in connection.prepare_cached(SELECT_PASSAGES)?.query_map([session], |row| row.try_into())? {
-        let (id, file, is_copy, time): (i64, FileId, bool, Option<String>) = row?;
-        let passage = Run { first: id, last: id, file, is_copy, has_time: time.is_some() };
-        match runs.last_mut() {
-            Some(run) if run.is_continued_by(&passage) => run.last = id,
-            _ => runs.push(passage),
-        }
-        times.extend(time);
-        if !is_copy {
-            words += i64::from(shapes.of(id)?.words());
+impl From<[i64; 4]> for Run {
+    fn from([first, last, file, flags]: [i64; 4]) -> Self {
+        Self { first, last, file, is_copy: flags & 1 != 0, has_time: flags & 2 != 0 }
+    }
+}
+
+impl From<Run> for [i64; 4] {
+    fn from(run: Run) -> Self {
+        [run.first, run.last, run.file, i64::from(run.is_copy) | i64::from(run.has_time) << 1]
+    }
+}
+
+/// What becomes a session's row of `_session_runs`.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Runs {
+    runs: Vec<Run>,
+    words: i64,
+    span: Option<(Time, Time)>,
+}
+
+impl Runs {
+    pub fn add(&mut self, passage: Run, words: u32, time: Option<Time>) {
+        append(&mut self.runs, passage);
+        self.words += i64::from(words);
+        if let Some(time) = time {
+            self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
     }
-    let bytes: Vec<u8> = runs.iter().flat_map(Run::encode).collect();
-    connection.prepare_cached(INSERT)?.execute((session, words, times.iter().min(), times.iter().max(), bytes))?;
-    Ok(())
+
+    pub fn add_row(&self, session: &str, batch: &mut Batch) {
+        let (mut pieces, mut runs) = (self.runs.clone(), Vec::new());
+        pieces.sort_by_key(|run| run.first);
+        pieces.into_iter().for_each(|piece| append(&mut runs, piece));
+        let bytes: Vec<u8> = runs.iter().flat_map(Run::encode).collect();
+        let (earliest, latest) = self.span.map(|(first, last)| (first.text(), last.text())).unzip();
+        row!(batch, INSERT, session, self.words, &earliest, &latest, Cell::Blob(&bytes));
+    }
+}
+
+fn append(runs: &mut Vec<Run>, next: Run) {
+    match runs.last_mut() {
+        Some(run) if run.is_continued_by(&next) => run.last = next.last,
+        _ => runs.push(next),
+    }
 }

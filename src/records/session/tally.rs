@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::paths::{Base, is_absolute};
 use crate::agents::{Agent, Fact, PassageKind};
 use crate::formats::jsonl::Time;
@@ -11,7 +13,7 @@ use crate::formats::pattern::Counts;
 pub type Uses = BTreeMap<String, i64>;
 
 /// The caller leaves out copies, and the effects of calls that failed.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
     pub span: Option<(Time, Time)>,
     pub errors: i64,
@@ -28,9 +30,9 @@ pub struct Tally {
     calls: i64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FileUse {
-    /// The path as the agent gave it. Of several spellings it is the first absolute one.
+    /// The path as the agent gave it. Of several spellings it is the shortest absolute one, else the shortest.
     pub spelling: String,
     pub reads: i64,
     pub writes: i64,
@@ -75,7 +77,8 @@ impl Tally {
 
     fn file(&mut self, spelling: &str, base: Base<'_>) -> &mut FileUse {
         let file = self.files.entry(base.name(spelling)).or_default();
-        if file.spelling.is_empty() || (is_absolute(spelling) && !is_absolute(&file.spelling)) {
+        let rank = |spelling| (!is_absolute(spelling), spelling.len(), spelling);
+        if file.spelling.is_empty() || rank(spelling) < rank(&file.spelling) {
             spelling.clone_into(&mut file.spelling);
         }
         file

@@ -13,6 +13,7 @@ mod folders;
 mod friction;
 mod global;
 mod keep;
+mod live;
 mod outcomes;
 mod prompts;
 mod property;

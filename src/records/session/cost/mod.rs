@@ -3,6 +3,7 @@
 
 mod list;
 mod names;
+mod quarters;
 mod rates;
 mod schedule;
 
@@ -11,9 +12,14 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use crate::cache::batch::FileId;
 use crate::workspace::preferences::{Preferences, Price};
+pub use quarters::Quarters;
 use rates::{Rates, Usage};
 use schedule::Schedule;
+
+/// The source of a cost that was looked for and not found.
+const NO_PRICE: &str = "none";
 
 /// Prices the requests that have no cost yet. One is made for each sync.
 pub struct Pricer {
@@ -29,9 +35,22 @@ struct Model {
     is_fast: bool,
 }
 
-struct Request {
-    id: i64,
+/// A request that counts, with its cost.
+pub struct Request {
+    pub line: u32,
+    pub is_auxiliary: bool,
+    /// Seconds since 1970.
+    time: Option<i64>,
     model: Option<String>,
+    /// Input, cached input, cache writes and output.
+    tokens: [Option<i64>; 4],
+    cost: Option<f64>,
+    source: Option<String>,
+}
+
+/// What else the cost of a request depends on.
+struct Terms {
+    id: i64,
     /// Seconds since 1970.
     time: i64,
     /// `None` if the agent recorded only the output.
@@ -63,21 +82,37 @@ impl Pricer {
         Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// Prices a session's new requests, and writes its rows of `session_usage`.
-    pub fn price_session(&mut self, connection: &Connection, session: &str) -> Result<()> {
-        let mut select = connection.prepare_cached(include_str!("sql/unpriced_requests.sql"))?;
-        let requests: Vec<Request> = select.query_map([session], Request::read)?.collect::<Result<_, _>>()?;
-        let mut update = connection.prepare_cached("UPDATE _requests SET cost = ?, cost_source = ? WHERE id = ?")?;
-        for request in requests {
-            let (cost, source) = self.cost(connection, &request)?.unzip();
-            update.execute(params![cost.map(rates::rounded), source.unwrap_or("none"), request.id])?;
+    /// A session's requests in one file from a line on. Those that are new are priced.
+    pub fn requests(
+        &mut self,
+        connection: &Connection,
+        session: &str,
+        file: FileId,
+        line: u32,
+    ) -> Result<Vec<Request>> {
+        let mut select = connection.prepare_cached(include_str!("sql/requests.sql"))?;
+        let stored: Vec<_> = select.query_map(params![session, file, line], read)?.collect::<Result<_, _>>()?;
+        let mut requests = Vec::with_capacity(stored.len());
+        for (mut request, unpriced) in stored {
+            if let Some(terms) = unpriced {
+                let (cost, source) = self.cost(connection, request.model.as_ref(), &terms)?.unzip();
+                (request.cost, request.source) = (cost.map(rates::rounded), source.map(str::to_owned));
+                let mut update =
+                    connection.prepare_cached("UPDATE _requests SET cost = ?, cost_source = ? WHERE id = ?")?;
+                update.execute(params![request.cost, source.unwrap_or(NO_PRICE), terms.id])?;
+            }
+            requests.push(request);
         }
-        connection.prepare_cached(include_str!("sql/insert_usage.sql"))?.execute([session])?;
-        Ok(())
+        Ok(requests)
     }
 
     /// The dollars, and where the figure comes from.
-    fn cost(&mut self, connection: &Connection, request: &Request) -> Result<Option<(f64, &'static str)>> {
+    fn cost(
+        &mut self,
+        connection: &Connection,
+        model: Option<&String>,
+        request: &Terms,
+    ) -> Result<Option<(f64, &'static str)>> {
         // An agent writes 0 where it knows no price.
         let recorded = request.recorded_cost.filter(|cost| *cost > 0.0).map(|cost| (cost, "agent"));
         let Some(usage) = request.usage else { return Ok(recorded) };
@@ -85,7 +120,7 @@ impl Pricer {
             // No tokens cost nothing at any price.
             return Ok(recorded.or(Some((0.0, "list"))));
         }
-        let Some(name) = &request.model else { return Ok(recorded) };
+        let Some(name) = model else { return Ok(recorded) };
         if !self.models.contains_key(name) {
             let model = Model {
                 own: names::own_price(name, &self.preferences.prices),
@@ -99,7 +134,7 @@ impl Pricer {
 }
 
 impl Model {
-    fn cost(&self, request: &Request, usage: Usage) -> Option<(f64, &'static str)> {
+    fn cost(&self, request: &Terms, usage: Usage) -> Option<(f64, &'static str)> {
         // A sum of requests says nothing of the length of any one's context.
         let context = if request.is_sum { 0 } else { usage.context() };
         let listed = self.listed.as_ref().map(|schedule| schedule.rates(request.time, context));
@@ -113,27 +148,25 @@ impl Model {
     }
 }
 
-impl Request {
-    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let usage = |input| -> rusqlite::Result<Usage> {
-            Ok(Usage {
-                input,
-                cache_read: row.get("cached")?,
-                cache_write: row.get("cache_write")?,
-                cache_write_1h: row.get("hour_cache_write")?,
-                output: row.get("output")?,
-                web_searches: row.get("web_searches")?,
-            })
-        };
-        Ok(Self {
-            id: row.get("id")?,
-            model: row.get("model")?,
-            time: row.get("second")?,
-            usage: row.get::<_, Option<i64>>("input")?.map(usage).transpose()?,
-            is_sum: row.get("is_sum")?,
-            is_fast: row.get("fast")?,
-            is_us_only: row.get("us_only")?,
-            recorded_cost: row.get("recorded_cost")?,
-        })
-    }
+/// A request, and its terms if it has yet to be priced.
+fn read(row: &Row<'_>) -> rusqlite::Result<(Request, Option<Terms>)> {
+    let (line, time, model, is_auxiliary, input, cached, cache_write, output, cost, source) = row.try_into()?;
+    let mut request =
+        Request { line, is_auxiliary, time, model, tokens: [input, cached, cache_write, output], cost, source };
+    let Some(output) = output.filter(|_| request.source.is_none()) else {
+        request.source.take_if(|source| source == NO_PRICE);
+        return Ok((request, None));
+    };
+    let (cache_read, cache_write) = (cached.unwrap_or_default(), cache_write.unwrap_or_default());
+    let (cache_write_1h, web_searches) = (row.get(12)?, row.get(13)?);
+    let terms = Terms {
+        id: row.get(10)?,
+        time: row.get(11)?,
+        usage: input.map(|input| Usage { input, cache_read, cache_write, cache_write_1h, output, web_searches }),
+        is_sum: row.get(14)?,
+        is_fast: row.get(15)?,
+        is_us_only: row.get(16)?,
+        recorded_cost: row.get(17)?,
+    };
+    Ok((request, Some(terms)))
 }

@@ -1,20 +1,21 @@
 //! One session from all its records. A transcript outranks a summary, a summary a snapshot, and a
 //! later record an earlier one; what the winner lacks comes from the next.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::transcript::Transcript;
+use super::transcript::{Loader, Transcript};
 use super::write::Writer;
 use crate::cache::batch::FileId;
 use crate::formats::jsonl::{Json, Time};
 use crate::formats::pattern::{Counts, SessionRecord, SessionSource};
 use crate::records::session::cost::Pricer;
 use crate::records::session::paths::Base;
-use crate::records::session::runs;
 use crate::records::session::tally::Uses;
+use crate::records::session::touched::Lines;
 
 /// A row of `_patterns`.
 pub struct Stored {
@@ -48,9 +49,19 @@ pub struct Session<'a> {
     pub transcript: Option<&'a Transcript>,
     pub skills: Names<'a>,
     /// By their one name in the project.
-    pub files: BTreeMap<String, Touches<'a>>,
+    pub files: BTreeMap<Cow<'a, str>, Touches<'a>>,
     pub tools: Names<'a>,
     pub commands: Names<'a>,
+}
+
+/// What is known of a session's transcripts before it is merged.
+#[derive(Clone, Copy)]
+pub enum Transcripts<'a> {
+    None,
+    /// It has some, and has never been merged.
+    New,
+    /// If it has any, their rows are as at its last merge, but for these lines.
+    Touched(&'a Lines),
 }
 
 pub struct Merger<'c> {
@@ -62,25 +73,27 @@ pub struct Merger<'c> {
 }
 
 impl<'c> Merger<'c> {
-    pub fn new(connection: &'c Connection, pricer: Pricer) -> Result<Self> {
-        Ok(Self { connection, writer: Writer::new(connection)?, pricer, logs: HashMap::new() })
+    pub fn new(connection: &'c Connection, pricer: Pricer, is_build: bool) -> Result<Self> {
+        Ok(Self { connection, writer: Writer::new(connection, is_build)?, pricer, logs: HashMap::new() })
     }
 
-    /// Writes the session's rows, if anything describes it. `transcribed` is false only when it is
-    /// known to have no transcript.
-    pub fn merge(&mut self, id: &str, patterns: &mut [Stored], transcribed: bool) -> Result<()> {
+    /// Writes the session's rows, or removes them if nothing describes it.
+    pub fn merge(&mut self, id: &str, patterns: &mut [Stored], transcripts: Transcripts<'_>) -> Result<()> {
         patterns.iter().try_for_each(|pattern| self.meet(pattern.file))?;
         let log = |pattern: &Stored| &self.logs[&pattern.file];
         // Within one file, ids rise with the lines.
         patterns.sort_by(|a, b| (&a.time, log(a), a.id).cmp(&(&b.time, log(b), b.id)));
         let mut records: Vec<_> = patterns.iter().filter_map(|pattern| Some((pattern.read()?, log(pattern)))).collect();
         records.sort_by_key(|(record, _)| record.kind);
-        if transcribed {
-            self.pricer.price_session(self.connection, id)?;
-        }
-        let transcript = if transcribed { Transcript::load(self.connection, id)? } else { None };
+        let mut load =
+            |touched| Loader { connection: self.connection, pricer: &mut self.pricer, session: id, touched }.load();
+        let transcript = match transcripts {
+            Transcripts::None => None,
+            Transcripts::New => load(None)?,
+            Transcripts::Touched(lines) => load(Some(lines))?,
+        };
         if records.is_empty() && transcript.is_none() {
-            return Ok(());
+            return self.writer.remove(id);
         }
 
         let mut session = Session { id, ..Session::default() };
@@ -91,7 +104,6 @@ impl<'c> Merger<'c> {
         session.set_times(&records.iter().map(|(record, _)| record).collect::<Vec<_>>());
         if let Some(transcript) = &transcript {
             session.add_transcript(transcript);
-            runs::store(self.connection, id)?;
         }
         session.set_files(records.iter().flat_map(|(record, _)| &record.files).map(|file| &**file));
         self.writer.write(&session)
@@ -151,7 +163,7 @@ impl<'a> Session<'a> {
     }
 
     fn add_transcript(&mut self, transcript: &'a Transcript) {
-        let tally = &transcript.tally;
+        let tally = &transcript.found.tally;
         self.transcript = Some(transcript);
         self.path = &transcript.path;
         self.project = transcript.folder.project.as_deref().or(self.project);
@@ -170,9 +182,10 @@ impl<'a> Session<'a> {
     /// What the transcript counted replaces what a summary only names.
     fn set_files(&mut self, summarised: impl Iterator<Item = &'a str>) {
         let base = Base { cwd: self.cwd, top: self.transcript.and_then(|transcript| transcript.folder.top.as_deref()) };
-        self.files.extend(summarised.map(|file| (base.name(file), (file, None))));
-        for (name, file) in self.transcript.iter().flat_map(|transcript| &transcript.tally.files) {
-            self.files.insert(name.clone(), (&file.spelling, Some([file.reads, file.writes])));
-        }
+        let summarised = summarised.map(|file| (base.name(file).into(), (file, None)));
+        let counted = self.transcript.into_iter().flat_map(|transcript| &transcript.found.tally.files);
+        let counted = counted.map(|(name, file)| (name.into(), (&*file.spelling, Some([file.reads, file.writes]))));
+        self.files = summarised.collect();
+        self.files.append(&mut counted.collect());
     }
 }

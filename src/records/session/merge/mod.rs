@@ -2,15 +2,20 @@
 //! which sessions they hand to the one [`Merger`].
 
 mod activity;
+mod bookmark;
 mod edits;
 mod friction;
 mod merger;
+mod numbered;
+mod part;
+mod progress;
+mod table;
+mod timeline;
 mod title;
 mod transcript;
 mod turns;
 mod write;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -20,12 +25,13 @@ use super::cost::Pricer;
 use super::folders;
 use super::links::Links;
 use super::selection::{self, Doubts};
+use super::touched::Touched;
 use crate::cache::batch::FileId;
 use crate::cache::kind::{Derived, Part};
 use crate::records::Kind;
 use crate::workspace::Workspace;
-use merger::{Merger, Stored};
-pub use transcript::File;
+use merger::{Merger, Stored, Transcripts};
+pub use part::File;
 
 /// The patterns that [`crate::formats::pattern::SessionRecord`] reads.
 const ABOUT_SESSIONS: &str = "session_id IS NOT NULL AND +category IN ('sessions', 'snapshots', 'skill-loads')";
@@ -36,8 +42,8 @@ pub struct Sessions {
     workspace: PathBuf,
     links: Links,
     doubts: Doubts,
-    /// The sessions to merge again, besides those that `links` finds.
-    noted: BTreeSet<String>,
+    /// The sessions to merge again.
+    noted: Touched,
     /// A transcript was replaced or removed, so a folder may have lost its last session.
     may_have_unused_folders: bool,
 }
@@ -55,7 +61,7 @@ impl Sessions {
             for file in select.query_map([&key], |row| row.get(0))? {
                 let file = file?;
                 self.doubts.note(connection, file)?;
-                self.note_sessions(connection, "SELECT session_id FROM _threads WHERE file = ?", [file])?;
+                self.noted.add_file(connection, file, 0)?;
             }
         }
         Ok(())
@@ -63,7 +69,7 @@ impl Sessions {
 
     fn note_sessions(&mut self, connection: &Connection, sql: &str, values: impl Params) -> Result<()> {
         for session in connection.prepare_cached(sql)?.query_map(values, |row| row.get(0))? {
-            self.noted.insert(session?);
+            self.noted.add_session(session?);
         }
         Ok(())
     }
@@ -74,7 +80,7 @@ impl Derived for Sessions {
         if part.kind == Kind::Transcript.name() {
             self.may_have_unused_folders |= part.from_line == 0;
             self.doubts.note(connection, part.file)?;
-            self.links.note(connection, part.file, part.from_line)?;
+            self.links.note(connection, part.file, part.from_line, &mut self.noted)?;
         } else if part.kind == Kind::Pattern.name() {
             let sql = format!("SELECT session_id FROM _patterns WHERE file = ? AND line >= ? AND {ABOUT_SESSIONS}");
             self.note_sessions(connection, &sql, params![part.file, part.from_line])?;
@@ -99,19 +105,21 @@ impl Derived for Sessions {
             folders::prune(connection)?;
         }
         let mut noted = std::mem::take(&mut self.noted);
-        noted.append(&mut std::mem::take(&mut self.links).refresh(connection)?);
+        std::mem::take(&mut self.links).refresh(connection, &mut noted)?;
         let pricer = Pricer::new()?;
-        noted.extend(pricer.forget_outdated(connection)?);
+        for session in pricer.forget_outdated(connection)? {
+            bookmark::forget(connection, &session)?;
+            noted.add_session(session);
+        }
         if noted.is_empty() {
             return Ok(());
         }
-        let mut merger = Merger::new(connection, pricer)?;
+        let mut merger = Merger::new(connection, pricer, false)?;
         let sql = format!("SELECT {COLUMNS} FROM _patterns WHERE session_id = ? AND {ABOUT_SESSIONS}");
         let mut select = connection.prepare_cached(&sql)?;
-        for session in &noted {
-            write::forget(connection, session)?;
+        for (session, lines) in noted.sessions() {
             let mut patterns: Vec<Stored> = select.query_map([session], stored)?.collect::<Result<_, _>>()?;
-            merger.merge(session, &mut patterns, true)?;
+            merger.merge(session, &mut patterns, Transcripts::Touched(lines))?;
         }
         merger.finish()
     }
@@ -121,7 +129,7 @@ impl Derived for Sessions {
         let mut transcribed = Links::build(connection)?.into_iter().peekable();
         let pricer = Pricer::new()?;
         pricer.forget_outdated(connection)?;
-        let mut merger = Merger::new(connection, pricer)?;
+        let mut merger = Merger::new(connection, pricer, true)?;
         let sql = format!("SELECT {COLUMNS} FROM _patterns WHERE {ABOUT_SESSIONS} ORDER BY session_id");
         let mut select = connection.prepare(&sql)?;
         let mut rows = select.query_map([], |row| Ok((row.get::<_, String>(0)?, stored(row)?)))?.peekable();
@@ -131,11 +139,12 @@ impl Derived for Sessions {
                 patterns.push(row?.1);
             }
             while let Some(earlier) = transcribed.next_if(|other| *other < session) {
-                merger.merge(&earlier, &mut [], true)?;
+                merger.merge(&earlier, &mut [], Transcripts::New)?;
             }
-            merger.merge(&session, &mut patterns, transcribed.next_if_eq(&session).is_some())?;
+            let transcripts = transcribed.next_if_eq(&session).map_or(Transcripts::None, |_| Transcripts::New);
+            merger.merge(&session, &mut patterns, transcripts)?;
         }
-        transcribed.try_for_each(|session| merger.merge(&session, &mut [], true))?;
+        transcribed.try_for_each(|session| merger.merge(&session, &mut [], Transcripts::New))?;
         merger.finish()
     }
 }

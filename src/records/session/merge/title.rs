@@ -2,20 +2,66 @@
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
+use serde::{Deserialize, Serialize};
 
+use super::part::{File, Passage};
 use crate::agents::PassageKind;
+use crate::cache::batch::FileId;
+use crate::records::session::kept;
 use crate::text::secrets;
 
 const MAX_CHARACTERS: usize = 120;
 
-pub fn title(connection: &Connection, session: &str, first_prompt: Option<&str>) -> Result<Option<String>> {
-    let (mut name, mut title) = (None, None);
-    for row in connection.prepare_cached(include_str!("sql/titles.sql"))?.query_map([session], |row| row.try_into())? {
-        let (kind, text): (String, Option<String>) = row?;
-        *(if kind == PassageKind::Name.name() { &mut name } else { &mut title }) =
-            text.filter(|text| !text.trim().is_empty());
+/// The passages of the last name and the last title that one file gives a session.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Titles(Option<i64>, Option<i64>);
+
+impl Titles {
+    pub fn add(&mut self, passage: &Passage) {
+        match passage.kind {
+            PassageKind::Name => self.0 = Some(passage.id),
+            PassageKind::Title => self.1 = Some(passage.id),
+            _ => {}
+        }
     }
-    let own = match name.or(title) {
+}
+
+pub struct TitleFile {
+    titles: Titles,
+    /// A side file that lists names is newer than any transcript.
+    is_side_file: bool,
+    started: Option<i64>,
+    path: String,
+}
+
+impl TitleFile {
+    pub fn with_thread(file: &File, titles: Titles) -> Self {
+        Self { titles, is_side_file: false, started: file.started, path: file.path.clone() }
+    }
+
+    pub fn without_thread(connection: &Connection, file: FileId, titles: Titles) -> Result<Self> {
+        let mut select = connection.prepare_cached("SELECT path FROM _files WHERE id = ?")?;
+        Ok(Self { titles, is_side_file: true, started: None, path: select.query_row([file], |row| row.get(0))? })
+    }
+
+    /// An original is newer than its kept copy.
+    fn recency(&self) -> impl Ord {
+        (self.is_side_file, self.started, !kept::is_kept(&self.path), &self.path)
+    }
+}
+
+pub fn choose(
+    connection: &Connection,
+    session: &str,
+    mut files: Vec<TitleFile>,
+    first_prompt: Option<&str>,
+) -> Result<Option<String>> {
+    files.sort_by(|a, b| b.recency().cmp(&a.recency()));
+    let newest = |of: fn(Titles) -> Option<i64>| {
+        let text = text(connection, files.iter().find_map(|file| of(file.titles)))?;
+        anyhow::Ok(text.filter(|text| !text.trim().is_empty()))
+    };
+    let own = match newest(|titles| titles.0)?.or(newest(|titles| titles.1)?) {
         Some(own) => Some(own),
         None => connection
             .prepare_cached(include_str!("sql/summary.sql"))?
@@ -23,6 +69,11 @@ pub fn title(connection: &Connection, session: &str, first_prompt: Option<&str>)
             .optional()?,
     };
     Ok(own.as_deref().or(first_prompt).map(shorten))
+}
+
+pub fn text(connection: &Connection, passage: Option<i64>) -> Result<Option<String>> {
+    let mut select = connection.prepare_cached("SELECT text FROM _passage_texts WHERE id = ?")?;
+    Ok(select.query_row([passage], |row| row.get(0)).optional()?.flatten())
 }
 
 /// One line of limited length.

@@ -1,245 +1,159 @@
-//! What a session's transcripts say, gathered from their narrow rows. Copies are not counted, but do
-//! describe: a fork has the folder and the first prompt of the conversation that it continues.
+//! What a session's transcripts say, gathered from their narrow rows.
 
 use anyhow::{Context, Result};
-use foldhash::HashSet;
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, params};
 
-use super::activity::{self, Span};
-use super::edits::Write;
-use super::friction::{Friction, Timeline};
-use super::title::title;
-use super::turns::{Turn, Turns};
-use crate::agents::{self, Agent, Fact, Failure, PassageKind};
+use super::bookmark;
+use super::part::{self, File, Part};
+use super::progress::{FileProgress, Progress};
+use super::timeline::Role;
+use super::title::{self, TitleFile, Titles};
+use crate::agents::{self, Agent};
 use crate::cache::batch::FileId;
+use crate::cache::shapes::Shapes;
 use crate::formats::jsonl::Time;
+use crate::records::session::cost::Pricer;
 use crate::records::session::folders::Folder;
-use crate::records::session::paths::Base;
-use crate::records::session::tally::Tally;
-use crate::rules::correction::Cue;
+use crate::records::session::touched::Lines;
+
+/// A build bookmarks only the sessions that would be slow to merge again, since few will ever grow. One that has
+/// grown is likely to go on, and its bookmark is moved whenever that spares this many steps.
+const MIN_STEPS_IN_A_BUILD: usize = 1000;
+const MIN_STEPS_IN_A_REFRESH: usize = 16;
 
 pub struct Transcript {
     pub path: String,
     pub agent: &'static dyn Agent,
-    pub tally: Tally,
-    /// Input, cached input, cache writes and output.
-    pub tokens: [Option<i64>; 4],
-    /// In dollars, and the requests that it leaves out for lack of a price.
-    pub cost: Option<f64>,
-    pub unpriced_requests: Option<i64>,
     pub title: Option<String>,
     pub first_prompt: Option<String>,
     pub folder: Folder,
     pub branch: Option<String>,
     pub model: Option<String>,
-    pub spans: Vec<Span>,
-    pub turns: Vec<Turn>,
-    pub writes: Vec<Write>,
-    pub friction: Friction,
+    pub found: Progress,
 }
 
-/// A message. Times are seconds since 1970.
-pub struct Message {
-    pub id: i64,
-    pub kind: PassageKind,
-    pub line: u32,
-    pub time: Option<i64>,
-    /// It is not a sub-agent's.
-    pub is_main: bool,
-    pub failure: Option<Failure>,
-    pub cue: Option<Cue>,
+/// Gathers one session.
+pub struct Loader<'a> {
+    pub connection: &'a Connection,
+    pub pricer: &'a mut Pricer,
+    pub session: &'a str,
+    /// Where its rows have changed. A build has none.
+    pub touched: Option<&'a Lines>,
 }
 
-/// A fact that is no copy, and that matters for its place among the messages.
-pub struct Event {
-    pub fact: Fact,
-    pub value: String,
-    pub line: u32,
-}
-
-pub struct File {
-    pub id: FileId,
-    pub path: String,
-    project: Option<String>,
-    pub agent: String,
-    started: Option<i64>,
-    pub is_sub_agent: bool,
-    modified: i64,
-}
-
-impl File {
-    /// A session's files, in the order in which its turns are numbered.
-    pub fn all(connection: &Connection, session: &str) -> Result<Vec<Self>> {
-        let mut select = connection.prepare_cached(include_str!("sql/files.sql"))?;
-        let files = select.query_map([session], |row| {
-            let (id, path, project, agent, started, is_sub_agent, modified) = row.try_into()?;
-            Ok(Self { id, path, project, agent, started, is_sub_agent, modified })
-        })?;
-        Ok(files.collect::<Result<_, _>>()?)
-    }
-}
-
-/// A file's folder, after any move, and its last branch and model.
-#[derive(Default)]
-struct Settings {
-    folder: Option<Folder>,
-    branch: Option<String>,
-    model: Option<String>,
-}
-
-impl Transcript {
+impl Loader<'_> {
     /// Also numbers the session's messages across its files.
-    pub fn load(connection: &Connection, session: &str) -> Result<Option<Self>> {
+    pub fn load(mut self) -> Result<Option<Transcript>> {
+        let Self { connection, session, .. } = self;
         let files = File::all(connection, session)?;
-        let Some(main) = files.first() else { return Ok(None) };
-        let mut found = Found::default();
-        files.iter().try_for_each(|file| found.add_file(connection, session, file))?;
-
-        let Found { mut tally, settings, mut times, turns, writes, timeline, first_prompt, is_undated, .. } = found;
-        if is_undated && times.is_empty() {
-            times.push(main.modified);
-        }
-        times.iter().filter_map(|&second| at_second(second)).for_each(|time| tally.time(time));
-        // A fork that has added nothing has no times of its own.
-        tally.span = tally.span.or(main.started.and_then(Time::from_milliseconds).map(|time| (time, time)));
-        let (replies, input, cached, cache_write, output, cost, unpriced_requests) =
-            connection.prepare_cached(include_str!("sql/usage.sql"))?.query_row([session], |row| row.try_into())?;
-        tally.replies = replies;
-        let mut text = connection.prepare_cached("SELECT text FROM _passage_texts WHERE id = ?")?;
-        let first_prompt: Option<String> = text.query_row([first_prompt], |row| row.get(0)).optional()?.flatten();
-        let folder = settings.folder.unwrap_or(Folder { project: main.project.clone(), ..Folder::default() });
+        let Some(main) = files.first() else { return bookmark::forget(connection, session).map(|()| None) };
         let agent = agents::named(&main.agent).context("the cache names an unknown agent")?;
-        Ok(Some(Self {
+        let mut found = self.take_in_all(&files, agent)?;
+        found.turns.finish();
+        found.friction.finish();
+        if found.is_undated && found.spans.all().is_empty() {
+            found.add_time(main.modified);
+        }
+        // A fork that has added nothing has no times of its own.
+        found.tally.span = found.tally.span.or(main.started.and_then(Time::from_milliseconds).map(|time| (time, time)));
+        self.number_messages(&files, &found.files)?;
+
+        let own = files.iter().zip(&found.files);
+        let mut titles: Vec<_> = own.map(|(file, read)| TitleFile::with_thread(file, read.titles)).collect();
+        titles.extend(self.take_in_other_files(&files, &mut found)?);
+        let first_prompt = title::text(connection, found.files.iter().find_map(|file| file.first_prompt))?;
+        let folder = match &found.home {
+            Some((_, key)) => Folder::load(connection, key)?,
+            None => Folder { project: main.project.clone(), ..Folder::default() },
+        };
+        Ok(Some(Transcript {
             path: main.path.clone(),
             agent,
-            tally,
-            tokens: [input, cached, cache_write, output],
-            cost,
-            unpriced_requests,
-            title: title(connection, session, first_prompt.as_deref())?,
+            title: title::choose(connection, session, titles, first_prompt.as_deref())?,
             first_prompt,
             folder,
-            branch: settings.branch,
-            model: settings.model,
-            spans: activity::spans(times),
-            turns: turns.all,
-            writes,
-            friction: Friction::find(connection, agent, timeline)?,
+            branch: found.files.iter().find_map(|file| file.branch.clone()),
+            model: found.files.iter().find_map(|file| file.model.clone()),
+            found,
         }))
     }
-}
 
-/// What the files so far have shown.
-#[derive(Default)]
-struct Found {
-    tally: Tally,
-    /// Each as the first file that has it says.
-    settings: Settings,
-    /// When each message was written.
-    times: Vec<i64>,
-    turns: Turns,
-    writes: Vec<Write>,
-    timeline: Timeline,
-    /// The `seq` of the last message.
-    seq: i64,
-    first_prompt: Option<i64>,
-    is_undated: bool,
-}
+    fn take_in_all(&mut self, files: &[File], agent: &dyn Agent) -> Result<Progress> {
+        if let Some(touched) = self.touched {
+            if let Some(saved) = bookmark::load(self.connection, self.session, files, touched)?
+                && let Some(progress) = self.take_in_rest(files, agent, saved)?
+            {
+                return Ok(progress);
+            }
+            bookmark::forget(self.connection, self.session)?;
+        }
+        self.take_in_rest(files, agent, Progress::default())?.context("a session cannot be merged from its start")
+    }
 
-impl Found {
-    fn add_file(&mut self, connection: &Connection, session: &str, file: &File) -> Result<()> {
-        let messages = self.add_messages(connection, session, file.id)?;
-        let events = self.add_facts(connection, session, file.id)?;
-        self.timeline.end_file(file.is_sub_agent);
-        if file.is_sub_agent {
-            self.turns.add_sub_agent_file(&messages);
-        } else {
-            self.turns.add_main_file(&messages, &events);
+    /// `None` if the rest does not simply follow on what has been taken in.
+    fn take_in_rest(&mut self, files: &[File], agent: &dyn Agent, mut progress: Progress) -> Result<Option<Progress>> {
+        let connection = self.connection;
+        let mut parts = Vec::new();
+        for (index, file) in files.iter().enumerate() {
+            let read = progress.files.get(index);
+            let start = read.map_or((0, 0), |read| (read.line, read.position));
+            parts.push(if read.is_some_and(|read| read.whole_version == Some(file.version)) {
+                Part::default()
+            } else {
+                Part::load(connection, self.pricer, self.session, file.id, start)?
+            });
+        }
+        let is_consistent = progress.prepare(files, &parts);
+        let roles: Vec<_> = progress.files.iter().map(|file| file.role).collect();
+        let steps = progress.timeline.steps(&parts, &roles);
+        if !is_consistent || !progress.timeline.leads_to(&steps) {
+            return Ok(None);
+        }
+        let min_steps = if self.touched.is_some() { MIN_STEPS_IN_A_REFRESH } else { MIN_STEPS_IN_A_BUILD };
+        // The copies in further files are no steps, but a bookmark spares reading them too.
+        let further = parts.iter().zip(&roles).filter(|(_, role)| **role != Role::Main);
+        let copies = further.flat_map(|(part, _)| &part.passages).filter(|passage| passage.is_copy).count();
+        let place = bookmark::place(connection, files, &steps, min_steps.saturating_sub(copies))?;
+        let (before, after) = steps.split_at(place.as_ref().map_or(0, |place| place.steps));
+        if let Some(place) = place {
+            progress.advance(connection, agent, (&parts, &place.lines), before)?;
+            bookmark::save(connection, self.session, files, &mut progress)?;
+        }
+        progress.advance(connection, agent, (&parts, &vec![u32::MAX; files.len()]), after)?;
+        Ok(Some(progress))
+    }
+
+    /// A session's titles and summaries can lie in files where it has no thread.
+    fn take_in_other_files(&self, files: &[File], found: &mut Progress) -> Result<Vec<TitleFile>> {
+        let next = "SELECT min(file) FROM _passages WHERE session_id = ? AND file > ?";
+        let mut next = self.connection.prepare_cached(next)?;
+        let own: foldhash::HashSet<FileId> = files.iter().map(|file| file.id).collect();
+        let (mut shapes, mut others, mut last) = (Shapes::new(self.connection), Vec::new(), 0);
+        while let Some(file) = next.query_row(params![self.session, last], |row| row.get(0))? {
+            last = file;
+            if own.contains(&file) {
+                continue;
+            }
+            let mut titles = Titles::default();
+            for passage in part::passages(self.connection, self.session, file, (0, 0))? {
+                found.add_to_runs(&mut shapes, file, &passage)?;
+                titles.add(&passage);
+            }
+            others.push(TitleFile::without_thread(self.connection, file, titles)?);
+        }
+        Ok(others)
+    }
+
+    fn number_messages(&self, files: &[File], read: &[FileProgress]) -> Result<()> {
+        let mut seq = 0;
+        for (file, read) in files.iter().zip(read) {
+            let offset = read.own_positions.map_or(0, |(first, _)| seq + 1 - first);
+            seq = read.own_positions.map_or(seq, |(_, last)| last + offset);
+            if offset != file.seq_offset {
+                let update = "UPDATE _threads SET seq_offset = ? WHERE file = ? AND session_id = ?";
+                self.connection.prepare_cached(update)?.execute(params![offset, file.id, self.session])?;
+            }
         }
         Ok(())
     }
-
-    fn add_messages(&mut self, connection: &Connection, session: &str, file: FileId) -> Result<Vec<Message>> {
-        let mut select = connection.prepare_cached(include_str!("sql/messages.sql"))?;
-        let mut rows = select.query(params![session, file])?;
-        let (mut messages, mut offset) = (Vec::new(), None);
-        while let Some(row) = rows.next()? {
-            let (id, is_copy, position): (i64, bool, i64) = (row.get(0)?, row.get(2)?, row.get(3)?);
-            let Some(kind) = text(row, 1)?.and_then(PassageKind::from_name) else { continue };
-            if kind == PassageKind::Prompt {
-                self.first_prompt.get_or_insert(id);
-            }
-            let failure = text(row, 7)?.and_then(Failure::from_name);
-            let cue = text(row, 10)?.and_then(Cue::from_name);
-            let message =
-                Message { id, kind, line: row.get(4)?, time: row.get(5)?, is_main: row.get(6)?, failure, cue };
-            self.timeline.add_message(&message, is_copy);
-            if is_copy {
-                continue;
-            }
-            self.seq = position + *offset.get_or_insert(self.seq + 1 - position);
-            self.times.extend(message.time);
-            self.tally.passage(kind, failure == Some(Failure::Error), text(row, 8)?, text(row, 9)?);
-            messages.push(message);
-        }
-        let sql = "UPDATE _threads SET seq_offset = ?1 WHERE file = ?2 AND session_id = ?3 AND seq_offset <> ?1";
-        connection.prepare_cached(sql)?.execute(params![offset.unwrap_or_default(), file, session])?;
-        Ok(messages)
-    }
-
-    fn add_facts(&mut self, connection: &Connection, session: &str, file: FileId) -> Result<Vec<Event>> {
-        let mut select = connection.prepare_cached(include_str!("sql/facts.sql"))?;
-        let mut rows = select.query(params![session, file])?;
-        let (mut own, mut events, mut effects) = (Settings::default(), Vec::new(), HashSet::default());
-        while let Some(row) = rows.next()? {
-            let Some(fact) = text(row, 0)?.and_then(Fact::from_name) else { continue };
-            let (value, is_copy) = (text(row, 1)?.unwrap_or_default(), row.get::<_, bool>(2)?);
-            match fact {
-                Fact::Cwd | Fact::FolderKey if own.folder.is_some() => {}
-                Fact::Cwd | Fact::FolderKey | Fact::Moved => own.folder = Some(Folder::load(connection, value)?),
-                Fact::Branch => own.branch = Some(value.to_owned()),
-                Fact::Model => own.model = Some(value.to_owned()),
-                Fact::Undated => self.is_undated = true,
-                Fact::Checkpoint => events.push(Event { fact, value: value.to_owned(), line: row.get(3)? }),
-                Fact::Origin | Fact::Alias => {}
-                _ if is_copy => self.timeline.add_fact(fact, value, row.get(6)?, row.get(3)?, row.get(4)?, true),
-                // Two records can tell of the same effect of one call.
-                _ if text(row, 5)?.is_some_and(|call| !effects.insert((fact, call.to_owned(), value.to_owned()))) => {}
-                _ => {
-                    row.get::<_, Option<i64>>(4)?
-                        .and_then(at_second)
-                        .into_iter()
-                        .for_each(|time| self.tally.time(time));
-                    let base = base(own.folder.as_ref(), self.settings.folder.as_ref());
-                    self.tally.fact(fact, value, base);
-                    self.timeline.add_fact(fact, value, row.get(6)?, row.get(3)?, row.get(4)?, false);
-                    if fact == Fact::Write {
-                        self.writes.push(Write { fact: row.get(6)?, file: base.name(value) });
-                    }
-                }
-            }
-        }
-        let known = &mut self.settings;
-        known.folder = known.folder.take().or(own.folder);
-        known.branch = known.branch.take().or(own.branch);
-        known.model = known.model.take().or(own.model);
-        Ok(events)
-    }
-}
-
-/// A sub-agent's paths start at its own folder. Unless that is in a clone or worktree of its own, they are named
-/// from the same top as its session's.
-fn base<'a>(own: Option<&'a Folder>, session: Option<&'a Folder>) -> Base<'a> {
-    let cwd = own.or(session).and_then(|folder| folder.cwd.as_deref());
-    let [own_top, session_top] = [own, session].map(|folder| folder.and_then(|folder| folder.top.as_deref()));
-    let is_below_session = |top: &&str| own_top.is_none_or(|own| own.starts_with(top) && !own.contains("worktrees"));
-    Base { cwd, top: session_top.filter(is_below_session).or(own_top) }
-}
-
-pub fn at_second(second: i64) -> Option<Time> {
-    Time::from_milliseconds(second.saturating_mul(1000))
-}
-
-fn text<'r>(row: &'r Row<'_>, column: usize) -> rusqlite::Result<Option<&'r str>> {
-    Ok(row.get_ref(column)?.as_str_or_null()?)
 }

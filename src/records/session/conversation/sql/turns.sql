@@ -1,3 +1,3 @@
 -- A session's turns, with the passages of each one's prompt and last reply.
 SELECT t.prompt, t.reply, t.number, t.tool_calls, t.errors, t.active_minutes, t.undone
-FROM _sessions s JOIN _turns t ON t.session = s.id WHERE s.session_id = ?;
+FROM _sessions s JOIN _marked_turns t ON t.session = s.id WHERE s.session_id = ?;

@@ -4,27 +4,42 @@
 //! the calls that were refused, stopped or failed often: a prompt was judged when its row was made.
 
 mod finder;
-mod timeline;
 
-use anyhow::Result;
-use rusqlite::Connection;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::agents::Agent;
+use super::numbered::Numbered;
 use crate::cache::batch::{Batch, row};
-pub use timeline::Timeline;
+pub use finder::Finder;
 
 const INSERT_EVENT: &str =
     "INSERT INTO _friction (session, number, kind, passage, fact, call, prompt, reason, skill_key)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-const INSERT_USE: &str = "INSERT INTO _skill_uses (session, fact, skill_key, friction, errors) VALUES (?, ?, ?, ?, ?)";
+const INSERT_USE: &str =
+    "INSERT INTO _skill_uses (session, number, fact, skill_key, friction, errors) VALUES (?, ?, ?, ?, ?, ?)";
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Friction {
-    events: Vec<Event>,
-    uses: Vec<SkillUse>,
+    pub events: Numbered<Event>,
+    pub uses: Numbered<SkillUse>,
+    /// The first event whose words will be the next prompt, and all that came after it.
+    waiting: Vec<Event>,
+    last_use: Option<SkillUse>,
+    prompts_since_load: u32,
+    /// Until the agent has done something there is nothing to correct.
+    has_worked: bool,
+    has_asked: bool,
+    /// The agent has done nothing since a refusal or an interruption, so another interruption is the same event.
+    is_stopped: bool,
+    /// The result of a call that was cut short, if the agent has done nothing since.
+    cancelled: Option<i64>,
+    /// This turn's failed results that have not been compared yet, each with its file.
+    uncompared: Vec<(usize, i64)>,
+    /// How often each attempt of this turn has failed, by its hash.
+    attempts: HashMap<u64, usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 enum Kind {
     Interrupt,
     Rejection,
@@ -32,7 +47,8 @@ enum Kind {
     Loop,
 }
 
-struct Event {
+#[derive(Serialize, Deserialize)]
+pub struct Event {
     kind: Kind,
     /// The passage that shows it, or for an interrupt, the fact.
     id: i64,
@@ -40,36 +56,43 @@ struct Event {
     call: Option<i64>,
     prompt: Option<i64>,
     reason: Option<String>,
-    /// An index into the session's uses.
-    skill: Option<usize>,
+    skill_key: Option<String>,
 }
 
-struct SkillUse {
+#[derive(Serialize, Deserialize)]
+pub struct SkillUse {
     fact: i64,
     key: String,
     is_copy: bool,
+    friction: i64,
     errors: i64,
 }
 
 impl Friction {
-    pub fn find(connection: &Connection, agent: &dyn Agent, timeline: Timeline) -> Result<Self> {
-        let mut finder = finder::Finder::new(connection, agent);
-        timeline.into_steps().try_for_each(|step| finder.take(step))?;
-        Ok(finder.found)
+    pub fn finish(&mut self) {
+        self.events.extend(self.waiting.drain(..));
+        self.end_use();
     }
 
     pub fn add_rows(&self, session: i64, batch: &mut Batch) {
-        let mut events_by_use = vec![0_i64; self.uses.len()];
-        for (event, number) in self.events.iter().zip(1_i64..) {
-            let Event { kind, id, call, prompt, .. } = *event;
-            let (passage, fact) = if kind == Kind::Interrupt { (None, Some(id)) } else { (Some(id), None) };
-            let key = event.skill.map(|index| self.uses[index].key.as_str());
-            row!(batch, INSERT_EVENT, session, number, kind.name(), passage, fact, call, prompt, &event.reason, key);
-            event.skill.into_iter().for_each(|index| events_by_use[index] += 1);
+        for (number, event) in self.events.fresh() {
+            let Event { kind, id, call, prompt, reason, skill_key } = event;
+            let (passage, fact) = if *kind == Kind::Interrupt { (None, Some(*id)) } else { (Some(*id), None) };
+            row!(batch, INSERT_EVENT, session, number, kind.name(), passage, fact, *call, *prompt, reason, skill_key);
         }
-        for (skill, events) in self.uses.iter().zip(events_by_use).filter(|(skill, _)| !skill.is_copy) {
-            row!(batch, INSERT_USE, session, skill.fact, &skill.key, events, skill.errors);
+        for (number, skill) in self.uses.fresh() {
+            row!(batch, INSERT_USE, session, number, skill.fact, &skill.key, skill.friction, skill.errors);
         }
+    }
+
+    fn end_use(&mut self) {
+        self.uses.extend(self.last_use.take().filter(|skill| !skill.is_copy));
+    }
+}
+
+impl Event {
+    fn needs_words(&self) -> bool {
+        self.kind != Kind::Loop && self.reason.is_none()
     }
 }
 

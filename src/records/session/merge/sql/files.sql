@@ -1,6 +1,7 @@
 -- A session's files. The one that is named for it comes first, and the sub-agents' last, as they started.
 -- Of several versions of one file, the order is that in which they win equal rows: the original, then the shorter.
-SELECT t.file, f.path, f.project, t.agent, t.time, t.agent_id IS NOT NULL, f.modified
+SELECT t.file, f.path, f.project, t.agent, t.time, t.agent_id IS NOT NULL, f.modified,
+  f.size, coalesce(f.hash, 0), t.seq_offset
 FROM _threads t JOIN _files f ON f.id = t.file
 WHERE t.session_id = ?1
 ORDER BY t.agent_id IS NOT NULL, t.agent_id IS NULL AND instr(f.path, ?1) = 0, t.time,
