@@ -37,6 +37,14 @@ python_tools() {
   echo "$environment/bin"
 }
 
+# node_tools PACKAGE... installs packages from npm, and prints their bin folder.
+node_tools() {
+  local prefix=$target/tmp/node
+  npm install --silent --no-audit --no-fund --no-package-lock --prefix "$prefix" "$@" >&2 ||
+    fail "cannot install $*; Node.js with npm is needed"
+  echo "$prefix/node_modules/.bin"
+}
+
 # conda_tool SPEC installs a package from conda-forge, and prints its bin folder.
 conda_tool() {
   local prefix=$target/tmp/conda/${1%%=*}

@@ -43,7 +43,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     writeln!(io::stdout(), "{}", server.url())?;
     context.note("obs: whoever has this address on this machine can read the page; Ctrl-C stops it");
     if args.open
-        && let Err(error) = open::that_detached(server.url())
+        && let Err(error) = open::that_detached(server.one_time_url())
     {
         context.note(format_args!("obs: cannot start a browser ({error}); open the address in one"));
     }

@@ -2,7 +2,7 @@
 //! browser and every account on the machine can send it requests.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::{Request, State};
 use axum::http::header::{COOKIE, HOST, ORIGIN, SET_COOKIE};
@@ -34,6 +34,8 @@ const NO_TOKEN: &str = "This page needs its token. Open the address that <code>o
 pub struct Guard {
     address: SocketAddr,
     token: String,
+    /// It lets one browser in, once.
+    ticket: Mutex<Option<String>>,
     allow_write: bool,
 }
 
@@ -50,12 +52,23 @@ pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next
 
 impl Guard {
     pub fn new(address: SocketAddr, allow_write: bool) -> Self {
-        // A UUID of version 4 is 122 bits from the system's secure generator.
-        Self { address, token: Uuid::new_v4().simple().to_string(), allow_write }
+        Self { address, token: new_token(), ticket: Mutex::default(), allow_write }
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}/?token={}", self.address, self.token)
+        self.url_with(&self.token)
+    }
+
+    pub fn one_time_url(&self) -> String {
+        self.url_with(self.ticket().insert(new_token()))
+    }
+
+    fn url_with(&self, token: &str) -> String {
+        format!("http://{}/?token={token}", self.address)
+    }
+
+    fn ticket(&self) -> MutexGuard<'_, Option<String>> {
+        self.ticket.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The answer to a request that must not reach a view.
@@ -67,7 +80,8 @@ impl Guard {
         };
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
         let params = Params::parse(request.uri().query().unwrap_or_default());
-        if is_read && params.get("token").is_some_and(|token| self.is_token(token)) {
+        let uses_ticket = |given| self.ticket().take_if(|ticket| is_same(ticket, given)).is_some();
+        if is_read && params.get("token").is_some_and(|given| is_same(&self.token, given) || uses_ticket(given)) {
             return Some(self.admit(request.uri().path(), params));
         }
         if !self.has_cookie(headers) {
@@ -107,12 +121,18 @@ impl Guard {
         let lines: Vec<_> =
             headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes())).collect();
         let mut cookies = lines.iter().flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
-        cookies.any(|(name, value)| name == self.cookie_name() && self.is_token(value))
+        cookies.any(|(name, value)| name == self.cookie_name() && is_same(&self.token, value))
     }
+}
 
-    fn is_token(&self, text: &str) -> bool {
-        text.as_bytes().ct_eq(self.token.as_bytes()).into()
-    }
+/// A UUID of version 4 is 122 bits from the system's secure generator.
+fn new_token() -> String {
+    Uuid::new_v4().simple().to_string()
+}
+
+/// The time that this takes says nothing of how near a guess was.
+fn is_same(token: &str, given: &str) -> bool {
+    token.as_bytes().ct_eq(given.as_bytes()).into()
 }
 
 /// Any other name could be a site's own, pointed at this machine. Any port will do, since a tunnel may change it.

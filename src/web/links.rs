@@ -53,7 +53,7 @@ impl Links {
         let own_record = || row.get("ref").map(|reference| record(&reference));
         match column {
             "ref" | "path" | "file" | "project_file" => Some(record(value)),
-            "observation" | "covered_by" => row.get("observation_ref").map(|reference| record(&reference)),
+            "observation" | "summary" => row.get("observation_ref").map(|reference| record(&reference)),
             "session_id" | "short_id" => Some(session(value)),
             "id" | "label" | "title" | "name" | "error" | "text" | "prompt" | "theme" => {
                 own_record().or_else(own_session)

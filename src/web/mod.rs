@@ -69,6 +69,11 @@ impl Server {
         self.guard.url()
     }
 
+    /// An address that works once. This is the one for a command line, which other accounts can read.
+    pub fn one_time_url(&self) -> String {
+        self.guard.one_time_url()
+    }
+
     /// Serves until the process ends.
     pub fn run(self) -> Result<()> {
         let router = routes(&self.site)?

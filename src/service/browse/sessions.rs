@@ -12,7 +12,7 @@ use crate::records::show::Row;
 use crate::service::{Answer, Result, Service};
 
 const CHOSEN: &str = include_str!("sessions.sql");
-const COLUMNS: &str = "session_id, short_id, title, project, agent, branch, started_at, active_minutes, user_messages,
+const COLUMNS: &str = "session_id, title, project, agent, started_at, active_minutes, user_messages,
     tool_calls, errors, cost_usd, unpriced_requests";
 
 #[derive(Debug)]

@@ -184,7 +184,8 @@ async function loadTurns(link) {
 function watchForTheEnd() {
   const link = document.querySelector('.more[rel="next"]');
   if (!(link instanceof HTMLAnchorElement)) return;
-  const load = (/** @type {IntersectionObserverEntry[]} */ seen) => seen.some((it) => it.isIntersecting) && loadTurns(link);
+  const load = (/** @type {IntersectionObserverEntry[]} */ seen) =>
+    seen.some((it) => it.isIntersecting) && loadTurns(link);
   new IntersectionObserver(load, { rootMargin: "100%" }).observe(link);
 }
 
@@ -302,9 +303,7 @@ for (const entry of all(".queue [aria-current]")) reveal(entry, entry.closest("o
 
 const words = new URLSearchParams(location.search).get("mark")?.split(" ").filter(Boolean) ?? [];
 if (words.length > 0) for (const element of all("[data-marked], .focus")) markWords(element, words);
-all(":is([data-marked], .focus) mark")
-  .concat(all(".focus"))[0]
-  ?.scrollIntoView({ block: "center" });
+all(":is([data-marked], .focus) mark").concat(all(".focus"))[0]?.scrollIntoView({ block: "center" });
 
 for (const reader of all(".reader")) {
   reader.addEventListener("click", followInReader);

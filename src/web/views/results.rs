@@ -14,8 +14,12 @@ use crate::web::params::Params;
 use crate::web::visit::{Visit, download};
 use crate::web::wording::worded;
 
-/// The most rows of a section that a page holds.
-const MAX_ROWS: usize = 1000;
+/// The most rows of a section that a page holds. Plain SQL often has dozens of columns, so it gets fewer.
+const MAX_REPORT_ROWS: usize = 1000;
+const MAX_SQL_ROWS: usize = 200;
+/// A section with more rows than this is skimmed, so its long texts are cut to this width.
+const MAX_WHOLE_ROWS: usize = 20;
+const SKIMMED_WIDTH: usize = 200;
 
 /// The rows for a page.
 pub struct Rows {
@@ -35,6 +39,7 @@ fn request(params: &Params, sql: Sql) -> Result<QueryRequest> {
 pub fn run(visit: &mut Visit, sql: Sql) -> Result<Rows> {
     // Plain SQL may have no end, so its rows past the page are not counted.
     let stops_early = matches!(sql, Sql::Text(_));
+    let max_rows = if stops_early { MAX_SQL_ROWS } else { MAX_REPORT_ROWS };
     let (mut collector, mut notes, mut is_cut) = (Collector::default(), Vec::new(), false);
     let ended = visit.query(request(&visit.params, sql)?, &mut |event| {
         let sections = &mut collector.results.sections;
@@ -42,7 +47,7 @@ pub fn run(visit: &mut Visit, sql: Sql) -> Result<Rows> {
             Event::Note(note) => notes.push(note),
             Event::Start { caveats } => notes.extend(caveats),
             Event::Outline(outline) => collector = Collector::new(*outline, true),
-            Event::Row { section, .. } if sections[section].rows.len() == MAX_ROWS => {
+            Event::Row { section, .. } if sections[section].rows.len() == max_rows => {
                 is_cut = stops_early && sections.len() == 1;
                 ensure!(!is_cut, "the page is full");
                 sections[section].left_out += 1;
@@ -67,13 +72,34 @@ pub fn sections(visit: &Visit, results: Results, scope: &Params) -> Value {
 
 /// What `results.html` shows: the rows, or in their place what went wrong.
 pub fn outcome(visit: &mut Visit, sql: Sql) -> Value {
+    let is_plain = matches!(sql, Sql::Text(_));
     match run(visit, sql) {
-        Ok(Rows { results, is_cut }) => {
+        Ok(Rows { mut results, is_cut }) => {
+            if is_plain && shorten_texts(&mut results) {
+                visit.note(
+                    &format!("long texts are cut short; with at most {MAX_WHOLE_ROWS} rows they are whole").into(),
+                );
+            }
             let count: usize = results.sections.iter().map(|part| part.rows.len()).sum();
             context! { report => sections(visit, results, &visit.params), count, is_cut }
         }
         Err(error) => context! { error => worded(&error.message) },
     }
+}
+
+/// Says whether any was too long.
+fn shorten_texts(results: &mut Results) -> bool {
+    let mut is_any_cut = false;
+    let skimmed = results.sections.iter_mut().filter(|part| part.rows.len() > MAX_WHOLE_ROWS);
+    for value in skimmed.flat_map(|part| &mut part.rows).flatten() {
+        if let render::Value::Text(text) = value
+            && let Some((end, _)) = text.char_indices().nth(SKIMMED_WIDTH)
+        {
+            text.replace_range(end.., "…");
+            is_any_cut = true;
+        }
+    }
+    is_any_cut
 }
 
 /// What the form of a report has to ask for.

@@ -26,6 +26,13 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
     let values = context! {
         id => head.session_id.as_str(),
         project => head.project.clone(),
+        agent => head.agent.clone(),
+        model => head.model.clone(),
+        branch => head.branch.clone(),
+        started_at => head.started_at.clone(),
+        minutes => head.active_minutes,
+        cost => head.cost_usd,
+        unpriced_requests => head.unpriced_requests,
         title => wording::title(head),
         facts => Value::from_safe_string(html::facts(head)?),
         resume => head.resume.as_ref().ok().map(ToString::to_string),

@@ -109,3 +109,20 @@ fn a_port_that_is_taken_is_an_error() {
     let run = fixture.run(&["serve", "--port", site.host.split_once(':').unwrap().1]).exits(2);
     assert!(run.err.contains("`--port 0` picks a free one"), "{}", run.err);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_address_on_the_browsers_command_line_works_once() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let fixture = Fixture::new();
+    fixture.write("bin/xdg-open", "#!/bin/sh\necho \"$1\" >>opened\n");
+    std::fs::set_permissions(fixture.root.join("bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    fixture.write("opened", "");
+    let site = Site::start(&fixture, &["--open"]);
+    super::wait_until(|| fixture.read("opened").ends_with('\n'));
+    let request = fixture.read("opened").trim().replace(&format!("http://{}", site.host), "GET ");
+    assert!(!request.contains(&site.token));
+    assert_eq!(site.send(&request, &[("Host", &site.host)], "").status, 303);
+    assert_eq!(site.send(&request, &[("Host", &site.host)], "").status, 401);
+}

@@ -27,6 +27,7 @@ struct Reply {
 impl Site {
     fn start(fixture: &Fixture, flags: &[&str]) -> Self {
         let mut command = fixture.command(&[&["serve", "--port", "0"], flags].concat());
+        command.env("PATH", fixture.root.join("bin"));
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut url = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
@@ -92,4 +93,11 @@ impl Reply {
 
 fn url(path: &str, params: &[(&str, &str)]) -> String {
     format!("{path}?{}", serde_urlencoded::to_string(params).unwrap())
+}
+
+#[cfg(target_os = "linux")]
+#[track_caller]
+fn wait_until(holds: impl Fn() -> bool) {
+    let pause = |_: &u32| std::thread::sleep(std::time::Duration::from_millis(20));
+    assert!((0..6000).inspect(pause).any(|_| holds()), "it never happened");
 }

@@ -113,7 +113,10 @@ fn sql_is_read_only_bounded_and_downloadable() {
     let site = Site::start(&fixture, &["--timeout", "2"]);
     let run = |sql: &str| site.page(&url("/sql", &[("q", sql)]));
     assert!(run("DELETE FROM _files").contains(r#"role="alert""#));
-    assert!(run(&format!("{ENDLESS} SELECT i FROM n")).contains("the first 1,000 rows"));
+    assert!(run(&format!("{ENDLESS} SELECT i FROM n")).contains("the first 200 rows"));
+    let long_texts = |rows| run(&format!("{ENDLESS} SELECT hex(zeroblob(200)) || 'end' FROM n LIMIT {rows}"));
+    assert!(long_texts(20).contains("0end"));
+    assert_in_order(&long_texts(21), &["0…", "Long texts are cut short"]);
     assert!(run(&format!("{ENDLESS} SELECT max(i) FROM n")).contains("stopped at its timeout"));
 
     let csv = site
@@ -132,15 +135,11 @@ fn a_query_ends_when_its_browser_goes_away() {
         let children = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("children"));
         threads.flatten().flat_map(children).any(|children| !children.is_empty())
     };
-    let wait_until = |expected| {
-        let pause = |_: &u32| std::thread::sleep(std::time::Duration::from_millis(20));
-        assert!((0..3000).inspect(pause).any(|_| has_worker() == expected));
-    };
     let request = format!("GET {}", url("/sql", &[("q", &format!("{ENDLESS} SELECT max(i) FROM n"))]));
     let waiting = site.open(&request, &[("Host", &site.host), ("Cookie", &site.cookie())], "");
-    wait_until(true);
+    super::wait_until(has_worker);
     drop(waiting);
-    wait_until(false);
+    super::wait_until(|| !has_worker());
 }
 
 #[test]
@@ -219,4 +218,16 @@ fn a_turn_is_logged_as_its_form_was_left() {
         fixture.sql("SELECT title, area, body LIKE '%One' || char(10) || 'two%' FROM observations"),
         "Pushes to main|git|1"
     );
+}
+
+#[test]
+fn a_report_has_a_field_for_each_parameter() {
+    let fixture = Fixture::new();
+    let report = "-- @param times = 2 -- How often.\n-- @param word = 'a -- b'\nSELECT :times * 21 AS n, :word AS word";
+    fixture.write(".obs/reports/own.sql", report);
+    let site = Site::start(&fixture, &[]);
+    let page = site.page("/reports/own");
+    assert_in_order(&page, &[r#"title="How often.""#, "p.times", r#"class="field"><span>word"#, ">42<"]);
+    assert!(site.page("/reports/own?p.times=3").contains(">63<"));
+    assert_eq!(site.page("/reports/own?p.times=1&format=csv"), "n,word\n21,a -- b\n");
 }
