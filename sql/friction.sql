@@ -9,11 +9,15 @@
 -- @wants SELECT 1 WHERE :prompts < 0 OR NOT EXISTS (SELECT 1 FROM turns WHERE (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time) AND (:project IS NULL OR project = :project) LIMIT 1 OFFSET :prompts) -- only the latest prompts were read for instructions; `prompts=-1` reads them all
 -- @max-rows :limit
 -- @list {ref} | {theme} | {summary}
+-- Rows beyond the limit are only counted, so their refs are not worth shortening.
+WITH found AS (
+  SELECT *, :limit < 0 OR number <= :limit AS is_listed FROM themes(:since_time, :until_time, :project, :agent, :prompts)
+)
 SELECT coalesce(t.call || ': ' || t.words, t.words, t.call, t.tool) AS theme, t.kind, t.times, t.sessions, t.friction,
-  t.skill_key AS skill, t.tool, t.last_seen, short_ref(t.ref) AS ref,
-  (SELECT group_concat(short_ref(value), ' ' ORDER BY key) FROM json_each(t.refs) WHERE key < 5) AS refs,
+  t.skill_key AS skill, t.tool, t.last_seen, iif(is_listed, short_ref(t.ref), t.ref) AS ref,
+  (SELECT group_concat(short_ref(value), ' ' ORDER BY key) FROM json_each(t.refs) WHERE is_listed AND key < 5) AS refs,
   o.id AS observation, o.status AS observation_status, o.ref AS observation_ref,
   concat_ws('; ', format('%s, %d times in %d sessions', t.kind, t.times, t.sessions), t.skill_key,
     'see ' || coalesce(o.id, o.ref) || ', ' || o.status) AS summary
-FROM themes(:since_time, :until_time, :project, :agent, :prompts) t LEFT JOIN observations o ON o.ref = t.observation
+FROM found t LEFT JOIN observations o ON o.ref = t.observation
 ORDER BY t.number;

@@ -200,7 +200,7 @@ ORDER BY score DESC, ref;
 -- @max-rows 3
 -- A week alone shows few repeats, so themes are found over the month before it too.
 SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
-  short_ref(ref) AS ref
+  iif(row_number() OVER (ORDER BY number) <= 3, short_ref(ref), ref) AS ref
 FROM span CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
 WHERE observation IS NULL AND last_seen >= since_time
 ORDER BY number;

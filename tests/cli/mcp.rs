@@ -229,6 +229,19 @@ fn writing_needs_the_flag() {
 }
 
 #[test]
+fn an_observation_is_started_from_a_session() {
+    let fixture = Fixture::new();
+    fixture.copy(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/workspace"), "");
+    let mut client = Client::start(&fixture, &["--allow-write"]);
+    assert_says(&client.call("new_observation", json!({"area": "docs"})).unwrap_err(), "needs `title`");
+    assert_says(&client.call("new_observation", json!({"from": "5f2dd97f:20"})).unwrap(), "Never edit an applied");
+    assert_says(
+        &client.call("blame", json!({"file": "migrations/0007_add_berths.sql"})).unwrap(),
+        "Add a berth column",
+    );
+}
+
+#[test]
 fn an_observation_is_written_and_closed() {
     let fixture = with_a_note();
     let mut client = Client::start(&fixture, &["--allow-write"]);

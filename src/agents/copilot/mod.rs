@@ -115,6 +115,10 @@ impl Agent for Copilot {
         false
     }
 
+    fn refusal_reason<'a>(&self, result: &'a str) -> Option<&'a str> {
+        Some(result.split_once("User feedback:")?.1)
+    }
+
     fn resume(&self, session: &str) -> Vec<String> {
         vec!["copilot".into(), format!("--resume={session}")]
     }

@@ -112,6 +112,10 @@ impl Agent for OpenCode {
         &["Exited with code"]
     }
 
+    fn refusal_reason<'a>(&self, result: &'a str) -> Option<&'a str> {
+        Some(result.split_once("with the following feedback:")?.1)
+    }
+
     fn resume(&self, session: &str) -> Vec<String> {
         ["opencode", "--session", session].map(String::from).into()
     }

@@ -67,6 +67,18 @@ fn quoted_words_lose_their_secrets_and_stay_text_in_a_log() {
 }
 
 #[test]
+fn a_session_gives_its_first_friction_and_counts_the_rest() {
+    let fixture = with_a_refusal("no");
+    let script = (1..=7)
+        .fold(Script::new("many", 30).asks("tidy"), |script, n| script.refused("rm", &format!("keep folder {n}")));
+    script.save(&fixture);
+    let entry = logged(&fixture, &["many"]);
+    let body = entry["body"].as_str().unwrap();
+    assert_eq!(entry["title"], "keep folder 1");
+    assert!(body.contains("folder 5") && !body.contains("folder 6") && body.contains("has 2 more"), "{body}");
+}
+
+#[test]
 fn what_a_ref_does_not_tell_is_asked_for() {
     let fixture = with_a_refusal("no");
     let refusal = |reference| fixture.run(&["new", "observation", "--from", reference]).exits(2).err;

@@ -18,6 +18,7 @@ use serde::Serialize;
 use super::changes::line_hash;
 use super::folders::Resolver;
 use super::paths::Base;
+use super::short_ref;
 use crate::cache::Snapshot;
 use crate::formats::decode::decode;
 use crate::text::secrets;
@@ -116,9 +117,10 @@ impl<'c> Origins<'c> {
     fn of(&mut self, edit: &Edit) -> Result<Origin> {
         if !self.known.contains_key(&edit.fact) {
             let mut select = self.snapshot.connection.prepare_cached(include_str!("sql/origin.sql"))?;
-            let (reference, short_ref, time, mut prompt): (_, _, _, Option<String>) =
+            let (reference, time, mut prompt): (String, _, Option<String>) =
                 select.query_row([edit.fact], |row| row.try_into())?;
             prompt.iter_mut().filter(|_| self.snapshot.masks_secrets).for_each(secrets::mask_in_place);
+            let short_ref = short_ref::shorten(&self.snapshot.connection, &reference)?;
             self.known
                 .insert(edit.fact, Origin { session_id: edit.session.clone(), reference, short_ref, time, prompt });
         }

@@ -54,7 +54,11 @@ fn calls_skills_and_sub_agents_count_once() {
         event(3, "tool.execution_start", json!({"toolCallId": "a", "toolName": "bash"})),
         end(4, "a", json!({"shellExecution": {"exitCode": 2}, "result": {"content": "no rule"}})),
         end(5, "b", json!({"result": {"content": "no rule\n<exited with exit code 2>"}})),
-        end(6, "c", json!({"success": false, "error": {"message": "No.", "code": "rejected"}})),
+        end(
+            6,
+            "c",
+            json!({"success": false, "error": {"message": "Refused. User feedback: not yet", "code": "rejected"}}),
+        ),
         end(7, "d", json!({})),
         event(8, "skill.invoked", json!({"name": "tidy"})),
         event(9, "user.message", json!({"content": "Sort.", "source": "skill-tidy"})),
@@ -65,6 +69,7 @@ fn calls_skills_and_sub_agents_count_once() {
     fixture.write("logs/session-state/c1/workspace.yaml", "id: c1\nname: 'Build: all'\n");
     assert_eq!(fixture.sql("SELECT title, branch, user_messages, tool_calls FROM sessions"), "Build: all|main|1|4");
     assert_eq!(fixture.sql(FAILURES), "error; error; rejection; NULL");
+    assert_eq!(fixture.sql("SELECT text FROM friction WHERE kind = 'rejection'"), "not yet");
     assert_eq!(fixture.sql("SELECT skill, uses FROM session_skills"), "tidy|1");
     assert_eq!(fixture.sql("SELECT agent_id, text FROM messages WHERE kind = 'instruction'"), "scout|count");
     assert_eq!(interrupts(&fixture), 1);

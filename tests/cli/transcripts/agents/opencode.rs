@@ -73,7 +73,10 @@ fn forks_sub_agents_and_failures_of_1x() {
     }
     let calls = [
         tool("a", json!({"status": "completed", "output": "no rule", "metadata": {"exit": 2}})),
-        tool("b", json!({"status": "error", "error": "The user rejected permission to use this specific tool call."})),
+        tool(
+            "b",
+            json!({"status": "error", "error": "The user rejected permission to use this specific tool call with the following feedback: use rg"}),
+        ),
         tool("c", json!({"status": "error", "error": "Tool execution aborted"})),
         tool("d", json!({"status": "running"})),
     ];
@@ -81,6 +84,7 @@ fn forks_sub_agents_and_failures_of_1x() {
     add_message(&database, "ses_a", "user", 4, &[words("again")]);
     assert_eq!(fixture.sql(TOTALS), "ses_a|1|0|NULL; ses_b|1|4|28");
     assert_eq!(fixture.sql(FAILURES), "error; rejection; cancellation; NULL");
+    assert_eq!(fixture.sql("SELECT text FROM friction WHERE kind = 'rejection'"), "use rg");
     let session = "SELECT path, title, cwd, model, cost_usd > 0.99 FROM sessions WHERE session_id = 'ses_b'";
     assert_eq!(fixture.sql(session), "logs/opencode.db#ses_b|Prices|/srv/shop|own|1");
     assert!(fixture.run(&["show", "logs/opencode.db#ses_b:2"]).exits(0).out.contains("opencode --session ses_b"));
