@@ -9,8 +9,9 @@ use anyhow::{Context, Result};
 use super::Observer;
 use super::location::{Location, create_folder, private};
 
-/// A shorter wait is not worth a word.
-const PATIENCE: Duration = Duration::from_millis(250);
+/// A shorter wait is not worth a word. While an agent writes, a crowd of readers on a busy machine can each wait
+/// for a few tenths of a second, and nothing is wrong.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Dropping it releases the lock.
 pub struct Lock {
