@@ -27,6 +27,7 @@ mod skills;
 mod sync;
 mod traces;
 mod transcripts;
+mod version;
 mod watch;
 mod web;
 mod write_observations;
