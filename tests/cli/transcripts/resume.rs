@@ -1,7 +1,6 @@
 //! `obs resume`, with a script in place of the agent.
 
 use super::*;
-use crate::fixture::finish;
 
 #[cfg(unix)]
 #[test]
@@ -12,7 +11,8 @@ fn the_agent_runs_in_the_sessions_folder_and_no_shell_reads_the_id() {
     let folder = fixture.root.join("it's here");
     fixture.write("logs/a.jsonl", text(&[codex_line("session_meta", 0, json!({"id": id, "cwd": folder}))]));
     fixture.append("logs/a.jsonl", text(&codex_turn(1, 1, "go")));
-    let resume = || finish(fixture.command(&["resume", "abc"]).env("PATH", fixture.root.join("bin")), "");
+    let resume =
+        || crate::fixture::finish(fixture.command(&["resume", "abc"]).env("PATH", fixture.root.join("bin")), "");
     assert!(resume().exits(2).err.contains("it's here, which is not a folder"));
     std::fs::create_dir(&folder).unwrap();
     assert!(resume().exits(2).err.contains("`codex` is not on the PATH"));
