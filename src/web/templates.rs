@@ -98,8 +98,12 @@ fn changed(params: Params, values: &Kwargs) -> Result<Params, Error> {
 
 /// A message of the service as a sentence, with what it has in backticks as code.
 fn sentence(message: &str) -> Value {
-    let mut letters = message.chars();
-    let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let mut sentence = message.to_owned();
+    // A path or an id has to keep its case.
+    let starts_with_word = message.split(' ').next().is_some_and(|word| word.bytes().all(|it| it.is_ascii_lowercase()));
+    if let Some(initial) = sentence.get_mut(..1).filter(|_| starts_with_word) {
+        initial.make_ascii_uppercase();
+    }
     let piece = |(index, text): (usize, &str)| match index % 2 {
         0 => HtmlEscape(text).to_string(),
         _ => format!("<code>{}</code>", HtmlEscape(text)),
@@ -128,6 +132,12 @@ fn duration(minutes: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_message_is_a_sentence_whose_paths_and_markup_stay_as_they_are() {
+        let sentences = ["try `<b>`", "logs: unread", ""].map(|message| sentence(message).to_string());
+        assert_eq!(sentences, ["Try <code>&lt;b&gt;</code>", "logs: unread", ""]);
+    }
 
     #[test]
     fn figures_read_well() {

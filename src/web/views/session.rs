@@ -83,7 +83,8 @@ fn page_before(outline: &[TurnSummary], number: u32) -> Option<String> {
 fn export(visit: &mut Visit, part: Part, format: &str) -> Result<Response> {
     let session = format!("session:{}", visit.name);
     let conversation = visit.ask(|service| service.conversation(&session, &Request { part, ..Request::default() }))?;
-    let (name, mut bytes) = (format!("session-{}", conversation.head.short_id), Vec::new());
+    let turns = visit.params.get("turns").map(|turns| format!("-turns-{turns}")).unwrap_or_default();
+    let (name, mut bytes) = (format!("session-{}{turns}", conversation.head.short_id), Vec::new());
     let (extension, kind) = match format {
         "html" => html::document(&mut bytes, &conversation).map(|()| ("html", "text/html; charset=utf-8"))?,
         "markdown" => {
