@@ -21,8 +21,11 @@ impl MachineText {
             let Some((start, _)) = text.rmatch_indices(&format!("<{name}")).find(opens) else { break };
             text = text[..start].trim_end();
         }
-        let is_notice = self.notices.iter().any(|notice| text.starts_with(notice));
-        (!text.is_empty() && !is_notice).then_some(text)
+        (!text.is_empty() && !self.is_notice(text)).then_some(text)
+    }
+
+    pub fn is_notice(&self, text: &str) -> bool {
+        self.notices.iter().any(|notice| text.starts_with(notice))
     }
 
     fn wrapper<'a>(&self, name: Option<&'a str>) -> Option<&'a str> {

@@ -41,6 +41,10 @@ impl Agent for Cursor {
         matches!(names_upward(folder), [_, "projects", ".cursor"]) && name != TRANSCRIPTS
     }
 
+    fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        slug::folder_of(transcript).map(|folder| folder.join(slug::TRUST_FILE)).into_iter().collect()
+    }
+
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, role, message] = record.pick(["type", "role", "message"]);
         let is_message = || matches!(role.tag(), "user" | "assistant") && message.get("content").exists();
@@ -52,7 +56,7 @@ impl Agent for Cursor {
     }
 
     fn locate(&self, key: &str, workspace: &Path) -> Option<PathBuf> {
-        slug::locate(key, workspace)
+        slug::locate(Path::new(key), workspace)
     }
 
     fn recognises_document(&self, text: &str, _: Json<'_>) -> bool {
@@ -65,13 +69,14 @@ impl Agent for Cursor {
     }
 
     fn action(&self, tool: &str, input: &str) -> Action {
-        let [command, path, file, target, text] =
-            Json::parse(input).unwrap_or_default().pick(["command", "path", "file_path", "target_file", "patch"]);
-        let path = path.or(file).or(target).name().map(Cow::into_owned);
+        let keys = ["command", "path", "file_path", "target_file", "target_notebook", "patch"];
+        let [command, path, file, target, notebook, text] = Json::parse(input).unwrap_or_default().pick(keys);
+        let path = path.or(file).or(target).or(notebook).name().map(Cow::into_owned);
         let mut action = Action::default();
         match tool {
             "Read" | "ReadFile" | "read_file" => action.reads.extend(path),
-            "Write" | "StrReplace" | "Edit" | "Delete" | "write" | "edit_file" | "search_replace" | "delete_file" => {
+            "Write" | "StrReplace" | "MultiStrReplace" | "Edit" | "EditNotebook" | "Delete" | "write" | "edit_file"
+            | "search_replace" | "delete_file" => {
                 action.writes.extend(path);
             }
             "ApplyPatch" | "apply_patch" => action.writes = patch::files(text.text().as_deref().unwrap_or(input)),

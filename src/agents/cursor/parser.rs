@@ -25,7 +25,7 @@ pub struct State {
     slug: Option<String>,
     /// A hash of the thread's id and its prompts.
     turn: i64,
-    /// Only prompts have a time, which stands for the whole turn.
+    /// Only messages in the user's role have a time, which stands for all up to the next.
     time: Option<Time>,
     /// How many of each the thread has had.
     replies: u32,
@@ -66,7 +66,8 @@ impl State {
         let (id, [_, folder, above]) = (unit.stem(), names_upward(unit.location));
         let parent = (folder == "subagents").then(|| above.to_owned());
         self.agent_id = parent.is_some().then(|| id.to_owned());
-        self.slug = slug::of_transcript(unit.location).map(str::to_owned);
+        let project = slug::folder_of(unit.location);
+        self.slug = project.map(|project| names_upward::<1>(project)[0].to_owned());
         self.turn = Identity::hash(0, &[parent.as_deref().unwrap_or_default(), id]);
         let session = parent.clone().unwrap_or_else(|| id.to_owned());
         context.start(
@@ -74,7 +75,7 @@ impl State {
             Thread { agent: Cursor.name(), id: Some(id.into()), parent, ..Thread::default() },
             reading,
         );
-        context.set(Fact::FolderKey, self.slug.clone().map(Cow::Owned), reading);
+        context.set(Fact::FolderKey, project.map(|project| project.display().to_string().into()), reading);
         reading.push(None, Content::Fact(Fact::Undated, "".into()));
     }
 
@@ -84,11 +85,16 @@ impl State {
     }
 
     pub fn add_prompt(&mut self, message: &str, reading: &mut Reading<'_>) {
-        let Some(text) = prompt::typed(message) else { return };
-        self.time = prompt::time(message);
-        self.turn = Identity::hash(self.turn, &[text]);
-        let kind = if self.agent_id.is_some() { PassageKind::Instruction } else { PassageKind::Prompt };
-        self.record("prompt", 0).say(kind, Some(text.to_owned().into()), reading);
+        let (skills, message) = prompt::split_off_skills(message);
+        self.time = prompt::time(&message).or(self.time);
+        if let Some(text) = prompt::typed(&message) {
+            self.turn = Identity::hash(self.turn, &[text]);
+            let kind = if self.agent_id.is_some() { PassageKind::Instruction } else { PassageKind::Prompt };
+            self.record("prompt", 0).say(kind, Some(text.to_owned().into()), reading);
+        }
+        for skill in skills {
+            self.record("skill", 0).fact(Fact::Skill, skill.to_owned(), reading);
+        }
     }
 
     pub fn add_text(&mut self, kind: PassageKind, text: &str, reading: &mut Reading<'_>) {

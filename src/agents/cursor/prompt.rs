@@ -1,5 +1,7 @@
 //! Cursor's messages in the user's role: what the person typed, and when.
 
+use std::borrow::Cow;
+
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
@@ -14,25 +16,51 @@ const MACHINE_TEXT: MachineText = MachineText {
         "additional_data",
         "agent_skills",
         "attached_files",
+        "available_subagent_models",
+        "available_subagent_types",
         "cursor_commands",
+        "dynamic_tool_catalog",
+        "dynamic_tool_namespaces",
         "external_links",
         "git_status",
         "image_files",
         "manually_attached_skills",
         "open_and_recently_viewed_files",
+        "plugin_info",
         "rules",
+        "side_chat_boundary",
         "system_notification",
         "system_reminder",
         "timestamp",
+        "uploaded_documents",
         "user_info",
     ],
-    notices: &["[Previous conversation summary]"],
+    // Cursor wakes the model with most of these when work in the background ends, and wraps them like a prompt.
+    notices: &[
+        "[Previous conversation summary]",
+        "Briefly inform the user about the task result",
+        "Perform any necessary follow-up actions in response to the",
+        "The above subagent result is already visible to the user",
+        "The beginning of the above subagent result is already visible to the user",
+        "Your previous response was interrupted. Continue from where you left off.",
+    ],
 };
+
+/// Splits a message into the skills that the person attached, and the rest. Their whole text is in it, and may
+/// quote any tag.
+pub fn split_off_skills(message: &str) -> (Vec<&str>, Cow<'_, str>) {
+    let split = message.split_once("<manually_attached_skills>").filter(|(before, _)| !before.contains(QUERY_START));
+    let split = split.and_then(|(before, rest)| Some((before, rest.split_once("</manually_attached_skills>")?)));
+    let Some((before, (attached, after))) = split else { return (Vec::new(), message.into()) };
+    let entries = attached.lines().zip(attached.lines().skip(1)).filter(|(_, next)| next.starts_with("Path: "));
+    let names = entries.filter_map(|(line, _)| line.strip_prefix("Skill Name: ")).map(str::trim);
+    (names.collect(), [before, after].concat().into())
+}
 
 pub fn typed(message: &str) -> Option<&str> {
     let query = message.split_once(QUERY_START).and_then(|(_, rest)| rest.rsplit_once(QUERY_END));
     match query {
-        Some((query, _)) => Some(query.trim()).filter(|query| !query.is_empty()),
+        Some((query, _)) => Some(query.trim()).filter(|query| !query.is_empty() && !MACHINE_TEXT.is_notice(query)),
         None => MACHINE_TEXT.strip(message),
     }
 }

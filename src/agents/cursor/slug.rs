@@ -5,12 +5,28 @@ use std::path::{Path, PathBuf};
 
 use super::TRANSCRIPTS;
 use crate::agents::disk;
+use crate::formats::jsonl::Json;
 
-pub fn of_transcript(transcript: &Path) -> Option<&str> {
-    transcript.ancestors().take(5).find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()?.file_name()?.to_str()
+/// The CLI writes it beside `agent-transcripts/`. It has the path also where the slug is cut short, or has lost
+/// a name that is not in ASCII.
+pub const TRUST_FILE: &str = ".workspace-trusted";
+
+/// Cursor's own folder for the project that a transcript belongs to. Its name is the slug.
+pub fn folder_of(transcript: &Path) -> Option<&Path> {
+    transcript.ancestors().take(5).find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()
 }
 
-pub fn locate(slug: &str, workspace: &Path) -> Option<PathBuf> {
+/// The project that one of Cursor's own folders stands for.
+pub fn locate(folder: &Path, workspace: &Path) -> Option<PathBuf> {
+    trusted(folder).or_else(|| search(folder.file_name()?.to_str()?, workspace))
+}
+
+fn trusted(folder: &Path) -> Option<PathBuf> {
+    let text = disk::read(&folder.join(TRUST_FILE)).ok()?;
+    Json::parse(&text).ok()?.get("workspacePath").name().map(|path| PathBuf::from(&*path))
+}
+
+fn search(slug: &str, workspace: &Path) -> Option<PathBuf> {
     let slug = encode(slug);
     // Of two folders with one slug, the workspace's is the likelier.
     let in_workspace = after(&slug, &workspace.to_string_lossy()).and_then(|rest| descend(workspace, rest));

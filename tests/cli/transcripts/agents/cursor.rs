@@ -58,3 +58,50 @@ fn a_slug_that_only_starts_like_the_workspaces_is_not_its() {
     fixture.run(&["source", "add", "cursor"]).exits(0);
     assert_eq!(fixture.sql("SELECT session_id, project FROM sessions ORDER BY 1"), "below|work; top|work");
 }
+
+#[test]
+fn cursors_own_messages_are_no_prompts_but_date_what_follows() {
+    let fixture = with_logs();
+    let woken = "<timestamp>Friday, Jan 2, 2026, 3:04 PM (UTC)</timestamp>\n\
+        <user_query>Briefly inform the user about the task result.</user_query>";
+    let lines = [
+        line("user", "<user_query>go</user_query>".into()),
+        line("user", "<dynamic_tool_catalog>ferry</dynamic_tool_catalog>".into()),
+        line("user", woken.into()),
+        line("assistant", "Built.".into()),
+    ];
+    fixture.write(format!("{FOLDER}/k1.jsonl"), text(&lines));
+    assert_eq!(fixture.sql(MESSAGES), "prompt|go; reply|Built.");
+    assert_eq!(fixture.sql("SELECT time FROM messages WHERE kind = 'reply'"), "2026-01-02 15:04:00");
+}
+
+#[test]
+fn an_attached_skill_is_used_and_is_no_part_of_the_prompt() {
+    let fixture = with_logs();
+    let message = "<manually_attached_skills>\nSkill Name: tidy\nPath: /skills/tidy/SKILL.md\nRead the <user_query>.\n\
+        Skill Name: quoted\n</manually_attached_skills>\n<user_query>go</user_query>";
+    fixture.write(format!("{FOLDER}/k1.jsonl"), text(&[line("user", message.into())]));
+    assert_eq!(fixture.sql(MESSAGES), "prompt|go");
+    assert_eq!(fixture.sql("SELECT skill_key FROM skill_uses"), "tidy");
+}
+
+#[test]
+fn a_notebook_is_edited_like_any_file() {
+    let fixture = with_logs();
+    let input = json!({"target_notebook": "/srv/my-shop/a.ipynb", "new_string": "x"});
+    let edit = json!({"type": "tool_use", "name": "EditNotebook", "input": input});
+    fixture.write(format!("{FOLDER}/k1.jsonl"), text(&[line("assistant", json!([edit]))]));
+    assert_eq!(fixture.sql("SELECT file, added FROM edits"), "a.ipynb|1");
+}
+
+#[test]
+fn the_file_of_trust_names_the_folder_and_is_kept() {
+    let fixture = Fixture::new();
+    let project = fixture.home.join(".cursor/projects/cut-short-1a2b3c4");
+    fixture.write(project.join("agent-transcripts/k1.jsonl"), text(&[line("user", "go".into())]));
+    fixture.write(project.join(".workspace-trusted"), json!({"workspacePath": fixture.root}).to_string());
+    fixture.run(&["source", "add", "agents"]).exits(0);
+    fixture.run(&["keep"]).exits(0);
+    std::fs::remove_dir_all(project).unwrap();
+    assert_eq!(fixture.sql("SELECT session_id, project FROM sessions"), "k1|work");
+}
