@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::export::{array, document, object};
-use crate::formats::jsonl::Json;
+use crate::formats::jsonl::{Json, Time};
 
 /// The tables of one layout.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,10 +34,12 @@ pub fn sessions(connection: &Connection) -> rusqlite::Result<Vec<(String, u64)>>
             ids.insert(id?, 0);
         }
     }
+    let has_preview = has_preview(connection);
     for (id, stamp) in &mut ids {
         let (layout, info) = tables.find(connection, id)?;
         let mut state = format!("{} {info}", layout.sessions);
-        for table in [layout.messages, layout.parts].into_iter().filter(|table| tables.has(table)) {
+        let previewed = (layout == V1 && has_preview).then_some(V2.messages);
+        for table in [layout.messages, layout.parts].into_iter().chain(previewed).filter(|table| tables.has(table)) {
             let mut select = connection.prepare_cached(&include_str!("stamp.sql").replace("{table}", table))?;
             let figures: (i64, f64, f64) = select.query_row([id], |row| row.try_into())?;
             state += &format!("{figures:?}");
@@ -51,8 +53,25 @@ pub fn sessions(connection: &Connection) -> rusqlite::Result<Vec<(String, u64)>>
 pub fn export(connection: &Connection, id: &str) -> rusqlite::Result<String> {
     let tables = Tables::of(connection)?;
     let (layout, info) = tables.find(connection, id)?;
-    let messages = if layout == V1 { v1_messages(connection, id)? } else { v2_messages(connection, &tables, id)? };
+    let mut messages = if layout == V1 { v1_messages(connection, id)? } else { v2_messages(connection, &tables, id)? };
+    if layout == V1 && has_preview(connection) {
+        // Some releases write a turn in both ways, so only the turns after the last old message are taken.
+        let last = messages.last().and_then(|message| created(Json::checked(message).get("info")));
+        let is_new_prompt = |message: Json<'_>| message.get("type").tag() == "user" && created(message) > last;
+        let previewed = v2_messages(connection, &tables, id)?.into_iter();
+        messages.extend(previewed.skip_while(|message| !is_new_prompt(Json::checked(message))));
+    }
     Ok(document(&info.to_string(), &messages))
+}
+
+/// Late releases of 1.x preview the API of 2.x, which writes new messages for a session in the old table. Earlier
+/// ones have such a table without `seq`, and no conversation in it.
+fn has_preview(connection: &Connection) -> bool {
+    connection.prepare("SELECT id, session_id, type, seq, time_updated, data FROM session_message").is_ok()
+}
+
+fn created(message: Json<'_>) -> Option<Time> {
+    Time::read(message.get("time").get("created"))
 }
 
 struct Tables(Vec<String>);

@@ -20,6 +20,9 @@ const REASONING_APART: [u32; 3] = [1, 3, 16];
 /// A fork of 1.x does not name its origin. Having any makes its copies yield to the originals.
 const UNNAMED_ORIGIN: &str = "unknown";
 
+/// 1.x files a command that the person ran as a call of the model's, after a message with only this text.
+const OWN_COMMAND: &str = "The following tool was executed by the user";
+
 /// A message of either layout.
 struct Message<'a> {
     info: Json<'a>,
@@ -59,6 +62,8 @@ struct Session<'e> {
     is_old: bool,
     /// The person has stopped this turn, which two messages may say.
     is_interrupted: bool,
+    /// The next reply is a command of the person's own. Those are left out, as they are for other agents.
+    awaits_own_command: bool,
 }
 
 pub fn read(document: Json<'_>, each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
@@ -105,6 +110,7 @@ impl<'e> Session<'e> {
             agent_id: parent.is_some().then(|| id.clone()),
             is_old: release.len() == 3 && release[..] < REASONING_APART[..],
             is_interrupted: false,
+            awaits_own_command: false,
         };
         let mut reading = Reading { time: Time::read(time.get("created")), ..Reading::default() };
         let has_copies = parent.is_none() && first.time.is_some() && first.time < reading.time;
@@ -136,8 +142,14 @@ impl<'e> Session<'e> {
     fn read_message(&mut self, message: &Message<'_>, record: &mut Record) {
         let [summary, error, outcome, name] = message.info.pick(["summary", "error", "outcome", "name"]);
         let mut reading = Reading { time: message.time, ..Reading::default() };
+        let is_own_command = std::mem::take(&mut self.awaits_own_command);
         match message.role {
+            "assistant" if is_own_command => {}
             "user" => {
+                self.awaits_own_command = message.parts.items().any(|part| {
+                    let [synthetic, text] = part.pick(["synthetic", "text"]);
+                    synthetic.is_true() && text.tag() == OWN_COMMAND
+                });
                 self.is_interrupted = false;
                 let kind = if self.agent_id.is_some() { PassageKind::Instruction } else { PassageKind::Prompt };
                 record.say(kind, Some(message.typed().into()), &mut reading);

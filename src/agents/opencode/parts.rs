@@ -41,8 +41,10 @@ fn outcome<'a>(tool: &str, state: Json<'a>) -> Option<Outcome<'a>> {
     let [status, output, content, error, metadata] = state.pick(["status", "output", "content", "error", "metadata"]);
     match status.tag() {
         "completed" => {
-            let text = text_of(output.or(content));
-            let exit_code = metadata.get("exit").number();
+            // The preview of 2.x has these apart from the text.
+            let [file, exit] = state.get("structured").pick(["content", "exit"]);
+            let text = Some(text_of(output.or(content))).filter(|text| !text.is_empty()).or_else(|| file.text());
+            let (text, exit_code) = (text.unwrap_or_default(), metadata.get("exit").or(exit).number());
             let failure = if matches!(tool, "bash" | "shell") && exit_code.is_none() && text.contains(STOPPED_COMMAND) {
                 Some(Failure::Cancellation)
             } else {

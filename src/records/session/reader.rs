@@ -136,6 +136,11 @@ impl LineReader for Reader<'_> {
             return;
         }
         let State { transcript, progress, broken } = &mut self.state;
+        progress.evidence.is_document |= number == 1 && terminated && bytes.trim_ascii() == b"{";
+        // One problem about the whole file says more than one for each line of an indented document.
+        if progress.evidence.is_document && transcript.agent().is_none() && bytes.starts_with(b" ") {
+            return;
+        }
         let start = transcript.agent().and_then(|agent| agent.start_of_a_record());
         let Some(bytes) = broken.join(bytes, start) else { return };
         let unit = Unit { path: &self.source.entry.path, location: &self.location };

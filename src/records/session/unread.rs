@@ -22,6 +22,8 @@ pub struct Evidence {
     mentions_model: bool,
     /// Something that the model said was read.
     pub has_answer: bool,
+    /// It is named as JSONL, and starts as one JSON document.
+    pub is_document: bool,
 }
 
 impl Evidence {
@@ -55,6 +57,7 @@ impl Evidence {
             return;
         }
         self.has_records = true;
+        self.is_document |= record.get("messages").is_array() && record.get("info").is_object();
         let [kind, role, message, payload, data] = record.pick(["type", "role", "message", "payload", "data"]);
         // A reply that was stopped before its first word has nothing to yield.
         let contents = [record, message, payload, data].map(|part| part.get("content").or(part.get("parts")));
@@ -71,6 +74,7 @@ impl Evidence {
         let has_talk = self.mentions_user || self.mentions_model;
         let cause = match transcript.agent() {
             Some(agent) if self.has_unread_replies() => no_replies(agent),
+            None if self.is_document => "it is one JSON document, so its name has to end in `.json`".into(),
             None if has_talk || (self.has_records && !transcript.seems_foreign()) => UNKNOWN_FORMAT.into(),
             _ => return,
         };

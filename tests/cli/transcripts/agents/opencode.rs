@@ -194,3 +194,53 @@ fn logins_are_out_of_reach() {
     assert_eq!(fixture.sql(TOTALS), "");
     assert_eq!(fixture.sql("SELECT message LIKE '%prohibited%' FROM problems"), "1");
 }
+
+#[test]
+fn a_command_that_the_person_ran_is_no_call() {
+    let fixture = with_logs();
+    let database = open(&fixture.prepare(DATABASE));
+    add_session(&database, "session", "ses_a", None, 0);
+    let note = with(words("The following tool was executed by the user"), json!({"synthetic": true}));
+    let call = |id| [tool(id, json!({"status": "completed", "output": id}))];
+    add_message(&database, "ses_a", "user", 1, &[note]);
+    add_message(&database, "ses_a", "assistant", 2, &call("own"));
+    add_message(&database, "ses_a", "user", 3, &[words("go")]);
+    add_message(&database, "ses_a", "assistant", 4, &call("asked"));
+    assert_eq!(fixture.sql(MESSAGES), "prompt|go; result|asked");
+}
+
+#[test]
+fn turns_that_1x_wrote_in_the_table_of_2x_are_read_once() {
+    let fixture = with_logs();
+    let database = open(&fixture.prepare(DATABASE));
+    database.execute_batch("DROP TABLE session_v2; DROP TABLE session_part").unwrap();
+    add_session(&database, "session", "ses_a", None, 0);
+    add_turn(&database, "ses_a");
+    assert_eq!(fixture.sql(MESSAGES), "prompt|go; reply|gone");
+    let state = json!({"status": "completed", "content": [], "structured": {"content": "no rule", "exit": 2}});
+    let messages = [
+        ("user", json!({"text": "go"})),
+        ("assistant", json!({"content": [words("gone")]})),
+        ("user", json!({"text": "on"})),
+        ("assistant", json!({"content": [{"type": "tool", "id": "a", "name": "bash", "state": state}]})),
+    ];
+    for ((kind, data), seq) in messages.into_iter().zip(1..) {
+        let data = with(data, json!({"time": {"created": at(seq)}})).to_string();
+        let insert = "INSERT INTO session_message VALUES ('new' || ?2, 'ses_a', ?1, ?2, 0, ?3)";
+        database.execute(insert, params![kind, seq, data]).unwrap();
+    }
+    assert_eq!(fixture.sql(MESSAGES), "prompt|go; reply|gone; prompt|on; result|no rule");
+    assert_eq!(fixture.sql(FAILURES), "error");
+    database.execute_batch("ALTER TABLE session_message DROP COLUMN seq; UPDATE part SET time_updated = 1").unwrap();
+    assert_eq!(fixture.sql(MESSAGES), "prompt|go; reply|gone");
+}
+
+#[test]
+fn an_export_that_is_named_as_jsonl_gets_advice() {
+    let export = json!({"info": {"id": "ses_a"}, "messages": [{"info": info("user", 1), "parts": [words("go")]}]});
+    for text in [format!("{export}\n"), format!("{export:#}\n")] {
+        let fixture = with_logs();
+        fixture.write("logs/full.jsonl", text);
+        assert_eq!(fixture.sql("SELECT count(*) < 4, sum(message LIKE '%end in `.json`') FROM problems"), "1|1");
+    }
+}
