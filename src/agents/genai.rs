@@ -30,6 +30,7 @@ const MACHINE_TEXT: MachineText = MachineText {
     notices: &[
         "<hook_context>",
         "<session_context>",
+        "[Function Response: ",
         "I ran the following shell command:",
         "System: Please continue.",
         "System: Potential loop detected.",

@@ -31,9 +31,11 @@ impl Agent for Claude {
         Some(days.count().unwrap_or(30))
     }
 
-    fn storage(&self, _: &Path, name: &str) -> Option<Storage> {
+    fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
+        // A workflow notes there when each of its sub-agents starts and ends.
+        let is_journal = name == "journal.jsonl" && matches!(disk::names_upward(folder), [_, "workflows"]);
         // The first lists the prompts of all sessions again.
-        matches!(name, "history.jsonl" | ".credentials.json").then_some(Storage::Unrelated)
+        (matches!(name, "history.jsonl" | ".credentials.json") || is_journal).then_some(Storage::Unrelated)
     }
 
     fn skips_folder(&self, _: &Path, name: &str) -> bool {

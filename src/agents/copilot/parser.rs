@@ -52,6 +52,10 @@ impl Parser for State {
                 context.set(Fact::Model, data.get("selectedModel").name(), reading);
             }
             "session.context_changed" if is_main => read_place(data, context, reading),
+            // Early releases name the folder nowhere else.
+            "session.info" if data.get("infoType").tag() == "folder_trust" => {
+                context.set(Fact::Cwd, trusted_folder(data.get("message")).map(Cow::Owned), reading);
+            }
             "session.model_change" if is_main => context.set(Fact::Model, data.get("newModel").name(), reading),
             "session.title_changed" => record.say(PassageKind::Title, data.get("title").name(), reading),
             "session.usage_record" => self.usage.read_record(data.get("usage"), &mut record, reading),
@@ -92,6 +96,10 @@ fn read_place<'a>(place: Json<'a>, context: &mut Context, reading: &mut Reading<
     let [cwd, branch] = place.pick(["cwd", "branch"]);
     context.set(Fact::Moved, cwd.name(), reading);
     context.set(Fact::Branch, branch.name(), reading);
+}
+
+fn trusted_folder(message: Json<'_>) -> Option<String> {
+    Some(message.text()?.strip_prefix("Folder ")?.strip_suffix(" has been added to trusted folders.")?.to_owned())
 }
 
 impl State {

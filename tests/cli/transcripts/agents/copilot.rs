@@ -85,3 +85,13 @@ fn every_whole_record_of_a_damaged_file_is_read() {
     assert_eq!(fixture.sql(MESSAGES), "prompt|one\n\ntwo; prompt|a\u{2028}b");
     assert_eq!(fixture.sql(PROBLEMS), "bad-line; bad-line; nul-bytes");
 }
+
+#[test]
+fn an_early_session_ran_in_the_folder_that_was_trusted() {
+    let fixture = with_logs();
+    let trust = json!({"infoType": "folder_trust", "message": "Folder /srv/shop has been added to trusted folders."});
+    let lines =
+        [event(0, "session.start", json!({"sessionId": "c1"})), event(1, "session.info", trust), reply(2, None)];
+    fixture.write("logs/session-state/c1.jsonl", text(&lines));
+    assert_eq!(fixture.sql("SELECT cwd FROM sessions"), "/srv/shop");
+}

@@ -105,3 +105,10 @@ fn a_session_joins_the_workspace_that_its_project_names() {
     fixture.write(fixture.home.join(".gemini/projects.json"), projects.to_string());
     assert_eq!(fixture.sql("SELECT session_id, project FROM sessions"), "g1|work");
 }
+
+#[test]
+fn a_result_that_an_early_release_wrote_as_text_is_no_prompt() {
+    let fixture = with_logs();
+    fixture.write(FILE, text(&[header("g1"), user(1, "go"), user(2, "[Function Response: read_file]a")]));
+    assert_eq!(fixture.sql(MESSAGES), "prompt|go");
+}

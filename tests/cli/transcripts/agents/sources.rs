@@ -61,3 +61,10 @@ fn only_what_looks_like_a_transcript_gets_a_problem() {
     database.execute_batch("CREATE TABLE session_v9 (id)").unwrap();
     assert_eq!(fixture.sql(PROBLEMS), ["unknown-transcript"; 6].join("; "));
 }
+
+#[test]
+fn a_workflows_journal_is_no_transcript() {
+    let fixture = with_logs();
+    fixture.write("logs/p/s1/subagents/workflows/wf_1/journal.jsonl", text(&[json!({"type": "started"})]));
+    assert_eq!(fixture.sql("SELECT count(*) FROM files") + &fixture.sql(PROBLEMS), "0");
+}
