@@ -46,13 +46,14 @@ pub fn coverage(snapshot: &Snapshot) -> Result<Message> {
             counted.push(format!("{records} {noun}{}", if records == 1 { "" } else { "s" }));
         }
     }
-    let place = if workspace.is_global() { "this machine".into() } else { workspace.root().display().to_string() };
+    let place =
+        if workspace.is_global() { "on this machine".into() } else { format!("in {}", workspace.root().display()) };
     let remedy = match (has_sessions, workspace.is_global()) {
         (false, _) => sources::remedy(workspace),
         (true, false) => "look at the sessions of every project with `obs -g`",
         (true, true) => "see where they are from with `obs -g status`",
     };
-    Ok(format!("looked at {} in {place}; {remedy}", counted.join(", ")).into())
+    Ok(format!("looked at {} {place}; {remedy}", counted.join(", ")).into())
 }
 
 /// [`coverage`] for an answer that is empty. With no records at all, the caveats have said it.
@@ -61,14 +62,16 @@ pub fn if_empty(snapshot: &Snapshot, is_empty: bool) -> Result<Option<Message>> 
 }
 
 fn nothing_found(workspace: &Workspace) -> Message {
-    let remedy = sources::remedy(workspace);
+    let (remedy, added) = (sources::remedy(workspace), sources::added(workspace));
     if workspace.is_global() {
         let line = |agent: &dyn agents::Agent| format!("  {:<9}{}\n", agent.name(), agent.folders()[0].display());
         let places: String = agents::sorted().into_iter().map(line).collect();
-        return format!("no sessions on this machine. It looked in\n{places}You can {remedy}.").into();
+        let added: String = added.iter().map(|place| format!("  {:<9}{place}\n", "added")).collect();
+        return format!("no sessions on this machine. It looked in\n{places}{added}You can {remedy}.").into();
     }
     let places: String =
         LOOKS_FOR.iter().map(|(kind, place)| format!("  {:<13}{place}\n", format!("{}s", kind.name()))).collect();
     let opening = format!("no records in {}. It looked, at any depth, for\n", workspace.root().display());
-    message![opening, places, format!("You can {remedy}.\n"), Advice::FindRecords]
+    let added: String = added.iter().map(|place| format!("  {:<13}in {place}\n", "sessions")).collect();
+    message![opening, places, added, format!("You can {remedy}.\n"), Advice::FindRecords]
 }

@@ -46,6 +46,14 @@ pub fn is_implied(workspace: &Workspace) -> Result<impl Fn(&Path) -> bool> {
     })
 }
 
+/// The places that the user added to look for sessions in, in words.
+pub fn added(workspace: &Workspace) -> Vec<String> {
+    let sources = config::user_sources(workspace).unwrap_or_default().into_iter().filter(|source| source.kind == KIND);
+    let has_agents = !workspace.is_global() && MachineSettings::read().is_ok_and(|settings| settings.agents);
+    let agents = has_agents.then(|| "every agent's folder, if they ran here".to_owned());
+    sources.map(|source| source.path.display().to_string()).chain(agents).collect()
+}
+
 /// What someone can do whose scope has no sessions.
 pub fn remedy(workspace: &Workspace) -> &'static str {
     let is_home = std::env::home_dir().is_some_and(|home| resolve_partly(&home) == workspace.root());

@@ -94,7 +94,7 @@ fn an_empty_answer_says_what_was_looked_at_and_what_would_help() {
     for args in [&["search", "tram"][..], &["sessions", "--since", "2027-01-01"]] {
         assert!(err(args).contains("1 observation, 1 session") && err(args).contains("`obs -g`"), "{args:?}");
     }
-    assert!(err(&["-g", "search", "zeppelin"]).contains("looked at 2 sessions"));
+    assert!(err(&["-g", "search", "zeppelin"]).contains("looked at 2 sessions on this machine"));
     assert_eq!(err(&["query", "SELECT 1 FROM problems"]), "");
 }
 
@@ -112,4 +112,16 @@ fn status_lists_each_agent_with_its_sessions() {
     let fixture = with_two_sessions();
     assert!(fixture.run(&["status"]).exits(0).out.contains("claude: not added"));
     assert!(fixture.run(&["-g", "status"]).exits(0).out.contains("claude: 2 sessions"));
+}
+
+#[test]
+fn a_scope_without_records_names_the_sources_that_were_looked_in() {
+    let fixture = Fixture::new();
+    fixture.write("old-logs/readme", "");
+    fixture.run(&["source", "add", "agents"]).exits(0);
+    for scope in [&[][..], &["-g"]] {
+        fixture.run(&[scope, &["source", "add", "transcript", "old-logs"]].concat()).exits(0);
+        assert!(fixture.run(&[scope, &["search", "tram"]].concat()).err.contains("old-logs"), "{scope:?}");
+    }
+    assert!(fixture.run(&["search", "tram"]).err.contains("every agent's folder"));
 }
