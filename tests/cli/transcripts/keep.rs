@@ -239,3 +239,30 @@ fn every_agents_real_files_give_the_same_answers_once_they_are_gone() {
         assert_eq!(global(&fixture, "SELECT count(*) FROM problems"), "0", "{sample}");
     }
 }
+
+#[test]
+fn a_source_that_is_gone_is_a_problem_only_if_it_was_not_kept() {
+    let fixture = Fixture::new();
+    let add = |session| {
+        says(&fixture, session, 0, session);
+        fixture.run(&["source", "add", "transcript", transcript(&fixture, session).to_str().unwrap()]).exits(0);
+    };
+    add("kept");
+    fixture.run(&["keep"]).exits(0);
+    add("lost");
+    clean_up(&fixture);
+    assert_eq!(fixture.sql(PROMPTS), "kept|kept");
+    assert_eq!(fixture.sql("SELECT path LIKE '%lost.jsonl' FROM problems"), "1");
+}
+
+#[test]
+fn the_versions_of_a_rewound_session_are_in_order_of_time_once_it_is_gone() {
+    let fixture = Fixture::new();
+    for prompts in [&[(0, "one"), (1, "two"), (2, "three")][..], &[(0, "one"), (3, "four")]] {
+        let lines: Vec<_> = prompts.iter().map(|(minute, words)| prompt("s1", *minute, words)).collect();
+        fixture.write(transcript(&fixture, "s1"), text(&lines));
+        keep(&fixture, &[]);
+    }
+    clean_up(&fixture);
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two; s1|three; s1|four");
+}
