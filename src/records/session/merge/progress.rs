@@ -27,7 +27,7 @@ use crate::records::session::tally::Tally;
 pub struct Progress {
     /// In the order of [`File::all`].
     pub files: Vec<FileProgress>,
-    /// The first file that names a folder, and the key of that folder after any move.
+    /// The first file that names a folder, if possible one that was found, and the key of that folder after any move.
     pub home: Option<(usize, String)>,
     pub timeline: Timeline,
     pub tally: Tally,
@@ -62,10 +62,10 @@ pub struct FileProgress {
 impl Progress {
     /// Says how each file takes part, now that it has these further rows. It gives `false` if that puts rows which
     /// were taken in already in another light.
-    pub fn prepare(&mut self, files: &[File], parts: &[Part]) -> bool {
+    pub fn prepare(&mut self, connection: &Connection, files: &[File], parts: &[Part]) -> Result<bool> {
         let (is_new, known) = (self.files.is_empty(), self.files.len());
         self.files.extend(files[known..].iter().map(|file| FileProgress { id: file.id, ..FileProgress::default() }));
-        let (mut home, mut holds) = (None, true);
+        let (mut home, mut is_found, mut holds) = (None, false, true);
         for (index, ((progress, file), part)) in self.files.iter_mut().zip(files).zip(parts).enumerate() {
             let role = match progress.own_positions {
                 _ if file.is_sub_agent => Role::SubAgent,
@@ -73,14 +73,14 @@ impl Progress {
                 _ => Role::Main,
             };
             holds &= std::mem::replace(&mut progress.role, role) == role || index >= known;
-            if home.is_none() {
-                let folder = part.events.iter().fold(progress.folder.as_deref(), folder_after);
-                home = folder.map(|key| (index, key.to_owned()));
+            if !is_found && let Some(key) = part.events.iter().fold(progress.folder.as_deref(), folder_after) {
+                is_found = Folder::load(connection, key)?.cwd.is_some();
+                home = home.filter(|_| !is_found).or_else(|| Some((index, key.to_owned())));
             }
         }
         holds &= is_new || home == self.home;
         self.home = home;
-        holds
+        Ok(holds)
     }
 
     /// Takes in each file's rows before its line in `ends`. `steps` are theirs.
@@ -152,7 +152,7 @@ impl Progress {
         }
         let file = &mut self.files[index];
         let load = |key: Option<&str>| key.map(|key| Folder::load(connection, key)).transpose();
-        let home = load(self.home.as_ref().filter(|(first, _)| *first < index).map(|(_, key)| key.as_str()))?;
+        let home = load(self.home.as_ref().filter(|(first, _)| *first != index).map(|(_, key)| key.as_str()))?;
         let mut own = load(file.folder.as_deref())?;
         for event @ Event { fact, value, .. } in events {
             match fact {
@@ -168,7 +168,7 @@ impl Progress {
                 _ if event.is_copy => {}
                 _ => {
                     event.time.and_then(at_second).into_iter().for_each(|time| self.tally.time(time));
-                    let base = base(own.as_ref(), home.as_ref());
+                    let base = base(own.as_ref().filter(|own| own.cwd.is_some()), home.as_ref());
                     self.tally.fact(*fact, value, base);
                     if *fact == Fact::Write {
                         self.edits.extend(Edit::of_write(connection, agent, event.id, base.name(value))?);

@@ -103,7 +103,7 @@ impl Loader<'_> {
                 Part::load(connection, self.pricer, self.session, file.id, start)?
             });
         }
-        let is_consistent = progress.prepare(files, &parts);
+        let is_consistent = progress.prepare(connection, files, &parts)?;
         let roles: Vec<_> = progress.files.iter().map(|file| file.role).collect();
         let steps = progress.timeline.steps(&parts, &roles);
         if !is_consistent || !progress.timeline.leads_to(&steps) {

@@ -105,3 +105,19 @@ fn the_file_of_trust_names_the_folder_and_is_kept() {
     std::fs::remove_dir_all(project).unwrap();
     assert_eq!(fixture.sql("SELECT session_id, project FROM sessions"), "k1|work");
 }
+
+#[test]
+fn any_copy_of_a_session_can_tell_its_folder() {
+    let input = json!({"path": "/srv/my-shop/a.rs", "contents": "x"});
+    let edit = json!({"type": "tool_use", "name": "Write", "input": input});
+    let lines = [line("user", "go".into()), line("assistant", json!([edit])), line("user", "on".into())];
+    for elsewhere in ["logs/empty-window/agent-transcripts", "logs/a", "logs/z"] {
+        for (inside, outside) in [(3, 2), (2, 3)] {
+            let fixture = with_logs();
+            fixture.write(format!("{FOLDER}/k1.jsonl"), text(&lines[..inside]));
+            fixture.write(format!("{elsewhere}/k1.jsonl"), text(&lines[..outside]));
+            let edits = "SELECT cwd, file FROM sessions JOIN edits USING (session_id)";
+            assert_eq!(fixture.sql(edits), "/srv/my-shop|a.rs", "{elsewhere} {inside}");
+        }
+    }
+}
