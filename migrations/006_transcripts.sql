@@ -75,6 +75,8 @@ CREATE INDEX _passages_session ON _passages (session_id, file, position);
 CREATE INDEX _passages_call ON _passages (file, call_id, kind, position, tool) WHERE call_id IS NOT NULL;
 -- The errors of a period. They are few and lie far apart, so it has all that reports read of them.
 CREATE INDEX _passages_errors ON _passages (time, signature, session_id, copy, file, call_id, position, ref) WHERE failure = 'error';
+-- The latest prompts, for themes(). They too lie far apart.
+CREATE INDEX _passages_prompts ON _passages (time, session_id, file, line, ref) WHERE kind = 'prompt';
 -- Giving each summary to the session that it describes.
 CREATE INDEX _passages_leaves ON _passages (key) WHERE kind = 'summary';
 -- Finding a summary as a title.

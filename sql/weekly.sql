@@ -202,7 +202,7 @@ ORDER BY score DESC, ref;
 SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
   iif(row_number() OVER (ORDER BY number) <= 3, short_ref(ref), ref) AS ref
 FROM span CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
-WHERE observation IS NULL AND last_seen >= since_time
+WHERE EXISTS (SELECT 1 FROM stretches) AND observation IS NULL AND last_seen >= since_time
 ORDER BY number;
 
 -- @section findings Findings

@@ -26,12 +26,19 @@ pub struct KeepRequest {
 impl Service {
     pub fn keep(&self, request: &KeepRequest) -> Result<Answer<Kept>, Error> {
         let folder = self.register_folder(request)?;
-        let originals = self.read(Freshness::Synced, |snapshot| {
+        let mut originals = self.read(Freshness::Synced, |snapshot| {
             let (originals, mut notes) = (kept::originals(snapshot)?, notes::unread_files(snapshot)?);
             notes.extend(originals.is_empty().then(|| notes::coverage(snapshot)).transpose()?);
             Ok(Answer { value: originals, notes })
         })?;
         let kept = keep::keep(originals.value, &folder, false)?;
+        let repository = folder.ancestors().find(|above| above.join(".git").exists()).filter(|_| request.to.is_some());
+        if let Some(repository) = repository {
+            let warning = "hold whatever secrets the transcripts do; have git ignore them";
+            originals
+                .notes
+                .push(format!("the copies lie in the repository {}, and {warning}", repository.display()).into());
+        }
         if request.is_automatic {
             let wanted = AutoKeep::new(&self.workspace, folder);
             sources::change_machine(|settings| {

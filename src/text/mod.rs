@@ -24,5 +24,5 @@ pub use analysis::{Analysis, Stream, Token, tokens};
 pub use fold::stands_alone;
 pub use forms::{forms, may_have_stem, stem};
 pub use nearest::nearest;
-pub use stop_words::is_stop_word;
+pub use stop_words::{is_listed, is_stop_word};
 pub use terms::{Term, TermCounts};

@@ -14,5 +14,13 @@ const STOP_WORDS: &str = "\
 
 /// Takes a folded word.
 pub fn is_stop_word(word: &str) -> bool {
-    STOP_WORDS.split(' ').any(|stop_word| stop_word == word)
+    is_listed(word, STOP_WORDS)
+}
+
+/// Whether a word is one of some that are separated by spaces. Searching the list is quicker than splitting it.
+pub fn is_listed(word: &str, list: &str) -> bool {
+    let is_boundary = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == b' ');
+    let is_whole =
+        |at: usize| is_boundary(list.as_bytes()[..at].last()) && is_boundary(list.as_bytes().get(at + word.len()));
+    list.contains(word) && list.match_indices(word).any(|(at, _)| is_whole(at))
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
+use rayon::slice::ParallelSliceMut;
 
 use super::Remark;
 use super::phrases::{Fit, Key, Reader, Sentence, Term};
@@ -49,7 +50,7 @@ pub fn group(remarks: &[Remark]) -> Vec<Group<'_>> {
     for (part, Part { sentence, .. }) in parts.iter().enumerate() {
         holders.extend(sentence.keys.iter().map(|&(key, fit)| Holder { key, part, fit }));
     }
-    holders.sort_unstable();
+    holders.par_sort_unstable();
     let mut pool = Pool { remarks, parts: &parts, taken: HashSet::default() };
     let recurring = holders.chunk_by(|a, b| a.key == b.key).filter(|holders| holders.len() >= MIN_FRICTION_SESSIONS);
     let mut queue: BinaryHeap<_> =

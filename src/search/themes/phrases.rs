@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::text::{Analysis, is_stop_word, stands_alone, stem};
+use crate::text::{Analysis, is_listed, is_stop_word, stands_alone, stem};
 
 /// A sentence with no more terms than this is about any two of them.
 const SHORT_SENTENCE_TERMS: usize = 5;
@@ -191,7 +191,7 @@ impl Reader {
         if let Some(&role) = self.roles.get(word) {
             return role;
         }
-        let is_in = |list: &str| list.split(' ').any(|listed| listed == word);
+        let is_in = |list: &str| is_listed(word, list);
         let is_character = word.chars().all(stands_alone);
         let is_empty = is_stop_word(word) || [OPENERS, NEGATIONS, FILLERS].into_iter().any(is_in);
         let is_term = is_character || !(is_empty || word.len() < 2 || word.starts_with(|c: char| c.is_ascii_digit()));

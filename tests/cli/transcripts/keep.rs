@@ -162,6 +162,13 @@ fn two_machines_share_a_history_through_one_folder() {
 }
 
 #[test]
+fn keeping_in_a_repository_is_worth_a_warning() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    assert!(fixture.run(&["-g", "keep", "--to", "copies"]).exits(0).err.contains("have git ignore them"));
+}
+
+#[test]
 fn forgetting_deletes_every_copy_for_good_and_leaves_the_original() {
     let fixture = Fixture::new();
     says(&fixture, "abc1", 0, "one");

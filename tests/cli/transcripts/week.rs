@@ -88,7 +88,7 @@ fn a_cut_list_says_so_and_keeps_its_shape() {
     let fixture = two_projects();
     let cut = |format: &str| fixture.run(&["sessions", "-p", "limit=1", "--format", format]).exits(0);
     assert!(cut("table").out.ends_with("\nand 2 more; -p limit=-1 lists them all\n"));
-    assert!(cut("markdown").out.ends_with("…and 2 more\n") && cut("html").out.contains("<p>and 2 more</p>"));
+    assert!(cut("markdown").out.ends_with("…and 2 more\n") && cut("html").out.contains(">and 2 more</p>"));
     for (format, lines) in [("jsonl", 1), ("csv", 2), ("tsv", 2)] {
         let run = cut(format);
         assert_eq!(run.out.lines().count(), lines);
