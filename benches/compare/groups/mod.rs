@@ -2,6 +2,7 @@
 
 pub mod duplicates;
 pub mod live;
+pub mod pages;
 pub mod real;
 pub mod reports;
 pub mod soak;

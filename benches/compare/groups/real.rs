@@ -40,6 +40,7 @@ pub fn run(bench: &Bench, sessions: &Path) -> Result<()> {
     append(&obs)?;
     keep(&obs)?;
     groups::reports::each(&obs)?;
+    busiest_week_and_pages(&obs)?;
     println!("\nPeers: {}, {}.", ripgrep.version()?, agentsview.version()?);
     Ok(())
 }
@@ -86,6 +87,19 @@ fn append(obs: &Obs) -> Result<()> {
     let task = format!("A query after one line is appended to {} MB", fs::metadata(path)?.len() / 1_000_000);
     table::ratio(&task, &ours, "the idle sync", &idle, 2.0);
     Ok(())
+}
+
+/// With no dates, the weekly review of old sessions is empty.
+fn busiest_week_and_pages(obs: &Obs) -> Result<()> {
+    let sql = "SELECT strftime('%G-W%V', started_at) AS week, count(*) AS sessions,
+        (SELECT session_id FROM sessions ORDER BY tool_calls DESC LIMIT 1) AS longest
+        FROM sessions GROUP BY week ORDER BY sessions DESC LIMIT 1";
+    let busiest = obs.rows(&["query", sql])?.pop().context("no session was read")?;
+    let [week, longest] = ["week", "longest"].map(|name| busiest[name].as_str().unwrap_or_default());
+    let [ours, idle] = race(7, [Contender::new(obs.command(&["weekly", "--week", week])), obs.index()])?;
+    table::ratio(&format!("`weekly`, a week of {} sessions", busiest["sessions"]), &ours, "the idle sync", &idle, 8.0);
+    let fixed = ["/", "/search?q=flaky+tests", "/sessions", "/observations", "/reports/cost", "/sql"].map(String::from);
+    groups::pages::each(obs, &[&fixed[..], &[format!("/?week={week}"), format!("/sessions/{longest}")]].concat())
 }
 
 fn keep(obs: &Obs) -> Result<()> {
