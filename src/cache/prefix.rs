@@ -14,8 +14,8 @@ use crate::workspace::Entry;
 use crate::workspace::stat::Stat;
 
 const BLOCK: u64 = 64 << 10;
-/// Hashing this much again takes about half a millisecond.
-const MIN_SAMPLED_BYTES: u64 = 2 << 20;
+/// Hashing this much again takes about two milliseconds, and few real files are larger.
+const MIN_SAMPLED_BYTES: u64 = 8 << 20;
 /// Between its first and its last whole block, a sample has so many evenly spaced pages.
 const SAMPLED_PAGES: u64 = 32;
 const PAGE: u64 = 4 << 10;

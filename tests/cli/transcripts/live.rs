@@ -54,7 +54,8 @@ fn an_append_leaves_the_rows_that_forks_share_alone() {
 #[test]
 fn edits_to_a_large_transcript_are_seen() {
     let fixture = with_logs();
-    let line = |minute| with(prompt("s", minute, &format!("say{minute} old")), json!({"padding": " ".repeat(30_000)}));
+    let padding = |minute| json!({"padding": " ".repeat(if minute < 90 { 100_000 } else { 30_000 })});
+    let line = |minute| with(prompt("s", minute, &format!("say{minute} old")), padding(minute));
     let mut content = text(&(0..100).map(line).collect::<Vec<_>>());
     fixture.write("logs/s.jsonl", &content);
     // Without growth, with a change of length, near the start, and near the end.
