@@ -88,6 +88,13 @@ SELECT count(DISTINCT session_id) AS sessions, round(sum(seconds) / 3600.0, 1) A
 FROM spent CROSS JOIN worked
 HAVING sessions > 0;
 
+-- @section idle Activity
+-- @inline no session in this period; the latest was on {latest}
+SELECT date(max(last_active_at), 'localtime') AS latest
+FROM active_spans
+WHERE NOT EXISTS (SELECT 1 FROM stretches) AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+HAVING latest IS NOT NULL;
+
 -- @section stores Stores, with the change from the period before
 -- @needs observations
 -- @hide since, until, new_before, closed_before, undated, last_review, review_due

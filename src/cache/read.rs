@@ -104,8 +104,8 @@ impl<'a> Outbox<'a, '_> {
         Summary { retry: !lasting, ..Summary::of(Verdict::Records) }
     }
 
-    pub fn refuse(&mut self, line: u32, what: &str, most_bytes: u64) {
-        let message = format!("{what} is larger than the limit of {} MiB, and is not read", most_bytes >> 20);
+    pub fn refuse(&mut self, line: u32, what: &str, max_bytes: u64) {
+        let message = format!("{what} is larger than the limit of {} MiB, and is not read", max_bytes >> 20);
         self.delivery.batch.problem(&Problem::new(self.severity, line, "too-large", message));
     }
 }

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension};
 
 use super::write::Logged;
-use super::{Error, ErrorKind, Result, Service};
+use super::{Error, ErrorKind, Message, Result, Service, notes};
 use crate::author::observation::New;
 use crate::formats::quote;
 use crate::records::session::citation::{self, Citation};
@@ -12,16 +12,17 @@ impl Service {
     /// `given`, with the evidence that a ref to friction, to a passage or to a session gives, and a default for each
     /// empty field that has one. It writes nothing, so a form can show it first. Unlike a write, it syncs.
     pub fn observation_from(&self, reference: &str, given: &New) -> Result<New> {
-        let drafted = self.read(self.freshness(), |snapshot| {
-            let Some(citation) = citation::find(snapshot, reference.trim())? else { return Ok(None) };
+        self.read(self.freshness(), |snapshot| {
+            let Some(citation) = citation::find(snapshot, reference.trim())? else {
+                let mut message =
+                    Message::from(format!("{} is no session, and no message or friction in one", quote(reference)));
+                message.append("; ", notes::coverage(snapshot)?);
+                anyhow::bail!(Error::new(ErrorKind::NotFound, message));
+            };
             let mut new = given.clone();
             new.cite(&citation);
             self.aim(&snapshot.connection, &citation, &mut new)?;
-            Ok(Some(new))
-        })?;
-        drafted.ok_or_else(|| Error {
-            kind: ErrorKind::NotFound,
-            message: format!("{} is no session, and no message or friction in one", quote(reference)).into(),
+            Ok(new)
         })
     }
 

@@ -14,13 +14,9 @@ use crate::formats::jsonl::{Time, reference};
 use crate::records::Class;
 use crate::rules::correction::Cue;
 
-const INSERT_PASSAGE: &str = "INSERT INTO _passages (file, line, session_id, time, key, scope,
-    id, kind, role, position, agent_id, call_id, is_error, failure, revision, tool, program, signature, cue, ref)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const INSERT_PASSAGE: &str = include_str!("sql/insert_passage.sql");
 const INSERT_TEXT: &str = "INSERT INTO _passage_texts (id, command, target, text) VALUES (?, ?, ?, ?)";
-const INSERT_REQUEST: &str = "INSERT INTO _requests (file, line, session_id, time, key, scope,
-    model, input, cached, cache_write, output, hour_cache_write, web_searches, fast, us_only, is_sum, recorded_cost,
-    auxiliary, prompt, nth) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const INSERT_REQUEST: &str = include_str!("sql/insert_request.sql");
 const INSERT_FACT: &str = "INSERT INTO _facts (file, line, session_id, time, key, scope, kind, value, call_id)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
 /// A file can come back to a session that it has had before.

@@ -26,6 +26,7 @@ fn the_global_scope_has_every_session_and_the_users_skills_and_no_workspace() {
     assert!(fixture.run(&["-g", "weekly", "--week", "2026-W10"]).exits(0).out.contains("2 sessions"));
     assert!(fixture.run(&["weekly", "-g", "--week", "2026-W10"]).exits(0).out.contains("2 sessions"));
     assert_eq!(fixture.run(&["-g", "weekly", "--week", "2026-W10"]).err, "");
+    assert!(fixture.run(&["-g", "weekly", "--week", "2026-W20"]).out.contains("the latest was on 2026-03-03"));
     assert!(fixture.run(&["-g", "backlog"]).exits(0).err.contains("without -g"));
     assert_eq!(fixture.sql("SELECT count(*) FROM sessions"), "0");
 }
@@ -89,6 +90,7 @@ fn an_empty_answer_says_what_was_looked_at_and_what_would_help() {
             "{args:?}"
         );
     }
+    assert!(err(&["new", "observation", "--from", "here:1"]).contains("`obs source add agents`"));
     assert!(err(&["cost"]).contains("`obs source add agents`"));
     fixture.run(&["source", "add", "agents"]).exits(0);
     for args in [&["search", "tram"][..], &["sessions", "--since", "2027-01-01"]] {
