@@ -17,17 +17,11 @@ WITH parts(session_id, day, started_at, ended_at, last_active_at) AS (
   FROM parts
   WHERE date(last_active_at, 'localtime') > day AND day < coalesce(:until, '9999-12-31')
 ),
--- Each part adds only the time after the end of all that started before it.
-ordered AS (
-  SELECT session_id, day, started_at, ended_at,
-    max(ended_at) OVER (PARTITION BY day ORDER BY started_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS covered
-  FROM parts
-),
 days AS (
   SELECT day, count(DISTINCT session_id) AS sessions,
-    sum(max(0, unixepoch(ended_at) - unixepoch(max(started_at, coalesce(covered, ''))))) AS seconds,
+    covered_seconds(unixepoch(started_at), unixepoch(ended_at)) AS seconds,
     max(0, unixepoch(max(ended_at)) - unixepoch(day, '+1 day', 'utc')) AS past_midnight
-  FROM ordered
+  FROM parts
   GROUP BY day
 )
 SELECT day, sessions, round((seconds - past_midnight) / 3600.0, 1) AS hours

@@ -43,12 +43,13 @@ outcomes AS MATERIALIZED (
       ELSE format('per use: friction %.1f → %.1f, errors %.1f → %.1f',
         friction_before / uses_before, friction_after / uses_after, errors_before / uses_before, errors_after / uses_after)
     END AS outcome,
-    (
+    -- Rows beyond the limit are only counted.
+    iif(:limit < 0 OR row_number() OVER (ORDER BY closed_on DESC, id DESC, ref, skill_key) <= :limit, (
       SELECT group_concat(coalesce(c.id, c.ref), ' ' ORDER BY c.date, c.number, c.ref)
       FROM similar(sides.ref, 0.3) s CROSS JOIN observations c ON c.ref = s.ref
       WHERE c.copy_of IS NULL AND c.date >= coalesce(sides.closed_on, sides.date)
         AND (c.date > sides.date OR c.number > sides.number)
-    ) AS restated_by,
+    ), NULL) AS restated_by,
     ref
   FROM sides
 )

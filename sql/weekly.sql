@@ -70,22 +70,15 @@ ORDER BY since;
 -- @section activity Activity
 -- @needs sessions
 -- @inline {sessions} session(s) | ({hours} hours) | for {cost_usd} at list prices | (no price for {unpriced_models:40})
--- Each stretch adds only the time after the end of all that started before it.
-WITH worked AS (
-  SELECT session_id, lacks_tokens, max(0, finish - max(start, coalesce(
-      max(finish) OVER (ORDER BY start ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start
-    ))) AS seconds
-  FROM stretches
-),
-spent AS (
+WITH spent AS (
   SELECT round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests,
     group_concat(DISTINCT model ORDER BY model) FILTER (WHERE cost_usd IS NULL) AS unpriced_models
   FROM usage
 )
-SELECT count(DISTINCT session_id) AS sessions, round(sum(seconds) / 3600.0, 1) AS hours, cost_usd, unpriced_requests,
+SELECT count(DISTINCT session_id) AS sessions, round(covered_seconds(start, finish) / 3600.0, 1) AS hours, cost_usd, unpriced_requests,
   count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens, unpriced_models,
   iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of
-FROM spent CROSS JOIN worked
+FROM spent CROSS JOIN stretches
 HAVING sessions > 0;
 
 -- @section idle Activity
@@ -225,16 +218,10 @@ ORDER BY f.created_at DESC, f.ref;
 -- @section projects Projects
 -- @list {project} | {hours} hours | {cost_usd} | {sessions} session(s)
 -- @show 3
-WITH worked AS (
-  SELECT project, session_id, lacks_tokens, max(0, finish - max(start, coalesce(
-      max(finish) OVER (PARTITION BY project ORDER BY start ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start
-    ))) AS seconds
-  FROM stretches
-),
-times AS (
-  SELECT project, sum(seconds) AS seconds, count(DISTINCT session_id) AS sessions,
+WITH times AS (
+  SELECT project, covered_seconds(start, finish) AS seconds, count(DISTINCT session_id) AS sessions,
     count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens
-  FROM worked
+  FROM stretches
   GROUP BY project
 ),
 spent AS MATERIALIZED (

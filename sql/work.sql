@@ -27,38 +27,25 @@ usage AS NOT MATERIALIZED (
 
 -- @section total Total
 -- @inline {since} to {until}: | {hours} hours in {sessions} session(s) | for {cost_usd} at list prices | (no price for {unpriced_models:40})
--- Each span adds only the time after the end of all that started before it.
-WITH worked AS (
-  SELECT session_id, start, last_active_at, lacks_tokens, max(0, finish - max(start, coalesce(
-      max(finish) OVER (ORDER BY start ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start
-    ))) AS seconds
-  FROM spans
-),
-spent AS (
+WITH spent AS (
   SELECT round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests,
     group_concat(DISTINCT model ORDER BY model) FILTER (WHERE cost_usd IS NULL) AS unpriced_models
   FROM usage
 )
 SELECT coalesce(:since, date(min(start), 'unixepoch', 'localtime')) AS since,
   coalesce(:until, date(max(last_active_at), 'localtime')) AS until,
-  round(sum(seconds) / 3600.0, 1) AS hours, count(DISTINCT session_id) AS sessions, cost_usd, unpriced_requests,
+  round(covered_seconds(start, finish) / 3600.0, 1) AS hours, count(DISTINCT session_id) AS sessions, cost_usd, unpriced_requests,
   count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens, unpriced_models,
   iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of
-FROM spent CROSS JOIN worked
+FROM spent CROSS JOIN spans
 HAVING count(*) > 0;
 
 -- @section projects Projects
 -- @chart bar project hours
-WITH worked AS (
-  SELECT project, session_id, lacks_tokens, max(0, finish - max(start, coalesce(
-      max(finish) OVER (PARTITION BY project ORDER BY start ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start
-    ))) AS seconds
-  FROM spans
-),
-times AS (
-  SELECT project, sum(seconds) AS seconds, count(DISTINCT session_id) AS sessions,
+WITH times AS (
+  SELECT project, covered_seconds(start, finish) AS seconds, count(DISTINCT session_id) AS sessions,
     count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens
-  FROM worked
+  FROM spans
   GROUP BY project
 ),
 spent AS MATERIALIZED (

@@ -1,6 +1,7 @@
 //! Read-only SQL and saved reports. Plain SQL is a report with one nameless section, so both take the
 //! same road: [`Report::parse`], then [`Query::prepare`], then the rows of each [`Part`].
 
+mod covered_seconds;
 mod evidence;
 mod guard;
 mod mistake;
@@ -92,6 +93,7 @@ impl<'a> Query<'a> {
     }
 
     fn compile(connection: &'a Connection, report: &'a Report, sections: &'a [Section]) -> Result<Self> {
+        covered_seconds::register(connection)?;
         regexp::register(connection)?;
         skill_key::register(connection)?;
         // With SQLite's usual 2 MiB, joining 4,000 observations to their targets took three times as long.
