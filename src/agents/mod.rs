@@ -25,6 +25,8 @@ mod signature;
 mod tool;
 mod transcript;
 
+use std::path::PathBuf;
+
 pub use agent::{Agent, Storage, Unit};
 pub use edit::{Change, Edit};
 pub use item::{
@@ -57,6 +59,11 @@ pub fn sorted() -> Vec<&'static dyn Agent> {
     let mut agents = ALL.to_vec();
     agents.sort_by_key(|agent| agent.name());
     agents
+}
+
+/// Every agent's folders of sessions, in that order. They need not exist.
+pub fn folders() -> Vec<PathBuf> {
+    sorted().iter().flat_map(|agent| agent.folders()).collect()
 }
 
 /// The agents' names, for help and messages.

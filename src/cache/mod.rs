@@ -26,7 +26,7 @@ mod schema;
 pub mod shapes;
 pub mod stems;
 mod sync;
-mod tick;
+pub mod tick;
 mod units;
 mod update;
 pub mod values;

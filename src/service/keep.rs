@@ -76,7 +76,7 @@ impl Service {
     /// A failure here is worth a note, but must not cost the answer.
     pub(super) fn keep_automatically(&self, snapshot: &Snapshot) {
         let settings = MachineSettings::read().unwrap_or_default();
-        for auto in settings.auto_keep.iter().filter(|auto| auto.is_global() || auto.is_for(&self.workspace)) {
+        for auto in settings.auto_keep.iter().filter(|auto| auto.applies_to(&self.workspace)) {
             if let Err(error) = self.keep_if_changed(snapshot, auto) {
                 self.observer.note(&format!("cannot keep transcripts in {}: {error:#}", auto.to.display()));
             }
@@ -97,7 +97,7 @@ impl Service {
         let mut originals = kept::originals(snapshot)?;
         if !auto.is_for(&self.workspace) {
             // This workspace does its share of the global scope's keeping.
-            let folders: Vec<PathBuf> = agents::ALL.iter().flat_map(|agent| agent.folders()).collect();
+            let folders = agents::folders();
             originals.retain(|original| folders.iter().any(|folder| original.location.starts_with(folder)));
         }
         let kept = keep::keep(originals, &auto.to, true)?;
@@ -114,7 +114,7 @@ impl Service {
     fn register_folder(&self, request: &KeepRequest) -> Result<PathBuf> {
         let Some(typed) = &request.to else { return kept::usual_folder().context("there is no home folder") };
         let folder = resolve_partly(&std::path::absolute(expand_home(typed))?);
-        let agents_folder = agents::ALL.iter().flat_map(|agent| agent.folders()).find(|own| folder.starts_with(own));
+        let agents_folder = agents::folders().into_iter().find(|own| folder.starts_with(own));
         if let Some(own) = agents_folder {
             bail!("{} is an agent's own folder, which obs never changes; name another", own.display());
         }

@@ -81,7 +81,7 @@ fn add_agents(path: Option<&Path>, all: bool) -> Result<()> {
 fn remove_agents() -> Result<Vec<PathBuf>> {
     let was_added = sources::change_machine(|settings| std::mem::take(&mut settings.agents))?;
     ensure!(was_added, "you have not added `agents`; `obs source list` shows the sources");
-    Ok(agents::sorted().iter().flat_map(|agent| agent.folders()).filter(|folder| folder.exists()).collect())
+    Ok(agents::folders().into_iter().filter(|folder| folder.exists()).collect())
 }
 
 fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {

@@ -111,7 +111,7 @@ fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
     let problems = "SELECT count(*) FILTER (WHERE severity = 'error'), count(*) FILTER (WHERE severity = 'warning') FROM _problems";
     let mut stores = connection.prepare("SELECT store FROM stores ORDER BY 1")?;
     let settings = MachineSettings::read()?;
-    let auto_keep = settings.auto_keep.iter().filter(|auto| auto.is_global() || auto.is_for(&snapshot.workspace));
+    let auto_keep = settings.auto_keep.iter().filter(|auto| auto.applies_to(&snapshot.workspace));
     Ok(Status {
         workspace: snapshot.workspace.root().to_string_lossy().into_owned(),
         cache: CacheFile { path: cache.to_string_lossy().into_owned(), size },

@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use tempfile::NamedTempFile;
 
 use super::compare::holds_all_of;
-use crate::cache::create_folder;
+use crate::cache::{create_folder, tick};
 use crate::records::session::kept::{self, Original, TAIL_BYTES, Trailer, Version};
-use crate::workspace::stat::{self, Stat, TICK};
+use crate::workspace::stat::{self, Stat};
 
 /// Higher levels save a tenth more, and take five times as long.
 const COMPRESSION_LEVEL: i32 = 3;
@@ -99,9 +99,7 @@ impl Keeper {
 
     /// `None` if the original has gone, or is empty because it is being saved.
     fn stage(&self, original: &Original, version: Version) -> io::Result<Option<NamedTempFile>> {
-        // Once the tick of the last change is over, any further change gives the original other times.
-        let rest_of_tick = version.stat.changed.saturating_add(TICK).saturating_sub(stat::now()).clamp(0, TICK);
-        std::thread::sleep(Duration::from_nanos(rest_of_tick as u64));
+        tick::wait_out(version.stat.changed);
         let Some(text) = if_found(original.open())? else { return Ok(None) };
         create_folder(&self.staging)?;
         let mut staged = NamedTempFile::new_in(&self.staging)?;

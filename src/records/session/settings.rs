@@ -43,6 +43,11 @@ impl AutoKeep {
         self.scope == scope_name(workspace)
     }
 
+    /// Whether this scope's syncs heed it. Every workspace does its share of the global scope's keeping.
+    pub fn applies_to(&self, workspace: &Workspace) -> bool {
+        self.is_global() || self.is_for(workspace)
+    }
+
     pub fn is_global(&self) -> bool {
         self.scope == GLOBAL
     }

@@ -30,8 +30,8 @@ pub fn implied(workspace: &Workspace, added: &[Source]) -> Result<Vec<Source>> {
 
 /// Every agent's folders, if the scope has them. They need not exist yet.
 pub fn of_agents(workspace: &Workspace, settings: &MachineSettings) -> Vec<Source> {
-    let agents = agents::sorted().into_iter().filter(|_| workspace.is_global() || settings.agents);
-    agents.flat_map(|agent| agent.folders()).map(|folder| source(folder, !workspace.is_global())).collect()
+    let folders = if workspace.is_global() || settings.agents { agents::folders() } else { Vec::new() };
+    folders.into_iter().map(|folder| source(folder, !workspace.is_global())).collect()
 }
 
 /// Tells the files that the scope has only as an agent's or as kept copies.
