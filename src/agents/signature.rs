@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::formats::colour;
+
 const MAX_LENGTH: usize = 200;
 
 static ALARM: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,9 +31,6 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("{passes}|{chatter}")).expect("the pattern is valid")
 });
 
-static COLOUR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]").expect("the pattern is valid"));
-
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x)
         (?<path> (?:[A-Za-z]:)? [^\s'"`()\[\]<>,:;=]* [/\\] [^\s'"`()\[\]<>,:;]+ | [\w-]+ (?:\.[\w-]+)* \.
@@ -47,9 +46,10 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The line of a failed call's output that names the error, with paths, hashes and numbers masked.
 pub fn signature(output: &str) -> String {
-    let output = COLOUR.replace_all(output, "");
+    let output = colour::strip(output);
     let line = telling_line(&output).unwrap_or("(no output)");
     let line = line.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
+    // Masking shortens a line, so more of it is looked at than will be kept.
     let masked = VARIABLE.replace_all(&line[..line.floor_char_boundary(5 * MAX_LENGTH)], mask);
     masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_LENGTH).collect()
 }

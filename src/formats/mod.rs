@@ -1,6 +1,7 @@
 //! Pure parsers, one for each format: bytes in, records and problems out. Nothing here knows of
 //! SQLite or the disk.
 
+pub mod colour;
 pub mod date;
 pub mod decode;
 pub mod header;

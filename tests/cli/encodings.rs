@@ -1,4 +1,4 @@
-//! Text that is not UTF-8: it is indexed and reported, and no writer takes it or changes it.
+//! Text that is not UTF-8: it is indexed and reported, and no writer takes it or changes it. Colour codes too.
 
 use std::fs::{self, File};
 
@@ -106,4 +106,43 @@ fn a_space_or_quote_that_only_looks_like_one_is_named() {
     assert!(!complaint("SELECT '‘',\ntitel").contains("curly"));
     work.write(".obs/config.toml", "exclude = [“vendor”]\n");
     assert!(complaint("SELECT 1").contains("a curly quote (U+201C)"));
+}
+
+fn coloured(text: &str) -> String {
+    format!("\x1b[1;32m{text}\x1b[0m")
+}
+
+#[test]
+fn markup_is_read_through_colour_codes_and_reported() {
+    let work = Fixture::new();
+    let log = format!("{}\n\n**Status:** OPEN\n**Date:** 2026-03-02\n", coloured("### Observation 1: Stale config"));
+    work.write("skill-observations/log.md", &log);
+    work.write("skill-observations/2-a.md", format!("---\nid: 2\ntitle: Slow\n{}: parked\n---\n", coloured("status")));
+    work.write("skill-observations/skill-families.md", format!("{}\n- {}\n", coloured("## Docs"), coloured("lint")));
+    work.write("lint/SKILL.md", format!("---\nname: lint\n{}\n---\n", coloured("description: Lints")));
+    assert_eq!(work.sql("select title, status from observations order by number"), "Stale config|open; Slow|parked");
+    assert_eq!(work.sql("select family, member from skill_families"), "Docs|lint");
+    assert_eq!(work.sql("select description from skills"), "Lints");
+    let problems = "select line, severity from problems where code = 'colour-codes' order by path";
+    assert_eq!(work.sql(problems), "3|error; 4|warning; 1|warning");
+    for (id, line) in [("1", 1), ("2", 4)] {
+        let refused = work.run(&["set", id, "--status", "declined", "--resolution", "no"]).exits(2).err;
+        assert!(refused.contains(&format!("line {line} has terminal colour codes")), "{refused}");
+    }
+    assert_eq!(work.read("skill-observations/log.md"), log);
+}
+
+#[test]
+fn colour_codes_in_prose_are_no_problem_and_survive_a_write() {
+    let work = Fixture::new();
+    let entry = |number| {
+        let fields = "**Status:** OPEN\n**Date:** 2026-03-02";
+        format!("### Observation {number}: Tests fail\n\n{fields}\n\n{} in {number}\n", coloured("error: no rule"))
+    };
+    work.write("skill-observations/log.md", [entry(1), entry(2)].join("\n"));
+    assert_eq!(work.sql("select count(*) from problems"), "0");
+    let archive = work.run(&["set", "2", "--status", "actioned", "--archive"]).exits(0).out;
+    assert_eq!(work.read("skill-observations/log.md").trim_end(), entry(1).trim_end());
+    let archive = archive.trim_end().split(':').next().unwrap();
+    assert!(work.read(archive).ends_with(&format!("{} in 2\n", coloured("error: no rule"))));
 }

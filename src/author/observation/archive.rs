@@ -49,7 +49,8 @@ pub fn move_entries(
     journal.edit_or_create(&confine_to(workspace, to.home(), &to.path)?, &start, |bytes| {
         let appended = Text::of(&to.path, bytes)?.append(&block)?;
         ensure!(appended.len() as u64 <= MAX_BYTES, "{} would be larger than the 16 MiB that can be read", to.path);
-        moved = log::parse(&appended).entries.into_iter().skip(log::parse(bytes).entries.len()).collect();
+        let earlier = log::parse(bytes).entries.len();
+        moved = log::parse(&appended).entries.into_iter().skip(earlier).collect();
         ensure!(moved.len() == records.len(), "a code fence that is never closed would hide entries in {}", to.path);
         Ok(appended)
     })?;
@@ -63,7 +64,7 @@ pub fn move_entries(
 
 /// The entries' texts, and the log without them and the blank lines below each.
 fn cut(records: &[&Record], bytes: &[u8]) -> Result<(Vec<String>, Vec<u8>)> {
-    let (text, log) = (Text::of(&records[0].place.path, bytes)?, log::parse(bytes));
+    let (text, log) = (Text::of(&records[0].place.path, bytes)?, log::parse_verbatim(bytes));
     let (all, indexes) = (text.as_str(), store::indexes_in(&log, records)?);
     let ranges = || indexes.iter().map(|&index| log.entries[index].bytes.clone());
     let removal = |range: std::ops::Range<usize>| -> Splice {
@@ -78,7 +79,7 @@ fn cut(records: &[&Record], bytes: &[u8]) -> Result<(Vec<String>, Vec<u8>)> {
     let summary = |entry: &log::LogEntry| (entry.observation.number, entry.observation.status);
     let is_cut_short = log.problems.iter().any(|problem| problem.code == "log-limit");
     let expected: Vec<_> = staying.map(|(_, entry)| summary(entry)).collect();
-    let left: Vec<_> = log::parse(&rest).entries.iter().map(summary).collect();
+    let left: Vec<_> = log::parse_verbatim(&rest).entries.iter().map(summary).collect();
     ensure!(
         if is_cut_short { left.starts_with(&expected) } else { left == expected },
         "moving these entries would change how the others are read; `obs check` may show why"

@@ -42,24 +42,24 @@ impl New {
 fn title(event: &Event) -> Option<String> {
     let call = event.subject.as_deref().or(event.tool.as_deref()).unwrap_or("A call");
     let title = match (event.kind.as_str(), event.text.as_deref().filter(|text| text.len() >= MIN_TITLE_BYTES)) {
-        ("loop", _) => format!("{} fails again and again", one_line(call, MAX_TITLE_CHARS / 2)),
+        ("loop", _) => format!("{} fails again and again", excerpt(call, MAX_TITLE_CHARS / 2)),
         ("interrupt" | "rejection" | "correction" | "prompt" | "error", Some(text)) => text.to_owned(),
         ("rejection", None) => format!("The user refused {call}"),
         ("interrupt", None) => format!("The user stopped: {}", event.request.as_deref()?),
         ("correction", None) => format!("The user corrected: {}", event.request.as_deref()?),
         _ => return None,
     };
-    Some(one_line(&title, MAX_TITLE_CHARS))
+    Some(excerpt(&title, MAX_TITLE_CHARS))
 }
 
 fn context(citation: &Citation, given: Option<&str>) -> String {
     let facts = [
         citation.agent.clone(),
         citation.time.as_deref().map(|time| local_time::day(time).to_string()),
-        citation.branch.as_ref().map(|branch| format!("branch {}", one_line(branch, MAX_TITLE_CHARS))),
+        citation.branch.as_ref().map(|branch| format!("branch {}", excerpt(branch, MAX_TITLE_CHARS))),
         Some(format!("obs show {}", citation.reference)),
     ];
-    let title = citation.title.as_deref().map(|title| one_line(title, MAX_REQUEST_CHARS));
+    let title = citation.title.as_deref().map(|title| excerpt(title, MAX_REQUEST_CHARS));
     let doing = given.or(title.as_deref()).unwrap_or("A session");
     format!("{doing} ({})", facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
@@ -67,7 +67,7 @@ fn context(citation: &Citation, given: Option<&str>) -> String {
 /// A sentence on what happened, and then what was said as a block quote, in which no line can pass for a field
 /// or for the heading of another entry.
 fn evidence(event: &Event) -> Vec<String> {
-    let call = event.subject.as_deref().or(event.tool.as_deref()).map(|call| code(&one_line(call, MAX_REQUEST_CHARS)));
+    let call = event.subject.as_deref().or(event.tool.as_deref()).map(|call| code(&excerpt(call, MAX_REQUEST_CHARS)));
     let what = match (event.kind.as_str(), call) {
         ("rejection", call) => format!("The user refused {}", call.as_deref().unwrap_or("a call")),
         ("interrupt", call) => format!("The user stopped {}", call.as_deref().unwrap_or("the agent")),
@@ -80,17 +80,13 @@ fn evidence(event: &Event) -> Vec<String> {
     let skill = event.skill.as_ref().map(|skill| format!(" while the skill {} was in use", code(skill)));
     let end = if event.text.is_some() { ':' } else { '.' };
     let sentence = format!("{what}{} ({}){end}", skill.unwrap_or_default(), mention(&event.reference));
-    let request =
-        event.request.as_deref().map(|text| format!("The request was: {}", one_line(text, MAX_REQUEST_CHARS)));
+    let request = event.request.as_deref().map(|text| format!("The request was: {}", excerpt(text, MAX_REQUEST_CHARS)));
     [Some(sentence), event.text.as_deref().map(block_quote), request].into_iter().flatten().collect()
 }
 
 fn block_quote(text: &str) -> String {
-    let lines: Vec<String> = shortened(text.trim(), MAX_QUOTE_CHARS)
-        .lines()
-        .map(|line| format!("> {}", printable(line).trim_end()))
-        .collect();
-    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+    let quoted = |line: &str| format!("> {}", printable(line)).trim_end().to_owned();
+    shortened(text.trim(), MAX_QUOTE_CHARS).lines().map(quoted).collect::<Vec<_>>().join("\n")
 }
 
 fn code(text: &str) -> String {
@@ -99,7 +95,8 @@ fn code(text: &str) -> String {
     format!("{fence}{gap}{text}{gap}{fence}")
 }
 
-fn one_line(text: &str, max_chars: usize) -> String {
+/// The start of a text, on one line.
+fn excerpt(text: &str, max_chars: usize) -> String {
     shortened(&printable(text).split_whitespace().collect::<Vec<_>>().join(" "), max_chars)
 }
 

@@ -8,10 +8,8 @@ use super::status::{self, Marker};
 use super::{Dialect, Observation, extent, labelled, labels, targets};
 use crate::formats::decode::decode;
 use crate::formats::header::Body;
-use crate::formats::markdown;
-use crate::formats::markdown::Line;
-use crate::formats::markdown::MAX_LINES;
-use crate::formats::{Problem, date};
+use crate::formats::markdown::{self, Line, MAX_LINES};
+use crate::formats::{Problem, colour, date};
 
 /// An entry costs a kilobyte to hold however short it is. The largest real log has about a hundred.
 const MAX_ENTRIES: usize = 50_000;
@@ -37,10 +35,27 @@ pub struct LogEntry {
     pub last_number: Option<u32>,
 }
 
+/// Reads a log through any colour codes. Offsets are those of the text without them.
 pub fn parse(bytes: &[u8]) -> Log {
     let decoded = decode(bytes);
-    let (text, lines) = (&*decoded.text, markdown::lines(&decoded.text));
-    let mut log = Log { entries: Vec::new(), problems: decoded.problem.iter().cloned().collect() };
+    let mut log = read(&colour::strip(&decoded.text), decoded.problem);
+    let is_markup = |line| {
+        let above = &log.entries[..log.entries.partition_point(|entry| entry.observation.line <= line)];
+        above.last().is_some_and(|entry| entry.observation.line == line || entry.observation.has_field_on(line))
+    };
+    log.problems.extend(colour::problem(&decoded.text, is_markup));
+    log
+}
+
+/// Reads a log with its colour codes as text, for a writer, which needs the file's own offsets.
+pub fn parse_verbatim(bytes: &[u8]) -> Log {
+    let decoded = decode(bytes);
+    read(&decoded.text, decoded.problem)
+}
+
+fn read(text: &str, encoding: Option<Problem>) -> Log {
+    let lines = markdown::lines(text);
+    let mut log = Log { entries: Vec::new(), problems: encoding.into_iter().collect() };
     if let Some(line) = lines.iter().find(|line| line.text.contains('\0')) {
         let message = "this line has NUL bytes, as a crash leaves them, or UTF-16 without a byte-order mark";
         log.problems.push(Problem::warning(line.number, NUL_BYTES, message).hint("delete them, or save it as UTF-8"));

@@ -162,6 +162,10 @@ impl Observation {
         self.field(name).map_or(self.line, |field| field.span.line)
     }
 
+    fn has_field_on(&self, line: u32) -> bool {
+        self.fields.0.iter().any(|field| field.span.line == line)
+    }
+
     /// Whether it marks its folder as a store: issue trackers and decision records share the rest
     /// of an observation's shape.
     pub fn proves_store(&self) -> bool {

@@ -4,16 +4,26 @@ use super::status::{self, Marker};
 use super::{Dialect, Layout, Observation, Part, VOCABULARY, labelled, log, targets, undecorated};
 use crate::formats::decode::decode;
 use crate::formats::header::{self, Body, Fields};
-use crate::formats::markdown;
-use crate::formats::markdown::Line;
-use crate::formats::{Problem, numbered};
+use crate::formats::markdown::{self, Line};
+use crate::formats::{Problem, colour, numbered};
 
-/// Reads the file with this name. Any bytes give a record.
+/// Reads the file with this name, through any colour codes. Any bytes give a record.
 pub fn parse(name: &str, bytes: &[u8]) -> Observation {
     let decoded = decode(bytes);
-    let (text, lines) = (&*decoded.text, markdown::lines(&decoded.text));
-    let mut note =
-        Observation { line: 1, problems: decoded.problem.iter().cloned().collect(), ..Observation::default() };
+    let mut note = read(name, &colour::strip(&decoded.text), decoded.problem);
+    note.problems.extend(colour::problem(&decoded.text, |line| line < note.body.line || note.has_field_on(line)));
+    note
+}
+
+/// Reads it with its colour codes as text, for a writer, which needs the file's own offsets.
+pub fn parse_verbatim(name: &str, bytes: &[u8]) -> Observation {
+    let decoded = decode(bytes);
+    read(name, &decoded.text, decoded.problem)
+}
+
+fn read(name: &str, text: &str, encoding: Option<Problem>) -> Observation {
+    let lines = markdown::lines(text);
+    let mut note = Observation { line: 1, problems: encoding.into_iter().collect(), ..Observation::default() };
     let header = header::read(text, &lines, &VOCABULARY, &mut note.problems);
     let (body, above) = Body::below(header.as_ref().map_or(0, |header| header.lines), &lines, text);
     match header {

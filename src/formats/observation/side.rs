@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::families;
 pub use super::families::Family;
 use crate::formats::decode::{Decoded, decode};
-use crate::formats::{Problem, date, quote};
+use crate::formats::{Problem, colour, date, quote};
 
 pub const LAST_REVIEW: &str = "last-review-date.txt";
 pub const ID_FLOOR: &str = ".id-floor";
@@ -27,6 +27,7 @@ pub enum SideFile {
 pub fn parse(name: &str, bytes: &[u8], problems: &mut Vec<Problem>) -> Option<SideFile> {
     let Decoded { text, problem, .. } = decode(bytes);
     problems.extend(problem);
+    let text = colour::strip(&text);
     let first = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
     Some(match name.to_ascii_lowercase().as_str() {
         LAST_REVIEW => SideFile::LastReview(last_review(first, problems)),

@@ -12,9 +12,7 @@ pub use trigger::{Trigger, TriggerKind};
 
 use super::decode::decode;
 use super::header::{self, Body, Fields, Value, Vocabulary, with_line_feeds};
-use super::{Problem, Severity, quote, skill_key};
-use crate::formats::cap_problems;
-use crate::formats::markdown;
+use super::{Problem, Severity, cap_problems, colour, markdown, quote, skill_key};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     prose: &["description", "when_to_use", "compatibility", "license"],
@@ -63,7 +61,8 @@ pub struct Skill {
 pub fn parse(folder_name: &str, is_repository: bool, bytes: &[u8]) -> Skill {
     let folder = (!is_repository).then_some(folder_name);
     let decoded = decode(bytes);
-    let (text, lines) = (&*decoded.text, markdown::lines(&decoded.text));
+    let text = &*colour::strip(&decoded.text);
+    let lines = markdown::lines(text);
     let mut problems = Vec::new();
     let header = header::read(text, &lines, &VOCABULARY, &mut problems);
     // Agents refuse a skill whose header they cannot parse, and say little about it.
@@ -81,6 +80,9 @@ pub fn parse(folder_name: &str, is_repository: bool, bytes: &[u8]) -> Skill {
         ),
     }
     let (body, above) = Body::below(header.as_ref().map_or(0, |header| header.lines), &lines, text);
+    let coloured = colour::problem(&decoded.text, |line| line < body.line);
+    // YAML allows no control characters, so to an agent such a header is invalid too.
+    problems.extend(coloured.map(|problem| Problem { severity: Severity::Error, ..problem }));
     let fields = header.map(|header| header.fields).unwrap_or_default();
     let name = fields.text("name").as_deref().unwrap_or(folder_name).to_owned();
     let invocable_line = fields.get("user-invocable").map_or(1, |field| field.span.line);
@@ -94,7 +96,7 @@ pub fn parse(folder_name: &str, is_repository: bool, bytes: &[u8]) -> Skill {
         user_invocable,
         allowed_tools: fields.value("allowed-tools").map(tools).unwrap_or_default(),
         extension,
-        hash: text_hash(text),
+        hash: text_hash(&decoded.text),
         head: fields.searchable(above),
         fields,
         body,

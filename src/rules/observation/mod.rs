@@ -22,7 +22,7 @@ pub fn check(observation: &Observation, dialect: Dialect) -> Vec<Problem> {
     for problem in &mut problems {
         let is_error = match problem.code {
             "invalid-date" => dialect != Dialect::Log,
-            "encoding" | "hash-in-value" | "header-position" | "stacked-headers" => false,
+            "colour-codes" | "encoding" | "hash-in-value" | "header-position" | "stacked-headers" => false,
             _ => dialect == Dialect::Schema,
         };
         if is_error {

@@ -3,8 +3,7 @@
 
 use super::{date_spellings, id_mismatch, meant_key, missing, missing_resolution, misspelt, parking, status_spelling};
 use crate::formats::Severity::Warning;
-use crate::formats::observation::MAX_TITLE_LENGTH;
-use crate::formats::observation::{Observation, VOCABULARY};
+use crate::formats::observation::{MAX_TITLE_LENGTH, Observation, VOCABULARY};
 use crate::formats::{Problem, quote};
 
 pub fn check(observation: &Observation, problems: &mut Vec<Problem>) {

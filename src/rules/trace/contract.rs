@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::file_name;
 use super::schemas::Rules;
-use crate::formats::cap_problems;
 use crate::formats::trace::contract::{Constraint, FieldGroup, Target};
 use crate::formats::trace::envelope::Envelope;
 use crate::formats::trace::link;
 use crate::formats::trace::outline::{BodyField, Outline};
-use crate::formats::{Problem, Severity, quote};
+use crate::formats::{Problem, Severity, cap_problems, quote};
 use crate::text::nearest;
 
 const POINTER: &str = "tiinex.pointer.v1";

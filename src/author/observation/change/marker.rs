@@ -30,7 +30,10 @@ pub fn with_reason(entry: &Observation, reason: &str) -> String {
 /// replaces the reason for an old one, but this is no reason, so it moves to a field of its own.
 pub fn note_to_keep(entry: &Observation) -> Option<String> {
     let old = entry.text("status").filter(|_| !entry.status.is_resolved())?;
-    old.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).nth(1)?;
+    let words = old.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    if words.count() < 2 {
+        return None;
+    }
     let note = Marker::of(&old).filter(|marker| marker.aside.is_empty()).map(|marker| marker.note);
     Some(note.unwrap_or(&old).into())
 }

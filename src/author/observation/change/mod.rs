@@ -14,12 +14,12 @@ mod tests;
 use anyhow::{Context, Result, bail, ensure};
 use jiff::civil::Date;
 
-use super::store::{self, Record};
+use super::store::{self, Place, Record};
 use super::text::{Text, ensure_no_conflict};
 use crate::author::one_line;
 use crate::formats::header::Field;
 use crate::formats::observation::{Dialect, Layout, Observation, Status, log, note};
-use crate::formats::{Problem, markdown};
+use crate::formats::{Problem, colour, markdown};
 
 const NOT_BY_LINES: &str = "its fields are written in a form that cannot be changed line by line; edit it by hand";
 
@@ -58,6 +58,7 @@ impl Change {
         let text = Text::of(&place.path, bytes)?;
         let lines = markdown::lines(text.as_str());
         ensure_no_conflict(&lines).with_context(path)?;
+        ensure_plain_markup(place, bytes).with_context(path)?;
         let (old, count) = read(records, bytes)?;
 
         let (mut edits, mut splices) = (Vec::new(), Vec::new());
@@ -119,13 +120,29 @@ impl Edit {
     }
 }
 
+/// Edits are worked out on the text as it stands, in which colour codes would hide a heading or a field.
+fn ensure_plain_markup(place: &Place, bytes: &[u8]) -> Result<()> {
+    if !bytes.contains(&b'\x1b') {
+        return Ok(());
+    }
+    let problems = if place.dialect == Dialect::Log {
+        log::parse(bytes).problems
+    } else {
+        note::parse(place.name(), bytes).problems
+    };
+    match problems.iter().find(|problem| problem.code == colour::COLOUR_CODES) {
+        Some(problem) => bail!("line {} has terminal colour codes; delete them first", problem.line),
+        None => Ok(()),
+    }
+}
+
 /// These records in the bytes of their file, and how many it holds in all.
 fn read(records: &[&Record], bytes: &[u8]) -> Result<(Vec<Observation>, usize)> {
     let place = &records[0].place;
     if place.dialect != Dialect::Log {
-        return Ok((vec![note::parse(place.name(), bytes)], 1));
+        return Ok((vec![note::parse_verbatim(place.name(), bytes)], 1));
     }
-    let mut log = log::parse(bytes);
+    let mut log = log::parse_verbatim(bytes);
     let indexes = store::indexes_in(&log, records)?;
     let found = indexes.into_iter().map(|index| std::mem::take(&mut log.entries[index].observation)).collect();
     Ok((found, log.entries.len()))
