@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::formats::decode::decode;
 
+/// Such a file is held in memory whole, and a compressed one may unpack to any size.
 const MAX_BYTES: u64 = 256 << 20;
 
 /// The name of the file or folder at `path`, and those of the folders above it.

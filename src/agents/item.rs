@@ -252,6 +252,13 @@ pub struct Tokens {
     pub output: i64,
 }
 
+impl Tokens {
+    /// From the figures of an agent that counts what was read from the cache, or written to it, as input too.
+    pub(super) fn from_gross_input([input, cached, cache_write, output]: [i64; 4]) -> Self {
+        Self { input: (input - cached - cache_write).max(0), cached, cache_write, output }
+    }
+}
+
 /// What else the price of a request depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Billing {

@@ -174,11 +174,10 @@ fn add_sub_agent_request(id: &str, model: Json<'_>, figures: [i64; 4], context: 
 
 /// Providers disagree on whether the candidates include the thoughts, but the total always does.
 fn request(model: Json<'_>, figures: Option<[i64; 4]>) -> Request {
-    let tokens = figures.map(|[prompt, cached, candidates, total]| Tokens {
-        input: (prompt - cached).max(0),
-        cached,
-        cache_write: 0,
-        output: (total - prompt).max(candidates),
+    let tokens = figures.map(|[prompt, cached, candidates, total]| {
+        // Without the prompt's figure, the rest of the total is not known to be output.
+        let output = if prompt == 0 { candidates } else { (total - prompt).max(candidates) };
+        Tokens::from_gross_input([prompt, cached, 0, output])
     });
     Request { model: model.name().map(Cow::into_owned), tokens, ..Request::default() }
 }

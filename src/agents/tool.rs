@@ -88,8 +88,8 @@ pub fn call_text(tool: &str, input: &str) -> String {
 /// The first word of a command line, after any comments and variables that it sets.
 pub fn program(command: &str) -> Option<&str> {
     let lines = command.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let words = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches(['(', ')', ';', '"', '\'']));
-    words.into_iter().find(|word| !word.is_empty() && !word.contains('='))
+    let mut words = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches(['(', ')', ';', '"', '\'']));
+    words.find(|word| !word.is_empty() && !word.contains('='))
 }
 
 /// A string, or a list of words. Of `bash -lc SCRIPT` it is the script.

@@ -14,6 +14,9 @@ use super::tool::{Action, command_line};
 use super::{disk, patch};
 use crate::formats::jsonl::Json;
 
+/// What `cleanupPeriodDays` is unless it is set.
+const DEFAULT_RETENTION_DAYS: i64 = 30;
+
 pub struct Claude;
 
 impl Agent for Claude {
@@ -22,13 +25,13 @@ impl Agent for Claude {
     }
 
     fn folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&agent::home("CLAUDE_CONFIG_DIR", "~/.claude"), &["projects"])
+        agent::folders_in(&home(), &["projects"])
     }
 
     fn retention_days(&self) -> Option<i64> {
-        let settings = disk::read(&agent::home("CLAUDE_CONFIG_DIR", "~/.claude").join("settings.json"));
+        let settings = disk::read(&home().join("settings.json"));
         let days = Json::parse(settings.as_deref().unwrap_or_default()).unwrap_or_default().get("cleanupPeriodDays");
-        Some(days.count().unwrap_or(30))
+        Some(days.count().unwrap_or(DEFAULT_RETENTION_DAYS))
     }
 
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
@@ -93,6 +96,7 @@ impl Agent for Claude {
 
     fn sub_agent_files(&self, transcript: &Path) -> Vec<PathBuf> {
         let beside = (transcript.with_file_name("."), 1);
+        // Workflows nest their sub-agents in folders.
         let below = (transcript.with_extension("").join("subagents"), 8);
         let walk =
             |(folder, depth)| ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(depth)).build();
@@ -106,4 +110,8 @@ impl Agent for Claude {
     fn resume(&self, session: &str) -> Vec<String> {
         ["claude", "--resume", session].map(String::from).into()
     }
+}
+
+fn home() -> PathBuf {
+    agent::home("CLAUDE_CONFIG_DIR", "~/.claude")
 }

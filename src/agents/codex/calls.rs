@@ -18,6 +18,12 @@ use crate::formats::jsonl::Json;
 /// How many scripts and slow commands are remembered.
 const MAX_PENDING: usize = 16;
 
+/// The revisions of a result that replaces an earlier one. A poll has only the last of a command's output, its end
+/// has all of it, and an item outranks whatever its script printed.
+const POLLED: u32 = 1;
+const ENDED: u32 = 2;
+const FROM_ITEM: u32 = u32::MAX;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Calls {
     /// The rollout has an item for each call that a script makes.
@@ -32,6 +38,7 @@ struct Script {
     /// The keys of its call's identity and of its result's.
     call: i64,
     result: Option<i64>,
+    /// How many outputs it has had. Each replaces the one before.
     results: u32,
     /// Hashes of the commands that it spells out.
     commands: Vec<i64>,
@@ -86,7 +93,8 @@ impl Calls {
             Some(script::WAIT) => {
                 let cell = argument("cell_id");
                 if let Some(script) = self.scripts.iter_mut().rfind(|script| script.cell.as_deref() == Some(cell)) {
-                    return script.waiter = Some(id);
+                    script.waiter = Some(id);
+                    return;
                 }
             }
             Some("write_stdin") => {
@@ -120,7 +128,7 @@ impl Calls {
         let polled = self.processes.iter_mut().rfind(|process| is_ours(process.poller.as_deref()));
         if let Some(process) = polled.filter(|_| output::exit_code(&outcome.text).is_some()) {
             if !process.has_ended {
-                process.replace_result(outcome.clone(), 1, history, reading);
+                process.replace_result(outcome.clone(), POLLED, history, reading);
             }
             outcome = Outcome::new(outcome.text, false);
         }
@@ -156,7 +164,7 @@ impl Calls {
         let call = Call { channel: Channel::Item, id: id.clone(), tool: Some(tool.into()), input: input.into() };
         add_call(call, replaced_call, history, reading);
         match replaced_result {
-            Some(key) => reading.push(Some(history.identity(key, &[])), outcome.into_result(id, u32::MAX)),
+            Some(key) => reading.push(Some(history.identity(key, &[])), outcome.into_result(id, FROM_ITEM)),
             None => _ = add_result(Channel::Item, id, outcome, history, reading),
         }
     }
@@ -211,7 +219,7 @@ impl Calls {
     ) -> bool {
         let Some(process) = self.processes.iter_mut().rfind(|process| process.call_id == id) else { return false };
         process.has_ended = true;
-        process.replace_result(outcome.clone(), 2, history, reading);
+        process.replace_result(outcome.clone(), ENDED, history, reading);
         true
     }
 

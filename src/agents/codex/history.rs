@@ -11,6 +11,7 @@ use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading
 /// How many items back a repeat from another channel is looked for.
 const MAX_RECENT: usize = 64;
 
+/// The type of line that brought something: `response_item`, `item_completed`, or any other event. Each is a bit.
 #[derive(Clone, Copy)]
 pub enum Channel {
     Response = 1,

@@ -42,6 +42,7 @@ impl Agent for Codex {
     }
 
     fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        // A rollout lies as deep as `sessions/YYYY/MM/DD/`.
         transcript.ancestors().skip(1).take(4).flat_map(|folder| self.side_files(folder)).collect()
     }
 
@@ -76,8 +77,8 @@ impl Agent for Codex {
                 action.writes = action.command.as_deref().map(patch::files).unwrap_or_default();
             }
             "skills.read" | "skills__read" => {
-                let values = arguments.members().filter_map(|(_, value)| value.name());
-                let by_file = values.into_iter().find_map(|value| skill_of_file(&value).map(str::to_owned));
+                let mut values = arguments.members().filter_map(|(_, value)| value.name());
+                let by_file = values.find_map(|value| skill_of_file(&value).map(str::to_owned));
                 action.skill = by_file.or_else(|| arguments.get("name").name().map(Cow::into_owned));
             }
             _ => {}

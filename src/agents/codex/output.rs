@@ -122,6 +122,7 @@ pub fn spawned_agent(text: &str) -> Option<String> {
     answer.get("agent_id").id().map(Cow::into_owned)
 }
 
+/// The few lines that Codex puts above an output. The output itself may quote such lines.
 fn header(text: &str) -> impl Iterator<Item = &str> {
     text.lines().take(5).take_while(|line| *line != "Output:")
 }

@@ -31,6 +31,10 @@ pub struct State {
     agent_id: Option<String>,
     /// The thread's own id, for as long as no line has named one that it copies.
     unlinked: Option<String>,
+    /// An event has given a prompt, so the items in the user's role only repeat those.
+    has_prompt_events: bool,
+    /// Until then, the last such item that is not known to be injected.
+    possible_prompt: Option<String>,
     history: History,
     calls: Calls,
     meter: Meter,
@@ -78,6 +82,10 @@ impl Parser for State {
         }
         reading.time = Time::read(time);
         reading.agent_id.clone_from(&self.agent_id);
+        // A prompt's event follows its item at once, so none is to come once the model has answered.
+        if let Some(text) = self.possible_prompt.take_if(|_| is_from_the_model(payload)) {
+            self.prompt(Channel::Response, text, reading);
+        }
         match kind {
             "session_meta" => self.link(payload, reading),
             "turn_context" => self.read_settings(payload, context, reading),
@@ -201,7 +209,10 @@ impl State {
             context.set(Fact::Cwd, cwd.map(|cwd| cwd.to_owned().into()), reading);
         }
         if self.is_bare {
-            self.prompt(Channel::Response, content, reading);
+            self.prompt(Channel::Response, typed(content), reading);
+        } else if !self.has_prompt_events {
+            let text = Some(typed(content)).filter(|text| !text.is_empty());
+            self.possible_prompt = text.or(self.possible_prompt.take());
         }
     }
 
@@ -209,7 +220,7 @@ impl State {
         let [kind, message, text, info, item] = event.pick(["type", "message", "text", "info", "item"]);
         let (channel, history) = (Channel::Event, &mut self.history);
         match kind.tag() {
-            "user_message" => self.prompt(channel, message, reading),
+            "user_message" => self.read_prompt_event(channel, message, reading),
             "agent_message" => history.say(channel, PassageKind::Reply, text_of(message), reading),
             "agent_reasoning" => history.say(channel, PassageKind::Thinking, text_of(text), reading),
             "token_count" => self.meter.read_count(info, history, context, reading),
@@ -239,7 +250,7 @@ impl State {
         let [kind, content, text, summary] = item.pick(["type", "content", "text", "summary_text"]);
         let (channel, history) = (Channel::Item, &mut self.history);
         match kind.tag() {
-            "UserMessage" => self.prompt(channel, content, reading),
+            "UserMessage" => self.read_prompt_event(channel, content, reading),
             "AgentMessage" | "Plan" => history.say(channel, PassageKind::Reply, text_of(content.or(text)), reading),
             "Reasoning" => {
                 texts_of(summary).for_each(|text| history.say(channel, PassageKind::Thinking, text, reading))
@@ -248,11 +259,14 @@ impl State {
         }
     }
 
-    fn prompt<'a>(&mut self, channel: Channel, content: Json<'a>, reading: &mut Reading<'a>) {
+    fn read_prompt_event(&mut self, channel: Channel, content: Json<'_>, reading: &mut Reading<'_>) {
+        (self.has_prompt_events, self.possible_prompt) = (true, None);
+        self.prompt(channel, typed(content), reading);
+    }
+
+    fn prompt(&mut self, channel: Channel, text: String, reading: &mut Reading<'_>) {
         let kind = if self.agent_id.is_some() { PassageKind::Instruction } else { PassageKind::Prompt };
-        let blocks: Vec<_> = texts_of(content).collect();
-        let typed = blocks.iter().filter_map(|block| MACHINE_TEXT.strip(block)).map(without_editor_context);
-        self.history.say(channel, kind, join(typed.map(Cow::Borrowed)).into_owned().into(), reading);
+        self.history.say(channel, kind, text.into(), reading);
     }
 
     /// A turn is stopped once, so the event and the item that both say so share one identity.
@@ -260,6 +274,19 @@ impl State {
         let identity = self.history.identity(self.history.prompts, &["interrupt"]);
         reading.push(Some(identity), Content::Fact(Fact::Interrupt, "".into()));
     }
+}
+
+/// Whether an item or an event is a reply, thinking or a call.
+fn is_from_the_model(payload: Json<'_>) -> bool {
+    let [kind, role] = payload.pick(["type", "role"]).map(Json::tag);
+    role == "assistant" || matches!(kind, "agent_message" | "agent_reasoning" | "reasoning") || kind.ends_with("_call")
+}
+
+/// What a person typed, of content in the user's role.
+fn typed(content: Json<'_>) -> String {
+    let blocks: Vec<_> = texts_of(content).collect();
+    let own = blocks.iter().filter_map(|block| MACHINE_TEXT.strip(block)).map(without_editor_context);
+    join(own.map(Cow::Borrowed)).into_owned()
 }
 
 /// The editor's extension puts the open files and the selection above what the person typed.

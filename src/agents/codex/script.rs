@@ -3,18 +3,20 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// The tool that runs a script, and the one that fetches the rest of a slow script's output.
 pub const RUN: &str = "exec";
 pub const WAIT: &str = "wait";
 
-const STRING: &str = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\(?s:.))*`"#;
+const STRING: &str = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?:String\.raw)?`(?:[^`\\]|\\(?s:.))*`"#;
 
 static TOOL: LazyLock<Regex> = LazyLock::new(|| compile(r"(?-u)\btools\.(\w+)\s*\("));
 static COMMAND: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!(r#"(?-u:\b)(?:cmd|command)["']?[ \t]*:[ \t\r\n]*({STRING})"#)));
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| compile(STRING));
+static ESCAPES: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"(?:\\u[[:xdigit:]]{4})+|\\u\{[[:xdigit:]]+\}|\\x[[:xdigit:]]{2}|\\(?s:.)"));
 static EXIT_CODE: LazyLock<Regex> = LazyLock::new(|| {
     compile(r#"(?m)(?:"exit_code": ?|^exit_code[:=] ?|^Exit code: |^Process exited with code )-?[1-9]"#)
 });
@@ -53,20 +55,29 @@ pub fn prints_failure(output: &str) -> bool {
 
 /// The value of a JavaScript string literal.
 fn unquote(literal: &str) -> String {
-    if let Ok(text) = serde_json::from_str(literal) {
-        return text;
+    if let Some(raw) = literal.strip_prefix("String.raw") {
+        return raw[1..raw.len() - 1].to_owned();
     }
-    let (mut text, mut characters) = (String::new(), literal[1..literal.len() - 1].chars());
-    while let Some(character) = characters.next() {
-        text.push(match (character, (character == '\\').then(|| characters.next()).flatten()) {
-            (_, Some('n')) => '\n',
-            (_, Some('t')) => '\t',
-            (_, Some('r')) => '\r',
-            (_, Some(escaped)) => escaped,
-            (plain, None) => plain,
-        });
+    serde_json::from_str(literal).unwrap_or_else(|_| {
+        ESCAPES.replace_all(&literal[1..literal.len() - 1], |found: &Captures<'_>| unescape(&found[0])).into_owned()
+    })
+}
+
+fn unescape(escape: &str) -> String {
+    let hexadecimal = |digits: &str| u32::from_str_radix(digits.trim_matches(['{', '}']), 16).ok();
+    match &escape[1..] {
+        "n" => "\n".into(),
+        "t" => "\t".into(),
+        "r" => "\r".into(),
+        // The literal goes on in the next line.
+        "\n" => String::new(),
+        other if other.chars().count() == 1 => other.into(),
+        code => {
+            let single = hexadecimal(&code[1..]).and_then(char::from_u32).map(String::from);
+            // A run of `\uXXXX` is spelled as in JSON, and may hold pairs of surrogates.
+            single.or_else(|| serde_json::from_str(&format!("\"{escape}\"")).ok()).unwrap_or("\u{fffd}".into())
+        }
     }
-    text
 }
 
 /// How a script stands, by the first line of its output.
@@ -88,6 +99,24 @@ impl<'a> Status<'a> {
             "Script failed" => Some(Self::Failed),
             "Script terminated" => Some(Self::Terminated),
             line => line.strip_prefix("Script running with cell ID ").map(|cell| Self::Running { cell }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::commands;
+
+    #[test]
+    fn a_literal_has_the_value_that_javascript_gives_it() {
+        for (literal, value) in [
+            (r#""a\tb""#, "a\tb"),
+            (r"'it\'s caf\u00e9 \x41\\n'", "it's café A\\n"),
+            (r"`\ud83d\ude00 \u{1f600} \ud83d`", "😀 😀 \u{fffd}"),
+            ("`one \\\nline`", "one line"),
+            (r"String.raw`grep '\d\n'`", r"grep '\d\n'"),
+        ] {
+            assert_eq!(commands(&format!("tools.exec_command({{cmd: {literal}}})")).collect::<Vec<_>>(), [value]);
         }
     }
 }

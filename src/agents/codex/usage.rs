@@ -5,13 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::history::History;
 use crate::agents::context::Context;
 use crate::agents::item::{Billing, Content, Reading, Request, Tokens};
+use crate::agents::record::counts;
 use crate::formats::jsonl::Json;
 
-/// Codex counts what was read from the cache, and what was written to it, as parts of the input.
 fn tokens(usage: Json<'_>) -> Option<Tokens> {
-    let counts = usage.pick(["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"]);
-    let [input, cached, cache_write, output] = counts.map(|count| count.count().unwrap_or_default());
-    usage.is_object().then_some(Tokens { input: (input - cached - cache_write).max(0), cached, cache_write, output })
+    let keys = ["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"];
+    usage.is_object().then(|| Tokens::from_gross_input(counts(usage, keys)))
 }
 
 /// What was spent between two running totals.
@@ -72,7 +71,8 @@ impl Meter {
 
     fn count_compaction(&mut self, response: String, history: &History, context: &Context, reading: &mut Reading<'_>) {
         let Some((_, spent)) = self.uncounted.take_if(|(id, _)| *id == response) else {
-            return self.awaited = Some(response);
+            self.awaited = Some(response);
+            return;
         };
         let request = Request { is_auxiliary: true, ..self.request(spent, context) };
         reading.push(Some(history.identity(0, &["compaction", &response])), Content::Request(request));

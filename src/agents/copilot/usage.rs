@@ -104,7 +104,6 @@ impl Usage {
     }
 }
 
-fn request(model: Option<String>, [input, cached, cache_write, output]: Figures) -> Request {
-    let tokens = Tokens { input: (input - cached - cache_write).max(0), cached, cache_write, output };
-    Request { model, tokens: Some(tokens), ..Request::default() }
+fn request(model: Option<String>, figures: Figures) -> Request {
+    Request { model, tokens: Some(Tokens::from_gross_input(figures)), ..Request::default() }
 }

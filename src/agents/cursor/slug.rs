@@ -13,6 +13,7 @@ pub const TRUST_FILE: &str = ".workspace-trusted";
 
 /// Cursor's own folder for the project that a transcript belongs to. Its name is the slug.
 pub fn folder_of(transcript: &Path) -> Option<&Path> {
+    // A sub-agent lies deepest, in `agent-transcripts/ID/subagents/`.
     transcript.ancestors().take(5).find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()
 }
 

@@ -14,6 +14,8 @@ use super::tool::Action;
 use crate::formats::jsonl::Json;
 
 const CHATS: &str = "chats";
+/// What `sessionRetention.maxAge` is unless it is set.
+const DEFAULT_RETENTION_DAYS: i64 = 30;
 
 pub struct Gemini;
 
@@ -23,17 +25,17 @@ impl Agent for Gemini {
     }
 
     fn folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&agent::home("GEMINI_CLI_HOME", "~").join(".gemini"), &["tmp"])
+        agent::folders_in(&home(), &["tmp"])
     }
 
     fn retention_days(&self) -> Option<i64> {
-        let settings = disk::read(&agent::home("GEMINI_CLI_HOME", "~").join(".gemini/settings.json"));
+        let settings = disk::read(&home().join("settings.json"));
         let settings = Json::parse(settings.as_deref().unwrap_or_default()).unwrap_or_default();
         let [enabled, age] = settings.get("general").get("sessionRetention").pick(["enabled", "maxAge"]);
         let in_units =
             |(unit, hours): (char, i64)| age.tag().strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(hours);
         let hours = [('h', 1), ('d', 24), ('w', 7 * 24), ('m', 30 * 24)].into_iter().find_map(in_units);
-        (enabled.raw() != "false").then_some(hours.map_or(30, |hours| hours / 24))
+        (enabled.bool() != Some(false)).then_some(hours.map_or(DEFAULT_RETENTION_DAYS, |hours| hours / 24))
     }
 
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
@@ -94,4 +96,9 @@ impl Agent for Gemini {
     fn resume(&self, session: &str) -> Vec<String> {
         ["gemini", "--resume", session].map(String::from).into()
     }
+}
+
+/// The variable stands for the home folder, not for `.gemini` itself.
+fn home() -> PathBuf {
+    agent::home("GEMINI_CLI_HOME", "~").join(".gemini")
 }

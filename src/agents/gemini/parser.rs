@@ -191,7 +191,7 @@ fn read_reply<'a>(message: Json<'a>, record: &mut Record, context: &mut Context,
         record.call(&Gemini, call.pick(["id", "name", "args"]), reading);
     }
     let [input, cached, output, reasoning] = counts(tokens, ["input", "cached", "output", "thoughts"]);
-    let counted = Tokens { input: (input - cached).max(0), cached, cache_write: 0, output: output + reasoning };
+    let counted = Tokens::from_gross_input([input, cached, 0, output + reasoning]);
     let (model, tokens) = (model.name().map(Cow::into_owned), tokens.is_object().then_some(counted));
     record.request(Request { model, tokens, ..Request::default() }, reading);
 }

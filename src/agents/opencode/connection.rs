@@ -18,6 +18,7 @@ const READABLE_TABLES: [&str; 7] =
     ["sqlite_master", "session", "message", "part", "session_v2", "session_message", "session_part"];
 const MAX_ATTEMPTS: usize = 3;
 const MAX_WAIT: Duration = Duration::from_secs(2);
+/// Real databases reach 13 GB.
 const MAX_UNPACKED_BYTES: u64 = 16 << 30;
 
 /// The compressed database that was read last, with its stamp. Each of its sessions is read by itself, and would
@@ -93,6 +94,8 @@ fn authorize(context: AuthContext<'_>) -> Authorization {
     match context.action {
         AuthAction::Select | AuthAction::Function { .. } => Authorization::Allow,
         AuthAction::Read { table_name, .. } if READABLE_TABLES.contains(&table_name) => Authorization::Allow,
+        // It notes the upgrade to 2.x. Its other rows are unknown, so no view may pass them off as a session's.
+        AuthAction::Read { table_name: "kv", .. } if context.accessor.is_none() => Authorization::Allow,
         _ => Authorization::Deny,
     }
 }

@@ -1,7 +1,7 @@
 //! The sessions in OpenCode's database. One that was upgraded has the tables of both 1.x and 2.x, with the same
-//! ids, and the old ones have stopped changing.
+//! ids. 2.x never changes the old ones, not even to delete a session, but 1.x may still add sessions there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension, Row};
@@ -27,26 +27,31 @@ pub fn sessions(connection: &Connection) -> rusqlite::Result<Vec<(String, u64)>>
     let tables = Tables::of(connection)?;
     // With other tables and neither of these, the query fails and says what is missing.
     let is_unknown = !tables.0.is_empty() && !tables.has(V2.sessions);
-    let mut ids = BTreeMap::new();
+    let mut ids = BTreeSet::new();
     for layout in [V1, V2].into_iter().filter(|it| tables.has(it.sessions) || (*it == V1 && is_unknown)) {
         let mut select = connection.prepare(&format!("SELECT id FROM {}", layout.sessions))?;
         for id in select.query_map([], |row| row.get::<_, String>(0))? {
-            ids.insert(id?, 0);
+            ids.insert(id?);
         }
     }
-    let has_preview = has_preview(connection);
-    for (id, stamp) in &mut ids {
-        let (layout, info) = tables.find(connection, id)?;
+    let (has_preview, upgraded_at, mut sessions) = (has_preview(connection), upgraded_at(connection), Vec::new());
+    for id in ids {
+        let (layout, info) = tables.find(connection, &id)?;
+        // The upgrade copied every session that there was, so 2.x has deleted one that is now missing there.
+        let was_copied = info["time"]["updated"].as_i64().zip(upgraded_at).is_some_and(|(own, upgrade)| own <= upgrade);
+        if layout == V1 && was_copied {
+            continue;
+        }
         let mut state = format!("{} {info}", layout.sessions);
         let previewed = (layout == V1 && has_preview).then_some(V2.messages);
         for table in [layout.messages, layout.parts].into_iter().chain(previewed).filter(|table| tables.has(table)) {
             let mut select = connection.prepare_cached(&include_str!("stamp.sql").replace("{table}", table))?;
-            let figures: (i64, f64, f64) = select.query_row([id], |row| row.try_into())?;
+            let figures: (i64, f64, f64) = select.query_row([&id], |row| row.try_into())?;
             state += &format!("{figures:?}");
         }
-        *stamp = xxh3_64(state.as_bytes());
+        sessions.push((id, xxh3_64(state.as_bytes())));
     }
-    Ok(ids.into_iter().collect())
+    Ok(sessions)
 }
 
 /// One session as a document.
@@ -62,6 +67,12 @@ pub fn export(connection: &Connection, id: &str) -> rusqlite::Result<String> {
         messages.extend(previewed.skip_while(|message| !is_new_prompt(Json::checked(message))));
     }
     Ok(document(&info.to_string(), &messages))
+}
+
+/// When 2.x finished copying the sessions of 1.x, which it does only once. Databases of 1.x lack the table.
+fn upgraded_at(connection: &Connection) -> Option<i64> {
+    let sql = "SELECT time_updated FROM kv WHERE key = 'migration.v1-v2' AND value ->> 'phase' = 'completed'";
+    connection.query_row(sql, [], |row| row.get(0)).ok()
 }
 
 /// Late releases of 1.x preview the API of 2.x, which writes new messages for a session in the old table. Earlier

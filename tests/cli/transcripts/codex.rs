@@ -73,3 +73,22 @@ fn a_copied_header_names_the_original() {
     assert_eq!(fixture.sql(COUNTS), "a|1|1; b|1|1");
     fixture.assert_same_as_rebuilt();
 }
+
+#[test]
+fn a_rollout_without_prompt_events_has_its_prompts_from_items() {
+    let fixture = with_logs();
+    let item = |role: &str, words: &str| {
+        codex_line("response_item", 1, json!({"type": "message", "role": role, "content": [{"text": words}]}))
+    };
+    let header = codex_line("session_meta", 0, json!({"id": "a"}));
+    let context = item("user", "<environment_context><cwd>/srv</cwd></environment_context>");
+    fixture.write("logs/a.jsonl", text(&[header, item("user", "a new notice"), item("user", "sort it"), context]));
+    assert_eq!(fixture.sql("SELECT count(*) FROM turns"), "0");
+    fixture.append("logs/a.jsonl", text(&[item("assistant", "sorted")]));
+    assert_eq!(fixture.sql("SELECT title FROM sessions"), "sort it");
+
+    fixture.append("logs/a.jsonl", text(&[vec![item("user", "test it")], codex_turn(2, 1, "test it")].concat()));
+    fixture.append("logs/a.jsonl", text(&[item("user", "a new notice"), item("assistant", "noted")]));
+    assert_eq!(fixture.sql("SELECT prompt, reply FROM turns ORDER BY number"), "sort it|sorted; test it|noted");
+    fixture.assert_same_as_rebuilt();
+}

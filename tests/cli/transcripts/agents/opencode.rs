@@ -244,3 +244,22 @@ fn an_export_that_is_named_as_jsonl_gets_advice() {
         assert_eq!(fixture.sql("SELECT count(*) < 4, sum(message LIKE '%end in `.json`') FROM problems"), "1|1");
     }
 }
+
+#[test]
+fn a_session_deleted_in_2x_is_not_read_from_its_old_rows() {
+    let fixture = with_logs();
+    let database = open(&fixture.prepare(DATABASE));
+    for (id, minute) in [("ses_deleted", 0), ("ses_made_by_1x_since", 20)] {
+        add_session(&database, "session", id, None, minute);
+        add_message(&database, id, "user", minute + 1, &[words("go")]);
+    }
+    database.execute_batch("CREATE TABLE kv (key PRIMARY KEY, value, time_updated)").unwrap();
+    let upgrade = |phase: &str| {
+        let state = (json!({"phase": phase}).to_string(), at(10));
+        database.execute("REPLACE INTO kv VALUES ('migration.v1-v2', ?, ?)", state).unwrap();
+        fixture.sql("SELECT session_id FROM sessions ORDER BY 1")
+    };
+    assert_eq!(upgrade("sessions"), "ses_deleted; ses_made_by_1x_since");
+    assert_eq!(upgrade("completed"), "ses_made_by_1x_since");
+    fixture.assert_same_as_rebuilt();
+}

@@ -63,3 +63,13 @@ fn telemetry_names_a_sub_agents_model_and_adds_no_tokens() {
     assert_eq!(fixture.sql("SELECT model, output_tokens FROM token_usage"), "small|7");
     assert_eq!(fixture.sql(TURNS), "count|1");
 }
+
+#[test]
+fn a_total_without_the_prompts_figure_is_not_all_output() {
+    let fixture = with_logs();
+    let usage = json!({"candidatesTokenCount": 5, "totalTokenCount": 95});
+    let message = json!({"parts": [{"text": "done"}]});
+    let reply = json!({"type": "assistant", "sessionId": "s", "uuid": "u", "message": message, "usageMetadata": usage});
+    fixture.write("logs/s.jsonl", text(&[reply]));
+    assert_eq!(fixture.sql("SELECT output_tokens FROM sessions"), "5");
+}
