@@ -49,6 +49,8 @@ fn rewrite<F: Serialize, T>(
         decode(&bytes).ensure_valid(&location.to_string_lossy())?;
     }
     let edited = edit(&mut file);
+    // Managers of dotfiles put links here, and renaming over one would replace the link, not the file.
+    let location = fs::canonicalize(&location).unwrap_or(location);
     files::overwrite(&location, toml::to_string(&file).context("cannot record this path")?.as_bytes())?;
     Ok(edited)
 }

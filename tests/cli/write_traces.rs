@@ -184,3 +184,13 @@ fn schemas_are_linked_where_a_permalink_is_known() {
     assert_eq!(fixture.read(&child).matches(&format!(" Schema: {older}\n")).count(), 2);
     fixture.run(&["check", "--strict", &child]).exits(0);
 }
+
+#[test]
+fn a_title_may_end_in_what_would_close_a_heading() {
+    let fixture = Fixture::new();
+    for title in ["Comments start with #", "Headings start with ##", "Port it to C#", "#"] {
+        let path = new_finding(&fixture, title, &[]);
+        assert_eq!(fixture.sql(&format!("select title from traces where path = '{path}'")), title);
+    }
+    fixture.run(&["check", "--strict"]).exits(0);
+}

@@ -13,6 +13,7 @@ use tempfile::NamedTempFile;
 
 use super::{empty_file_beside, other_writers};
 
+/// How often an edit starts again because another program has saved the file meanwhile.
 const MAX_ATTEMPTS: usize = 20;
 
 /// Marks the errors of [`edit`] that come after the file has changed.

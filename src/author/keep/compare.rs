@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::agents::{Agent, Unit};
+use crate::formats::jsonl::Json;
 use crate::records::session::kept::Original;
 
 /// How often a text has each line or message, by its hash.
@@ -56,7 +57,7 @@ fn count_lines(copy: &Path) -> io::Result<Counts> {
 /// A document is written anew whenever it grows, so only what it says can be compared.
 fn count_messages(agent: &dyn Agent, copy: &Path, place: &Path) -> io::Result<Counts> {
     let (text, mut counts) = (io::read_to_string(open(copy)?)?, Counts::default());
-    if !agent.recognises_document(&text, crate::formats::jsonl::Json::parse(&text).unwrap_or_default()) {
+    if !agent.recognises_document(&text, Json::parse(&text).unwrap_or_default()) {
         return count_lines(copy);
     }
     let unit = Unit { path: &place.to_string_lossy(), location: place };

@@ -16,6 +16,7 @@ use crate::workspace::stat::{self, Stat};
 
 /// Higher levels save a tenth more, and take five times as long.
 const COMPRESSION_LEVEL: i32 = 3;
+/// In nanoseconds, as the times of files are.
 const MINUTE: i64 = 60_000_000_000;
 /// A transcript that has not changed for this long is no longer live.
 const QUIET: i64 = 15 * MINUTE;

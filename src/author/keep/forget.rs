@@ -60,11 +60,19 @@ fn forget_in(folder: &Path, session: &str, places: &BTreeSet<PathBuf>, removed: 
         for copy in places.iter().map(|place| kept::copy_in(&tree, place)).filter(|copy| copy.exists()) {
             fs::remove_file(&copy)?;
             removed.push(copy.to_string_lossy().into_owned());
-            // The names of empty folders would still tell of the session.
-            copy.ancestors().skip(1).take_while(|above| *above != tree).find(|above| fs::remove_dir(above).is_err());
+            remove_empty_folders(&copy, &tree);
         }
     }
     Ok(())
+}
+
+/// Those between a deleted copy and its tree. Their names would still tell of the session.
+fn remove_empty_folders(copy: &Path, tree: &Path) {
+    for folder in copy.ancestors().skip(1).take_while(|folder| *folder != tree) {
+        if fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
 }
 
 /// The file names of the sessions that were forgotten on this machine, or by any that shares this folder.

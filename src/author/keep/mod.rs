@@ -86,7 +86,10 @@ fn keep_each<'a>(keeper: &Keeper, originals: &'a [Original]) -> Vec<(&'a Origina
 impl Kept {
     fn count(&mut self, original: &Original, step: io::Result<Step>) {
         match step {
-            Ok(Step::Copied { bytes, .. }) => (self.copied, self.bytes) = (self.copied + 1, self.bytes + bytes),
+            Ok(Step::Copied { bytes, .. }) => {
+                self.copied += 1;
+                self.bytes += bytes;
+            }
             Ok(Step::Unchanged { .. }) => self.unchanged += 1,
             Ok(Step::PutOff) => self.put_off += 1,
             Ok(Step::Gone) => {}

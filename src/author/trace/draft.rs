@@ -130,7 +130,7 @@ impl Draft {
             item("Authors", given(&self.authors)),
             item("Why", given(&self.why)),
             item("Summary", Some(&self.title)),
-            Some(format!("\n---\n\n# {}", self.title)),
+            Some(format!("\n---\n\n{}", title_heading(&self.title))),
         ]);
         lines.extend(self.sections.iter().map(|section| Some(format!("\n## {}\n\n{}", section.name, section.text()))));
         lines.into_iter().flatten().map(|line| line + "\n").collect::<String>() + "\n---\n"
@@ -142,7 +142,10 @@ impl Section {
         for part in &mut self.parts {
             match part {
                 Part::Field(label, _) if label == name => return,
-                Part::Text(label, text) if *label == name => return *part = Part::Field(name.into(), text.take()),
+                Part::Text(label, text) if *label == name => {
+                    *part = Part::Field(name.into(), text.take());
+                    return;
+                }
                 _ => {}
             }
         }
@@ -164,6 +167,13 @@ impl Section {
         let text: String = parts.collect();
         if text.is_empty() { PLACEHOLDER.into() } else { text.trim().into() }
     }
+}
+
+/// Markdown takes `#` marks at the end of a heading for its closing, so a title that ends in some gets a closing.
+fn title_heading(title: &str) -> String {
+    let before_marks = title.trim_end_matches('#');
+    let closing = if before_marks.is_empty() || before_marks.ends_with(' ') { " #" } else { "" };
+    format!("# {title}{closing}")
 }
 
 fn section(name: &str, parts: impl IntoIterator<Item = Part>) -> Section {

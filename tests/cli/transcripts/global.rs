@@ -127,3 +127,17 @@ fn a_scope_without_records_names_the_sources_that_were_looked_in() {
     }
     assert!(fixture.run(&["search", "tram"]).err.contains("every agent's folder"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_of_settings_stays_a_link() {
+    let fixture = Fixture::new();
+    fixture.run(&["source", "add", "agents"]).exits(0);
+    let mut files =
+        ignore::WalkBuilder::new(&fixture.home).hidden(false).build().map(|entry| entry.unwrap().into_path());
+    let settings = files.find(|path| path.ends_with("machine.toml")).unwrap();
+    std::fs::rename(&settings, fixture.root.join("dotfile")).unwrap();
+    std::os::unix::fs::symlink(fixture.root.join("dotfile"), &settings).unwrap();
+    fixture.run(&["source", "remove", "agents"]).exits(0);
+    assert!(settings.is_symlink() && fixture.read("dotfile").contains("agents = false"));
+}
