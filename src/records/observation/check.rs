@@ -9,9 +9,8 @@ use anyhow::{Context, Result};
 use rusqlite::Connection;
 
 use crate::cache::Snapshot;
-use crate::formats::cap_problems;
 use crate::formats::observation::{Dialect, Observation, log, note};
-use crate::formats::{Problem, quote};
+use crate::formats::{Problem, cap_problems, quote, windows_path};
 use crate::rules::observation::check;
 use crate::workspace::{Workspace, parent};
 
@@ -68,7 +67,7 @@ pub fn is_missing(workspace: &Workspace, folder: &str, target: &str) -> bool {
     let words = target.split_whitespace().filter(|word| looks_like_path(word));
     let mut paths = [target].into_iter().chain(words).flat_map(|text| [text.to_owned(), bare_path(text)]);
     let is_absent = |path: String| {
-        let is_foreign = path.starts_with(['~', '$', '%']) || path.contains("://") || path.get(1..3) == Some(":/");
+        let is_foreign = path.starts_with(['~', '$', '%']) || path.contains("://") || windows_path::has_drive(&path);
         let is_absent_from = |base: &Path| {
             let location = workspace.confine(&base.join(&path).to_string_lossy());
             location.is_ok_and(|location| location.starts_with(workspace.root()) && !location.exists())

@@ -65,10 +65,7 @@ impl Derived for DoubledIds {
 
 /// Writes the problems of a number anew, and says whether any of its records is or may be a copy.
 fn judge(connection: &Connection, number: u32, store: &str) -> Result<bool> {
-    let mut select = connection.prepare_cached(
-        "SELECT file, ref, line, dialect = 'log', archived, copy_of IS NOT NULL FROM _observations
-         WHERE number = ? AND store = ? ORDER BY path, line",
-    )?;
+    let mut select = connection.prepare_cached(include_str!("sql/holders.sql"))?;
     let mut had_copy = false;
     let rows = select.query_map(params![number, store], |row| {
         had_copy |= row.get::<_, bool>(5)?;

@@ -17,10 +17,9 @@ use neighbours::NoteFlags;
 use crate::cache::article;
 use crate::cache::batch::{Batch, row};
 use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, Source, Verdict};
-use crate::formats::cap_problems;
 use crate::formats::observation::side::{self, SideFile};
 use crate::formats::observation::{Dialect, Layout, log, note};
-use crate::formats::{Problem, markdown, skill_key};
+use crate::formats::{Problem, cap_problems, markdown, skill_key};
 use crate::rules;
 use crate::workspace::{Entry, Workspace};
 

@@ -50,8 +50,7 @@ pub fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Re
 fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
     let reference = record.text("ref");
     let list = |name, sql| Ok::<_, anyhow::Error>(Links::new(name, rows(connection, sql, [reference])?));
-    let similar = "SELECT o.id, o.status, o.title, o.ref, round(s.score, 2) AS score
-                   FROM similar(?1) s JOIN observations o USING (ref) WHERE s.score >= ?2 ORDER BY s.score DESC, o.ref";
+    let similar = include_str!("sql/similar.sql");
     let mut links = vec![
         list("targets", "SELECT target, kind FROM observation_targets WHERE ref = ? ORDER BY target")?,
         list("proposed_skills", "SELECT skill FROM observation_proposals WHERE ref = ? ORDER BY skill")?,

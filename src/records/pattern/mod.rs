@@ -27,9 +27,7 @@ impl RecordKind for Patterns {
     }
 
     fn indexed_texts(&self, connection: &Connection, part: Part, each: IndexedText<'_>) -> Result<()> {
-        let mut select = connection.prepare_cached(
-        "SELECT id, data FROM _patterns WHERE id IN (SELECT id FROM _patterns WHERE file = ? AND line >= ?) ORDER BY id",
-    )?;
+        let mut select = connection.prepare_cached(include_str!("sql/indexed_texts.sql"))?;
         let mut rows = select.query(params![part.file, part.from_line])?;
         while let Some(row) = rows.next()? {
             each(row.get(0)?, &[], &[&pattern::search_text(row.get_ref(1)?.as_str()?)])?;

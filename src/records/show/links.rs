@@ -4,12 +4,12 @@ use anyhow::Result;
 use rusqlite::Connection;
 use unicode_width::UnicodeWidthStr;
 
-use super::record::{Row, cut, shown_in, text};
+use super::row::{Row, cut, shown_in, text};
 
 /// A terminal gets the start of a long list. JSON gets all of it.
 const MAX_LINES: usize = 20;
 /// One long cell must not pad every other row.
-const WIDEST_PADDING: usize = 72;
+const MAX_PADDED_WIDTH: usize = 72;
 
 pub struct Links {
     pub name: &'static str,
@@ -52,7 +52,7 @@ fn lines(first: &[Row], total: usize) -> Vec<String> {
         let cells: Vec<String> = first.iter().map(|row| cell(row).unwrap_or_default()).collect();
         let Some(widest) = cells.iter().map(|cell| cell.width()).max().filter(|&widest| widest > 0) else { continue };
         for (line, cell) in lines.iter_mut().zip(cells) {
-            let padding = widest.min(WIDEST_PADDING).saturating_sub(cell.width());
+            let padding = widest.min(MAX_PADDED_WIDTH).saturating_sub(cell.width());
             line.extend([cell, " ".repeat(padding + 2)]);
         }
     }

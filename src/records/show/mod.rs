@@ -3,12 +3,14 @@
 
 mod links;
 mod record;
+mod row;
 
 use anyhow::Result;
 use rusqlite::Connection;
 
 pub use links::Links;
-pub use record::{Layout, Record, Row, cut, rows, text};
+pub use record::{Layout, Record};
+pub use row::{Row, column, cut, rows, text};
 
 use crate::cache::Snapshot;
 

@@ -55,10 +55,7 @@ pub fn list(snapshot: &Snapshot, situation: &Situation) -> Result<Listing> {
 fn matches(snapshot: &Snapshot, situation: &Situation) -> Result<HashMap<String, String>> {
     // Patterns are written from the repository's root, and paths are typed from anywhere.
     let files = situation.files.iter().flat_map(|file| [file.clone(), snapshot.workspace.typed_path(file)]).collect();
-    let mut select = snapshot.connection.prepare(
-        "SELECT s.path, t.value FROM _skill_triggers t JOIN _skills s USING (file)
-         WHERE s.enabled AND t.kind = ? ORDER BY t.value",
-    )?;
+    let mut select = snapshot.connection.prepare(include_str!("sql/triggers.sql"))?;
     let mut matched = HashMap::new();
     let kinds = [
         (TriggerKind::Intent, &situation.intents),

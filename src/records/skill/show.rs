@@ -34,8 +34,7 @@ pub fn find(connection: &Connection, reference: &Reference<'_>) -> Result<Vec<Re
     // `/name` is a command, but `docs/name` is a path that only happens to end in a skill's name.
     let is_name = !reference.typed.trim_start_matches('/').contains('/') && reference.line.is_none();
     let key = skill_key(reference.typed).filter(|_| is_name);
-    let sql = "SELECT * FROM skills WHERE path IN (?1, ?1 || '/SKILL.md') OR skill_key = ?2 OR name = ?3 COLLATE NOCASE
-               ORDER BY installed DESC, enabled DESC, path GLOB '/*' OR path GLOB '?:*', path";
+    let sql = include_str!("sql/find.sql");
     Record::select(connection, &LAYOUT, sql, (&reference.path, key, reference.typed))
 }
 
@@ -43,13 +42,9 @@ fn links(connection: &Connection, record: &Record) -> Result<Vec<Links>> {
     let (path, key) = (record.text("path"), record.text("skill_key"));
     let triggers = "SELECT kind, value FROM skill_triggers WHERE path = ? ORDER BY kind, value";
     let sessions = include_str!("sql/sessions.sql");
-    let corrections = "SELECT time, original, corrected, ref FROM feedback WHERE type = 'correction' AND skill_key = ?
-                       ORDER BY time DESC, ref";
-    let observations =
-        "SELECT id, status, title, ref FROM observations WHERE status IN ('open', 'parked') AND copy_of IS NULL
-                        AND ref IN (SELECT ref FROM observation_targets WHERE skill_key = ?) ORDER BY date, ref";
-    let copies = "SELECT ref, iif(hash = ?3, 'same', 'drifted') AS state FROM skills
-                  WHERE skill_key = ?1 AND path <> ?2 ORDER BY installed DESC, path";
+    let corrections = include_str!("sql/corrections.sql");
+    let observations = include_str!("sql/open_observations.sql");
+    let copies = include_str!("sql/copies.sql");
     Ok(vec![
         Links::observations(connection, "open_observations", rows(connection, observations, [key])?)?,
         Links::new("triggers", rows(connection, triggers, [path])?),

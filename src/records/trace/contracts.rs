@@ -6,12 +6,13 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::{clear_problems, column};
+use super::clear_problems;
 use crate::cache::batch::FileId;
 use crate::cache::kind::add_problem;
 use crate::formats::trace::finding;
 use crate::formats::trace::outline::Outline;
 use crate::formats::{Problem, Span};
+use crate::records::show::column;
 use crate::rules::trace::contract::{self, Subject};
 use crate::rules::trace::schemas::{Definition, Schemas};
 

@@ -8,11 +8,11 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{clear_problems, column};
+use super::clear_problems;
 use crate::cache::batch::FileId;
 use crate::cache::kind::add_problem;
-use crate::formats::cap_problems;
-use crate::formats::{Problem, Severity};
+use crate::formats::{Problem, Severity, cap_problems};
+use crate::records::show::column;
 use crate::rules::trace::integrity::{self, Claim, Target};
 use crate::rules::trace::parents;
 
@@ -38,8 +38,7 @@ impl Changes {
         if self.files.is_empty() {
             return Ok(());
         }
-        let linking = "SELECT file FROM _traces WHERE parent_key = ?1
-                       UNION ALL SELECT file FROM _trace_digests WHERE target_key = ?1";
+        let linking = include_str!("sql/linking_to.sql");
         for key in &self.keys {
             self.files.extend(column::<FileId>(connection, linking, [key])?);
         }
@@ -55,8 +54,7 @@ impl Changes {
 }
 
 pub fn build(connection: &Connection) -> Result<()> {
-    let linking = "SELECT file FROM _traces WHERE parent_raw IS NOT NULL
-                   UNION SELECT file FROM _trace_digests WHERE target_key IS NOT NULL";
+    let linking = include_str!("sql/linking.sql");
     let files = column::<FileId>(connection, linking, [])?;
     files.iter().try_for_each(|&file| follow(connection, file))?;
     report_cycles(connection, files)
@@ -71,8 +69,7 @@ fn follow(connection: &Connection, file: FileId) -> Result<()> {
 }
 
 fn find_parent(connection: &Connection, file: FileId) -> Result<Option<Problem>> {
-    let sql = "SELECT path, parent_raw, parent_key, parent_line, parent_absence, parent_path FROM _traces
-               WHERE file = ? AND parent_raw IS NOT NULL";
+    let sql = include_str!("sql/parent_link.sql");
     type Row = (String, String, Option<String>, u32, Option<String>, Option<String>);
     let row = connection.prepare_cached(sql)?.query_row([file], |row| Row::try_from(row)).optional()?;
     let Some((path, written, key, line, absence, before)) = row else { return Ok(None) };
@@ -85,8 +82,7 @@ fn find_parent(connection: &Connection, file: FileId) -> Result<Option<Problem>>
 }
 
 fn judge_digests(connection: &Connection, file: FileId) -> Result<Vec<Problem>> {
-    let sql = "SELECT line, method, towards, declared, legacy, target_key, verdict FROM _trace_digests
-               WHERE file = ? AND target_key IS NOT NULL";
+    let sql = include_str!("sql/linked_digests.sql");
     type Row = (u32, String, String, String, bool, String, String);
     let rows: rusqlite::Result<Vec<Row>> =
         connection.prepare_cached(sql)?.query_map([file], |row| row.try_into())?.collect();

@@ -21,8 +21,7 @@ use crate::formats::trace::finding::{self, Finding};
 use crate::formats::trace::link::{self, Destination};
 use crate::formats::trace::{self, Trace, envelope, lineage};
 use crate::formats::{Problem, Severity, markdown};
-use crate::records::Class;
-use crate::records::Kind;
+use crate::records::{Class, Kind};
 use crate::rules::trace::contract::{self, EnvelopeFields, Subject};
 use crate::rules::trace::integrity::{self, Claim, Target};
 use crate::rules::trace::schemas::Schemas;
@@ -134,7 +133,7 @@ fn add_article(entry: &Entry, trace: &Trace<'_>, time: Option<&str>, batch: &mut
 /// links are left out: they would make every child a hit for its parent's title.
 fn head(trace: &Trace<'_>) -> String {
     let Some(envelope) = &trace.envelope else { return String::new() };
-    let above = crate::formats::markdown::lines(&trace.decoded.text[..trace.body.bytes.start]);
+    let above = markdown::lines(&trace.decoded.text[..trace.body.bytes.start]);
     let mut lines: Vec<&str> =
         above.iter().map(|line| if line.number < envelope.line { line.text } else { "" }).collect();
     lines.resize(lines.len().max(envelope.lines), "");
@@ -257,15 +256,6 @@ impl Derived for Changes {
         contracts::build(connection)?;
         links::build(connection)
     }
-}
-
-/// The first column of a query.
-fn column<T: rusqlite::types::FromSql>(
-    connection: &Connection,
-    sql: &str,
-    parameters: impl rusqlite::Params,
-) -> rusqlite::Result<Vec<T>> {
-    connection.prepare_cached(sql)?.query_map(parameters, |row| row.get(0))?.collect()
 }
 
 /// Deletes what a rule found in a file.

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::{MASK, find, is_id, merged, replace};
+use super::{MASK, find, for_each_string, is_id, merged, replace};
 
 /// Each costs a pass over every later text.
 const MAX_DISTINCTIVE: usize = 200;
@@ -53,13 +53,13 @@ impl Masker {
         self.mask(text);
     }
 
-    fn mask_strings(&mut self, value: &mut Value) {
-        match value {
-            Value::String(text) => self.mask(text),
-            Value::Array(values) => values.iter_mut().for_each(|value| self.mask_strings(value)),
-            Value::Object(members) => members.values_mut().for_each(|value| self.mask_strings(value)),
-            _ => {}
-        }
+    pub fn mask_strings(&mut self, value: &mut Value) {
+        for_each_string(value, &mut |text| self.mask(text));
+    }
+
+    /// Whether it has met a secret that the texts before may hold without its name.
+    pub fn has_learned(&self) -> bool {
+        !self.distinctive.is_empty()
     }
 
     pub fn count(&self) -> usize {

@@ -38,10 +38,14 @@ pub fn mask_keeping_lines(text: &str) -> Cow<'_, str> {
 
 /// Masks every string in a JSON value.
 pub fn mask_json(value: &mut Value) {
+    for_each_string(value, &mut mask_in_place);
+}
+
+fn for_each_string(value: &mut Value, change: &mut impl FnMut(&mut String)) {
     match value {
-        Value::String(text) => mask_in_place(text),
-        Value::Array(values) => values.iter_mut().for_each(mask_json),
-        Value::Object(members) => members.values_mut().for_each(mask_json),
+        Value::String(text) => change(text),
+        Value::Array(values) => values.iter_mut().for_each(|value| for_each_string(value, change)),
+        Value::Object(members) => members.values_mut().for_each(|value| for_each_string(value, change)),
         _ => {}
     }
 }
@@ -139,7 +143,8 @@ fn is_placeholder(value: &str) -> bool {
         || HINTS.iter().any(|hint| lower.contains(hint))
 }
 
-/// Whether a text changes between digits, capitals and small letters more often than words and names do.
+/// Whether a text changes between digits, capitals and small letters more often than words and names do: at
+/// least once in four characters, and twice in all.
 fn is_random(text: &str) -> bool {
     let changes = |pair: &&[u8]| {
         let (before, after) = (pair[0], pair[1]);

@@ -136,3 +136,17 @@ fn after_a_rebase_a_repeated_line_keeps_its_author_and_a_squashed_one_is_found()
     commit(&fixture, "src/a.rs", &[LOAD, TYPED, LOAD, SORT, LOAD], [40, 90]);
     assert_eq!(blamed(&fixture, "src/a.rs", "session_id"), "- - agent squashed -");
 }
+
+#[test]
+fn a_repository_that_git_cannot_read_is_not_taken_for_an_empty_one() {
+    let fixture = with_logs();
+    adds(&fixture, "agent", 0, "src/a.rs", &[LOAD]);
+    fixture.write("src/a.rs", LOAD);
+    git(&fixture, &["init", "-q"], [0, 0]);
+    assert_eq!(blamed(&fixture, "src/a.rs", "session_id"), "agent");
+    commit(&fixture, "src/a.rs", &[LOAD], [10, 10]);
+    fixture.write("src/new.rs", TYPED);
+    assert_eq!(blamed(&fixture, "src/new.rs", "session_id"), "-");
+    fixture.append(".git/config", "[torn");
+    assert!(run(&fixture, &["blame", "src/a.rs"]).exits(2).err.contains("bad config line"));
+}

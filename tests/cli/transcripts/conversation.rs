@@ -157,3 +157,23 @@ fn only_long_text_at_a_terminal_is_paged() {
     assert!(!finish(fixture.command(&["show", "long"]).env("PAGER", pager), "").out.contains("paged"));
     assert_in_order(&at_terminal("long", "no-such-pager"), &["cannot run the pager", "a line"]);
 }
+
+#[test]
+fn a_fork_whose_every_line_a_sub_agent_repeats_is_shown() {
+    let fixture = with_logs();
+    let line = prompt("first", 0, "sort the berths");
+    fixture.write("logs/0.jsonl", text(std::slice::from_ref(&line)));
+    let copied = with(line, json!({"sessionId": "fork", "forkedFrom": {"sessionId": "first"}}));
+    fixture.write("logs/fork.jsonl", text(std::slice::from_ref(&copied)));
+    fixture.write("logs/agent-1.jsonl", text(&[with(copied, json!({"agentId": "1", "isSidechain": true}))]));
+    assert!(fixture.run(&["show", "fork"]).exits(0).out.contains("sort the berths"));
+}
+
+#[test]
+fn a_cut_list_of_sessions_says_so() {
+    let fixture = with_logs();
+    for minute in 0..8 {
+        fixture.write(format!("logs/{minute}.jsonl"), text(&[prompt(&format!("same{minute}"), minute, "go")]));
+    }
+    assert!(fixture.run(&["forget", "same"]).exits(2).err.contains("same5 and 2 more"));
+}

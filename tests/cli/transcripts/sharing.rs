@@ -99,3 +99,14 @@ fn html_has_an_anchor_for_each_turn_and_message() {
         assert_eq!(html.matches(&format!(" id=\"{anchor}\"")).count(), 1, "{anchor}");
     }
 }
+
+#[test]
+fn a_password_is_masked_in_the_messages_before_it_is_named() {
+    let fixture = with_logs();
+    let said = [prompt("login", 0, "try tr0ub4dor"), prompt("login", 1, "set DB_PASSWORD=tr0ub4dor")];
+    fixture.write("logs/login.jsonl", text(&said));
+    for format in ["markdown", "html", "json"] {
+        let shown = fixture.run(&["show", "login", "--redact", "--format", format]).exits(0).out;
+        assert!(shown.contains("masked-secret") && !shown.contains("tr0ub4dor"), "{shown}");
+    }
+}

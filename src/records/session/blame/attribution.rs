@@ -13,6 +13,10 @@ const LONG: usize = 30;
 const SHORT: usize = 10;
 /// How many lines away a line's neighbours are looked for.
 const REACH: usize = 6;
+/// A shorter neighbour is too common to show that an edit wrote the lines around it.
+const MIN_SUPPORTING_LENGTH: usize = 20;
+/// One shared neighbour may be an idiom that two files have in common.
+const MIN_SUPPORT_FOR_A_MOVE: usize = 2;
 
 pub struct Line<'a> {
     hash: u64,
@@ -79,7 +83,7 @@ impl<'e> Judge<'_, 'e> {
         let (times, authored, committed) = (&self.occurrences[&line.hash], line.authored(), line.committed());
         let earlier = times[..times.partition_point(|&time| time < authored)].last().copied();
         let latest = times.last().copied();
-        let is_in_time = move |time| time <= authored || time <= committed && Some(time) > latest;
+        let is_in_time = move |time| time <= authored || (time <= committed && Some(time) > latest);
         self.edits.of_line(line.hash).filter(move |edit| is_in_time(edit.time) && Some(edit.time) > earlier)
     }
 
@@ -102,7 +106,9 @@ impl<'e> Judge<'_, 'e> {
     /// The latest edit of another file that added the line together with several of its neighbours.
     fn moved_here(&self, at: usize) -> Option<&'e Edit> {
         let line = &self.file.lines[at];
-        self.candidates(line).filter(|edit| self.is_in_project(edit) && self.support(at, edit) >= 2).last()
+        self.candidates(line)
+            .filter(|edit| self.is_in_project(edit) && self.support(at, edit) >= MIN_SUPPORT_FOR_A_MOVE)
+            .last()
     }
 
     /// A line that tells nothing goes with the nearest telling lines of its commit: with both if they agree,
@@ -120,7 +126,9 @@ impl<'e> Judge<'_, 'e> {
     fn support(&self, at: usize, edit: &Edit) -> usize {
         let around = self.neighbours(at, -1).chain(self.neighbours(at, 1)).map(|other| &self.file.lines[other]);
         let own = self.file.lines[at].hash;
-        around.filter(|line| line.length >= 2 * SHORT && line.hash != own && edit.lines.contains(&line.hash)).count()
+        around
+            .filter(|line| line.length >= MIN_SUPPORTING_LENGTH && line.hash != own && edit.lines.contains(&line.hash))
+            .count()
     }
 
     /// The lines above or below, nearest first, as far as they are of the same commit.

@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+
+/// How git says that it has no history for a file: it is new, nothing is committed yet, or `.git` is no repository.
+const NO_HISTORY: [&str; 4] = ["no such path", "no such ref", "not a git repository", "must be run in a work tree"];
 
 /// When a line was committed, in seconds since 1970, and under what name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,7 +37,11 @@ pub fn blame(file: &Path) -> Result<Vec<(RangeInclusive<usize>, Committed)>> {
     let mut command = git(file.parent().unwrap_or(file));
     // Lines are compared without their indentation, so a change to that is none.
     command.args(["blame", "--incremental", "-w", "--no-textconv", "--"]).args(file.file_name());
-    let Some(output) = run(&mut command)? else { return Ok(Vec::new()) };
+    let Output { status, stdout, stderr } = run(&mut command)?;
+    let (output, complaint) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
+    // Without the commits' times, a later session that wrote the same text would get the credit.
+    let has_answered = status.success() || NO_HISTORY.iter().any(|words| complaint.contains(words));
+    ensure!(has_answered, "git cannot blame {}: {}", file.display(), complaint.trim());
     let (mut stretches, mut commits) = (Vec::new(), HashMap::<&str, Committed>::new());
     let mut lines = output.lines();
     // Each entry starts `HASH OLD_LINE LINE COUNT` and ends with `filename`. A commit's times come only once.
@@ -65,7 +72,9 @@ pub fn commit(folder: &Path, revision: &str) -> Result<Option<Commit>> {
     command.args(["show", "--format=%H %at %ct %s", "--unified=0", "-w", "--find-renames", "--first-parent", "-m"]);
     command.args(["--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-prefix"]);
     command.arg("--end-of-options").arg(format!("{revision}^{{commit}}")).arg("--");
-    let Some(output) = run(&mut command)? else { return Ok(None) };
+    // Git prints nothing here for a word that names no commit.
+    let stdout = run(&mut command)?.stdout;
+    let output = String::from_utf8_lossy(&stdout);
     let mut lines = output.lines();
     let Some(&[hash, authored, committed, subject]) =
         lines.next().map(|line| line.splitn(4, ' ').collect::<Vec<_>>()).as_deref()
@@ -90,14 +99,14 @@ fn git(folder: &Path) -> Command {
     command.arg("-C").arg(folder).args(["-c", "core.quotePath=false", "-c", "core.fsmonitor=false"]);
     // A hook that runs obs would else point git at its own repository.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE").stdin(Stdio::null());
+    // Its complaints are recognised by their English words.
+    command.env("LC_ALL", "C");
     command
 }
 
-/// What git prints. `None` if it does not know what it was asked about.
-fn run(command: &mut Command) -> Result<Option<String>> {
-    let output = match command.output() {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Err(error).context("git is not on the PATH"),
-        output => output.context("cannot run git")?,
-    };
-    Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
+fn run(command: &mut Command) -> Result<Output> {
+    match command.output() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(error).context("git is not on the PATH"),
+        output => output.context("cannot run git"),
+    }
 }

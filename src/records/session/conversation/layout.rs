@@ -64,8 +64,8 @@ impl Layout {
     pub fn load(connection: &Connection, session: &str, files: &[File]) -> Result<Self> {
         let mut layout = Self { slots: slots(connection, session, files)?, ..Self::default() };
         layout.pair_calls();
-        // Where only a sub-agent's file is left, that is the conversation.
-        let has_main = layout.slots.iter().any(|slot| slot.agent_id.is_none());
+        // Where only a sub-agent's messages are shown, as when no other file is left, that is the conversation.
+        let has_main = layout.slots.iter().any(|slot| slot.agent_id.is_none() && !slot.is_repeat);
         let shown = (0..layout.slots.len()).filter(|&index| !layout.slots[index].is_repeat);
         let (main, others): (Vec<usize>, Vec<usize>) =
             shown.partition(|&index| !has_main || layout.slots[index].agent_id.is_none());

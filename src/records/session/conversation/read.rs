@@ -7,13 +7,13 @@ use rusqlite::Connection;
 use serde::Deserialize;
 
 use super::layout::{Layout, TurnLayout};
-use super::target::{Within, strings};
+use super::target::Within;
 use super::{Conversation, Entry, Extent, Head, Message, Part, Request, SubAgent, Target, Turn, TurnSummary, call};
 use crate::agents::{self, Failure, PassageKind};
 use crate::cache::Snapshot;
 use crate::records::session::merge::File;
 use crate::records::session::resume::Resume;
-use crate::records::show::rows;
+use crate::records::show::{column, rows};
 use crate::text::secrets::{self, Masker};
 
 /// The characters of a prompt or a reply that an outline keeps.
@@ -29,8 +29,7 @@ pub fn read_head(snapshot: &Snapshot, target: &Target) -> Result<Conversation> {
 pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<Conversation> {
     let connection = &snapshot.connection;
     let files = File::all(connection, &target.session)?;
-    let head = head(snapshot, &target.session, &files)?;
-    let mut title = head.title.clone();
+    let mut head = head(snapshot, &target.session, &files)?;
     let layout = Layout::load(connection, &target.session, &files)?;
     let (line, focus, named) = match &target.within {
         Some(Within::Line(place)) => (Some(place.line), layout.at(*place), layout.around(*place)),
@@ -58,8 +57,7 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
         Extent::Turns => whole_turns(&layout, numbers.clone(), request.max_messages),
         Extent::Passage | Extent::SubAgent => by_turn(&layout, &named),
     };
-    let chosen = chosen.iter().map(|(number, slots)| Ok((*number, reader.entries(slots)?)));
-    let chosen = chosen.collect::<Result<Vec<_>>>()?;
+    let chosen = reader.turns(&chosen)?;
     // The outline comes second: its secrets must not be counted for the turns, and theirs must be known in it.
     let masked_in_turns = reader.masker.as_ref().map(Masker::count);
     let outlined = layout.turns.iter().filter(|(number, _)| extent != Extent::Outline || numbers.contains(number));
@@ -68,11 +66,11 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
     let summary = |number| outline.iter().find(|summary| summary.number == number).cloned().unwrap_or_default();
     let turns: Vec<Turn> =
         chosen.into_iter().map(|(number, entries)| Turn { summary: summary(number), entries }).collect();
-    if let Some(masker) = &mut reader.masker {
-        // A first prompt may hold a password that only a later message names as one.
-        title.iter_mut().for_each(|title| masker.mask(title));
+    if let Some(mut masker) = reader.masker {
+        head.title.iter_mut().for_each(|title| masker.mask(title));
+        head.row.values_mut().for_each(|value| masker.mask_strings(value));
     }
-    Ok(Conversation { head: Head { title, ..head }, extent, outline, turns, line, masked })
+    Ok(Conversation { head, extent, outline, turns, line, masked })
 }
 
 fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {
@@ -83,8 +81,8 @@ fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {
     if snapshot.masks_secrets {
         row.values_mut().for_each(secrets::mask_json);
     }
-    let skills = strings(connection, "SELECT skill FROM session_skills WHERE session_id = ? ORDER BY 1", [id])?;
-    let tools = strings(connection, "SELECT tool FROM session_tools WHERE session_id = ? ORDER BY uses DESC, 1", [id])?;
+    let skills = column(connection, "SELECT skill FROM session_skills WHERE session_id = ? ORDER BY 1", [id])?;
+    let tools = column(connection, "SELECT tool FROM session_tools WHERE session_id = ? ORDER BY uses DESC, 1", [id])?;
     let columns = Head::deserialize(&row)?;
     Ok(Head { skills, tools, resume, row, ..columns })
 }
@@ -141,6 +139,16 @@ impl Reader<'_> {
         let mut characters = text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
         let start: String = characters.by_ref().take(EXCERPT_LENGTH).collect();
         Ok(if characters.next().is_some() { start + "…" } else { start })
+    }
+
+    /// The entries of each of these turns.
+    fn turns(&mut self, chosen: &[(u32, Vec<usize>)]) -> Result<Vec<(u32, Vec<Entry>)>> {
+        let read = |reader: &mut Self| -> Result<Vec<_>> {
+            chosen.iter().map(|(number, slots)| Ok((*number, reader.entries(slots)?))).collect()
+        };
+        let turns = read(self)?;
+        // A prompt may hold a password that only a later message names as one.
+        if self.masker.as_ref().is_some_and(Masker::has_learned) { read(self) } else { Ok(turns) }
     }
 
     /// `slots` are in rising order.

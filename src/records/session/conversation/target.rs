@@ -1,11 +1,14 @@
 //! What a ref means: sessions, a line of one, or a sub-agent.
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::cache::Snapshot;
 use crate::cache::batch::FileId;
 use crate::records::session::short_ref;
+use crate::records::show::column;
+
+const MAX_LISTED_IDS: usize = 6;
 
 pub struct Target {
     pub session: String,
@@ -37,7 +40,7 @@ pub fn find(snapshot: &Snapshot, reference: &str) -> Result<Vec<Target>> {
             (None, Some(_)) => return lines(connection, short_ref::resolve(connection, reference)?),
             (None, None) => return sub_agents(connection, reference),
             (Some(file), None) => {
-                ids = strings(connection, "SELECT session_id FROM _threads WHERE file = ? ORDER BY line", [file])?;
+                ids = column(connection, "SELECT session_id FROM _threads WHERE file = ? ORDER BY line", [file])?;
             }
         }
     }
@@ -63,7 +66,7 @@ fn sub_agents(connection: &Connection, reference: &str) -> Result<Vec<Target>> {
     let mut targets = Vec::new();
     for session in matching_ids(connection, id)? {
         let sql = "SELECT DISTINCT agent_id FROM _passages WHERE session_id = ? AND instr(agent_id, ?) = 1 ORDER BY 1";
-        let mut agents = strings(connection, sql, [&session, typed])?;
+        let mut agents: Vec<String> = column(connection, sql, [&session, typed])?;
         if agents.first().is_some_and(|first| first == typed) {
             agents.truncate(1);
         }
@@ -76,7 +79,7 @@ fn sub_agents(connection: &Connection, reference: &str) -> Result<Vec<Target>> {
 /// The session with this id, else those whose ids start so.
 pub fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<String>> {
     let id = reference.strip_prefix("session:").unwrap_or(reference);
-    let exact = strings(connection, "SELECT session_id FROM sessions WHERE session_id = ?", [id])?;
+    let exact = column(connection, "SELECT session_id FROM sessions WHERE session_id = ?", [id])?;
     // `12` and `0012` are observations, and would each be the start of some session's id.
     let too_short = id.len() < if id.bytes().all(|byte| byte.is_ascii_digit()) { 6 } else { 3 };
     if !exact.is_empty() || id.is_empty() || (too_short && id == reference) {
@@ -87,13 +90,15 @@ pub fn matching_ids(connection: &Connection, reference: &str) -> Result<Vec<Stri
 
 /// What to say when a text that has to mean one session means several.
 pub fn ambiguous(typed: &str, ids: &[String]) -> String {
-    format!("several sessions start with `{typed}`: {}", ids[..ids.len().min(6)].join(", "))
+    let (listed, rest) = ids.split_at(ids.len().min(MAX_LISTED_IDS));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    format!("several sessions start with `{typed}`: {}{more}", listed.join(", "))
 }
 
 /// The ids of the sessions that start with a text, in order.
 pub fn ids_starting_with(connection: &Connection, prefix: &str) -> Result<Vec<String>> {
     let sql = "SELECT session_id FROM sessions WHERE session_id >= ?1 AND session_id < ?1 || char(0x10ffff) ORDER BY 1";
-    strings(connection, sql, [prefix])
+    column(connection, sql, [prefix])
 }
 
 /// A ref that a query printed means the same in every folder, so it is tried first.
@@ -101,8 +106,4 @@ pub fn transcript(snapshot: &Snapshot, path: &str) -> Result<Option<FileId>> {
     let sql = "SELECT id FROM _files WHERE path IN (?1, ?2) AND kind = 'transcript' ORDER BY path <> ?1";
     let paths = [path, &snapshot.workspace.typed_path(path)];
     Ok(snapshot.connection.query_row(sql, paths, |row| row.get(0)).optional()?)
-}
-
-pub(super) fn strings(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<String>> {
-    Ok(connection.prepare_cached(sql)?.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
 }

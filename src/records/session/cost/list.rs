@@ -41,6 +41,7 @@ pub fn schedule(name: &str) -> Option<Schedule> {
     Some(Schedule {
         rates: steps(DAYS, DAY_STRIDE, |day| at_any_length(day * DAY), by_second)?,
         fast_factor: model.priority_factor().unwrap_or_else(|| usual_fast_factor(&id)),
+        // The list lacks this surcharge, which Anthropic asks from Claude 4.6 on.
         us_factor: if names::claude_version(&id) >= Some((4, 6)) { 1.1 } else { 1.0 },
     })
 }
@@ -93,7 +94,8 @@ impl Listed {
         genai_prices::calculate(&request).ok()
     }
 
-    /// The price of a request that has some of everything, which changes when any rate does.
+    /// The price of a request that has some of everything, which changes when any rate does. The shares are
+    /// arbitrary, and unlike each other so that two changes do not cancel out.
     fn sample(&self, time: i64, context: i64) -> Option<f64> {
         let tokens = context as f64;
         let usage = Usage::from([

@@ -46,20 +46,24 @@ impl Quarters {
 
 impl Sums {
     pub fn requests(&self) -> Option<i64> {
-        self.0[0]
+        let [requests, ..] = self.0;
+        requests
     }
 
     pub fn unpriced_requests(&self) -> Option<i64> {
-        Some(self.0[0]? - self.0[1]?)
+        let [requests, priced, ..] = self.0;
+        Some(requests? - priced?)
     }
 
     /// Input, cached input, cache writes and output.
     pub fn tokens(&self) -> [Option<i64>; 4] {
-        [self.0[2], self.0[3], self.0[4], self.0[5]]
+        let [_, _, tokens @ .., _] = self.0;
+        tokens
     }
 
     pub fn cost(&self) -> Option<f64> {
-        self.0[6].map(|parts| parts as f64 / PARTS_OF_A_DOLLAR)
+        let [.., parts] = self.0;
+        parts.map(|parts| parts as f64 / PARTS_OF_A_DOLLAR)
     }
 
     fn plus(self, other: Self) -> Self {

@@ -10,6 +10,7 @@ use crate::agents::Agent;
 use crate::records::session::settings::MachineSettings;
 use crate::workspace::stat::{self, Stat};
 
+/// In nanoseconds, as the times of files are.
 const DAY: i64 = 86_400 * 1_000_000_000;
 /// Someone who looks once a week is warned in time.
 const NOTICE_DAYS: i64 = 7;

@@ -45,10 +45,13 @@ pub fn tree(folder: &Path, machine: &str, number: usize) -> PathBuf {
 /// The trees of all machines in a folder, in order of name.
 pub fn trees(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let named = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(TREE_PREFIX.as_bytes()));
-    let mut trees: Vec<PathBuf> = named.map(|entry| entry.path()).collect();
+    let mut trees: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| is_tree(path)).collect();
     trees.sort();
     trees
+}
+
+fn is_tree(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TREE_PREFIX.as_bytes()))
 }
 
 pub fn is_tree_of(tree: &Path, machine: &str) -> bool {
@@ -88,10 +91,7 @@ pub fn copy_in(tree: &Path, place: &Path) -> PathBuf {
 
 /// For a path in a tree: that tree, and the place of which it is a copy.
 pub fn split(location: &Path) -> Option<(&Path, PathBuf)> {
-    let is_tree = |folder: &&Path| {
-        folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TREE_PREFIX.as_bytes()))
-    };
-    let tree = location.ancestors().find(is_tree)?;
+    let tree = location.ancestors().find(|folder| is_tree(folder))?;
     let below = location.strip_prefix(tree).ok()?;
     let names: Vec<&str> = below.iter().map_while(|name| name.to_str()).collect();
     let (top, folders) = windows_top(&names).filter(|_| cfg!(windows)).unwrap_or(("/".into(), 0));
