@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: fuzz/run.sh [SECONDS [TARGET...]]
-# Fuzzes each target, starting from the example's files. Needs `cargo install cargo-fuzz`. The parsers
+# Fuzzes each target, starting from sample files. Needs `cargo install cargo-fuzz`. The parsers
 # hold no unsafe code, so this runs without a sanitizer, and on stable Rust.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,7 +14,7 @@ for target in "${targets[@]}"; do
     skill) seeds=examples/workspace/.claude/skills ;;
     trace) seeds=examples/workspace/.topics ;;
     patterns) seeds=examples/workspace/.planning/patterns ;;
-    transcript) seeds=examples/workspace/transcripts ;;
+    transcript) seeds=tests/data/every-format/logs ;;
     legacy_log) seeds=fuzz/seeds ;;
     *) seeds=sql ;;
   esac

@@ -4,7 +4,7 @@
 use crate::cache::in_memory::InMemoryCache;
 use crate::records::{FINDERS, KINDS, observation, pattern, session, skill, trace};
 use crate::workspace::{FileType, Workspace};
-use crate::{formats, query, search};
+use crate::{agents, formats, query, search};
 
 fn read(path: &str, file_type: &'static FileType, bytes: &[u8]) -> usize {
     thread_local!(static CACHE: InMemoryCache = InMemoryCache::new(Workspace::at(".".as_ref(), FINDERS).unwrap(), KINDS).unwrap());
@@ -37,7 +37,14 @@ pub fn patterns(bytes: &[u8]) -> usize {
     read(".planning/patterns/sessions.jsonl", &pattern::files::LOG, bytes)
 }
 
+/// As a document of any agent that takes it for one, and as JSONL.
 pub fn transcript(bytes: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(bytes);
+    let json = formats::jsonl::Json::parse(&text).unwrap_or_default();
+    let unit = agents::Unit { path: "logs/session.json", location: "logs/session.json".as_ref() };
+    for agent in agents::ALL.iter().filter(|agent| agent.recognises_document(&text, json)) {
+        let _ = agent.read_document(&text, &unit, &mut |_| {});
+    }
     read("logs/session.jsonl", &session::LINES, bytes)
 }
 
