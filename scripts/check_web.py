@@ -180,7 +180,7 @@ def long_session(page: Page) -> None:
     page.locator(".turn-list a", has_text="Step 900.").click()
     expect(page.locator("#turn-900")).to_be_in_viewport()
     page.wait_for_load_state()
-    link(page, "Earlier turns").click()
+    link(page, "Earlier messages").click()
     expect(page.locator("#turn-899")).to_be_attached()
     expect(page.locator("#turn-900")).to_be_in_viewport()
 

@@ -77,7 +77,9 @@ pub enum Advice {
     StreamRows,
     /// The ways to change records.
     Write,
-    ListProblems,
+    ListProblems {
+        is_global: bool,
+    },
     /// What else to do about a workspace with no records, as a sentence.
     FindRecords,
 }
@@ -101,12 +103,17 @@ impl Advice {
             Self::ChooseSection => "choose it with --section".into(),
             Self::StreamRows => "--format json, jsonl, csv or tsv".into(),
             Self::Write => "`obs new`, `obs set` and `obs record`".into(),
-            Self::ListProblems => "`obs check`".into(),
+            Self::ListProblems { is_global } => format!("`{} check`", program(*is_global)),
             Self::FindRecords => {
                 "`-C DIR` chooses another workspace, and `obs new observation` writes a first note.".into()
             }
         }
     }
+}
+
+/// How a command has to start to be about the same scope.
+pub fn program(is_global: bool) -> &'static str {
+    if is_global { "obs -g" } else { "obs" }
 }
 
 impl Message {
@@ -137,6 +144,12 @@ impl fmt::Display for Message {
 impl From<String> for Message {
     fn from(text: String) -> Self {
         Self(vec![Part::Text(text)])
+    }
+}
+
+impl From<&str> for Message {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
     }
 }
 

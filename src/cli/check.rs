@@ -4,10 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::status::counted;
 use super::{Context, Outcome};
 use crate::formats::Severity;
-use crate::render::{self, Format, Style, Value};
+use crate::render::{self, Format, Style, Value, counted};
 use crate::service::{CheckReport, CheckRequest, Found};
 
 #[derive(clap::Args)]

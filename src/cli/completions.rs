@@ -5,9 +5,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
+use clap::Args as _;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
+use super::query::Options;
 use super::{Context, Outcome};
 use crate::query::reports;
 
@@ -46,7 +48,10 @@ fn script(shell: Shell, reports: &[String]) -> Vec<u8> {
         let names = PossibleValuesParser::new(reports.to_vec());
         command.mut_args(|arg| if arg.is_positional() { arg.value_parser(names.clone()) } else { arg })
     };
-    let mut command = super::command().mut_subcommand("query", offer_reports).mut_subcommand("watch", offer_reports);
+    // Only the built-in reports are offered as commands, since the generators make names of functions from those.
+    let as_command = |name: &str| Options::augment_args(clap::Command::new(name.to_owned())).about("Run this report");
+    let command = super::command().subcommands(reports::built_in_names().map(as_command));
+    let mut command = command.mut_subcommand("query", offer_reports).mut_subcommand("watch", offer_reports);
     // Into memory, since the generator panics when it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "obs", &mut script);

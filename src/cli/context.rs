@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result, bail};
 
 use super::messages::{self, MESSAGES};
 use super::output::{self, Output};
+use crate::error;
 use crate::render::{Format, Style};
 use crate::service::{Answer, Scope, Service, Settings};
 
@@ -89,6 +90,11 @@ impl Context {
             redact: other.redact || self.redact,
             no_redact: other.no_redact || (self.no_redact && !other.redact),
         }
+    }
+
+    /// How a command that is recommended has to start.
+    pub fn program(&self) -> &'static str {
+        error::program(self.global)
     }
 
     pub fn set_format(&mut self, format: Format) {

@@ -5,10 +5,9 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::status::counted;
 use crate::formats::local_time;
 use crate::records::Kind;
-use crate::render::{self, Ink, Style, one_line, plain};
+use crate::render::{self, Ink, Style, counted, one_line, plain};
 use crate::search::{self, Hit};
 
 pub fn list(out: &mut dyn Write, style: Style, hits: &[Hit]) -> Result<()> {

@@ -4,10 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::status::counted;
 use super::{Context, Outcome};
 use crate::cache::Changes;
-use crate::render::{self, Format, Style, Value};
+use crate::render::{self, Format, Style, Value, counted};
 use crate::service::Indexed;
 
 #[derive(clap::Args)]

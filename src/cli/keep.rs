@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use indicatif::DecimalBytes;
 
-use super::status::counted;
 use super::{Context, Outcome};
 use crate::author::keep::Kept;
-use crate::render::{self, Format, Style, Value, plain};
+use crate::render::{self, Format, Style, Value, counted, plain};
 use crate::service::{ErrorKind, KeepRequest};
 
 #[derive(clap::Args)]
@@ -91,8 +90,11 @@ pub fn forget(ForgetArgs { session }: ForgetArgs, context: &Context) -> Result<O
         if matches!(context.style().format, Format::Json | Format::Jsonl) {
             return Ok(render::json::line(out, &forgotten)?);
         }
-        let files = counted(forgotten.removed.len() as i64, "kept file");
-        Ok(writeln!(out, "Deleted {files} of {}. It will not be kept again.", plain(&forgotten.session_id))?)
+        let id = plain(&forgotten.session_id);
+        Ok(match forgotten.removed.len() as i64 {
+            0 => writeln!(out, "There is no kept copy of {id}, and none will be made."),
+            files => writeln!(out, "Deleted {} of {id}. It will not be kept again.", counted(files, "kept file")),
+        }?)
     })?;
     if let Some(original) = forgotten.originals.first() {
         context.note(format_args!("obs: it stays in answers for as long as the agent has it: {original}"));

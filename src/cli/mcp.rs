@@ -1,9 +1,8 @@
 //! `obs mcp`: the Model Context Protocol on standard input and output.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
+use super::timeout::Timeout;
 use super::{Context, Outcome};
 use crate::mcp::{self, Server};
 use crate::service::Service;
@@ -19,15 +18,14 @@ pub struct Args {
     /// Also offer the tools that write files: new_observation and set_status
     #[arg(long)]
     allow_write: bool,
-    /// Stop a query or report that runs for longer than this, not counting the sync
-    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
+    #[command(flatten)]
+    timeout: Timeout,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     // Standard error belongs to the client, so nobody is told of a sync's progress.
     let service = Service::open(context.settings_for_sharing()?, &())?;
     service.locate_cache()?;
-    mcp::serve(Server { service, allow_write: args.allow_write, timeout: Duration::from_secs(args.timeout.into()) })?;
+    mcp::serve(Server { service, allow_write: args.allow_write, timeout: args.timeout.duration() })?;
     Ok(Outcome::Success)
 }

@@ -28,6 +28,7 @@ mod skills;
 mod source;
 mod status;
 mod text_arguments;
+mod timeout;
 mod watch;
 
 use std::ffi::OsString;
@@ -46,7 +47,7 @@ pub fn main() -> ExitCode {
     let outcome = if arguments.get(1).is_some_and(|first| first == worker::ARGUMENT) {
         worker::serve().map(|()| Outcome::Success)
     } else {
-        let Arguments { command, context } = Arguments::parse_from(text_arguments::protect(arguments));
+        let Arguments { command, context } = Arguments::parse_from(text_arguments::protect(help_as_flag(arguments)));
         run(command, &context)
     };
     match outcome {
@@ -60,6 +61,19 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// `obs help weekly` as `obs weekly --help`, since the parser's own `help` knows only the commands.
+fn help_as_flag(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    if let [_, first, name] = arguments.as_slice()
+        && first == "help"
+        && name != "help"
+        && command().find_subcommand(name).is_none()
+    {
+        arguments.remove(1);
+        arguments.push("--help".into());
+    }
+    arguments
+}
+
 /// How a command that did not fail ended.
 enum Outcome {
     Success,
@@ -69,7 +83,7 @@ enum Outcome {
 
 /// SQL, reports and ranked search over the files that coding agents leave behind
 #[derive(Parser)]
-#[command(name = "obs", bin_name = "obs", version, max_term_width = 110, after_help = EXAMPLES)]
+#[command(name = "obs", bin_name = "obs", version, max_term_width = MAX_HELP_WIDTH, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -77,8 +91,10 @@ struct Arguments {
     context: Context,
 }
 
+const MAX_HELP_WIDTH: usize = 110;
+
 const EXAMPLES: &str = "\
-A report's name is a command too; `obs query --list` lists them.
+A report's name is a command too, such as weekly, cost, sessions or friction; `obs query --list` lists them.
 
 Examples:
   obs -g recall why did the migration fail

@@ -12,7 +12,9 @@ const EXAMPLES: &str = "\
 Examples:
   obs new observation --title 'Review skips the tests' --target .claude/skills/review/SKILL.md --area gates
   git log -1 | obs new observation --title 'Notes cite the wrong tag' --target docs --area release --body -
-  obs new observation --from 3fd42359:5";
+  obs new observation --from 3fd42359:5
+
+With -g, --from takes any session on this machine, and writes in the repository that you are in.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -59,25 +61,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let Args {
-        from,
-        title,
-        target: targets,
-        area,
-        body,
-        proposes_skill,
-        session_context,
-        siblings_checked,
-        kind,
-        store,
-    } = args;
-    let body = match body {
+    let body = match args.body {
         Some(body) if body == "-" => input::read(markdown::MAX_BYTES as usize)?,
         body => body.unwrap_or_default(),
     };
-    let (title, area) = (title.unwrap_or_default(), area.unwrap_or_default());
-    let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
-    let logged = context.service()?.new_observation_from(from.as_deref(), new)?;
+    let new = New {
+        title: args.title.unwrap_or_default(),
+        targets: args.target,
+        area: args.area.unwrap_or_default(),
+        body,
+        proposes_skill: args.proposes_skill,
+        session_context: args.session_context,
+        siblings_checked: args.siblings_checked,
+        kind: args.kind,
+        store: args.store,
+    };
+    let logged = context.service()?.new_observation_from(args.from.as_deref(), new)?;
     print_written(context, &[&logged.written], &[&logged.written.path])?;
     for similar in logged.similar {
         context.note(format_args!("similar: {}  {}", one_line(&similar.summary, 100), similar.reference));

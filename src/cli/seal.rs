@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Context, Outcome};
 use crate::author::trace::seal;
+use crate::formats::shell_word;
 use crate::render::{self, Format, Value};
 
 #[derive(clap::Args)]
@@ -55,6 +56,7 @@ fn notes(outcome: &seal::Outcome) -> impl Iterator<Item = String> {
     let edited = outcome.sealed.iter().filter(|sealed| sealed.edited);
     let edited = edited.map(|sealed| format!("{} had been edited too, and its new seal covers that", sealed.path));
     let unproven = outcome.unproven.iter().map(|(path, parent)| {
+        let parent = shell_word(parent);
         format!("{path} got no new digest towards its parent, which has no sound seal; run `obs seal -r {parent}`")
     });
     let stale = outcome.stale.iter().map(|path| format!("now stale: {path}"));

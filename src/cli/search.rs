@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 
-use super::{Context, Outcome, hits};
+use super::{Context, Outcome, hits, text_arguments};
 use crate::query::Period;
 use crate::records::Kind;
 use crate::render::{self, Format, Style};
 use crate::search::{self, Filter, Speaker};
 use crate::service::{Answer, Hits, SearchRequest};
+
+const USUAL_SEARCH_LIMIT: usize = 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -24,7 +26,7 @@ pub struct SearchArgs {
     #[command(flatten)]
     filters: Filters,
     /// At most this many hits; 0 for all
-    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(long, value_name = "N", default_value_t = USUAL_SEARCH_LIMIT)]
     limit: usize,
 }
 
@@ -57,6 +59,9 @@ struct Filters {
     /// Only this project
     #[arg(long)]
     project: Option<String>,
+    /// Only the sessions of this agent, such as claude. After the first word, this flag is text
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
     /// List the passages of this session; the start of its id is enough
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -78,24 +83,44 @@ struct Filters {
 }
 
 pub fn search(SearchArgs { text, filters, limit }: SearchArgs, context: &Context) -> Result<Outcome> {
-    let request = request(&text, filters, limit)?;
-    let outcome = print(context.service()?.search(&request)?, context)?;
-    if search::is_question(&request.text) {
-        context.note(format_args!("obs: `search` needs every word; for a question, use `obs recall`"));
+    // Whoever chose a limit knows of it. Otherwise one more hit shows whether the list is cut.
+    let extra = usize::from(limit == USUAL_SEARCH_LIMIT);
+    let request = request(&text, filters, limit + extra)?;
+    let mut answer = context.service()?.search(&request)?;
+    let is_cut = answer.value.hits.len() > limit && extra > 0;
+    if is_cut {
+        answer.value.hits.truncate(limit);
     }
+    let outcome = print(answer, context)?;
+    if is_cut {
+        context.note(format_args!("obs: these are the best {limit} hits; --limit 0 lists them all"));
+    }
+    if search::is_question(&request.text) {
+        let program = context.program();
+        context.note(format_args!("obs: `search` needs every word; for a question, use `{program} recall`"));
+    }
+    note_flags_in(&text, context);
     Ok(outcome)
 }
 
 pub fn recall(RecallArgs { text, filters, limit }: RecallArgs, context: &Context) -> Result<Outcome> {
     let request = request(&text, filters, limit)?;
-    print(context.service()?.recall(&request)?, context)
+    let outcome = print(context.service()?.recall(&request)?, context)?;
+    note_flags_in(&text, context);
+    Ok(outcome)
+}
+
+/// The answer to `obs recall slow tests -g` would otherwise pass for that of the global scope.
+fn note_flags_in(text: &[String], context: &Context) {
+    for flag in text_arguments::flags_taken_as_text(text) {
+        context.note(format_args!("obs: `{flag}` was taken as text; as a flag, it goes before the first word"));
+    }
 }
 
 fn request(words: &[String], filters: Filters, limit: usize) -> Result<SearchRequest> {
-    let Filters { kind, status, project, session, role, errors, since, until, path } = filters;
+    let Filters { kind, status, project, agent, session, role, errors, since, until, path } = filters;
     let period = Period::new(since.as_deref(), until.as_deref(), None)?;
-    let filter =
-        Filter { kinds: kind, statuses: status, project, agent: None, session, speaker: role, errors, period, path };
+    let filter = Filter { kinds: kind, statuses: status, project, agent, session, speaker: role, errors, period, path };
     let limit = if limit == 0 { usize::MAX } else { limit };
     Ok(SearchRequest { text: words.join(" "), filter, limit, wants_advice: true })
 }
@@ -110,7 +135,11 @@ fn print(answer: Answer<Hits>, context: &Context) -> Result<Outcome> {
         let mut list = Vec::new();
         hits::list(&mut list, Style { colour: false, ..style }, &found.nearest)?;
         let list = String::from_utf8_lossy(&list);
-        context.note(format_args!("obs: the nearest that `obs recall` finds:\n\n{}", list.trim_end()));
+        context.note(format_args!(
+            "obs: the nearest that `{} recall` finds:\n\n{}",
+            context.program(),
+            list.trim_end()
+        ));
     }
     let outcome = if found.hits.is_empty() { Outcome::Negative } else { Outcome::Success };
     context.print(|out| match style.format {

@@ -2,13 +2,11 @@
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener};
-use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 
-use super::messages::MESSAGES;
+use super::timeout::Timeout;
 use super::{Context, Outcome};
-use crate::service::Service;
 use crate::web::{Options, Server};
 
 /// "OBS" on a telephone's keys, and a digit to take it above the system's ports.
@@ -30,15 +28,14 @@ pub struct Args {
     /// Let the page log and close observations, and record a review
     #[arg(long)]
     allow_write: bool,
-    /// Stop a query or report that runs for longer than this, not counting the sync
-    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
+    #[command(flatten)]
+    timeout: Timeout,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let service = Service::open(context.settings_for_sharing()?, &MESSAGES)?;
+    let service = context.service_for_sharing()?;
     service.locate_cache()?;
-    let options = Options { allow_write: args.allow_write, timeout: Duration::from_secs(args.timeout.into()) };
+    let options = Options { allow_write: args.allow_write, timeout: args.timeout.duration() };
     let server = Server::new(listen(args.port)?, service, options)?;
     writeln!(io::stdout(), "{}", server.url())?;
     context.note("obs: whoever has this address on this machine can read the page; Ctrl-C stops it");

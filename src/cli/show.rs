@@ -27,7 +27,7 @@ Examples:
   obs show 1af7fc5e --outline     its prompts and outcomes
   obs show 1af7fc5e --turns 3-5 --format html > fix.html")]
 pub struct Args {
-    /// A ref, an observation's id, `project#12`, a session's id or the start of one, or a skill's name
+    /// A ref, an observation's id, `project#12`, a session's id or the start of one, a skill's name, a file or a commit
     #[arg(value_name = "REF")]
     reference: String,
 
@@ -50,23 +50,27 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let style = context.style();
     let is_export = matches!(style.format, Format::Markdown | Format::Html);
     let service = if is_export { context.service_for_sharing()? } else { context.service()? };
-    let shown = context.noted(service.show_part(&args.reference, &request)?);
+    let answer = service.show_part(&args.reference, &request)?;
+    let reference = quote(&args.reference);
+    // This comes before the notes, which say where it was looked for.
+    if answer.value.is_empty() {
+        context.note(if request == Request::default() {
+            let program = context.program();
+            format!("obs: no record is known as {reference}; `{program} search` finds records by their words")
+        } else {
+            format!("obs: no session is known as {reference}; --outline, --turns and --no-tools need one")
+        });
+    }
+    let shown = context.noted(answer);
     match &shown[..] {
         [Shown::Session(conversation)] if is_export => export(context, conversation)?,
         _ if style.format == Format::Table => context.page(|out| write(out, style, &shown))?,
         _ => context.print(|out| write(out, style, &shown))?,
     }
-    let matches = shown.len();
-    let reference = quote(&args.reference);
-    match matches {
-        0 if request != Request::default() => {
-            context.note(format!("no session is known as {reference}; --outline, --turns and --no-tools need one"));
-        }
-        0 => context.note(format!("no record is known as {reference}; `obs search` finds records by their words")),
-        1 => {}
-        _ => context.note(format!("{matches} records match {reference}; a ref shows just one")),
+    if shown.len() > 1 {
+        context.note(format!("{} records match {reference}; a ref shows just one", shown.len()));
     }
-    Ok(if matches == 0 { Outcome::Negative } else { Outcome::Success })
+    Ok(if shown.is_empty() { Outcome::Negative } else { Outcome::Success })
 }
 
 /// The service has masked it already, and knows how many different secrets that took.

@@ -35,9 +35,11 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let style = context.style();
     let mut listing = context.noted(context.service()?.skills(&situation)?);
     if listing.rows.is_empty() {
-        context.note(match situation.is_empty() {
-            true => "No SKILL.md was found. `obs source add skill PATH` adds a folder outside the workspace.",
-            false => "No enabled skill has a trigger that matches.",
+        let program = context.program();
+        context.note(if situation.is_empty() {
+            format!("No SKILL.md was found. `{program} source add skill PATH` adds a folder outside the workspace.")
+        } else {
+            "No enabled skill has a trigger that matches.".into()
         });
     }
     if matches!(style.format, Format::Table | Format::Markdown) {

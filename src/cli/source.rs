@@ -9,22 +9,35 @@ use crate::render::{self, Value};
 use crate::service::SourceRow;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Sources are recorded for this workspace in your own config folder.\n\nExample:\n  obs source add agents"
-)]
+#[command(after_help = "\
+Sources are recorded for this workspace in your own config folder.
+
+Example:
+  obs source add agents")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
 }
 
+const ADD_EXAMPLES: &str = "\
+`agents` is said once: from then on every workspace has the sessions that ran in it.
+
+Examples:
+  obs source add agents
+  obs source add claude
+  obs source add skill ~/.claude/skills";
+
+fn kinds_help() -> String {
+    let agents = crate::agents::names();
+    format!("observation, pattern, skill, trace or transcript; agents; or one agent, for its usual folders: {agents}")
+}
+
 #[derive(clap::Subcommand)]
 enum Action {
     /// Index a folder or file outside the workspace
-    #[command(
-        after_help = "`agents` is said once: from then on every workspace has the sessions that ran in it.\n\nExamples:\n  obs source add agents\n  obs source add claude\n  obs source add skill ~/.claude/skills"
-    )]
+    #[command(after_help = ADD_EXAMPLES)]
     Add {
-        #[arg(help = format!("observation, pattern, skill, trace or transcript; agents; or one agent, for its usual folders: {}", crate::agents::names()))]
+        #[arg(help = kinds_help())]
         kind: String,
         /// The folder or file
         path: Option<PathBuf>,

@@ -6,7 +6,8 @@ use anyhow::Result;
 use indicatif::DecimalBytes;
 
 use super::{Context, Outcome};
-use crate::render::{self, Format, Style, Value, plain};
+use crate::error::program;
+use crate::render::{self, Format, Style, Value, counted, plain};
 use crate::service::{AgentCount, KindCount, SourceRow, Status};
 
 #[derive(clap::Args)]
@@ -36,7 +37,7 @@ fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
     }));
     lines.extend(status.agents.iter().map(|agent| ("Agent", describe(agent, status))));
     lines.extend(status.auto_keep.iter().map(|folder| ("Keeping", format!("after each sync, in {folder}"))));
-    let obs = if status.is_global { "obs -g" } else { "obs" };
+    let obs = program(status.is_global);
     lines.extend(status.agents.iter().filter(|agent| agent.near_deletion > 0).map(|agent| {
         let sessions = counted(agent.near_deletion as i64, "session");
         ("Warning", format!("{} will delete {sessions} within a week; `{obs} keep --auto` keeps copies", agent.agent))
@@ -80,8 +81,4 @@ fn counts(out: &mut dyn Write, style: Style, status: &Status, size: fn(i64) -> V
         &["kind", "files", "records", "size"],
         &status.kinds.iter().map(row).collect::<Vec<_>>(),
     )?)
-}
-
-pub fn counted(count: i64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -32,11 +32,11 @@ const FLAGS_AFTER_TEXT: [&str; 17] = [
 /// Puts a space in front of each word of the text that starts with a hyphen. That hides it from the parser, and
 /// means nothing in a search.
 pub fn protect(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let flags = Context::augment_args(search::SearchArgs::augment_args(Command::new("search")));
+    let flags = flags();
     let (mut has_command, mut has_text, mut expects_value) = (false, false, false);
     for argument in arguments.iter_mut().skip(1).take_while(|argument| *argument != "--") {
         let word = argument.to_string_lossy().into_owned();
-        let name = word.split_once('=').filter(|_| word.starts_with("--")).map_or(word.as_str(), |(name, _)| name);
+        let name = without_value(&word);
         let flag = flags.get_arguments().find(|flag| is_named(flag, name));
         if FLAGS_AFTER_TEXT.contains(&name) || (flag.is_some() && !has_text) {
             expects_value = name == word && flag.is_some_and(|flag| flag.get_action().takes_values());
@@ -56,6 +56,21 @@ pub fn protect(mut arguments: Vec<OsString>) -> Vec<OsString> {
         }
     }
     arguments
+}
+
+/// The words that [`protect`] made text, although they would have been flags before it.
+pub fn flags_taken_as_text(text: &[String]) -> impl Iterator<Item = &str> {
+    let protected = text.iter().filter_map(|word| word.strip_prefix(' ')).map(without_value);
+    protected.filter(|name| flags().get_arguments().any(|flag| is_named(flag, name)))
+}
+
+fn flags() -> Command {
+    Context::augment_args(search::SearchArgs::augment_args(Command::new("search")))
+}
+
+/// `--limit` for `--limit=5`.
+fn without_value(word: &str) -> &str {
+    word.split_once('=').filter(|_| word.starts_with("--")).map_or(word, |(name, _)| name)
 }
 
 fn is_named(flag: &Arg, name: &str) -> bool {

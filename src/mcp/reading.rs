@@ -17,8 +17,8 @@ use crate::service::{Service, Shown};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Show {
-    /// A `ref` from `recall`, `search` or `query`, an observation's id, `project#12`, a skill's name, a session's id or its
-    /// start, or `path:line` or `ID:LINE` for one turn of a session with its neighbours.
+    /// A `ref` from `recall`, `search` or `query`, an observation's id, `project#12`, a skill's name, a session's id
+    /// or its start, a file, a commit, or `path:line` or `ID:LINE` for one message of a session with its neighbours.
     #[serde(rename = "ref")]
     reference: TextOrNumber,
     /// Of a session, only these turns: `3`, `3-5`, `3-last` or `last`.

@@ -29,6 +29,8 @@ pub struct Search {
     status: Option<String>,
     /// Only this project.
     project: Option<String>,
+    /// Only the sessions of this agent, such as `claude`.
+    agent: Option<String>,
     /// List the matching passages of this session; the start of its id is enough.
     session: Option<String>,
     /// Only what this side said in transcripts: user, assistant or tool.
@@ -84,18 +86,18 @@ type Operation = fn(&Service, &SearchRequest) -> service::Result<service::Answer
 
 impl Search {
     async fn answer(self, server: &Server, operation: Operation) -> Result<Answer> {
-        let Self { text, kind, status, project, session, role, errors, since, until, path, limit } = self;
+        let Self { text, kind, status, project, agent, session, role, errors, since, until, path, limit } = self;
         let limit = limit.unwrap_or(USUAL_HITS).min(MAX_HITS);
         ensure!(limit > 0, "`limit` has to be at least 1");
         let kind = kind.map(|kind| kind.parse().map_err(|kinds| anyhow!("unknown `kind`: {kinds}"))).transpose()?;
         let speaker = role.map(|role| Speaker::from_str(&role, true)).transpose();
         let filter = Filter {
-            agent: None,
             kinds: Vec::from_iter(kind),
             statuses: Vec::from_iter(status),
             speaker: speaker.map_err(|_| anyhow!("unknown `role`: the roles are user, assistant, tool"))?,
             period: Period::new(since.as_deref(), until.as_deref(), None)?,
             project,
+            agent,
             session,
             errors,
             path,

@@ -67,8 +67,8 @@ pub struct Report {
 
 impl Tool for Report {
     const NAME: &str = "report";
-    const DESCRIPTION: &str = "Run a saved report, such as the weekly review, the backlog, work, cost or recurring errors, and \
-        return it as Markdown. With no name, list the reports.";
+    const DESCRIPTION: &str = "Run a saved report, such as the weekly review, the backlog, work, cost or \
+        recurring errors, and return it as Markdown. With no name, list the reports.";
     const IF_CUT: &str = "Ask for one `section` or a shorter period, or use `query` with a LIMIT.";
 
     async fn call(self, server: &Server) -> Result<Answer> {

@@ -16,7 +16,7 @@ pub fn worded(message: &Message) -> String {
         Advice::ChooseSection => "send one statement, or run a saved report with `report`".into(),
         Advice::StreamRows => "one `section`".into(),
         Advice::Write => "`new_observation` and `set_status`, if this server offers them".into(),
-        Advice::ListProblems => "the table `problems`".into(),
+        Advice::ListProblems { .. } => "the table `problems`".into(),
         Advice::FindRecords => "The user can also start this server in another workspace.".into(),
     })
 }

@@ -6,6 +6,7 @@ pub mod conversation;
 mod delimited;
 mod details;
 pub mod html;
+mod ink;
 pub mod json;
 mod listings;
 mod markdown;
@@ -20,13 +21,13 @@ mod text;
 use std::io::{self, Write};
 
 pub use blame::blame;
+pub use ink::Ink;
 pub use listings::{hits, reports};
 pub use readable::money;
 pub use report::ReportWriter;
 pub use rusqlite::types::Value;
 pub use schema::schema;
-pub use table::Ink;
-pub use text::{of as text_of, one_line, plain, wrap};
+pub use text::{counted, of as text_of, one_line, plain, wrap};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -36,6 +37,7 @@ pub enum Format {
     Jsonl,
     Csv,
     Tsv,
+    #[value(alias = "md")]
     Markdown,
     Html,
 }

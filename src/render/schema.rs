@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::table::{self, GAP, Ink};
-use super::{Format, Style, Value, rows, text};
+use super::table::{self, GAP};
+use super::{Format, Ink, Style, Value, rows, text};
 use crate::query::schema::TableSchema;
 
 pub fn schema(out: &mut dyn Write, style: Style, tables: &[TableSchema]) -> io::Result<()> {

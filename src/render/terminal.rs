@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{self, Block, Page};
-use super::table::{self, Cell, GAP, Grid, Ink, TextTable};
-use super::{RowWriter, Style, one_line, text};
+use super::table::{self, Cell, GAP, Grid, TextTable};
+use super::{Ink, RowWriter, Style, one_line, text};
 use crate::query::Layout;
 
 const WIDEST_GUTTER: usize = 14;
@@ -65,7 +65,7 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
     let mut table = TextTable::new(style, block.header());
     block.cells().take(block.shown).try_for_each(|cells| table.push(out, cells))?;
     table.finish(out)?;
-    block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
+    write_more(out, style, block)
 }
 
 /// A table whose first column stands above each run of its rows, which leaves the others its room.
@@ -82,7 +82,7 @@ fn grouped(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> {
         }
         writeln!(out, "{:GAP$}{}", "", grid.line(row))?;
     }
-    block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
+    write_more(out, style, block)
 }
 
 /// Each row as a heading, with its details wrapped below it.
@@ -102,7 +102,19 @@ fn unfolded(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> 
             table::beside(out, &Ink::Faint.on(&label, style), gutter, &lines)?;
         }
     }
-    block.more().map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
+    write_more(out, style, block)
+}
+
+fn write_more(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> {
+    more(block, style).map_or(Ok(()), |more| writeln!(out, "{more}"))
+}
+
+/// How many rows are not shown and, in a terminal that has room for it, the flag that leads to them.
+fn more(block: &Block, style: Style) -> Option<String> {
+    let (more, name) = (block.more()?, &block.section.name);
+    let advised = format!("{more}; see --section {}", one_line(name, usize::MAX));
+    let has_advice = !name.is_empty() && style.width.is_some_and(|width| advised.width() <= width);
+    Some(Ink::Faint.on(if has_advice { &advised } else { &more }, style))
 }
 
 /// A list or an inline section.
@@ -113,7 +125,7 @@ fn lines(block: &Block, style: Style) -> Vec<String> {
     }
     let rows: Vec<_> = block.cells().take(block.shown).collect();
     let lines = list(rows, style.width).into_iter().map(|line| text::cut(&line, width).into_owned());
-    lines.chain(block.more().map(|more| Ink::Faint.on(&more, style))).collect()
+    lines.chain(more(block, style)).collect()
 }
 
 /// A line for each row. But where a title and a last cell are both sentences, and would both have to

@@ -164,6 +164,11 @@ pub fn of(value: &Value) -> Cow<'_, str> {
     }
 }
 
+/// A count with its noun, whose plural has to be regular.
+pub fn counted(count: i64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub(super) fn is_number(value: &Value) -> bool {
     match value {
         Value::Integer(_) | Value::Real(_) => true,

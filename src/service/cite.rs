@@ -1,37 +1,47 @@
 //! Starting an observation from something that happened in a session.
 
+use std::path::Path;
+
+use anyhow::ensure;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::write::Logged;
-use super::{Error, ErrorKind, Message, Result, Service, notes};
+use super::{Error, ErrorKind, Message, Result, Scope, Service, Settings, notes, show};
 use crate::author::observation::New;
-use crate::formats::quote;
+use crate::cache::Snapshot;
+use crate::formats::{quote, shell_word};
 use crate::records::session::citation::{self, Citation};
 
 impl Service {
     /// `given`, with the evidence that a ref to friction, to a passage or to a session gives, and a default for each
     /// empty field that has one. It writes nothing, so a form can show it first. Unlike a write, it syncs.
     pub fn observation_from(&self, reference: &str, given: &New) -> Result<New> {
-        self.read(self.freshness(), |snapshot| {
-            let Some(citation) = citation::find(snapshot, reference.trim())? else {
-                let mut message =
-                    Message::from(format!("{} is no session, and no message or friction in one", quote(reference)));
-                message.append("; ", notes::coverage(snapshot)?);
-                anyhow::bail!(Error::new(ErrorKind::NotFound, message));
-            };
-            let mut new = given.clone();
-            new.cite(&citation);
-            self.aim(&snapshot.connection, &citation, &mut new)?;
-            Ok(new)
-        })
+        self.read(self.freshness(), |snapshot| self.draft(snapshot, &find(snapshot, reference)?, given))
     }
 
-    /// Writes an observation, citing a ref if there is one.
+    /// Writes an observation, citing a ref if there is one. The global scope knows every session but has no store,
+    /// so what is cited from it is written in the workspace around the current folder.
     pub fn new_observation_from(&self, reference: Option<&str>, given: New) -> Result<Logged> {
-        match reference {
-            Some(reference) => self.new_observation(&self.observation_from(reference, &given)?),
-            None => self.new_observation(&given),
+        let Some(reference) = reference else { return self.new_observation(&given) };
+        if !self.is_global() || given.store.is_some() {
+            return self.new_observation(&self.observation_from(reference, &given)?);
         }
+        let root = self.workspace.local()?.root().to_owned();
+        let citation = self.read(self.freshness(), |snapshot| {
+            let citation = find(snapshot, reference)?;
+            ensure!(is_marked(&root), nowhere_to_write(snapshot, &citation.reference));
+            Ok(citation)
+        })?;
+        let settings = Settings { scope: Scope::Workspace(root.into()), cache: None, ..self.settings.clone() };
+        let local = Self::open(settings, self.observer)?;
+        local.new_observation(&local.read(local.freshness(), |snapshot| local.draft(snapshot, &citation, &given))?)
+    }
+
+    fn draft(&self, snapshot: &Snapshot, citation: &Citation, given: &New) -> anyhow::Result<New> {
+        let mut new = given.clone();
+        new.cite(citation);
+        self.aim(&snapshot.connection, citation, &mut new)?;
+        Ok(new)
     }
 
     /// Friction is about the skill that was in use, if the workspace has it, and else about the agent's instructions.
@@ -56,4 +66,29 @@ impl Service {
         let mut names = own.into_iter().chain(["AGENTS.md", "CLAUDE.md"].map(String::from));
         names.find(|name| self.workspace.root().join(name).is_file())
     }
+}
+
+fn find(snapshot: &Snapshot, reference: &str) -> anyhow::Result<Citation> {
+    if let Some(citation) = citation::find(snapshot, reference.trim())? {
+        return Ok(citation);
+    }
+    let mut message = Message::from(format!("{} is no session, and no message or friction in one", quote(reference)));
+    message.append("; ", notes::coverage(snapshot)?);
+    Err(Error::new(ErrorKind::NotFound, message).into())
+}
+
+/// Any folder can serve as a workspace, but a user who typed `-g` has not chosen one.
+fn is_marked(folder: &Path) -> bool {
+    folder.join(".git").exists() || folder.join(".obs").is_dir()
+}
+
+/// Gives the command that logs a place in the repository where its session ran, if that is on this machine.
+fn nowhere_to_write(snapshot: &Snapshot, reference: &str) -> Error {
+    let is_in_repository = |folder: &String| Path::new(folder).is_dir() && Path::new(folder).ancestors().any(is_marked);
+    let command = format!("obs -g new observation --from {}", shell_word(reference));
+    let advice = match show::head(snapshot, reference).ok().and_then(|head| head.cwd).filter(is_in_repository) {
+        Some(folder) => format!("to log it where the session ran: `cd {} && {command}`", shell_word(&folder)),
+        None => format!("go to the one that it is about, and run `{command}`"),
+    };
+    Error::invalid(format!("an observation is written in a repository, and this folder is in none; {advice}"))
 }

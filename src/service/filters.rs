@@ -1,4 +1,4 @@
-//! What to tell someone who narrows a query by dates, project or agent, when that cannot do what they meant.
+//! What to tell someone who narrows a query or a search by dates, project or agent, when that cannot do what they meant.
 
 use anyhow::{Result, bail};
 
@@ -14,10 +14,7 @@ pub const PROJECTS: &str = "SELECT project FROM sessions WHERE project IS NOT NU
 
 /// A note for each filter that the report has no use for. An agent that does not exist is an error.
 pub fn ignored(parameters: &Parameters, report: &Report) -> Result<Vec<Message>> {
-    if let Some(agent) = parameters.agent.as_ref().filter(|agent| agents::named(agent).is_none()) {
-        let names: Vec<&str> = agents::sorted().iter().map(|agent| agent.name()).collect();
-        bail!(Error::invalid(format!("there is no agent `{agent}` (the agents are {})", names.join(", "))));
-    }
+    known_agent(parameters.agent.as_deref())?;
     let mut notes = Vec::new();
     if parameters.period != Period::default() && !report.uses_period() {
         let [since, until, week] = ["since", "until", "week"].map(Advice::input);
@@ -32,12 +29,21 @@ pub fn ignored(parameters: &Parameters, report: &Report) -> Result<Vec<Message>>
     Ok(notes)
 }
 
+/// An agent's name as the tables spell it. One that does not exist is an error.
+pub fn known_agent(typed: Option<&str>) -> Result<Option<&'static str>> {
+    let Some(typed) = typed else { return Ok(None) };
+    match agents::named(typed) {
+        Some(agent) => Ok(Some(agent.name())),
+        None => bail!(Error::invalid(format!("there is no agent `{typed}` (the agents are {})", agents::names()))),
+    }
+}
+
 /// A mistyped project would otherwise look like one in which nothing happened.
-pub fn unknown_project(snapshot: &Snapshot, parameters: &Parameters, report: &Report) -> Result<Option<Message>> {
-    let Some(wanted) = parameters.project.as_ref().filter(|_| report.uses("project")) else { return Ok(None) };
+pub fn unknown_project(snapshot: &Snapshot, project: Option<&str>) -> Result<Option<Message>> {
+    let Some(wanted) = project else { return Ok(None) };
     let mut select = snapshot.connection.prepare(PROJECTS)?;
     let projects: Vec<String> = select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    if projects.contains(wanted) {
+    if projects.iter().any(|project| project == wanted) {
         return Ok(None);
     }
     let help = match nearest(wanted, projects.iter().map(String::as_str)) {

@@ -1,19 +1,18 @@
-//! Keeping transcripts beyond their agent's clean-up: when asked, or after every sync.
+//! Keeping transcripts beyond their agent's clean-up, and forgetting them.
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::{Answer, Error, ErrorKind, Service, notes};
+use super::{Answer, Error, ErrorKind, Message, Service, notes};
 use crate::agents;
 use crate::author::keep::{self, Forgotten, Kept};
 use crate::author::sources;
-use crate::cache::{Freshness, Snapshot, create_folder};
+use crate::cache::{Freshness, create_folder};
 use crate::formats::quote;
 use crate::records::session::settings::{AutoKeep, MachineSettings};
 use crate::records::session::{conversation, kept};
-use crate::workspace::{data_folder, expand_home, resolve_partly};
+use crate::workspace::{expand_home, resolve_partly};
 
 #[derive(Debug)]
 pub struct KeepRequest {
@@ -26,7 +25,7 @@ pub struct KeepRequest {
 impl Service {
     pub fn keep(&self, request: &KeepRequest) -> Result<Answer<Kept>, Error> {
         let folder = self.register_folder(request)?;
-        let mut originals = self.read(Freshness::Synced, |snapshot| {
+        let mut originals = self.read_without_keeping(Freshness::Synced, |snapshot| {
             let (originals, mut notes) = (kept::originals(snapshot)?, notes::unread_files(snapshot)?);
             notes.extend(originals.is_empty().then(|| notes::coverage(snapshot)).transpose()?);
             Ok(Answer { value: originals, notes })
@@ -59,55 +58,18 @@ impl Service {
 
     /// Deletes the kept copies of the one session whose id is, or starts with, this text.
     pub fn forget(&self, typed: &str) -> Result<Forgotten, Error> {
-        let (session, originals) = self.read(Freshness::Synced, |snapshot| {
+        let (session, originals) = self.read_without_keeping(Freshness::Synced, |snapshot| {
             match conversation::matching_ids(&snapshot.connection, typed)?.as_slice() {
                 [session] => Ok((session.clone(), kept::originals(snapshot)?)),
                 [] => {
-                    let mut message = super::Message::from(format!("no session is known as {}", quote(typed)));
-                    message.append(". ", notes::coverage(snapshot)?);
+                    let mut message = Message::from(format!("no session is known as {}", quote(typed)));
+                    message.append("; ", notes::coverage(snapshot)?);
                     bail!(Error::new(ErrorKind::NotFound, message))
                 }
                 several => bail!(conversation::ambiguous(typed, several)),
             }
         })?;
         Ok(keep::forget(&session, &originals)?)
-    }
-
-    /// A failure here is worth a note, but must not cost the answer.
-    pub(super) fn keep_automatically(&self, snapshot: &Snapshot) {
-        let settings = MachineSettings::read().unwrap_or_default();
-        for auto in settings.auto_keep.iter().filter(|auto| auto.applies_to(&self.workspace)) {
-            if let Err(error) = self.keep_if_changed(snapshot, auto) {
-                self.observer.note(&format!("cannot keep transcripts in {}: {error:#}", auto.to.display()));
-            }
-        }
-    }
-
-    /// A small file holds the fingerprint at which all was kept, so that an idle sync costs no more than reading it.
-    fn keep_if_changed(&self, snapshot: &Snapshot, auto: &AutoKeep) -> Result<()> {
-        let marks = data_folder().context("there is no home folder")?.join("auto-kept");
-        let target = xxhash_rust::xxh3::xxh3_64(auto.to.as_os_str().as_encoded_bytes());
-        let mark = marks.join(format!("{}-{target:016x}", self.workspace.key()));
-        let fingerprint = snapshot.fingerprint.map(i64::to_le_bytes);
-        if fingerprint.is_some_and(|fingerprint| fs::read(&mark).is_ok_and(|marked| marked == fingerprint)) {
-            return Ok(());
-        }
-        // A drive that is not mounted must not get a folder in its place.
-        ensure!(auto.to.is_dir() || Some(&auto.to) == kept::usual_folder().as_ref(), "the folder is not there");
-        let mut originals = kept::originals(snapshot)?;
-        if !auto.is_for(&self.workspace) {
-            // This workspace does its share of the global scope's keeping.
-            let folders = agents::folders();
-            originals.retain(|original| folders.iter().any(|folder| original.location.starts_with(folder)));
-        }
-        let kept = keep::keep(originals, &auto.to, true)?;
-        if let Some(failure) = kept.failures.first() {
-            bail!("{failure}");
-        }
-        if let Some(fingerprint) = fingerprint.filter(|_| kept.put_off == 0) {
-            create_folder(&marks).and_then(|()| fs::write(&mark, fingerprint))?;
-        }
-        Ok(())
     }
 
     /// The folder is recorded before anything is written, so that no copy is ever somewhere that is not read.

@@ -4,6 +4,7 @@
 //! and errors are [`Message`]s, whose advice each front end puts in its own terms. Calls block on files and
 //! locks, so an async front end makes them on a blocking thread.
 
+mod auto_keep;
 mod blame;
 mod browse;
 mod check;
@@ -18,6 +19,7 @@ mod search;
 mod show;
 mod sources;
 mod status;
+mod sync;
 pub mod worker;
 mod write;
 
@@ -39,7 +41,8 @@ pub use scope::{Scope, Settings};
 pub use search::{Hits, SearchRequest};
 pub use show::Shown;
 pub use sources::SourceRow;
-pub use status::{AgentCount, Indexed, KindCount, Status};
+pub use status::{AgentCount, KindCount, Status};
+pub use sync::Indexed;
 
 use crate::cache::{self, Cache, Freshness, Observer, Snapshot};
 use crate::records::KINDS;
@@ -146,9 +149,23 @@ impl Service {
         })
     }
 
+    /// Runs `read` on one snapshot, after keeping any transcripts that a sync is to keep.
+    fn read<T>(&self, freshness: Freshness, mut read: impl FnMut(&Snapshot) -> anyhow::Result<T>) -> Result<T> {
+        self.read_without_keeping(freshness, |snapshot| {
+            if freshness != Freshness::Stale {
+                self.keep_automatically(snapshot);
+            }
+            read(snapshot)
+        })
+    }
+
     /// Runs `read` on one snapshot. If it fails as on a damaged cache, and a check confirms the damage, the
     /// cache is rebuilt and `read` runs once more.
-    fn read<T>(&self, freshness: Freshness, mut read: impl FnMut(&Snapshot) -> anyhow::Result<T>) -> Result<T> {
+    fn read_without_keeping<T>(
+        &self,
+        freshness: Freshness,
+        mut read: impl FnMut(&Snapshot) -> anyhow::Result<T>,
+    ) -> Result<T> {
         let cache = self.cache()?;
         let ready = |snapshot: anyhow::Result<Snapshot>| {
             self.observer.finished();
@@ -162,9 +179,6 @@ impl Service {
             read(snapshot)
         };
         let snapshot = ready(cache.snapshot(freshness, self.observer))?;
-        if freshness != Freshness::Stale {
-            self.keep_automatically(&snapshot);
-        }
         let error = match run(&snapshot) {
             Err(error) if cache::suggests_damage(&error) => error,
             result => return Ok(result?),

@@ -1,4 +1,4 @@
-//! The notes that go with every answer from the cache, and with an empty one.
+//! The notes that go with every answer from the cache, and with an empty one, worded for their scope.
 
 use anyhow::Result;
 
@@ -6,6 +6,7 @@ use super::status;
 use crate::agents;
 use crate::cache::Snapshot;
 use crate::error::{Advice, Message, message};
+use crate::query::{Layout, Results};
 use crate::records::session::sources;
 use crate::records::{Kind, LOOKS_FOR};
 use crate::workspace::Workspace;
@@ -29,7 +30,8 @@ pub fn unread_files(snapshot: &Snapshot) -> Result<Vec<Message>> {
     let mut unread: Vec<Message> = unread.collect::<Result<_, _>>()?;
     if unread.len() > MAX_UNREAD_FILES {
         let more = unread.drain(MAX_UNREAD_FILES..).count();
-        unread.push(message![format!("{more} more cannot be read; "), Advice::ListProblems, " lists them"]);
+        let check = Advice::ListProblems { is_global: snapshot.workspace.is_global() };
+        unread.push(message![format!("{more} more cannot be read; "), check, " lists them"]);
     }
     Ok(unread)
 }
@@ -59,6 +61,23 @@ pub fn coverage(snapshot: &Snapshot) -> Result<Message> {
 /// [`coverage`] for an answer that is empty. With no records at all, the caveats have said it.
 pub fn if_empty(snapshot: &Snapshot, is_empty: bool) -> Result<Option<Message>> {
     (is_empty && snapshot.documents > 0).then(|| coverage(snapshot)).transpose()
+}
+
+/// A report serves both scopes, so it cannot know that the commands which it recommends need `-g`. Its rows are
+/// not touched.
+pub fn recommend_global_commands(outline: &mut Results) {
+    let add_flag = |text: &mut String| {
+        for command in ["check", "recall", "search", "show", "source", "status"] {
+            *text = text.replace(&format!("obs {command}"), &format!("obs -g {command}"));
+        }
+    };
+    outline.notes.iter_mut().for_each(add_flag);
+    for section in outline.sections.iter_mut().map(|part| &mut part.section) {
+        add_flag(&mut section.title);
+        if let Layout::List(templates) | Layout::Inline(templates) = &mut section.layout {
+            templates.iter_mut().for_each(add_flag);
+        }
+    }
 }
 
 fn nothing_found(workspace: &Workspace) -> Message {

@@ -145,15 +145,19 @@ impl Service {
         filters::ignored(&request.parameters, &report)?.into_iter().try_for_each(|note| sink(Event::Note(note)))?;
         self.read(self.freshness(), |snapshot| {
             sink(Event::Start { caveats: notes::caveats(snapshot)? })?;
-            if let Some(note) = filters::unknown_project(snapshot, &request.parameters, &report)? {
-                sink(Event::Note(note))?;
-            }
+            let project = request.parameters.project.as_deref().filter(|_| report.uses("project"));
+            let unknown_project = filters::unknown_project(snapshot, project)?;
+            let has_known_project = unknown_project.is_none();
+            unknown_project.into_iter().try_for_each(|note| sink(Event::Note(note)))?;
             let _guard = guard(snapshot.connection.get_interrupt_handle())?;
             let mut query = Query::prepare(snapshot, &report, &request.parameters, request.section.as_deref())?;
-            let outline = query.outline();
+            let mut outline = query.outline();
+            if self.is_global() {
+                notes::recommend_global_commands(&mut outline);
+            }
             // Missing evidence explains itself, and plain SQL is often meant to find nothing.
-            let mut needs_explaining =
-                outline.notes.is_empty() && (report.name.is_some() || lacks_sessions(snapshot, &report)?);
+            let is_explained = !outline.notes.is_empty() || (self.is_global() && !has_known_project);
+            let mut needs_explaining = !is_explained && (report.name.is_some() || lacks_sessions(snapshot, &report)?);
             outline.notes.iter().try_for_each(|note| sink(Event::Note(note.clone().into())))?;
             sink(Event::Outline(Box::new(outline)))?;
             for (section, part) in query.parts.iter_mut().enumerate() {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Answer, Error, Service};
+use super::{Answer, Error, Service, filters};
 use crate::cache::Snapshot;
 use crate::error::{Advice, Message, message};
 use crate::formats::observation::Status;
@@ -34,6 +34,13 @@ pub struct Hits {
     pub is_index_empty: bool,
 }
 
+impl SearchRequest {
+    fn checked(&self) -> Result<Self> {
+        let agent = filters::known_agent(self.filter.agent.as_deref())?.map(String::from);
+        Ok(Self { filter: Filter { agent, ..self.filter.clone() }, ..self.clone() })
+    }
+}
+
 impl Hits {
     /// Sessions have no status, so more of them would not help a request that asks for one.
     fn may_lack_sessions(&self, request: &SearchRequest) -> bool {
@@ -47,11 +54,12 @@ type Finder = fn(&Snapshot, &str, &Filter, usize) -> Result<Vec<Hit>>;
 impl Service {
     /// The records that hold every word.
     pub fn search(&self, request: &SearchRequest) -> Result<Answer<Hits>, Error> {
+        let request = &request.checked()?;
         let SearchRequest { text, filter, .. } = request;
         let read = |snapshot: &Snapshot| {
             let mut found = find(snapshot, request, search::search)?;
             if found.hits.is_empty() && request.wants_advice {
-                found.advice = Some(match misspelt_status(snapshot, request, search::search)? {
+                found.advice = Some(match misspelt_filter(snapshot, request, search::search)? {
                     Some(advice) => advice,
                     None => search::advice(snapshot, text, filter)?.into(),
                 });
@@ -64,6 +72,7 @@ impl Service {
 
     /// The best matches for a question or a memory.
     pub fn recall(&self, request: &SearchRequest) -> Result<Answer<Hits>, Error> {
+        let request = &request.checked()?;
         let read = |snapshot: &Snapshot| {
             let mut found = find(snapshot, request, search::recall)?;
             if found.hits.is_empty() && request.wants_advice {
@@ -84,12 +93,15 @@ fn recall_advice(snapshot: &Snapshot, request: &SearchRequest) -> Result<Message
     if search::recall(snapshot, &request.text, &Filter::default(), 1)?.is_empty() {
         return Ok(message!["no record has any of these words, leaving aside the commonest"]);
     }
-    let advice = misspelt_status(snapshot, request, search::recall)?;
+    let advice = misspelt_filter(snapshot, request, search::recall)?;
     Ok(advice.unwrap_or_else(|| message!["no record that matches passes the filters; try without them"]))
 }
 
-fn misspelt_status(snapshot: &Snapshot, request: &SearchRequest, finder: Finder) -> Result<Option<Message>> {
+fn misspelt_filter(snapshot: &Snapshot, request: &SearchRequest, finder: Finder) -> Result<Option<Message>> {
     let SearchRequest { text, filter, .. } = request;
+    if let Some(advice) = filters::unknown_project(snapshot, filter.project.as_deref())? {
+        return Ok(Some(advice));
+    }
     let slip = |status: &String| {
         nearest(status, Status::ALL.map(Status::name)).filter(|meant| !meant.eq_ignore_ascii_case(status))
     };

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Answer, Error, ErrorKind, Service};
+use super::{Answer, Error, ErrorKind, Message, Service, notes};
 use crate::cache::Snapshot;
 use crate::formats::quote;
-use crate::records::session::blame;
-use crate::records::session::conversation::{self, Conversation, Request, Target};
+use crate::records::session::conversation::{self, Conversation, Head, Request, Target};
 use crate::records::session::resume::Resume;
+use crate::records::session::{blame, short_ref};
 use crate::records::show::{Record, Reference};
 use crate::records::skill::listing::{self, Listing, Situation};
 use crate::records::{observation, pattern, skill, trace};
@@ -31,7 +31,13 @@ impl Service {
 
     /// The same, with only this much of a session. If that is not the default, other records are not looked for.
     pub fn show_part(&self, reference: &str, request: &Request) -> Result<Answer<Vec<Shown>>, Error> {
-        let mut answer = self.answer_or_explain(|snapshot| show(snapshot, reference, request), Vec::is_empty)?;
+        let mut answer = self.read(self.freshness(), |snapshot| {
+            let (mut notes, value) = (notes::caveats(snapshot)?, show(snapshot, reference, request)?);
+            if value.is_empty() {
+                notes.extend(why_not_found(snapshot, reference.trim())?);
+            }
+            Ok(Answer { value, notes })
+        })?;
         for shown in answer.value.iter_mut().filter(|_| self.masks_secrets()) {
             // A conversation is masked as it is read.
             if let Shown::Record(record) = shown {
@@ -49,7 +55,7 @@ impl Service {
     /// How to take up again the one session that a ref means.
     pub fn resume(&self, reference: &str) -> Result<Answer<Resume>, Error> {
         self.answer(|snapshot| {
-            let head = conversation::read_head(snapshot, &one_session(snapshot, reference)?)?.head;
+            let head = head(snapshot, reference)?;
             let refusal = |obstacle| Error::invalid(format!("{} cannot be resumed: {obstacle}", head.short_id));
             Ok(head.resume.clone().map_err(refusal)?)
         })
@@ -90,6 +96,16 @@ fn show(snapshot: &Snapshot, typed: &str, request: &Request) -> Result<Vec<Shown
     Ok(records.into_iter().map(Shown::Record).chain(sessions).collect())
 }
 
+/// A line past the end of a session that is there needs no advice to look further afield.
+fn why_not_found(snapshot: &Snapshot, typed: &str) -> Result<Option<Message>> {
+    match short_ref::split_line(typed) {
+        Some((name, line)) if conversation::find(snapshot, name)?.len() == 1 => {
+            Ok(Some(format!("the session {} has no message at line {line} or after it", quote(name)).into()))
+        }
+        _ => notes::if_empty(snapshot, true),
+    }
+}
+
 fn sessions(snapshot: &Snapshot, typed: &str, request: &Request) -> Result<Vec<Shown>> {
     let targets = conversation::find(snapshot, typed)?;
     let read = |target| match targets.len() {
@@ -97,6 +113,11 @@ fn sessions(snapshot: &Snapshot, typed: &str, request: &Request) -> Result<Vec<S
         _ => conversation::read_head(snapshot, target),
     };
     targets.iter().map(|target| Ok(Shown::Session(Box::new(read(target)?)))).collect()
+}
+
+/// What is known of the one session that a ref means, without its turns.
+pub(super) fn head(snapshot: &Snapshot, typed: &str) -> Result<Head> {
+    Ok(conversation::read_head(snapshot, &one_session(snapshot, typed)?)?.head)
 }
 
 fn one_session(snapshot: &Snapshot, typed: &str) -> Result<Target> {

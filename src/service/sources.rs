@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Error, Service};
 use crate::agents;
 use crate::author::sources;
+use crate::formats::shell_word;
 use crate::records::Kind;
 use crate::records::session::settings::MachineSettings;
 use crate::records::session::{self, kept};
@@ -87,6 +88,8 @@ fn remove_agents() -> Result<Vec<PathBuf>> {
 fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
     let existing = |path| resolve(&expand_home(path)).with_context(|| format!("cannot add {}", path.display()));
     let Some(agent) = agents::named(word) else {
+        let is_lone_path = path.is_none() && word.contains(std::path::is_separator);
+        ensure!(!is_lone_path, "a kind goes before the path, as in `transcript {}`", shell_word(word));
         let kind: Kind = word.parse().map_err(|kinds| {
             anyhow!("`{word}` is no kind of source: {kinds}; `agents`; or one agent: {}", agents::names())
         })?;

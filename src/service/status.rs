@@ -1,4 +1,4 @@
-//! The overall state: syncing it, and saying what is indexed and from where.
+//! What is indexed, and from where.
 
 use std::path::Path;
 
@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::sources::{self, SourceRow};
-use super::{Answer, Error, Service, notes};
+use super::{Answer, Error, Service};
 use crate::agents::{self, Agent};
-use crate::cache::{Changes, Freshness, Snapshot};
+use crate::cache::Snapshot;
 use crate::records::Kind;
 use crate::records::session::settings::MachineSettings;
 use crate::records::session::{self, kept};
@@ -72,43 +72,19 @@ pub struct AgentCount {
     pub near_deletion: usize,
 }
 
-/// What a sync changed.
-#[derive(Debug, Serialize)]
-pub struct Indexed {
-    pub changes: Changes,
-    /// How many files hold records.
-    pub files: i64,
-}
-
 impl Service {
     pub fn status(&self) -> Result<Answer<Status>, Error> {
         let cache = self.locate_cache()?;
         self.answer(|snapshot| status(snapshot, cache))
     }
-
-    /// Brings the cache up to date.
-    pub fn sync(&self) -> Result<Answer<Indexed>, Error> {
-        self.read(Freshness::Synced, indexed)
-    }
-
-    /// Removes unused caches, and then syncs this one or builds it from nothing.
-    pub fn index(&self, rebuild: bool) -> Result<Answer<Indexed>, Error> {
-        // First, so that on a full disk the sync has the room that this frees.
-        self.cache()?.remove_unused_caches();
-        self.read(if rebuild { Freshness::Rebuilt } else { Freshness::Synced }, indexed)
-    }
-}
-
-fn indexed(snapshot: &Snapshot) -> Result<Answer<Indexed>> {
-    let files = snapshot.connection.query_row("SELECT count(*) FROM files", [], |row| row.get(0))?;
-    Ok(Answer { value: Indexed { changes: snapshot.changes, files }, notes: notes::caveats(snapshot)? })
 }
 
 fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
     let connection = &snapshot.connection;
     let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
     let size = connection.query_row(size, [], |row| row.get::<_, i64>(0))? as u64;
-    let problems = "SELECT count(*) FILTER (WHERE severity = 'error'), count(*) FILTER (WHERE severity = 'warning') FROM _problems";
+    let problems = "SELECT count(*) FILTER (WHERE severity = 'error'),
+        count(*) FILTER (WHERE severity = 'warning') FROM _problems";
     let mut stores = connection.prepare("SELECT store FROM stores ORDER BY 1")?;
     let settings = MachineSettings::read()?;
     let auto_keep = settings.auto_keep.iter().filter(|auto| auto.applies_to(&snapshot.workspace));

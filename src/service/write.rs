@@ -88,9 +88,7 @@ impl Service {
     /// The workspace, for making new files in it.
     pub(super) fn writable(&self) -> Result<&Workspace> {
         if self.workspace.is_global() {
-            return Err(Error::invalid(
-                "the global scope has no workspace to write in; do this in one, without -g".to_owned(),
-            ));
+            return Err(Error::invalid("the global scope has no workspace to write in; do this in one, without -g"));
         }
         Ok(&self.workspace)
     }

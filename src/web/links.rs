@@ -24,7 +24,7 @@ pub fn skill(name: &str) -> String {
 pub struct Links {
     /// The dates, the project and the agent that its figures are about.
     pub scope: Params,
-    pub can_log: bool,
+    pub offers_logging: bool,
 }
 
 impl Linker for Links {
@@ -38,7 +38,8 @@ impl Linker for Links {
     /// Friction that no observation covers can be logged.
     fn action(&self, row: NamedRow<'_>) -> Option<Span> {
         let is_friction = row.has("theme") || (row.has("kind") && row.has("prompt_ref"));
-        let reference = row.get("ref").filter(|_| self.can_log && is_friction && row.get("observation").is_none())?;
+        let reference =
+            row.get("ref").filter(|_| self.offers_logging && is_friction && row.get("observation").is_none())?;
         Some(Span { text: "Log".into(), href: Some(Params::default().and("from", reference).url("/observations/new")) })
     }
 }
@@ -150,7 +151,7 @@ mod tests {
     fn links(row: &[(&str, &str)], text: &str) -> String {
         let (columns, row): (Vec<String>, Vec<Value>) =
             row.iter().map(|&(name, value)| (name.to_owned(), value.to_owned().into())).unzip();
-        let links = Links { scope: Params::parse("project=shop&since=2026-03-02"), can_log: false };
+        let links = Links { scope: Params::parse("project=shop&since=2026-03-02"), offers_logging: false };
         let spans = links.spans(NamedRow { columns: &columns, values: &row }, &columns[0], text);
         assert_eq!(spans.iter().map(|span| span.text.as_str()).collect::<String>(), text);
         spans.into_iter().filter_map(|span| span.href).collect::<Vec<_>>().join(" ")

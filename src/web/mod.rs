@@ -55,6 +55,11 @@ impl Options {
     fn can_log(&self, service: &Service) -> bool {
         self.allow_write && !service.is_global()
     }
+
+    /// The global scope has the links to the form too, and there they lead to the command that takes its place.
+    fn offers_logging(&self, service: &Service) -> bool {
+        self.allow_write || service.is_global()
+    }
 }
 
 impl Server {

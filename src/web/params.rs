@@ -47,7 +47,7 @@ impl Params {
     /// The places of the rows on the page that `page` names.
     pub fn page(&self, size: u16) -> Result<Range<u32>> {
         let number = self.get("page").unwrap_or("1").parse::<u16>().ok().filter(|number| *number > 0);
-        let number = number.ok_or_else(|| Error::invalid("`page` takes a number from 1".to_owned()))?;
+        let number = number.ok_or_else(|| Error::invalid("`page` takes a number from 1"))?;
         let end = u32::from(number) * u32::from(size);
         Ok(end - u32::from(size)..end)
     }

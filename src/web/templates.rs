@@ -6,7 +6,7 @@ use minijinja::{Environment, Error, HtmlEscape, State, Value, context};
 
 use super::params::{Params, segment};
 use super::{Options, links};
-use crate::formats::local_time;
+use crate::formats::{local_time, shell_word};
 use crate::render;
 use crate::render::conversation::{self, prose, wording};
 use crate::search::period::today;
@@ -60,6 +60,7 @@ pub fn environment(service: &Service, options: &Options) -> Result<Environment<'
             is_global => service.is_global(),
             can_write => options.allow_write,
             can_log => options.can_log(service),
+            offers_logging => options.offers_logging(service),
             masks_secrets => service.masks_secrets(),
             timeout => options.timeout.as_secs(),
         },
@@ -70,6 +71,7 @@ pub fn environment(service: &Service, options: &Options) -> Result<Environment<'
     environment.add_filter("session_url", links::session);
     environment.add_filter("record_url", links::record);
     environment.add_filter("skill_url", links::skill);
+    environment.add_filter("shell_word", shell_word);
     environment.add_filter("plain", |text: &str| render::plain(text).into_owned());
     environment.add_filter("markdown", |text: &str| Value::from_safe_string(prose::file_to_html(text)));
     environment.add_filter("sentence", sentence);

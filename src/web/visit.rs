@@ -61,8 +61,8 @@ impl Visit {
         &self.site.service
     }
 
-    pub fn can_log(&self) -> bool {
-        self.site.options.can_log(self.service())
+    pub fn offers_logging(&self) -> bool {
+        self.site.options.offers_logging(self.service())
     }
 
     /// Asks the service, and keeps the answer's notes. Only a visit's first question syncs.
@@ -93,7 +93,8 @@ impl Visit {
     }
 
     pub fn render(&self, template: &str, values: Value) -> Result<Response> {
-        let values = context! { path => self.path.as_str(), params => Serde(&self.params), notes => Serde(&self.notes), ..values };
+        let (params, notes) = (Serde(&self.params), Serde(&self.notes));
+        let values = context! { path => self.path.as_str(), params, notes, ..values };
         let html = self.site.templates.get_template(template).and_then(|template| template.render(values));
         Ok(Html(html.context("cannot make the page")?).into_response())
     }

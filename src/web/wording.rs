@@ -1,5 +1,6 @@
 //! The service's advice in the terms of the page and its fields.
 
+use crate::error::program;
 use crate::service::{Advice, Message};
 
 pub fn worded(message: &Message) -> String {
@@ -16,7 +17,7 @@ pub fn worded(message: &Message) -> String {
         Advice::ChooseSection => "download one section at a time".into(),
         Advice::StreamRows => "the CSV download".into(),
         Advice::Write => "the Observations page".into(),
-        Advice::ListProblems => "`obs check`".into(),
+        Advice::ListProblems { is_global } => format!("`{} check`", program(*is_global)),
         Advice::FindRecords => "`obs -C DIR serve` shows another workspace.".into(),
     })
 }

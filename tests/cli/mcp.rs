@@ -275,6 +275,7 @@ fn completions_offer_the_names_of_reports() {
             "{shell}"
         );
     }
+    assert_says(&fixture.run(&["completions", "fish"]).out, "-a \"weekly\" -d 'Run this report'");
     fixture.run(&["completions"]).exits(2);
 }
 
@@ -315,4 +316,16 @@ fn a_long_session_comes_as_its_outline_and_a_long_turn_keeps_its_outcome() {
     assert!(pasted.contains("the end") && pasted.contains("bytes left out") && pasted.len() < 31_000);
     let unmasked = Client::start(&fixture, &["--no-redact"]).call("show", json!({"ref": "abc", "outline": true}));
     assert_says(&unmasked.unwrap(), "swordfish");
+}
+
+#[test]
+fn a_search_can_be_narrowed_to_an_agent() {
+    use crate::transcripts::{prompt, text, with_logs};
+
+    let fixture = with_logs();
+    fixture.write("logs/a.jsonl", text(&[prompt("aaaa", 0, "mend the tram")]));
+    let mut client = Client::start(&fixture, &[]);
+    let mut recall = |agent| client.call("recall", json!({"text": "tram", "agent": agent})).unwrap();
+    assert_says(&recall("claude"), "session:aaaa");
+    assert_says(&recall("codex"), "No hits");
 }

@@ -194,3 +194,14 @@ fn a_title_may_end_in_what_would_close_a_heading() {
     }
     fixture.run(&["check", "--strict"]).exits(0);
 }
+
+#[test]
+fn the_command_that_seals_a_parent_is_quoted() {
+    let fixture = Fixture::new();
+    finding(&fixture, "my notes/1.trace.md", "Draft", None);
+    let draft = fixture.read("my notes/1.trace.md");
+    fixture.write("my notes/1.trace.md", draft.split("# Continuity Integrity").next().unwrap());
+    let child = fixture.run(&["new", "finding", "--title", "Child", "--parent", "1"]).exits(0).out;
+    let run = fixture.run(&["seal", child.trim()]).exits(0);
+    assert!(run.err.contains("obs seal -r 'my notes/1.trace.md'"), "{}", run.err);
+}

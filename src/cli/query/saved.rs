@@ -14,10 +14,12 @@ pub fn list(context: &Context) -> Result<()> {
 }
 
 pub fn save(request: &SaveRequest, context: &Context) -> Result<()> {
-    let saved = context.noted(context.service()?.save_report(request)?);
+    let service = context.service()?;
+    let saved = context.noted(service.save_report(request)?);
     if saved.hides_built_in {
         let name = &saved.name;
-        context.note(format_args!("in this workspace, `{name}` now means this report and not the built-in one"));
+        let place = if service.is_global() { "in every scope" } else { "in this workspace" };
+        context.note(format_args!("{place}, `{name}` now means this report and not the built-in one"));
     }
     let style = context.style();
     context.print(|out| match style.format {

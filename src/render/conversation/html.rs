@@ -14,9 +14,7 @@ use serde::Serialize;
 use super::{prose, wording};
 use crate::agents::PassageKind;
 use crate::formats::local_time;
-use crate::records::session::conversation::{
-    Call, Conversation, Diff, Entry, Extent, Head, Message, Turn, TurnSummary,
-};
+use crate::records::session::conversation::{Call, Conversation, Diff, Entry, Extent, Head, Message, TurnSummary};
 use crate::render::{one_line, plain};
 
 pub const STYLESHEET: &str = include_str!("conversation.css");
@@ -31,10 +29,7 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
     for (name, source) in [
         ("conversation.html", include_str!("conversation.html")),
         ("export.html", include_str!("export.html")),
-        (
-            "turns.html",
-            r#"{% from "conversation.html" import turn %}{% for each in turns %}{{ turn(each) }}{% endfor %}"#,
-        ),
+        ("turn.html", r#"{% from "conversation.html" import turn %}{{ turn(view) }}"#),
         ("facts.html", r#"{% from "conversation.html" import fact_list %}{{ fact_list(facts) }}"#),
         ("theme.css", include_str!("../html/theme.css")),
         ("conversation.css", STYLESHEET),
@@ -51,12 +46,13 @@ pub fn document(out: &mut dyn Write, conversation: &Conversation) -> Result<()> 
         Extent::Outline => conversation.outline.iter().collect(),
         _ => conversation.turns.iter().map(|turn| &turn.summary).collect(),
     };
-    let outline: Vec<_> = summaries.iter().map(|turn| Heading::new(turn, format!("#turn-{}", turn.number))).collect();
+    let outline: Vec<_> = summaries.into_iter().map(Heading::new).collect();
+    let turns = conversation.turns.iter().map(|turn| turn_part(&turn.summary, &turn.entries, 1, 1));
     let values = context! {
         title => wording::title(&conversation.head),
         session_id => conversation.head.session_id.as_str(),
         facts => facts(&conversation.head).map(Value::from_safe_string)?,
-        turns => turns(&conversation.turns).map(Value::from_safe_string)?,
+        turns => turns.collect::<Result<String>>().map(Value::from_safe_string)?,
         outline => Serde(outline),
         is_outline => conversation.extent == Extent::Outline,
         caveats => wording::caveats(conversation).join(" "),
@@ -64,12 +60,17 @@ pub fn document(out: &mut dyn Write, conversation: &Conversation) -> Result<()> 
     Ok(writeln!(out, "{}", render("export.html", values)?)?)
 }
 
-/// Some turns, each an `<article>`. The message in focus has the class `focus`, and whatever holds it is open.
-pub fn turns(turns: &[Turn]) -> Result<String> {
-    let view = |turn: &Turn| {
-        context! { heading => Serde(Heading::new(&turn.summary, String::new())), blocks => Serde(blocks(&turn.entries)) }
-    };
-    render("turns.html", context! { turns => turns.iter().map(view).collect::<Vec<_>>() })
+/// A turn as an `<article>`, or the part `number` of `count` of one that is too long for a page. The message in focus
+/// has the class `focus`, and whatever holds it is open.
+pub fn turn_part(turn: &TurnSummary, entries: &[Entry], number: usize, count: usize) -> Result<String> {
+    let mut heading = Heading::new(turn);
+    if count > 1 {
+        heading.name += &format!(", part {number} of {count}");
+    }
+    if number > 1 {
+        heading.anchor += &format!("-{number}");
+    }
+    render("turn.html", context! { view => context! { heading => Serde(heading), blocks => Serde(blocks(entries)) } })
 }
 
 /// A session's project, agent, time, counts and cost, as a `<dl>`.
@@ -88,12 +89,17 @@ struct Heading<'a> {
     turn: &'a TurnSummary,
     name: String,
     facts: String,
-    link: String,
+    anchor: String,
 }
 
 impl<'a> Heading<'a> {
-    fn new(turn: &'a TurnSummary, link: String) -> Self {
-        Self { turn, name: wording::turn_name(turn), facts: wording::turn_facts(turn), link }
+    fn new(turn: &'a TurnSummary) -> Self {
+        Self {
+            turn,
+            name: wording::turn_name(turn),
+            facts: wording::turn_facts(turn),
+            anchor: format!("turn-{}", turn.number),
+        }
     }
 }
 

@@ -72,8 +72,16 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn head(&mut self) -> io::Result<()> {
         let Head { session_id, title, path, .. } = self.head;
-        let name = format!("session:{session_id}  {}", title.as_deref().unwrap_or_default());
-        self.wrapped("", "", &name, Some(Ink::Bold))?;
+        let (name, title) = (format!("session:{session_id}"), title.as_deref().unwrap_or_default());
+        let heading = one_line(&format!("{name}  {title}"), usize::MAX);
+        match self.style.width {
+            // A title is often the start of a long prompt, and is worth one line at most.
+            Some(width) if heading.trim_end().width() > width => {
+                self.wrapped("", "", &name, Some(Ink::Bold))?;
+                self.line("", &one_line(title, width), Some(Ink::Bold))?;
+            }
+            _ => self.line("", heading.trim_end(), Some(Ink::Bold))?,
+        }
         if let Some(path) = path {
             // Wrapping would keep it from being copied.
             writeln!(self.out, "  path     {}", one_line(path, usize::MAX))?;

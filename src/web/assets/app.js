@@ -203,7 +203,7 @@ function followInReader(event) {
     loadTurns(link);
   } else if (turn instanceof HTMLElement) {
     event.preventDefault();
-    history.replaceState(null, "", `?turns=${turn.dataset.turn}-last${link.hash}`);
+    history.replaceState(null, "", `${turn.dataset.query}${link.hash}`);
     if (target?.matches(".turn")) goToTurn(turn);
   }
 }

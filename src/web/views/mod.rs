@@ -17,5 +17,5 @@ use super::visit::Visit;
 use crate::service::{Error, ErrorKind, Result};
 
 pub fn not_found(_: &mut Visit) -> Result<Response> {
-    Err(Error::new(ErrorKind::NotFound, "there is no page at this address".to_owned()))
+    Err(Error::new(ErrorKind::NotFound, "there is no page at this address"))
 }

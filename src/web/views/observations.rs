@@ -34,7 +34,8 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         None => None,
     };
     let place = entry.as_ref().and_then(|entry| queue.rows.iter().position(|row| row["ref"] == entry["ref"]));
-    let values = context! { place, queue => Serde(queue), entry => Serde(entry), status => request.status, first => request.rows.start };
+    let (status, first) = (request.status, request.rows.start);
+    let values = context! { place, queue => Serde(queue), entry => Serde(entry), status, first };
     visit.render("observations.html", values)
 }
 

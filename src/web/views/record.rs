@@ -1,5 +1,6 @@
 //! Whatever a ref means: an observation, a skill, a trace, a pattern, a file or a commit.
 
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use minijinja::context;
 use minijinja::value::Serde;
@@ -7,13 +8,12 @@ use serde_json::{Value as Json, json};
 
 use crate::records::show::Layout;
 use crate::service::{Error, Result, Shown};
-use crate::text::secrets;
 use crate::web::links;
 use crate::web::params::Params;
 use crate::web::visit::Visit;
 
 pub fn view(visit: &mut Visit) -> Result<Response> {
-    let reference = visit.params.owned("ref").ok_or(Error::invalid("`ref` has to say what to show".to_owned()))?;
+    let reference = visit.params.owned("ref").ok_or(Error::invalid("`ref` has to say what to show"))?;
     let records = find(visit, &reference)?;
     if let [only] = records.as_slice()
         && let Some(id) = only["session_id"].as_str().filter(|_| only["kind"] == "session")
@@ -22,7 +22,8 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         let url = visit.params.only(&["mark"]).with("at", passage).url(&links::session(id));
         return Ok(Redirect::to(&url).into_response());
     }
-    visit.render("records.html", context! { records => Serde(records), reference })
+    let status = if records.is_empty() { StatusCode::NOT_FOUND } else { StatusCode::OK };
+    Ok((status, visit.render("records.html", context! { records => Serde(records), reference })?).into_response())
 }
 
 /// Sessions and observations name skills that are not installed, so this page does not depend on finding one.
@@ -39,11 +40,7 @@ pub fn skill(visit: &mut Visit) -> Result<Response> {
 /// The matches as `obs show` gives them in JSON, each with the names of the columns to show.
 pub fn find(visit: &mut Visit, reference: &str) -> Result<Vec<Json>> {
     let shown = visit.ask(|service| service.show(reference))?;
-    let mut records: Vec<Json> = shown.iter().map(laid_out).collect();
-    if visit.service().masks_secrets() {
-        records.iter_mut().for_each(secrets::mask_json);
-    }
-    Ok(records)
+    Ok(shown.iter().map(laid_out).collect())
 }
 
 fn laid_out(shown: &Shown) -> Json {

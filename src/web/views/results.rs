@@ -67,7 +67,7 @@ pub fn run(visit: &mut Visit, sql: Sql) -> Result<Rows> {
 /// The sections, with links that keep to the dates, the project and the agent of `scope`.
 pub fn sections(visit: &Visit, results: Results, scope: &Params) -> Value {
     let scope = scope.only(&["since", "until", "week", "project", "agent"]);
-    Serde(Sections::new(results, &Links { scope, can_log: visit.can_log() })).into()
+    Serde(Sections::new(results, &Links { scope, offers_logging: visit.offers_logging() })).into()
 }
 
 /// What `results.html` shows: the rows, or in their place what went wrong.

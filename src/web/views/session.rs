@@ -1,18 +1,17 @@
 //! The reader: one session, some turns at a time, and its export.
 
-use std::slice;
+mod paging;
 
 use axum::response::Response;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use crate::records::session::conversation::{Conversation, Entry, Part, Request, Turn, TurnSummary};
+use crate::records::session::conversation::{Conversation, Entry, Part, Request, Turn};
 use crate::render::conversation::{html, markdown, wording};
 use crate::service::{Error, ErrorKind, Result};
+use crate::web::links;
 use crate::web::visit::{Visit, download};
-
-/// About how many messages a page holds. The script fetches further turns as the reader comes near them.
-const PAGE_MESSAGES: usize = 150;
+use paging::{Frame, PAGE_MESSAGES};
 
 pub fn view(visit: &mut Visit) -> Result<Response> {
     let part = visit.params.get("turns").map(str::parse).transpose()?.map_or(Part::Named, Part::Turns);
@@ -21,8 +20,9 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
     }
     let conversation = read(visit, part)?;
     let Conversation { head, outline, turns, .. } = &conversation;
-    let [first, last] = [turns.first(), turns.last()].map(|turn| turn.map(|turn| turn.summary.number));
-    let later = outline.iter().find(|turn| last.is_some_and(|last| turn.number > last));
+    let wanted = visit.params.get("part").map(paging::part_number).transpose()?;
+    let frames: Vec<Frame> = turns.iter().map(|turn| Frame::new(turn, wanted)).collect();
+    let address = links::session(&head.session_id);
     let values = context! {
         id => head.session_id.as_str(),
         project => head.project.clone(),
@@ -38,9 +38,9 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         resume => head.resume.as_ref().ok().map(ToString::to_string),
         obstacle => head.resume.as_ref().err().map(ToString::to_string),
         outline => Serde(outline),
-        turns => turns.iter().map(rendered).collect::<Result<Vec<_>>>()?,
-        earlier => first.and_then(|first| page_before(outline, first)),
-        later => later.map(|turn| format!("{}-last", turn.number)),
+        turns => frames.iter().map(rendered).collect::<Result<Vec<_>>>()?,
+        earlier => frames.first().and_then(|frame| frame.earlier(outline)).map(|page| page.url(&address)),
+        later => frames.last().and_then(|frame| frame.later(outline)).map(|page| page.url(&address)),
     };
     visit.render("session.html", values)
 }
@@ -59,25 +59,15 @@ fn read(visit: &mut Visit, part: Part) -> Result<Conversation> {
     visit.ask(|service| service.conversation(&session, &request))
 }
 
-fn rendered(turn: &Turn) -> Result<Value> {
-    let prompt = turn.entries.first().map(Entry::messages).and_then(|messages| messages.first().copied());
+fn rendered(frame: &Frame) -> Result<Value> {
+    let Turn { summary, entries } = frame.turn;
+    let prompt = entries.first().map(Entry::messages).and_then(|messages| messages.first().copied());
     Ok(context! {
-        number => turn.summary.number,
+        number => summary.number,
+        query => frame.own_page().url(""),
         reference => prompt.map(|prompt| prompt.reference.as_str()),
-        html => Value::from_safe_string(html::turns(slice::from_ref(turn))?),
+        html => Value::from_safe_string(html::turn_part(summary, frame.entries(), frame.part, frame.parts.len())?),
     })
-}
-
-/// The turns that end just before one and fit a page, as `3-5`.
-fn page_before(outline: &[TurnSummary], number: u32) -> Option<String> {
-    let mut before = outline.iter().rev().skip_while(|turn| turn.number >= number);
-    let last = before.next()?;
-    let mut messages = last.messages;
-    let fitting = before.take_while(|turn| {
-        messages += turn.messages;
-        messages <= PAGE_MESSAGES
-    });
-    Some(format!("{}-{}", fitting.last().unwrap_or(last).number, last.number))
 }
 
 fn export(visit: &mut Visit, part: Part, format: &str) -> Result<Response> {
@@ -91,7 +81,7 @@ fn export(visit: &mut Visit, part: Part, format: &str) -> Result<Response> {
             markdown::document(&mut bytes, &conversation).map_err(anyhow::Error::from)?;
             ("md", "text/markdown; charset=utf-8")
         }
-        _ => return Err(Error::invalid("`format` takes `markdown` or `html`".to_owned())),
+        _ => return Err(Error::invalid("`format` takes `markdown` or `html`")),
     };
     Ok(download(&name, extension, kind, bytes))
 }

@@ -273,3 +273,14 @@ fn the_versions_of_a_rewound_session_are_in_order_of_time_once_it_is_gone() {
     clean_up(&fixture);
     assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two; s1|three; s1|four");
 }
+
+#[test]
+fn keep_and_forget_count_their_own_work_when_syncs_keep_too() {
+    let fixture = Fixture::new();
+    says(&fixture, "one", 0, "first");
+    assert_eq!(keep(&fixture, &["--auto"]), "1");
+    says(&fixture, "two", 1, "second");
+    assert_eq!(keep(&fixture, &[]), "1");
+    says(&fixture, "three", 2, "third");
+    assert!(fixture.run(&["-g", "forget", "three"]).exits(0).out.starts_with("There is no kept copy"));
+}

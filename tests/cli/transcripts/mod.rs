@@ -21,6 +21,7 @@ mod reading;
 mod recall;
 mod resume;
 mod sharing;
+mod slips;
 mod themes;
 mod time;
 mod week;

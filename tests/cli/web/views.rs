@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Site, url};
 use crate::fixture::Fixture;
-use crate::transcripts::{prompt, text, with_logs};
+use crate::transcripts::{prompt, says, text, with_logs};
 
 const VIEWS: [&str; 7] = ["/", "/search", "/search?q=gate", "/sessions", "/observations", "/reports", "/sql"];
 const ENDLESS: &str = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
@@ -73,6 +73,7 @@ fn a_mistake_in_a_url_gets_a_message() {
         ("/sessions?page=0", 400, "takes a number from 1"),
         ("/?week=2026-W99", 400, "takes an ISO week"),
         ("/observations?status=done", 400, "There is no status"),
+        ("/show?ref=nothing", 404, "nothing"),
         ("/reports/weekley", 404, "weekly"),
         ("/reports/..%2Fsecret", 404, "no page"),
         ("/search?q=a&since=soon", 200, "takes a date"),
@@ -197,6 +198,46 @@ fn a_long_session_comes_a_page_at_a_time_and_is_exported_whole() {
     assert_in_order(&site.page("/sessions/aaaa?format=markdown"), &["wish 1.", "wish 400."]);
     assert_eq!(turns(&site.page("/sessions/aaaa?format=html&turns=3-5")), 3);
     assert_eq!(["/sessions/aaaa?turns=500", "/sessions/bbbb"].map(|path| site.get(path).status), [400, 404]);
+}
+
+#[test]
+fn a_long_turn_comes_in_parts_that_hold_each_message_once() {
+    let fixture = with_logs();
+    let steps = (1..=500).map(|step| says("aaaa", step, &format!("step {step}.")));
+    let lines: Vec<_> =
+        [prompt("aaaa", 0, "go")].into_iter().chain(steps).chain([prompt("aaaa", 501, "stop")]).collect();
+    fixture.write("logs/a.jsonl", text(&lines));
+    let site = Site::start(&fixture, &[]);
+    let link = |page: &str, rel: &str| {
+        Some(page.split_once(&format!(r#"rel="{rel}" href=""#))?.1.split('"').next()?.to_owned())
+    };
+    for (start, rel, expected) in [("", "next", [150, 150, 201, 1]), ("?turns=2", "prev", [1, 201, 150, 150])] {
+        let first = site.page(&format!("/sessions/aaaa{start}"));
+        let pages = std::iter::successors(Some(first), |page| link(page, rel).map(|path| site.page(&path)));
+        assert_eq!(pages.map(|page| page.matches(r#"class="said "#).count()).collect::<Vec<_>>(), expected);
+    }
+    assert_in_order(&site.page("/sessions/aaaa?at=aaaa:201"), &["part 2 of 3", "reply focus", "step 200."]);
+    assert_eq!(site.get("/sessions/aaaa?part=0").status, 400);
+}
+
+#[test]
+fn the_search_page_teaches_the_syntax_that_search_has() {
+    let fixture = Fixture::new();
+    fixture.note(1, "Slow gate", &[], "");
+    fixture.note(2, "Flaky gate", &[], "");
+    let site = Site::start(&fixture, &[]);
+    assert!(site.page("/search").contains("<code>NOT</code>"));
+    let found = site.page("/search?exact=1&q=gate+NOT+flaky");
+    assert!(found.contains("Slow") && !found.contains("Flaky"), "{found}");
+}
+
+#[test]
+fn the_global_scope_gives_the_command_that_logs_a_turn() {
+    let fixture = Fixture::new();
+    fixture.write(fixture.home.join(".claude/projects/p/aaaa.jsonl"), text(&[prompt("aaaa", 0, "Never push to main")]));
+    let site = Site::start(&fixture, &["-g"]);
+    assert!(site.page("/sessions/aaaa").contains("/observations/new?from="));
+    assert!(site.page("/observations/new?from=aaaa:1").contains("obs -g new observation --from aaaa:1"));
 }
 
 #[test]
