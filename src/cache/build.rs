@@ -17,7 +17,7 @@ use super::{Cache, Observer};
 pub fn run(cache: &Cache, connection: &Connection, units: &Units<'_>, observer: &dyn Observer) -> Result<Outcome> {
     let shared = empty(connection)?;
     connection.execute_batch(&format!(
-        "PRAGMA page_size = 16384; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};
+        "PRAGMA page_size = 8192; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};
          PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384;"
     ))?;
     let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;

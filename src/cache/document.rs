@@ -1,5 +1,6 @@
 //! A searchable record's analysed text, on the way to the index.
 
+use super::stems::Candidates;
 use crate::text::Analysis;
 
 /// How many times a title's words count, both as mentions and in the record's length.
@@ -12,20 +13,18 @@ pub struct Tokens {
     body: Analysis,
     /// Where each document's text ends in each column.
     ends: Vec<[usize; 4]>,
+    pub(super) stemmable: Candidates,
 }
 
 impl Tokens {
     /// Adds a document, and gives its length in words.
     pub fn add(&mut self, title: &[&str], body: &[&str]) -> usize {
-        let title_words: usize = title.iter().map(|text| self.title.add(text)).sum();
-        let body_words: usize = body.iter().map(|text| self.body.add(text)).sum();
+        let mut add = |analysis: &mut Analysis, texts: &[&str]| -> usize {
+            texts.iter().map(|text| analysis.scan(text, |_, token, _| self.stemmable.note(token))).sum()
+        };
+        let (title_words, body_words) = (add(&mut self.title, title), add(&mut self.body, body));
         self.ends.push(self.columns().map(<[u8]>::len));
         TITLE_WEIGHT * title_words + body_words
-    }
-
-    /// Every token of every document.
-    pub fn all(&self) -> impl Iterator<Item = &[u8]> {
-        self.columns().into_iter().flat_map(|column| column.split(|&byte| byte == b' '))
     }
 
     pub fn count(&self) -> usize {

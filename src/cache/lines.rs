@@ -142,6 +142,16 @@ impl Stream<'_> {
         let mut line = Vec::new();
         while !outbox.closed && !self.cursor.declined {
             let number = self.cursor.lines.saturating_add(1);
+            // Most lines lie whole in the buffer, and need no copy.
+            let buffered = input.fill_buf().map_err(|error| outbox.fail(number, &error))?;
+            if let Some(end) = memchr::memchr(b'\n', &buffered[..buffered.len().min(BUFFER)]) {
+                self.hasher.update(&buffered[..=end]);
+                self.reader.line(number, &buffered[..end], true, &mut outbox.delivery.batch);
+                input.consume(end + 1);
+                outbox.delivery.bytes += if self.counted { end as u64 + 1 } else { 0 };
+                self.pass_line(end as u64 + 1, outbox);
+                continue;
+            }
             let (length, too_long) =
                 self.next_line(&mut input, &mut line).map_err(|error| outbox.fail(number, &error))?;
             outbox.delivery.bytes += if self.counted { length } else { 0 };
@@ -158,13 +168,18 @@ impl Stream<'_> {
             if !terminated {
                 return Ok(Summary::of(self.reader.finish(&mut outbox.delivery.batch)));
             }
-            self.cursor.bytes += length;
-            self.cursor.lines = number;
-            self.cursor.declined = self.reader.declines();
-            outbox.send_if_full();
+            self.pass_line(length, outbox);
         }
         self.save_state(false, outbox);
         Ok(Summary::of(self.reader.finish(&mut outbox.delivery.batch)))
+    }
+
+    /// Moves the cursor past a whole line that the reader has had.
+    fn pass_line(&mut self, length: u64, outbox: &mut Outbox<'_, '_>) {
+        self.cursor.bytes += length;
+        self.cursor.lines = self.cursor.lines.saturating_add(1);
+        self.cursor.declined = self.reader.declines();
+        outbox.send_if_full();
     }
 
     /// Reads a line with its LF, and hashes it if it has one. Gives its length, and whether it is too

@@ -23,6 +23,17 @@ pub fn run<'a>(
     mut receive: impl FnMut(Delivery<'a>) -> Result<()>,
 ) -> Result<()> {
     let shares = shares(tasks);
+    // Starting a thread and its heap takes longer than reading an appended line.
+    if let [share] = shares[..]
+        && share.iter().map(Task::new_bytes).sum::<u64>() < SHARE_BYTES
+    {
+        let mut result = Ok(());
+        read::files(cache, units, share, &mut |delivery| {
+            result = std::mem::replace(&mut result, Ok(())).and_then(|()| receive(delivery));
+            result.is_ok()
+        });
+        return result;
+    }
     let threads = rayon::current_num_threads().min(MAX_THREADS).min(shares.len());
     // Each share has its own channel, and the channels queue up in order.
     let (announce, announced) = bounded(threads);

@@ -69,6 +69,15 @@ pub struct Task<'a> {
     pub context: Option<i64>,
 }
 
+impl Task<'_> {
+    /// How many bytes it is likely to parse: all, unless it is a file that has grown and can be taken up again.
+    pub fn new_bytes(&self) -> u64 {
+        let size = self.entry.stat.size;
+        let resumable = self.known.as_ref().filter(|known| known.cursor.is_some() && known.size < size);
+        size - resumable.map_or(0, |known| known.size)
+    }
+}
+
 pub struct Plan<'a> {
     pub tasks: Vec<Task<'a>>,
     pub gone: Vec<Known>,
@@ -118,9 +127,7 @@ impl<'a> Plan<'a> {
             None => task.entry.stat.size,
             // It may be an append, or a file that was only touched.
             Some(known) if known.size == task.entry.stat.size => 0,
-            Some(known) if known.cursor.is_some() && known.size < task.entry.stat.size => {
-                task.entry.stat.size - known.size
-            }
+            Some(_) if task.new_bytes() < task.entry.stat.size => task.new_bytes(),
             Some(known) => known.size + task.entry.stat.size,
         };
         let work = self.tasks.iter().map(cost).chain(self.gone.iter().map(|known| known.size)).sum::<u64>();

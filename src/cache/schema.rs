@@ -28,10 +28,11 @@ struct Index {
     definition: String,
 }
 
-/// Creates the tables and views. The indexes are dropped again while they are empty, to be made later.
+/// Creates the tables and views. The indexes that are not eager are dropped again while they are empty, to be made later.
 pub fn create(connection: &Connection) -> Result<Indexes> {
     // The index behind a UNIQUE or PRIMARY KEY constraint has no SQL, and stays.
-    const INDEXES: &str = "SELECT name, tbl_name, sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL";
+    const INDEXES: &str =
+        "SELECT name, tbl_name, sql FROM sqlite_schema WHERE type = 'index' AND sql NOT LIKE '%/* eager */%'";
     connection.execute_batch(&MIGRATIONS.concat())?;
     let indexes: Vec<Index> = connection
         .prepare(INDEXES)?

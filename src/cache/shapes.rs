@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, Result, ffi};
 
-/// So many ids share a row of `_shapes`. Four such rows fill a page.
+/// So many ids share a row of `_shapes`. Two such rows fill a page.
 const BLOCK: i64 = 1000;
 
 const APPEND: &str = "INSERT INTO _shapes (block, shapes) VALUES (?, ?)

@@ -102,7 +102,7 @@ impl<'a> Writer<'a> {
         }
         let first = self.state.next_document;
         batch.write(self.connection, first)?;
-        self.vocabulary.add(self.connection, &batch.tokens)?;
+        self.vocabulary.add(self.connection, &batch.tokens.stemmable)?;
         self.state.next_document += batch.tokens.count() as i64;
         self.state.documents += batch.tokens.count() as i64;
         (self.index)(Edit::Add(batch.tokens, first))?;

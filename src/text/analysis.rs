@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::fold;
+use super::{ascii, fold};
 
 /// A longer word is cut. This is the length of a SHA-256 in hex.
 const MAX_WORD_LENGTH: usize = 64;
@@ -58,7 +58,8 @@ impl Analysis {
         self.scan(text, |_, _, _| {})
     }
 
-    fn scan(&mut self, text: &str, mut seen: impl FnMut(Stream, &[u8], Range<usize>)) -> usize {
+    /// The same, showing `seen` each token with its stream and where it stands.
+    pub fn scan(&mut self, text: &str, mut seen: impl FnMut(Stream, &[u8], Range<usize>)) -> usize {
         self.words.reserve(text.len() + 1);
         let (mut at, mut count) = (0, 0);
         let mut previous: Option<Word> = None;
@@ -90,25 +91,24 @@ impl Analysis {
     }
 
     /// Appends the word at `start`. Gives its end, and whether it may have a capital after its start.
-    #[inline]
+    #[inline(always)]
     fn push_word(&mut self, text: &str, start: usize) -> (usize, bool) {
         let bytes = text.as_bytes();
-        let (mut end, mut capitals) = (start, false);
-        while let Some(&byte) = bytes.get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
-            capitals |= end > start && byte.is_ascii_uppercase();
-            end += 1;
-        }
+        let first = self.words.len();
+        let (length, capitals) = ascii::push_run(&bytes[start..], &mut self.words);
+        let end = start + length;
         if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) && !text[end..].starts_with(is_drawing) {
+            self.words.truncate(first);
             return self.push_unicode_word(text, start);
         }
         // In `2026-06-29T10:00` the day and the hour are two words.
         if let [b'0'..=b'9', b'0'..=b'9', b'T' | b't', b'0'..=b'9', b'0'..=b'9'] = bytes[start..end]
             && bytes[..start].ends_with(b"-")
         {
-            self.words.extend_from_slice(&bytes[start..start + 2]);
+            self.words.truncate(first + 2);
             return (start + 2, false);
         }
-        self.words.extend(bytes[start..end.min(start + MAX_WORD_LENGTH)].iter().map(u8::to_ascii_lowercase));
+        self.words.truncate(first + MAX_WORD_LENGTH);
         (end, capitals)
     }
 
@@ -222,7 +222,7 @@ impl Analysis {
 }
 
 /// Where the next word starts.
-#[inline]
+#[inline(always)]
 fn next_start(text: &str, mut at: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     loop {

@@ -13,6 +13,7 @@
 //! for every indexed word with the same [`stem`].
 
 mod analysis;
+mod ascii;
 mod fold;
 mod forms;
 mod nearest;
