@@ -24,15 +24,9 @@ pub fn ratio(task: &str, ours: &Run, peer: &str, theirs: &Run, at_most: f64) {
     relative(task, &time(ours.time), &format!("{peer}: {}", time(theirs.time)), ratio, at_most);
 }
 
-pub fn cache_size(cache: Size, sources: Size, at_most: f64) {
+pub fn cache_size(task: &str, cache: Size, sources: Size, at_most: f64) {
     let against = format!("the sources: {:.0} MB", sources.megabytes);
-    relative(
-        "Cache size",
-        &format!("{:.0} MB", cache.megabytes),
-        &against,
-        cache.megabytes / sources.megabytes,
-        at_most,
-    );
+    relative(task, &format!("{:.0} MB", cache.megabytes), &against, cache.megabytes / sources.megabytes, at_most);
 }
 
 pub fn memory(megabytes: f64, at_most: f64) {

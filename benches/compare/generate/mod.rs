@@ -32,6 +32,8 @@ pub struct Shape {
     other_patterns: usize,
     /// Three stores, one for each dialect, or else one store in which ids are unique.
     every_dialect: bool,
+    /// A checksum is a third of a short pattern's line.
+    has_checksums: bool,
 }
 
 impl Shape {
@@ -42,11 +44,16 @@ impl Shape {
         session_lines: 50_000,
         other_patterns: 200_000,
         every_dialect: true,
+        has_checksums: true,
     };
     pub const USUAL: Self = Self::LARGE.scaled(0.1);
 
     pub fn one_store(observations: usize) -> Self {
         Self { observations, every_dialect: false, ..Self::LARGE.scaled(0.0) }
+    }
+
+    pub fn without_checksums(self) -> Self {
+        Self { has_checksums: false, ..self }
     }
 
     pub const fn scaled(self, scale: f64) -> Self {

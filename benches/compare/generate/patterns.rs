@@ -1,6 +1,5 @@
 //! The nine categories of pattern log, with envelopes and flat lines mixed as their writers mix them.
 
-use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::Result;
@@ -25,7 +24,7 @@ const SHARES: [(&str, usize); 8] = [
 const COMMANDS: [&str; 8] = ["git", "cargo", "npm", "make", "rg", "python", "docker", "gh"];
 
 pub fn write(root: &Path, words: &mut Words, shape: Shape, skills: &[Skill]) -> Result<()> {
-    let mut writer = Writer { words, skills, session_ids: Vec::new() };
+    let mut writer = Writer { words, skills, has_checksums: shape.has_checksums, session_ids: Vec::new() };
     put(root, &path("sessions"), &writer.sessions(shape.session_lines))?;
     for (category, share) in SHARES {
         let count = shape.other_patterns * share / 100;
@@ -38,7 +37,7 @@ pub fn append_session(root: &Path, id: &str) -> Result<()> {
     let now = Timestamp::now();
     append(
         &root.join(path("sessions")),
-        &envelope("sessions", now, &session(&mut Words::new(), id, now, &["appended"])),
+        &envelope("sessions", now, &session(&mut Words::new(), id, now, &["appended"]), true),
     )
 }
 
@@ -49,6 +48,7 @@ fn path(category: &str) -> String {
 struct Writer<'a> {
     words: &'a mut Words,
     skills: &'a [Skill],
+    has_checksums: bool,
     session_ids: Vec<String>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Writer<'a> {
                 active.dedup();
                 self.session_ids.push(id.clone());
             }
-            lines += &envelope("sessions", time, &session(self.words, &id, time, &active));
+            lines += &envelope("sessions", time, &session(self.words, &id, time, &active), self.has_checksums);
         }
         lines
     }
@@ -87,10 +87,7 @@ impl<'a> Writer<'a> {
                 let data = json!({"event_name": format!("{}:{}", words.name(), words.name()), "emitted_by": skill,
                     "status": words.zipf(&["expired", "pending"]), "emitted_at": iso, "consumed_by": null,
                     "consumed_at": null, "ttl_hours": 24});
-                return format!(
-                    "{}\n",
-                    json!({"timestamp": time.as_millisecond(), "category": category, "data": data})
-                );
+                return envelope(category, time, &data, false);
             }
             "feedback" => return format!("{}\n", feedback(words, skill, session, &iso)),
             "decisions" => {
@@ -108,7 +105,7 @@ impl<'a> Writer<'a> {
                 "status": "complete", "timestamp": iso}], "completeCount": 1, "partialCount": 0,
                 "capturedAt": time.as_millisecond()}),
         };
-        envelope(category, time, &data)
+        envelope(category, time, &data, self.has_checksums)
     }
 
     fn skill(&mut self) -> &'a str {
@@ -140,11 +137,11 @@ fn feedback(words: &mut Words, skill: &str, session: Option<&String>, time: &str
     line
 }
 
-fn envelope(category: &str, time: Timestamp, data: &Value) -> String {
-    let (data, time) = (data.to_string(), time.as_millisecond());
-    let checksum = Sha256::digest(&data).iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    });
-    format!("{{\"timestamp\":{time},\"category\":\"{category}\",\"data\":{data},\"_checksum\":\"{checksum}\"}}\n")
+fn envelope(category: &str, time: Timestamp, data: &Value, has_checksum: bool) -> String {
+    let mut line = json!({"timestamp": time.as_millisecond(), "category": category, "data": data});
+    if has_checksum {
+        line["_checksum"] =
+            Sha256::digest(data.to_string()).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into();
+    }
+    format!("{line}\n")
 }

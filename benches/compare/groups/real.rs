@@ -14,8 +14,8 @@ use crate::obs::{Obs, column, rows};
 use crate::peers::Ripgrep;
 use crate::{Bench, groups, table};
 
-/// Few sessions have the first, so ripgrep reads nearly all. Most have the second, where it stops early.
-const WORDS: [&str; 2] = ["goroutine", "error"];
+/// Few sessions have the first, so ripgrep reads nearly all. Most have the last, where it stops early.
+const WORDS: [&str; 3] = ["goroutine", "rebase", "error"];
 const QUESTION: &str = "why did the tests fail after we changed how the session state is saved";
 
 pub fn run(bench: &Bench, sessions: &Path) -> Result<()> {
@@ -29,7 +29,7 @@ pub fn run(bench: &Bench, sessions: &Path) -> Result<()> {
 
     table::start_targets(&format!("Real sessions, {copies} times over: {sources}"));
     table::memory(obs.build_memory()?, 200.0);
-    table::cache_size(Size::of(&obs.cache_folder())?, sources, 1.25);
+    table::cache_size("Cache size", Size::of(&obs.cache_folder())?, sources, 1.25);
     // The peer takes minutes, so there is one round.
     let [ours, theirs] = race(1, [obs.cold_build(), agentsview.first_sync()])?;
     table::ratio("First build", &ours, "`agentsview sync`", &theirs, 0.15);

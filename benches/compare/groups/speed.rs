@@ -20,7 +20,8 @@ pub fn run(bench: &Bench) -> Result<()> {
 
     table::start_targets(&format!("The large workspace: {sources}"));
     table::memory(large.build_memory()?, 200.0);
-    table::cache_size(Size::of(&large.cache_folder())?, sources, 2.5);
+    table::cache_size("Cache size", Size::of(&large.cache_folder())?, sources, 2.5);
+    short_lines(bench)?;
     builds(&large, &usual, &databases)?;
     measure::wait_for_disk()?;
     searches(&large, &ripgrep)?;
@@ -30,6 +31,15 @@ pub fn run(bench: &Bench) -> Result<()> {
     edit(&large, &notes, &idle)?;
     append(&large, &idle)?;
     println!("\nPeers: {}, {}.", ripgrep.version()?, databases.versions()?);
+    Ok(())
+}
+
+/// A pattern costs a row and its index entries however short its line is.
+fn short_lines(bench: &Bench) -> Result<()> {
+    let (obs, _) = bench.workspace("short-lines", Shape::LARGE.without_checksums())?;
+    obs.index().run()?;
+    let [cache, sources] = [Size::of(&obs.cache_folder())?, Size::of(&obs.workspace)?];
+    table::cache_size("The same, with no checksums in the pattern logs", cache, sources, 2.5);
     Ok(())
 }
 

@@ -19,7 +19,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 
     table::start_targets(&format!("{} sessions: {sources}", sessions.count));
     table::memory(obs.build_memory()?, 300.0);
-    table::cache_size(Size::of(&obs.cache_folder())?, sources, 1.25);
+    table::cache_size("Cache size", Size::of(&obs.cache_folder())?, sources, 1.25);
     build(&obs, &sessions)?;
     measure::wait_for_disk()?;
     search(&obs, &ripgrep)?;
