@@ -2,7 +2,9 @@
 --
 -- In all migrations, names that start with `_` are private. A public table or view has its meaning
 -- in the comment above it, and each column's at the end of that column's one line; `obs schema`
--- prints both. A build from nothing puts off every CREATE INDEX until the rows are in.
+-- prints both. A build from nothing puts off each CREATE INDEX until the rows are in, when
+-- it has one core to itself. An index marked `eager` is filled on the way instead: it is small, or its
+-- entries come nearly in order.
 
 CREATE TABLE _state (
   workspace TEXT NOT NULL,

@@ -61,26 +61,28 @@ CREATE TABLE _passages (
   program TEXT,               -- The first word of a call's command.
   signature TEXT,             -- A failed result's message, masked.
   cue TEXT,                   -- What the wording of a prompt or a reply suggests about friction.
-  ref TEXT NOT NULL
+  ref TEXT NOT NULL,
+  remark TEXT                 -- A prompt's text, if it is one that themes() reads.
 );
 -- Forgetting a file, or its unfinished last line.
-CREATE INDEX _passages_file ON _passages (file, line);
+CREATE INDEX _passages_file /* eager */ ON _passages (file, line);
 -- Joins on ref.
-CREATE INDEX _passages_ref ON _passages (ref);
+CREATE INDEX _passages_ref /* eager */ ON _passages (ref);
 -- Finding copies.
 CREATE INDEX _passages_key ON _passages (key, scope);
 -- Merging and showing a session.
-CREATE INDEX _passages_session ON _passages (session_id, file, position);
+CREATE INDEX _passages_session /* eager */ ON _passages (session_id, file, position);
 -- Pairing a call with its result, and naming the tool of an error.
-CREATE INDEX _passages_call ON _passages (file, call_id, kind, position, tool) WHERE call_id IS NOT NULL;
+CREATE INDEX _passages_call /* eager */ ON _passages (file, call_id, kind, position, tool) WHERE call_id IS NOT NULL;
 -- The errors of a period. They are few and lie far apart, so it has all that reports read of them.
-CREATE INDEX _passages_errors ON _passages (time, signature, session_id, copy, file, call_id, position, ref) WHERE failure = 'error';
+CREATE INDEX _passages_errors /* eager */ ON _passages (time, signature, session_id, copy, file, call_id, position, ref) WHERE failure = 'error';
 -- The latest prompts, for themes(). They too lie far apart.
-CREATE INDEX _passages_prompts ON _passages (time, session_id, file, line, ref) WHERE kind = 'prompt';
+CREATE INDEX _passages_prompts /* eager */ ON _passages (time DESC, ref, session_id, remark)
+  WHERE kind = 'prompt' AND role IS NOT NULL AND NOT copy AND agent_id IS NULL;
 -- Giving each summary to the session that it describes.
-CREATE INDEX _passages_leaves ON _passages (key) WHERE kind = 'summary';
+CREATE INDEX _passages_leaves /* eager */ ON _passages (key) WHERE kind = 'summary';
 -- Finding a summary as a title.
-CREATE INDEX _passages_summaries ON _passages (session_id, kind) WHERE kind = 'summary';
+CREATE INDEX _passages_summaries /* eager */ ON _passages (session_id, kind) WHERE kind = 'summary';
 
 CREATE TABLE _passage_texts (
   id INTEGER PRIMARY KEY,
@@ -119,11 +121,11 @@ CREATE TABLE _requests (
   cost_source TEXT            -- NULL until it is priced, and `none` if there is no price.
 );
 -- Forgetting a file, or its unfinished last line.
-CREATE INDEX _requests_file ON _requests (file, line);
+CREATE INDEX _requests_file /* eager */ ON _requests (file, line);
 -- Finding copies.
 CREATE INDEX _requests_key ON _requests (key, scope);
 -- Merging a session.
-CREATE INDEX _requests_session ON _requests (session_id, file, line);
+CREATE INDEX _requests_session /* eager */ ON _requests (session_id, file, line);
 
 -- Anything else that a session's row is made from: its folder, a skill used, a file written.
 CREATE TABLE _facts (
@@ -142,17 +144,17 @@ CREATE TABLE _facts (
   call_id TEXT                -- The call of which it is an effect.
 );
 -- Forgetting a file, or its unfinished last line.
-CREATE INDEX _facts_file ON _facts (file, line);
+CREATE INDEX _facts_file /* eager */ ON _facts (file, line);
 -- Linking the forks whose own header names no origin.
-CREATE INDEX _facts_origins ON _facts (file) WHERE kind = 'origin';
+CREATE INDEX _facts_origins /* eager */ ON _facts (file) WHERE kind = 'origin';
 -- Finding copies.
 CREATE INDEX _facts_key ON _facts (key, scope);
 -- Merging a session.
-CREATE INDEX _facts_session ON _facts (session_id, file, line);
+CREATE INDEX _facts_session /* eager */ ON _facts (session_id, file, line);
 -- Finding the effects of a call whose result has come.
-CREATE INDEX _facts_call ON _facts (file, call_id, line) WHERE call_id IS NOT NULL;
+CREATE INDEX _facts_call /* eager */ ON _facts (file, call_id, line) WHERE call_id IS NOT NULL;
 -- Finding the copies of a copy.
-CREATE INDEX _facts_aliases ON _facts (key) WHERE kind = 'alias';
+CREATE INDEX _facts_aliases /* eager */ ON _facts (key) WHERE kind = 'alias';
 
 -- The facts other than the effects of a call that failed, or that turned out to be only a wrapper.
 CREATE VIEW _facts_in_force AS SELECT * FROM _facts f

@@ -91,16 +91,20 @@ CREATE TABLE _session_runs (
   runs BLOB NOT NULL          -- The ids of its passages.
 );
 
--- A stretch of a session without a pause.
+-- A stretch of a session without a pause. Reports go through a whole period of these, so they lie in order of time
+-- and repeat what is asked of their session.
 CREATE TABLE _spans (
-  session INTEGER NOT NULL,
+  last_active_at TEXT NOT NULL,
+  session_id TEXT NOT NULL,
   started_at TEXT NOT NULL,
   ended_at TEXT NOT NULL,
-  last_active_at TEXT NOT NULL,
-  PRIMARY KEY (session, started_at)
+  previous_active_at TEXT,
+  agent TEXT,
+  project TEXT,
+  PRIMARY KEY (last_active_at, session_id)
 ) WITHOUT ROWID;
--- The spans of a period.
-CREATE INDEX _spans_last_active ON _spans (last_active_at);
+-- Updating a session's rows.
+CREATE INDEX _spans_session ON _spans (session_id);
 
 CREATE TABLE _turns (
   session INTEGER NOT NULL,
@@ -128,7 +132,7 @@ FROM _turns t;
 -- Where the merging of a long or growing session can go on.
 CREATE TABLE _bookmarks (
   session_id TEXT PRIMARY KEY,
-  progress TEXT NOT NULL      -- JSON.
+  progress BLOB NOT NULL      -- In the postcard format. A long session's names thousands of files, and every append reads it.
 );
 
 -- One row for each session. Counts and tokens include its sub-agents; those of a transcript win.
@@ -235,12 +239,13 @@ FROM _marked_turns t JOIN _sessions s ON s.id = t.session JOIN _passages p ON p.
 
 -- The stretches in which each session was active. A pause of more than 15 minutes ends one. A session without a transcript has one, as long as its duration.
 CREATE VIEW active_spans AS SELECT
-  s.session_id, -- The session.
+  a.session_id, -- The session.
   a.started_at, -- The time of its first message.
   a.ended_at, -- The time of its last message.
   a.last_active_at, -- Its last second: `ended_at`, or without a transcript the one before. Compare the start of a period with this.
-  s.agent, -- The session's agent.
-  s.ref, -- The session's ref.
-  s.path, -- The session's path.
-  s.project -- The session's project.
-FROM _spans a JOIN _sessions s ON s.id = a.session;
+  a.previous_active_at, -- That of the session's span before it. It is the session's first in a period if this is NULL or lies before the period.
+  a.agent, -- The session's agent.
+  'session:' || a.session_id AS ref, -- The session's ref.
+  (SELECT path FROM _sessions WHERE session_id = a.session_id) AS path, -- The session's path.
+  a.project -- The session's project.
+FROM _spans a;

@@ -1,17 +1,23 @@
 -- Where sessions went badly, and which skill was in use. Both tables are derived with the session.
 
+-- The passages behind an event lie far apart, and themes() reads every event. So what they say is copied here.
 CREATE TABLE _friction (
   session INTEGER NOT NULL,
   number INTEGER NOT NULL,
   kind TEXT NOT NULL,
-  passage INTEGER,            -- The prompt or the result that shows it,
-  fact INTEGER,               -- or for an interrupt, the fact.
-  call INTEGER,               -- This and the prompt are passages.
-  prompt INTEGER,             -- It holds the person's words, unless they gave a reason.
-  reason TEXT,
+  time TEXT,
+  file INTEGER NOT NULL,
+  line INTEGER NOT NULL,
+  ref TEXT NOT NULL,
   skill_key TEXT,
-  PRIMARY KEY (session, number)
-) WITHOUT ROWID;
+  tool TEXT,
+  target TEXT,
+  signature TEXT,
+  prompt INTEGER,             -- The passage that holds the person's words, unless they gave a reason.
+  command TEXT,
+  text TEXT,
+  UNIQUE (session, number)
+);
 
 CREATE TABLE _skill_uses (
   session INTEGER NOT NULL,
@@ -28,22 +34,21 @@ CREATE INDEX _skill_uses_key ON _skill_uses (skill_key);
 -- Each time that the person stopped, refused or corrected the agent, or that it went in circles.
 CREATE VIEW friction AS SELECT
   s.session_id, -- The session; for a sub-agent, the one that started it.
-  coalesce(p.time, a.time) AS time, -- When it happened.
+  f.time, -- When it happened.
   f.kind, -- `interrupt`, `rejection` (of a call), `correction` (a prompt, judged by its wording) or `loop` (one call failed the same way three times in a turn).
   f.skill_key, -- The skill in use, if any; see `skill_uses`.
-  (SELECT tool FROM _passages WHERE id = f.call) AS tool, -- The tool of the call that was refused, stopped or repeated.
-  coalesce(f.reason, (SELECT text FROM _passage_texts WHERE id = f.prompt)) AS text, -- The person's words: the correction, or the reason that they gave, else their next prompt. NULL for a loop.
-  (SELECT command FROM _passage_texts WHERE id = f.call) AS command, -- That call's shell command, if it ran one.
-  (SELECT target FROM _passage_texts WHERE id = f.call) AS file, -- The file that the call was to read or write.
-  p.signature, -- For a loop, the error, as in `tool_errors`.
+  f.tool, -- The tool of the call that was refused, stopped or repeated.
+  f.text, -- The person's words: the correction, or the reason that they gave, else their next prompt. NULL for a loop.
+  f.command, -- That call's shell command, if it ran one.
+  f.target AS file, -- The file that the call was to read or write.
+  f.signature, -- For a loop, the error, as in `tool_errors`.
   (SELECT ref FROM _passages WHERE id = f.prompt) AS prompt_ref, -- Where `text` is a prompt, its ref in `turns`.
   s.agent, -- The session's agent.
-  coalesce(p.ref, (SELECT path FROM _files WHERE id = a.file) || ':' || a.line) AS ref, -- The interruption, the refusal, the prompt or the third failure.
-  (SELECT path FROM _files WHERE id = coalesce(p.file, a.file)) AS path, -- The transcript.
-  coalesce(p.line, a.line) AS line, -- The line in that file.
+  f.ref, -- The interruption, the refusal, the prompt or the third failure.
+  (SELECT path FROM _files WHERE id = f.file) AS path, -- The transcript.
+  f.line, -- The line in that file.
   s.project -- The session's project.
-FROM _friction f CROSS JOIN _sessions s ON s.id = f.session
-LEFT JOIN _passages p ON p.id = f.passage LEFT JOIN _facts a ON a.id = f.fact;
+FROM _friction f CROSS JOIN _sessions s ON s.id = f.session;
 
 -- Each time that a transcript loads a skill. It is in use until another is loaded, or until the second prompt after it.
 CREATE VIEW skill_uses AS SELECT

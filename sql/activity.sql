@@ -5,20 +5,20 @@
 -- @title Activity
 -- @needs sessions
 -- @chart bar day sessions hours
-WITH parts(session_id, day, started_at, ended_at, last_active_at) AS (
-  SELECT session_id, date(max(started_at, coalesce(:since_time, '')), 'localtime'),
+WITH parts(previous_active_at, day, started_at, ended_at, last_active_at) AS (
+  SELECT iif(previous_active_at < :since_time, NULL, previous_active_at), date(max(started_at, coalesce(:since_time, '')), 'localtime'),
     max(started_at, coalesce(:since_time, '')), ended_at, last_active_at
   FROM active_spans
   WHERE last_active_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
     AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
   UNION ALL
   -- What runs past midnight goes on in the next day.
-  SELECT session_id, date(day, '+1 day'), datetime(day, '+1 day', 'utc'), ended_at, last_active_at
+  SELECT NULL, date(day, '+1 day'), datetime(day, '+1 day', 'utc'), ended_at, last_active_at
   FROM parts
   WHERE date(last_active_at, 'localtime') > day AND day < coalesce(:until, '9999-12-31')
 ),
 days AS (
-  SELECT day, count(DISTINCT session_id) AS sessions,
+  SELECT day, count(*) FILTER (WHERE previous_active_at IS NULL OR date(previous_active_at, 'localtime') < day) AS sessions,
     covered_seconds(unixepoch(started_at), unixepoch(ended_at)) AS seconds,
     max(0, unixepoch(max(ended_at)) - unixepoch(day, '+1 day', 'utc')) AS past_midnight
   FROM parts

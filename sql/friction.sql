@@ -6,7 +6,7 @@
 -- @needs transcripts
 -- @param limit = 20 -- -1 lists them all.
 -- @param prompts = 5000 -- How many of the latest prompts to read besides all friction; -1 reads them all.
--- @wants SELECT 1 WHERE :prompts < 0 OR NOT EXISTS (SELECT 1 FROM turns WHERE (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time) AND (:project IS NULL OR project = :project) LIMIT 1 OFFSET :prompts) -- only the latest prompts were read for instructions; `prompts=-1` reads them all
+-- @wants SELECT 1 WHERE :prompts < 0 OR NOT EXISTS (SELECT 1 FROM messages WHERE kind = 'prompt' AND agent_id IS NULL AND (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time) AND (:project IS NULL OR project = :project) LIMIT 1 OFFSET :prompts) -- only the latest prompts were read for instructions; `prompts=-1` reads them all
 -- @max-rows :limit
 -- @list {ref} | {theme} | {summary}
 -- Rows beyond the limit are only counted, so their refs are not worth shortening.

@@ -48,6 +48,7 @@ span AS MATERIALIZED (
 -- The parts of sessions that lie within it, in seconds since 1970.
 stretches AS NOT MATERIALIZED (
   SELECT session_id, project, agent, started_at, last_active_at,
+    previous_active_at IS NULL OR previous_active_at < since_time AS is_first,
     unixepoch(max(started_at, since_time)) AS start, unixepoch(min(ended_at, until_time)) AS finish,
     agent IS NULL OR (SELECT output_tokens IS NULL AND assistant_messages > 0 FROM sessions s WHERE s.session_id = a.session_id) AS lacks_tokens
   FROM span CROSS JOIN active_spans a ON last_active_at >= since_time AND started_at < until_time
@@ -75,8 +76,8 @@ WITH spent AS (
     group_concat(DISTINCT model ORDER BY model) FILTER (WHERE cost_usd IS NULL) AS unpriced_models
   FROM usage
 )
-SELECT count(DISTINCT session_id) AS sessions, round(covered_seconds(start, finish) / 3600.0, 1) AS hours, cost_usd, unpriced_requests,
-  count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens, unpriced_models,
+SELECT count(*) FILTER (WHERE is_first) AS sessions, round(covered_seconds(start, finish) / 3600.0, 1) AS hours, cost_usd, unpriced_requests,
+  count(*) FILTER (WHERE is_first AND lacks_tokens) AS sessions_without_tokens, unpriced_models,
   iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of
 FROM spent CROSS JOIN stretches
 HAVING sessions > 0;
@@ -201,8 +202,9 @@ ORDER BY score DESC, ref;
 -- A week alone shows few repeats, so themes are found over the month before it too.
 SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
   iif(row_number() OVER (ORDER BY number) <= 3, short_ref(ref), ref) AS ref
-FROM span CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
-WHERE EXISTS (SELECT 1 FROM stretches) AND observation IS NULL AND last_seen >= since_time
+FROM (SELECT * FROM span WHERE EXISTS (SELECT 1 FROM stretches) LIMIT 1)
+CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
+WHERE observation IS NULL AND last_seen >= since_time
 ORDER BY number;
 
 -- @section findings Findings
@@ -219,8 +221,8 @@ ORDER BY f.created_at DESC, f.ref;
 -- @list {project} | {hours} hours | {cost_usd} | {sessions} session(s)
 -- @show 3
 WITH times AS (
-  SELECT project, covered_seconds(start, finish) AS seconds, count(DISTINCT session_id) AS sessions,
-    count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens
+  SELECT project, covered_seconds(start, finish) AS seconds, count(*) FILTER (WHERE is_first) AS sessions,
+    count(*) FILTER (WHERE is_first AND lacks_tokens) AS sessions_without_tokens
   FROM stretches
   GROUP BY project
 ),
@@ -341,7 +343,7 @@ ORDER BY proposals DESC, key;
 -- @max-rows 5
 SELECT k.skill_key AS skill, count(DISTINCT k.session_id) AS sessions
 FROM stretches s CROSS JOIN session_skills k ON k.session_id = s.session_id
-WHERE k.skill_key IS NOT NULL
+WHERE is_first AND k.skill_key IS NOT NULL
 GROUP BY k.skill_key
 ORDER BY sessions DESC, skill;
 

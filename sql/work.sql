@@ -12,6 +12,7 @@
 -- @common
 WITH spans AS NOT MATERIALIZED (
   SELECT session_id, project, agent, last_active_at,
+    previous_active_at IS NULL OR previous_active_at < :since_time AS is_first,
     unixepoch(max(started_at, coalesce(:since_time, ''))) AS start,
     unixepoch(min(ended_at, coalesce(:until_time, '9999~'))) AS finish,
     agent IS NULL OR (SELECT output_tokens IS NULL AND assistant_messages > 0 FROM sessions s WHERE s.session_id = a.session_id) AS lacks_tokens
@@ -34,8 +35,8 @@ WITH spent AS (
 )
 SELECT coalesce(:since, date(min(start), 'unixepoch', 'localtime')) AS since,
   coalesce(:until, date(max(last_active_at), 'localtime')) AS until,
-  round(covered_seconds(start, finish) / 3600.0, 1) AS hours, count(DISTINCT session_id) AS sessions, cost_usd, unpriced_requests,
-  count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens, unpriced_models,
+  round(covered_seconds(start, finish) / 3600.0, 1) AS hours, count(*) FILTER (WHERE is_first) AS sessions, cost_usd, unpriced_requests,
+  count(*) FILTER (WHERE is_first AND lacks_tokens) AS sessions_without_tokens, unpriced_models,
   iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of
 FROM spent CROSS JOIN spans
 HAVING count(*) > 0;
@@ -43,8 +44,8 @@ HAVING count(*) > 0;
 -- @section projects Projects
 -- @chart bar project hours
 WITH times AS (
-  SELECT project, covered_seconds(start, finish) AS seconds, count(DISTINCT session_id) AS sessions,
-    count(DISTINCT session_id) FILTER (WHERE lacks_tokens) AS sessions_without_tokens
+  SELECT project, covered_seconds(start, finish) AS seconds, count(*) FILTER (WHERE is_first) AS sessions,
+    count(*) FILTER (WHERE is_first AND lacks_tokens) AS sessions_without_tokens
   FROM spans
   GROUP BY project
 ),

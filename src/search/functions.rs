@@ -1,5 +1,4 @@
-//! The SQL functions of search: the table-valued `search(text)`, `recall(text)`, `similar(ref)` and
-//! `themes()`, and `short_ref(ref)`.
+//! The table-valued functions `search(text)`, `recall(text)`, `similar(ref)` and `themes()`.
 
 #![allow(unsafe_code)]
 
@@ -8,24 +7,22 @@ use std::ffi::{CStr, CString, c_int};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context as _;
-use rusqlite::functions::{self, FunctionFlags};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
 use rusqlite::{Connection, Error, Result, ffi};
 
 use super::hit::{COLUMNS, Hit};
 use super::matches::Mode;
+use super::short_ref::ShortRef;
 use super::similar::Model;
 use super::{Filter, find, postings, themes};
 use crate::cache::Snapshot;
-use crate::records::session::short_ref;
 
-/// Makes searching possible on a snapshot, in Rust and in SQL.
-pub fn register(snapshot: &Snapshot) -> Result<()> {
+/// Makes searching possible on a snapshot, in Rust and in SQL, for as long as the result is held.
+pub fn register(snapshot: &Snapshot) -> Result<impl Drop> {
     const MODULE: Module<FunctionTable> = Module::eponymous_only_module();
     let connection = &snapshot.connection;
     postings::register(connection)?;
-    connection.create_scalar_function("short_ref", 1, FunctionFlags::SQLITE_UTF8, shorten)?;
     let masks_secrets = snapshot.masks_secrets;
     let tables = [
         (c"search", Function::Find { mode: Mode::Search, masks_secrets }),
@@ -38,16 +35,7 @@ pub fn register(snapshot: &Snapshot) -> Result<()> {
         let handle = unsafe { connection.handle() } as usize;
         connection.create_module(name, &MODULE, Some((function, handle)))?;
     }
-    Ok(())
-}
-
-/// `short_ref(ref)`. What is no text comes back as it is.
-fn shorten(context: &mut functions::Context) -> Result<Value> {
-    let reference: Value = context.get(0)?;
-    let Value::Text(text) = &reference else { return Ok(reference) };
-    // SAFETY: the connection is only read from, on this thread, and only during this call.
-    let connection = unsafe { context.get_connection() }?;
-    Ok(short_ref::shorten(&connection, text)?.into())
+    ShortRef::register(connection)
 }
 
 #[derive(Clone, Copy)]

@@ -17,6 +17,7 @@ mod question;
 mod rank;
 mod session_map;
 mod sessions;
+mod short_ref;
 pub mod similar;
 mod snippet;
 mod terms;
@@ -28,7 +29,7 @@ use rusqlite::Connection;
 
 use crate::cache::Snapshot;
 use crate::records::Kind;
-use crate::records::session::short_ref;
+use crate::records::session::short_ref::shorten;
 pub use advice::advice;
 pub use filter::{Filter, Speaker};
 pub use functions::register;
@@ -55,7 +56,7 @@ fn hits(snapshot: &Snapshot, mode: Mode, text: &str, filter: &Filter, limit: usi
     let hit = |candidate| {
         let mut hit = Hit::of(connection, candidate, Some(&query), snapshot.masks_secrets)?;
         if hit.kind == Kind::Transcript {
-            hit.short_ref = Some(short_ref::shorten(connection, &format!("{}:{}", hit.path, hit.line))?);
+            hit.short_ref = Some(shorten(connection, &format!("{}:{}", hit.path, hit.line))?);
         }
         Ok(hit)
     };

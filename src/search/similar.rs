@@ -40,6 +40,10 @@ impl Model {
         Ok(Self { references, vectors: Vectors::new(documents) })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.references.is_empty()
+    }
+
     /// Nothing for a ref that is no observation's.
     pub fn near(&mut self, reference: &str, least: f64) -> Vec<Neighbour> {
         let member = self.references.binary_search_by(|known| known.as_str().cmp(reference));

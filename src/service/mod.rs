@@ -175,7 +175,7 @@ impl Service {
             })
         };
         let mut run = |snapshot: &Snapshot| {
-            crate::search::register(snapshot)?;
+            let _functions = crate::search::register(snapshot)?;
             read(snapshot)
         };
         let snapshot = ready(cache.snapshot(freshness, self.observer))?;
@@ -197,7 +197,7 @@ impl Service {
 
     /// The cache as it is, if there is one and no sync is writing it. This never waits.
     fn peek(&self) -> Option<Snapshot> {
-        self.locate(&()).ok()?.peek().filter(|snapshot| crate::search::register(snapshot).is_ok())
+        self.locate(&()).ok()?.peek()
     }
 }
 

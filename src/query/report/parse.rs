@@ -178,7 +178,7 @@ impl Parser {
 /// Whether a statement may give times that are not in UTC, which a page must not shift again. `own_code` is the
 /// statement without the common clause.
 fn shifts_times(statement: &str, own_code: &str) -> bool {
-    tokens(statement).any(|token| token.is("'localtime'"))
+    (statement.to_ascii_lowercase().contains("'localtime'") && tokens(statement).any(|token| token.is("'localtime'")))
         || tokens(own_code).any(|token| token.is("datetime") || token.is("strftime"))
 }
 
@@ -186,7 +186,7 @@ fn shifts_times(statement: &str, own_code: &str) -> bool {
 fn statement(source: &str, common: Option<Range<usize>>, mut code: Range<usize>) -> String {
     let mut sql = String::with_capacity(code.end);
     let append = |sql: &mut String, range: Range<usize>| {
-        sql.extend(std::iter::repeat_n(' ', range.start.saturating_sub(sql.len())));
+        sql.push_str(&" ".repeat(range.start.saturating_sub(sql.len())));
         sql.push_str(&source[range]);
     };
     if let Some(common) = common {

@@ -12,7 +12,7 @@ use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::kind::Source;
 use crate::formats::jsonl::{Time, reference};
 use crate::records::Class;
-use crate::rules::correction::Cue;
+use crate::rules::correction::{Cue, is_remark};
 
 const INSERT_PASSAGE: &str = include_str!("sql/insert_passage.sql");
 const INSERT_TEXT: &str = "INSERT INTO _passage_texts (id, command, target, text) VALUES (?, ?, ?, ?)";
@@ -181,6 +181,7 @@ fn add_passage(
         (&signature).into(),
         cue.map(Cue::name).into(),
         reference.into(),
+        Some(&**text).filter(|text| *kind == PassageKind::Prompt && is_remark(text)).into(),
     ];
     insert(batch, INSERT_PASSAGE, head, &cells);
     row!(batch, INSERT_TEXT, id, &call.command, &call.file, &**text);

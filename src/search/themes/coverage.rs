@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rusqlite::Connection;
 
-use super::grouping::Group;
+use super::grouping::{Group, Member};
 use crate::records::session::citation::cited_refs;
 use crate::records::session::short_ref;
 use crate::search::similar::Model;
@@ -13,8 +13,8 @@ use crate::search::similar::Model;
 const MAX_COMPARED_SENTENCES: usize = 8;
 
 pub struct Coverage {
-    /// For each `path:line` that an observation cites, the latest that does.
-    citing: HashMap<String, String>,
+    /// For each path and line that an observation cites, the latest that does.
+    citing: HashMap<(String, u32), String>,
     model: Model,
 }
 
@@ -26,10 +26,10 @@ impl Coverage {
         for row in select.query_map([], |row| <(String, String)>::try_from(row))? {
             let (observation, body) = row?;
             for cited in cited_refs(&body) {
-                citing.insert(cited.to_owned(), observation.clone());
+                citing.extend(place(cited).map(|place| (place, observation.clone())));
                 if let [(file, line)] = short_ref::resolve(connection, cited)?[..] {
                     let path: String = path_of.query_row([file], |row| row.get(0))?;
-                    citing.insert(format!("{path}:{line}"), observation.clone());
+                    citing.insert((path, line), observation.clone());
                 }
             }
         }
@@ -38,11 +38,19 @@ impl Coverage {
 
     /// The observation that cites one of its remarks, else the one that its words restate.
     pub fn of(&mut self, group: &Group<'_>, words: &str) -> Option<String> {
-        if let Some(observation) = group.members.iter().find_map(|member| self.citing.get(&member.remark.place)) {
+        if self.model.is_empty() {
+            return None;
+        }
+        let citing = |member: &Member<'_>| self.citing.get(&place(&member.remark.reference)?);
+        if let Some(observation) = group.members.iter().find_map(citing) {
             return Some(observation.clone());
         }
         let others: Vec<&str> =
             group.members.iter().take(MAX_COMPARED_SENTENCES).map(|member| member.sentence).collect();
         self.model.best_match(words, &others.join("\n"))
     }
+}
+
+fn place(reference: &str) -> Option<(String, u32)> {
+    short_ref::split_line(reference).map(|(path, line)| (path.to_owned(), line))
 }

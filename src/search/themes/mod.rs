@@ -9,8 +9,10 @@ mod phrases;
 
 use anyhow::Result;
 use foldhash::HashSet;
+use rayon::prelude::*;
 use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::text::secrets;
 use coverage::Coverage;
@@ -38,11 +40,10 @@ const MAX_CALL_WORDS: usize = 3;
 
 /// A row of `friction`, or a prompt.
 struct Remark {
-    session: String,
+    /// A hash of the session's id.
+    session: u64,
     time: Option<String>,
     reference: String,
-    /// `path:line`.
-    place: String,
     /// The kind of friction.
     kind: Option<String>,
     text: Option<String>,
@@ -53,19 +54,12 @@ struct Remark {
 
 /// Takes a value for each of the [`ARGUMENTS`], or for the first few.
 pub fn rows(connection: &Connection, arguments: &[Option<String>], masks_secrets: bool) -> Result<Vec<Vec<Value>>> {
-    let mut select = connection.prepare(include_str!("remarks.sql"))?;
-    let values = (0..ARGUMENTS.len()).map(|at| arguments.get(at).and_then(Option::as_deref));
-    let remarks = select.query_map(params_from_iter(values), |row| {
-        let (session, time, reference, place, kind, text, skill, tool, command) = row.try_into()?;
-        Ok(Remark { session, time, reference, place, kind, text, skill, tool, command })
-    })?;
-    let mut remarks: Vec<Remark> = remarks.collect::<Result<_, _>>()?;
+    let mut remarks = Remark::all(connection, arguments)?;
     if masks_secrets {
         // A secret cannot be told once its text is cut into sentences.
         remarks
-            .iter_mut()
-            .flat_map(|remark| [&mut remark.text, &mut remark.command])
-            .flatten()
+            .par_iter_mut()
+            .flat_map_iter(|remark| remark.text.iter_mut().chain(&mut remark.command))
             .for_each(secrets::mask_in_place);
     }
     let groups = grouping::group(&remarks);
@@ -104,13 +98,13 @@ fn row(group: &Group<'_>, number: i64, coverage: &mut Coverage) -> Vec<Value> {
         shared(&remarks, |remark| remark.tool.clone()).into(),
         remarks[0].time.clone().into(),
         typical.remark.reference.clone().into(),
-        serde_json::json!(refs).to_string().into(),
+        serde_json::to_string(&refs).ok().into(),
         coverage.of(group, &gist).into(),
     ]
 }
 
 fn sessions(remarks: &[&Remark]) -> usize {
-    remarks.iter().map(|remark| &remark.session).collect::<HashSet<_>>().len()
+    remarks.iter().map(|remark| remark.session).collect::<HashSet<_>>().len()
 }
 
 /// The value that at least half of the remarks have.
@@ -125,6 +119,20 @@ fn commonest(remarks: &[&Remark], value: fn(&Remark) -> Option<String>) -> Optio
 }
 
 impl Remark {
+    /// Newest first.
+    fn all(connection: &Connection, arguments: &[Option<String>]) -> Result<Vec<Self>> {
+        let mut select = connection.prepare(include_str!("remarks.sql"))?;
+        let values = (0..ARGUMENTS.len()).map(|at| arguments.get(at).and_then(Option::as_deref));
+        let remarks = select.query_map(params_from_iter(values), |row| {
+            let (session, time, reference, kind, text, skill, tool, command): (String, _, _, _, _, _, _, _) =
+                row.try_into()?;
+            Ok(Self { session: xxh3_64(session.as_bytes()), time, reference, kind, text, skill, tool, command })
+        })?;
+        let mut remarks: Vec<Self> = remarks.collect::<Result<_, _>>()?;
+        remarks.sort_by(|a, b| (&b.time, &a.reference, &a.kind).cmp(&(&a.time, &b.reference, &b.kind)));
+        Ok(remarks)
+    }
+
     fn is_friction(&self) -> bool {
         self.kind.is_some()
     }

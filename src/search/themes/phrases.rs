@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::text::{Analysis, is_listed, is_stop_word, stands_alone, stem};
 
@@ -66,7 +67,12 @@ const FILLERS: &str = "\
 /// In a short sentence these ask for a review of what comes next. In a long one they only lead into a question.
 const VAGUE_VERBS: [&str; 2] = ["check", "look"];
 
+/// A hash of a word's stem.
 pub type Term = u32;
+
+pub fn term(name: &str) -> Term {
+    xxh3_64(name.as_bytes()) as Term
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -75,8 +81,8 @@ pub enum Key {
     /// A verb that is forbidden.
     Not(Term),
     /// A hash of all of a sentence's terms.
-    Verbatim(u64),
-    /// A command or a tool, numbered like a term.
+    Verbatim(u32),
+    /// A command or a tool, hashed like a term.
     Call(Term),
 }
 
@@ -110,11 +116,10 @@ struct Role {
     is_character: bool,
 }
 
-/// Numbers terms in the order met, and looks at each distinct word only once.
+/// Looks at each distinct word only once.
 #[derive(Default)]
 pub struct Reader {
-    roles: HashMap<String, Role>,
-    terms: HashMap<String, Term>,
+    roles: HashMap<Vec<u8>, Role>,
     analysis: Analysis,
 }
 
@@ -132,19 +137,18 @@ impl Reader {
             .collect()
     }
 
-    pub fn term(&mut self, name: &str) -> Term {
-        let next = self.terms.len() as Term;
-        *self.terms.entry(name.to_owned()).or_insert(next)
-    }
-
     fn sentence<'t>(&mut self, text: &'t str, opens_objection: bool) -> Sentence<'t> {
-        let clauses: Vec<_> = split_clauses(text).map(|clause| self.clause(clause)).collect();
-        let roles: Vec<Role> = clauses.iter().flat_map(|(roles, _)| roles).copied().collect();
+        let (mut roles, mut requests) = (Vec::with_capacity(text.len() / 4), Vec::new());
+        for clause in split_clauses(text) {
+            let start = roles.len();
+            if self.add_clause(clause, &mut roles) {
+                requests.push(start..roles.len());
+            }
+        }
         let terms = distinct_terms(roles.iter().filter(|role| !role.is_character));
         let is_question = roles.iter().find(|role| !role.is_opener).is_some_and(|role| role.is_question_word);
         let is_short = terms.len() <= SHORT_SENTENCE_TERMS;
-        let requests = clauses.iter().filter(|(_, is_request)| *is_request);
-        let asked = requests.flat_map(|(roles, _)| request_keys(roles, is_short));
+        let asked = requests.into_iter().flat_map(|clause| request_keys(&roles[clause], is_short));
         let mut keys: Vec<_> = asked.map(|key| (key, Fit::Request)).collect();
         if opens_objection || is_short && !is_question {
             let fit = if is_short { Fit::Gist } else { Fit::Opening };
@@ -156,57 +160,59 @@ impl Reader {
         let all = distinct_terms(&roles);
         // A word of such a script has about two characters.
         if !is_question && terms.len() + (all.len() - terms.len()) / 2 >= MIN_VERBATIM_TERMS {
-            keys.push((Key::Verbatim(FixedState::default().hash_one(&all)), Fit::Request));
+            keys.push((Key::Verbatim(FixedState::default().hash_one(&all) as u32), Fit::Request));
         }
         keys.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
         keys.dedup_by_key(|(key, _)| *key);
         Sentence { text, terms: all, keys }
     }
 
-    /// The roles of a clause's words, and whether it is a request.
-    fn clause(&mut self, text: &str) -> (Vec<Role>, bool) {
+    /// Adds the roles of a clause's words, and says whether it is a request.
+    fn add_clause(&mut self, text: &str, roles: &mut Vec<Role>) -> bool {
         self.analysis.words.clear();
         self.analysis.bigrams.clear();
         // The parts of addresses and of deep paths would make a theme of each project's name.
-        for piece in text.split_whitespace().filter(|piece| piece.matches('/').count() < 2) {
-            self.analysis.add(piece);
+        let is_deep = |text: &str| text.matches('/').nth(1).is_some();
+        if is_deep(text) {
+            text.split_whitespace().filter(|piece| !is_deep(piece)).for_each(|piece| _ = self.analysis.add(piece));
+        } else {
+            self.analysis.add(text);
         }
-        let words = String::from_utf8_lossy(&self.analysis.words).into_owned();
-        let (mut roles, mut rest, mut is_request) = (Vec::<Role>::new(), words.as_str(), false);
-        let mut is_opening = true;
-        while let Some((word, after)) = rest.split_once(' ') {
-            let role = self.role(word);
+        let (mut rest, mut is_opening, mut is_request) = (self.analysis.words.as_slice(), true, false);
+        while let Some(end) = rest.iter().position(|&byte| byte == b' ') {
+            let word = &rest[..end];
+            let role = self.roles.get(word).copied().unwrap_or_else(|| {
+                *self.roles.entry(word.to_owned()).or_insert(Role::of(&String::from_utf8_lossy(word)))
+            });
             if is_opening {
-                let is_marker = |marker: &&str| rest.strip_prefix(marker).is_some_and(|after| after.starts_with(' '));
+                let is_marker =
+                    |marker: &&str| rest.get(marker.len()) == Some(&b' ') && rest.starts_with(marker.as_bytes());
                 is_request |= role.is_verb || MARKERS.iter().any(is_marker);
                 is_opening = role.is_opener;
             }
             roles.push(role);
-            rest = after;
+            rest = &rest[end + 1..];
         }
-        (roles, is_request)
+        is_request
     }
+}
 
-    fn role(&mut self, word: &str) -> Role {
-        if let Some(&role) = self.roles.get(word) {
-            return role;
-        }
+impl Role {
+    fn of(word: &str) -> Self {
         let is_in = |list: &str| is_listed(word, list);
         let is_character = word.chars().all(stands_alone);
         let is_empty = is_stop_word(word) || [OPENERS, NEGATIONS, FILLERS].into_iter().any(is_in);
         let is_term = is_character || !(is_empty || word.len() < 2 || word.starts_with(|c: char| c.is_ascii_digit()));
         let (root, is_vague) = (stem(word), VAGUE_VERBS.contains(&word));
-        let role = Role {
-            term: is_term.then(|| self.term(if is_vague { "review" } else { &root })),
+        Self {
+            term: is_term.then(|| term(if is_vague { "review" } else { &root })),
             is_opener: is_in(OPENERS),
             is_verb: is_in(VERBS),
             is_vague,
             is_negation: is_in(NEGATIONS),
             is_question_word: is_in(QUESTION_WORDS),
             is_character,
-        };
-        self.roles.insert(word.to_owned(), role);
-        role
+        }
     }
 }
 
@@ -251,7 +257,18 @@ fn split_sentences(line: &str) -> impl Iterator<Item = &str> {
     line.split_inclusive(is_end).map(str::trim).filter(|sentence| !sentence.is_empty())
 }
 
+/// Splits at the first space after a comma or a colon, and at a lone dash or `and`.
 fn split_clauses(sentence: &str) -> impl Iterator<Item = &str> {
-    let parts = sentence.split(", ").flat_map(|part| part.split(": ")).flat_map(|part| part.split(" - "));
-    parts.flat_map(|part| part.split(" and "))
+    let mut rest = Some(sentence);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let split = |space: usize| {
+            let (before, after) = (&text[..space], &text[space + 1..]);
+            let after_mark = before.ends_with([',', ':']).then_some(after);
+            Some((before, after_mark.or(after.strip_prefix("- ")).or(after.strip_prefix("and "))?))
+        };
+        let found = text.bytes().enumerate().filter(|&(_, byte)| byte == b' ').find_map(|(space, _)| split(space));
+        rest = found.map(|(_, after)| after);
+        Some(found.map_or(text, |(before, _)| before))
+    })
 }

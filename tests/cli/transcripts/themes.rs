@@ -70,9 +70,10 @@ fn instructions_recur_and_assent_questions_and_nouns_do_not() {
     let nouns = ["the release branch is red", "my release branch vanished", "their release branch lags"];
     sessions(&fixture, "n", 40, &nouns, Script::asks);
     sessions(&fixture, "c", 30, &["sort the imports"], |script, text| script.asks(text).asks(text).asks(text));
+    // Of two themes that are equally strong, the one that was seen last comes first.
     assert_eq!(
         themes(&fixture, "kind, sessions, words"),
-        "instruction|3|ok, can you run the linter?; instruction|3|提交之前先运行测试。"
+        "instruction|3|提交之前先运行测试。; instruction|3|ok, can you run the linter?"
     );
     let few = fixture.run(&["friction", "-p", "prompts=2"]).exits(0);
     assert!(few.err.contains("only the latest prompts") && !few.out.contains("linter"), "{}", few.err);

@@ -29,6 +29,19 @@ fn pauses_are_no_work_and_sub_agents_are() {
 }
 
 #[test]
+fn a_session_counts_once_in_a_day_and_in_a_period_however_often_it_pauses() {
+    let fixture = with_logs();
+    // It starts at noon on 3 March. The third span runs past midnight, and the last lies on 5 March.
+    let lines = [0, 60, 715, 725, 800, 2900].map(|minute| prompt("s1", minute, &format!("step {minute}")));
+    fixture.write("logs/s1.jsonl", text(&lines));
+    assert_eq!(fixture.column("sessions", &["activity"]), "1; 1; 1");
+    assert_eq!(fixture.column("sessions", &["activity", "--since=2026-03-04"]), "1; 1");
+    for since in ["2026-03-01", "2026-03-04", "2026-03-05"] {
+        assert_eq!(fixture.column("sessions", &["work", "--section=total", "--since", since]), "1", "{since}");
+    }
+}
+
+#[test]
 fn a_session_without_a_transcript_counts_by_its_duration() {
     let fixture = Fixture::new();
     fixture.pattern("sessions", r#"{"sessionId":"s1","startTime":1772539200000,"durationMinutes":90}"#);

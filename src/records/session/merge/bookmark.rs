@@ -31,7 +31,7 @@ pub struct Place {
 /// The session's bookmark, if it still holds: no row before it has changed, and any new files come last.
 pub fn load(connection: &Connection, session: &str, files: &[File], touched: &Lines) -> Result<Option<Progress>> {
     let mut select = connection.prepare_cached("SELECT progress FROM _bookmarks WHERE session_id = ?")?;
-    let read = |row: &rusqlite::Row<'_>| Ok(serde_json::from_str::<Progress>(row.get_ref(0)?.as_str()?).ok());
+    let read = |row: &rusqlite::Row<'_>| Ok(postcard::from_bytes::<Progress>(row.get_ref(0)?.as_blob()?).ok());
     let Some(progress) = select.query_row([session], read).optional()?.flatten() else { return Ok(None) };
     if progress.files.len() > files.len() {
         return Ok(None);
@@ -51,7 +51,7 @@ pub fn save(connection: &Connection, session: &str, files: &[File], progress: &m
         read.whole_version = (read.line >= next_line(connection, file.id)?).then_some(file.version);
     }
     let mut replace = connection.prepare_cached("REPLACE INTO _bookmarks (session_id, progress) VALUES (?, ?)")?;
-    replace.execute(params![session, serde_json::to_string(progress)?])?;
+    replace.execute(params![session, postcard::to_stdvec(progress)?])?;
     Ok(())
 }
 

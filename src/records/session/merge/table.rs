@@ -16,7 +16,7 @@ pub struct Table {
     pub delete_all: &'static str,
 }
 
-/// `table!("_spans", "session", "started_at", "ended_at")`.
+/// `table!("_rewinds", "session", "first", "last")`.
 macro_rules! table {
     ($name:literal, $session:literal, $first:literal $(, $column:literal)*) => {
         Table {

@@ -32,7 +32,16 @@ const USAGE: Table = table!(
 const FILES: Table = table!("_session_files", "session", "file", "spelling", "reads", "writes");
 const TOOLS: Table = table!("_session_tools", "session", "tool", "uses");
 const COMMANDS: Table = table!("_session_commands", "session", "command", "uses");
-const SPANS: Table = table!("_spans", "session", "started_at", "ended_at", "last_active_at");
+const SPANS: Table = table!(
+    "_spans",
+    "session_id",
+    "last_active_at",
+    "started_at",
+    "ended_at",
+    "previous_active_at",
+    "agent",
+    "project"
+);
 const REWINDS: Table = table!("_rewinds", "session", "first", "last");
 
 /// In the order of [`stored_counts`].
@@ -104,10 +113,10 @@ impl<'c> Writer<'c> {
     /// Deletes the rows of a session that nothing describes any more.
     pub fn remove(&self, id: &str) -> Result<()> {
         let Some(number) = self.make_room(id, None)? else { return Ok(()) };
-        for table in [SKILLS, USAGE] {
+        for table in [SKILLS, USAGE, SPANS] {
             self.rows.connection.prepare_cached(table.delete_all)?.execute([id])?;
         }
-        for table in [FILES, TOOLS, COMMANDS, SPANS, REWINDS] {
+        for table in [FILES, TOOLS, COMMANDS, REWINDS] {
             self.rows.connection.prepare_cached(table.delete_all)?.execute([number])?;
         }
         Ok(())
@@ -165,7 +174,13 @@ impl<'c> Writer<'c> {
             }
             (None, None) => Vec::new(),
         };
-        self.rows.put(&SPANS, number.into(), spans.iter().map(|times| times.each_ref().map(Cell::from)))?;
+        let (agent, mut previous) = (session.transcript.map(|transcript| transcript.agent.name()), Cell::Null);
+        let spans = spans.iter().map(|times| {
+            let [start, end, last_active] = times.each_ref().map(Cell::from);
+            let previous = std::mem::replace(&mut previous, last_active);
+            [last_active, start, end, previous, agent.into(), session.project.into()]
+        });
+        self.rows.put(&SPANS, session.id.into(), spans)?;
 
         let quarters = found.iter().flat_map(|found| found.usage.all());
         let quarters: Vec<_> =

@@ -12,9 +12,7 @@ use super::numbered::Numbered;
 use crate::cache::batch::{Batch, row};
 pub use finder::Finder;
 
-const INSERT_EVENT: &str =
-    "INSERT INTO _friction (session, number, kind, passage, fact, call, prompt, reason, skill_key)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const INSERT_EVENT: &str = include_str!("insert_event.sql");
 const INSERT_USE: &str =
     "INSERT INTO _skill_uses (session, number, fact, skill_key, friction, errors) VALUES (?, ?, ?, ?, ?, ?)";
 
