@@ -12,10 +12,6 @@ use rusqlite::types::ValueRef;
 
 use super::document::Tokens;
 
-/// The last steps of a build keep one core busy, so the index is allowed to fall this far behind and to catch up
-/// on the other. An edit holds about half a megabyte.
-const MAX_WAITING_EDITS: usize = 96;
-
 /// A change to the index.
 pub enum Edit {
     /// Documents whose ids start here.
@@ -62,7 +58,7 @@ impl<'scope> Scratch<'scope> {
     pub fn start(scope: &'scope Scope<'scope, '_>, cache: &Connection) -> Result<Self> {
         let ddl: String =
             cache.query_row("SELECT sql FROM sqlite_schema WHERE name = '_search'", [], |row| row.get(0))?;
-        let (edits, received) = bounded::<Edit>(MAX_WAITING_EDITS);
+        let (edits, received) = bounded::<Edit>(24);
         let thread = scope.spawn(move || {
             // With no name it is a private file that is unlinked at once, so a crash leaves nothing.
             let scratch = Connection::open("")?;
