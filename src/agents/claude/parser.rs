@@ -28,12 +28,22 @@ const CANCELLATIONS: [&str; 5] = [
     "Sibling tool call errored",
 ];
 
+/// The model of the replies that Claude Code words itself, such as errors.
+const SYNTHETIC_MODEL: &str = "<synthetic>";
+/// Such a reply stands in where a resumed conversation lacks one.
+const PLACEHOLDER: &str = "No response requested.";
+
+/// How the first prompt starts when the person approves a plan and has the context cleared.
+const APPROVED_PLAN: &str = "Implement the following plan:";
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
     /// A hash of the last reply's id and usage. Its next line need not say the same again.
     reply: Option<i64>,
     active_skill: Option<String>,
     has_origin: bool,
+    /// The session in which this file's plan was made. Some lines of the first turn still carry its id.
+    planned_in: Option<String>,
     /// Calls and results without ids, which edited transcripts have, are paired in order.
     unnamed_calls: u32,
     unnamed_results: u32,
@@ -46,14 +56,20 @@ impl Parser for State {
         if parent.is_some() && line.agent_id.is_none() {
             line.agent_id = Some(unit.stem().trim_start_matches("agent-").to_owned().into());
         }
-        let session =
-            parent.or(line.session.as_deref()).or(context.session.as_deref()).unwrap_or(unit.stem()).to_owned();
+        let is_foreign = is_uuid(unit.stem()) && line.session.as_deref().is_some_and(|id| id != unit.stem());
+        if is_foreign && context.session.is_none() && is_approved_plan(&line) {
+            self.planned_in = line.session.as_deref().map(str::to_owned);
+        }
+        let named =
+            line.session.as_deref().map(|id| if self.planned_in.as_deref() == Some(id) { unit.stem() } else { id });
+        let session = parent.or(named).or(context.session.as_deref()).unwrap_or(unit.stem()).to_owned();
         if let Some((kind, key)) = title_kind(line.kind) {
             return read_title(record, kind, key, session, reading);
         }
         if context.session.as_ref() != Some(&session) {
             // Bookkeeping may name sessions that never said anything.
-            if line.key.is_none() && !line.message.is_object() && line.kind != "relocated" {
+            let is_bookkeeping = line.key.is_none() || is_foreign && matches!(line.kind, "progress" | "system");
+            if is_bookkeeping && !line.message.is_object() && line.kind != "relocated" {
                 return;
             }
             context.start(&session, Thread { agent: Claude.name(), ..Thread::default() }, reading);
@@ -103,14 +119,17 @@ impl State {
 
     fn read_assistant<'a>(&mut self, line: &Line<'a>, context: &mut Context, reading: &mut Reading<'a>) {
         let [id, model, content, usage] = line.message.pick(["id", "model", "content", "usage"]);
+        let is_synthetic = model.tag() == SYNTHETIC_MODEL;
+        if is_synthetic && text_of(content) == PLACEHOLDER {
+            return;
+        }
         self.unnamed_results = self.unnamed_calls;
         content.one_or_many().for_each(|block| self.read_block(line, block, reading));
         if let Some(skill) = line.active_skill.name().filter(|skill| self.active_skill.as_deref() != Some(skill)) {
             self.active_skill = Some(skill.to_string());
             line.add(Content::Fact(Fact::ActiveSkill, skill), reading);
         }
-        // Claude Code words some errors as replies of a model by this name, though none was asked.
-        if model.tag() == "<synthetic>" {
+        if is_synthetic {
             return;
         }
         if line.agent_id.is_none() || context.model.is_none() {
@@ -198,11 +217,18 @@ fn parent_by_folder<'p>(path: &'p str, line: &Line<'_>) -> Option<&'p str> {
     let (above, below) = path.rsplit_once("/subagents/")?;
     let folder = above.rsplit('/').next()?;
     let Some(id) = line.session.as_deref() else { return Some(folder) };
-    let is_uuid = |id: &str| id.len() == 36 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
     let is_own = id == folder || id.starts_with("agent-") || Some(id) == line.agent_id.as_deref();
     // A real session's id outweighs a folder that someone has merely copied the file to.
     let is_laid_out = (below.starts_with("agent-") || below.starts_with("workflows/")) && !is_uuid(id);
     (is_uuid(folder) || is_own || is_laid_out).then_some(folder)
+}
+
+fn is_uuid(id: &str) -> bool {
+    id.len() == 36 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+}
+
+fn is_approved_plan(line: &Line<'_>) -> bool {
+    line.kind == "user" && line.origin.is_none() && text_of(line.message.get("content")).starts_with(APPROVED_PLAN)
 }
 
 fn title_kind(line_type: &str) -> Option<(PassageKind, &'static str)> {

@@ -150,3 +150,41 @@ fn real_sessions_have_their_known_counts() {
     assert_eq!(fixture.sql(&format!("{sql} ORDER BY session_id")), "5|408; 12|953; 21|3629; 4|974");
     assert_eq!(fixture.sql("SELECT count(*) FROM token_usage WHERE session_id = 'child-session'"), "22");
 }
+
+#[test]
+fn the_placeholder_of_a_resumed_session_is_no_reply_and_no_work() {
+    let fixture = with_logs();
+    let synthetic = |minute, text: &str| {
+        claude_line(
+            "assistant",
+            "s1",
+            minute,
+            json!({"model": "<synthetic>", "content": [{"type": "text", "text": text}]}),
+        )
+    };
+    let lines = [
+        prompt("s1", 0, "explain it"),
+        says("s1", 1, "It sorts."),
+        synthetic(14, "No response requested."),
+        prompt("s1", 60, "and now?"),
+        synthetic(61, "API Error: overloaded"),
+    ];
+    fixture.write("logs/s1.jsonl", text(&lines));
+    assert_eq!(
+        fixture.sql("SELECT reply, active_minutes FROM turns ORDER BY number"),
+        "It sorts.|1; API Error: overloaded|1"
+    );
+}
+
+#[test]
+fn an_approved_plan_opens_the_new_session_though_it_carries_the_old_id() {
+    const OLD: &str = "00000000-0000-4000-8000-00000000000a";
+    const NEW: &str = "00000000-0000-4000-8000-00000000000b";
+    let (fixture, file) = (with_logs(), format!("logs/{NEW}.jsonl"));
+    let hook = |minute| claude_line("progress", OLD, minute, Value::Null);
+    fixture.write(&file, text(&[hook(0), prompt(OLD, 1, "Implement the following plan: sort the stock")]));
+    assert_eq!(fixture.sql("SELECT session_id FROM sessions"), NEW);
+    fixture.append(&file, text(&[call(NEW, 2, "Read", json!({})), hook(3), says(NEW, 4, "Sorted.")]));
+    assert_eq!(fixture.sql("SELECT session_id FROM sessions"), NEW);
+    assert_eq!(fixture.sql("SELECT number, tool_calls, reply FROM turns"), "1|1|Sorted.");
+}
