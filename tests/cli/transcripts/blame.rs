@@ -48,6 +48,16 @@ fn blamed(fixture: &Fixture, target: &str, column: &str) -> String {
 }
 
 #[test]
+fn a_go_ahead_is_not_why_a_line_was_written() {
+    let fixture = with_logs();
+    let asked = [prompt("s1", 0, "load the stock"), says("s1", 1, "Shall I?"), prompt("s1", 2, "Yes, let's do 2!")];
+    let write = call("s1", 3, "Write", json!({"file_path": "/srv/shop/a.rs", "content": LOAD}));
+    fixture.write("logs/s1.jsonl", text(&asked) + &text(&[write, result("s1", 4, "ok", false)]));
+    fixture.write("a.rs", LOAD);
+    assert_eq!(blamed(&fixture, "a.rs", "prompt"), "load the stock");
+}
+
+#[test]
 fn a_line_is_the_latest_edits_before_its_commit() {
     let fixture = with_logs();
     adds(&fixture, "first", 0, "src/a.rs", &[LOAD, SORT, "}"]);

@@ -21,6 +21,8 @@ use super::paths::Base;
 use super::short_ref;
 use crate::cache::Snapshot;
 use crate::formats::decode::decode;
+use crate::records::show::column;
+use crate::rules::go_ahead::is_go_ahead;
 use crate::text::secrets;
 use attribution::{File, Line, attribute};
 use edits::{Edit, Edits};
@@ -43,7 +45,7 @@ pub struct Origin {
     /// The same place as `ID:LINE`.
     pub short_ref: String,
     pub time: Option<String>,
-    /// What the person had last asked.
+    /// What the person had last asked, other than to go ahead.
     pub prompt: Option<String>,
 }
 
@@ -117,8 +119,9 @@ impl<'c> Origins<'c> {
     fn of(&mut self, edit: &Edit) -> Result<Origin> {
         if !self.known.contains_key(&edit.fact) {
             let mut select = self.snapshot.connection.prepare_cached(include_str!("sql/origin.sql"))?;
-            let (reference, time, mut prompt): (String, _, Option<String>) =
-                select.query_row([edit.fact], |row| row.try_into())?;
+            let (reference, time): (String, _) = select.query_row([edit.fact], |row| row.try_into())?;
+            let prompts: Vec<String> = column(&self.snapshot.connection, include_str!("sql/prompts.sql"), [edit.fact])?;
+            let mut prompt = prompts.iter().find(|prompt| !is_go_ahead(prompt)).or(prompts.first()).cloned();
             prompt.iter_mut().filter(|_| self.snapshot.masks_secrets).for_each(secrets::mask_in_place);
             let short_ref = short_ref::shorten(&self.snapshot.connection, &reference)?;
             self.known
