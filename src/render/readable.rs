@@ -48,10 +48,12 @@ impl Readable {
 
 /// `is_partial` says that some of what was spent has no price.
 pub fn money(dollars: f64, is_partial: bool) -> String {
+    // Reports give four decimals. Rounding any other figure so first makes its cents the same as theirs.
+    let rounded = Some((dollars * 1e4).round() / 1e4).filter(|rounded| rounded.is_finite()).unwrap_or(dollars);
     match is_partial {
-        true => format!("{AT_LEAST}${dollars:.2}"),
+        true => format!("{AT_LEAST}${rounded:.2}"),
         false if dollars > 0.0 && dollars < 0.005 => UNDER_A_CENT.into(),
-        false => format!("${dollars:.2}"),
+        false => format!("${rounded:.2}"),
     }
 }
 
@@ -59,4 +61,10 @@ pub fn money(dollars: f64, is_partial: bool) -> String {
 pub fn dollars(text: &str) -> Option<f64> {
     let number = text.trim_start_matches(AT_LEAST).trim_start_matches('<').strip_prefix('$')?;
     number.parse().ok().filter(|dollars: &f64| number.contains('.') && dollars.abs() < 1e300)
+}
+
+#[test]
+fn a_cost_has_the_same_cents_whether_or_not_a_report_has_rounded_it() {
+    assert_eq!([money(2.134_98, false), money(2.135, false)], ["$2.13", "$2.13"]);
+    assert_eq!([money(13.954_98, false), money(13.955, false)], ["$13.96", "$13.96"]);
 }

@@ -5,6 +5,7 @@ use crate::formats::local_time;
 use crate::records::session::conversation::{
     Conversation, DiffLine, Entry, Extent, Head, Message, SubAgent, TurnSummary,
 };
+use crate::render::money;
 use crate::text::secrets;
 
 pub fn title(head: &Head) -> String {
@@ -50,8 +51,10 @@ fn cost(head: &Head) -> String {
     match (head.cost_usd, head.unpriced_requests.unwrap_or_default()) {
         (None, 0) => String::new(),
         (None, _) => "unknown: its requests have no price".into(),
-        (Some(dollars), 0) => format!("${dollars:.2} (estimated)"),
-        (Some(dollars), unpriced) => format!("at least ${dollars:.2} (estimated; requests with no price: {unpriced})"),
+        (Some(dollars), 0) => format!("{} (estimated)", money(dollars, false)),
+        (Some(dollars), unpriced) => {
+            format!("at least {} (estimated; requests with no price: {unpriced})", money(dollars, false))
+        }
     }
 }
 
@@ -84,6 +87,7 @@ pub fn turn_facts(turn: &TurnSummary) -> String {
         (turn.number == 0).then(|| counted(turn.messages as i64, "message", "messages")),
         (turn.tool_calls > 0).then(|| counted(turn.tool_calls, "call", "calls")),
         (turn.errors > 0).then(|| format!("{} failed", turn.errors)),
+        turn.interrupted.then(|| "interrupted".to_owned()),
     ];
     joined(facts, " · ")
 }

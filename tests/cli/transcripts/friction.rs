@@ -80,6 +80,15 @@ fn an_interrupt_has_the_stopped_call_and_the_next_prompt() {
 }
 
 #[test]
+fn a_turn_that_was_stopped_says_so() {
+    let fixture = with_logs();
+    Script::new("s1", 0).asks("one").answers("Done.").asks("two").asks(INTERRUPTED).asks("three").save(&fixture);
+    let shown = fixture.run(&["show", "s1"]).exits(0).out;
+    let headings = shown.lines().filter(|line| line.starts_with("── Turn"));
+    assert_eq!(headings.map(|line| line.contains("interrupted")).collect::<Vec<_>>(), [false, true, false], "{shown}");
+}
+
+#[test]
 fn a_loop_is_one_call_failing_one_way_three_times_in_a_turn() {
     let fails = |script: Script, times| (0..times).fold(script, |script, _| script.fails("make", "error: no linker"));
     let script = fails(Script::new("s1", 0).asks("build"), 2).fails("make", "error: disk full");

@@ -225,8 +225,9 @@ fn slots(connection: &Connection, session: &str, files: &[File]) -> Result<Vec<S
 fn turns_by_prompt(connection: &Connection, session: &str) -> Result<HashMap<i64, TurnLayout>> {
     let mut select = connection.prepare_cached(include_str!("sql/turns.sql"))?;
     let turns = select.query_map([session], |row| {
-        let (prompt, reply, number, tool_calls, errors, active_minutes, undone) = row.try_into()?;
-        let summary = TurnSummary { number, tool_calls, errors, active_minutes, undone, ..TurnSummary::default() };
+        let (prompt, reply, number, tool_calls, errors, active_minutes, undone, interrupted) = row.try_into()?;
+        let summary =
+            TurnSummary { number, tool_calls, errors, active_minutes, undone, interrupted, ..TurnSummary::default() };
         Ok((prompt, TurnLayout { summary, prompt: Some(prompt), reply, slots: Vec::new() }))
     })?;
     Ok(turns.collect::<Result<_, _>>()?)

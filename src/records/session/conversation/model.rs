@@ -85,6 +85,7 @@ pub struct TurnSummary {
     pub errors: i64,
     pub active_minutes: Option<f64>,
     pub undone: bool,
+    pub interrupted: bool,
 }
 
 #[derive(Debug)]
