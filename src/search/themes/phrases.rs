@@ -66,6 +66,8 @@ const FILLERS: &str = "\
     sorry sounds still sure take thank thanks thing things think told try two want way well work works wrong";
 /// In a short sentence these ask for a review of what comes next. In a long one they only lead into a question.
 const VAGUE_VERBS: [&str; 2] = ["check", "look"];
+/// After such a verb these lead to something other than an object, as in "check out" and "check that".
+const LINKS: &str = "if out that whether";
 
 /// A hash of a word's stem.
 pub type Term = u32;
@@ -110,6 +112,7 @@ struct Role {
     is_opener: bool,
     is_verb: bool,
     is_vague: bool,
+    is_link: bool,
     is_negation: bool,
     is_question_word: bool,
     /// It is one character of a script without spaces, and means little alone.
@@ -203,12 +206,12 @@ impl Role {
         let is_character = word.chars().all(stands_alone);
         let is_empty = is_stop_word(word) || [OPENERS, NEGATIONS, FILLERS].into_iter().any(is_in);
         let is_term = is_character || !(is_empty || word.len() < 2 || word.starts_with(|c: char| c.is_ascii_digit()));
-        let (root, is_vague) = (stem(word), VAGUE_VERBS.contains(&word));
         Self {
-            term: is_term.then(|| term(if is_vague { "review" } else { &root })),
+            term: is_term.then(|| term(&stem(word))),
             is_opener: is_in(OPENERS),
             is_verb: is_in(VERBS),
-            is_vague,
+            is_vague: VAGUE_VERBS.contains(&word),
+            is_link: is_in(LINKS),
             is_negation: is_in(NEGATIONS),
             is_question_word: is_in(QUESTION_WORDS),
             is_character,
@@ -218,10 +221,13 @@ impl Role {
 
 /// A request's verb is its first term.
 fn request_keys(roles: &[Role], is_short: bool) -> Vec<Key> {
-    let is_vague = roles.iter().find(|role| role.term.is_some()).is_some_and(|verb| verb.is_vague);
-    let reach = if is_vague { usize::from(is_short) } else { OBJECT_TERMS };
+    let mut from_verb = roles.iter().skip_while(|role| role.term.is_none());
+    let is_vague = from_verb.next().is_some_and(|verb| verb.is_vague);
+    let is_linked = from_verb.take_while(|role| role.term.is_none()).any(|role| role.is_link);
+    let reach = if is_vague { usize::from(is_short && !is_linked) } else { OBJECT_TERMS };
     let terms = distinct_terms(roles.iter().filter(|role| !role.is_character));
     let Some((&verb, objects)) = terms.split_first() else { return Vec::new() };
+    let verb = if is_vague { term("review") } else { verb };
     let is_forbidden = roles.iter().take_while(|role| role.term.is_none()).any(|role| role.is_negation);
     let pairs = objects.iter().take(reach).map(|&object| pair(verb, object));
     pairs.chain(is_forbidden.then_some(Key::Not(verb))).collect()

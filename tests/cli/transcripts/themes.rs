@@ -53,6 +53,22 @@ fn a_command_that_is_refused_for_different_reasons_is_a_theme() {
 }
 
 #[test]
+fn to_check_a_thing_is_to_review_it_but_to_check_out_or_whether_is_not() {
+    let fixture = with_logs();
+    let prompts = [
+        "review the branch",
+        "can you check the branch?",
+        "please look at my branch",
+        "check out her branch",
+        "use the review skill",
+        "check if we use tabs",
+        "check that we use locks",
+    ];
+    sessions(&fixture, "a", 0, &prompts, Script::asks);
+    assert_eq!(themes(&fixture, "refs"), r#"["logs/a2.jsonl:3","logs/a1.jsonl:3","logs/a0.jsonl:3"]"#);
+}
+
+#[test]
 fn instructions_recur_and_assent_questions_and_nouns_do_not() {
     let fixture = with_logs();
     let prompts = [
