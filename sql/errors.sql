@@ -7,7 +7,7 @@
 -- @param min_times = 2 -- 1 lists those that happened once too.
 -- @param limit = 50 -- -1 lists them all.
 -- @max-rows :limit
--- @list {times} time(s) | {error} | in {sessions} session(s) | {ref}
+-- @list {times} time(s) | {error} | in {sessions} session(s) | {short_ref}
 WITH failures AS (
   SELECT signature, tool, session_id, time,
     first_value(ref) OVER (PARTITION BY signature ORDER BY time DESC, ref DESC) AS latest
@@ -18,7 +18,8 @@ WITH failures AS (
     ))
 )
 SELECT signature AS error, count(*) AS times, count(DISTINCT session_id) AS sessions,
-  group_concat(DISTINCT tool ORDER BY tool) AS tools, min(time) AS first_seen, max(time) AS last_seen, latest AS ref
+  group_concat(DISTINCT tool ORDER BY tool) AS tools, min(time) AS first_seen, max(time) AS last_seen, latest AS ref,
+  short_ref(latest) AS short_ref
 FROM failures
 GROUP BY signature
 HAVING times >= CAST(:min_times AS INTEGER)

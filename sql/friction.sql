@@ -17,7 +17,8 @@ SELECT coalesce(t.call || ': ' || t.words, t.words, t.call, t.tool) AS theme, t.
   t.skill_key AS skill, t.tool, t.last_seen, iif(is_listed, short_ref(t.ref), t.ref) AS ref,
   (SELECT group_concat(short_ref(value), ' ' ORDER BY key) FROM json_each(t.refs) WHERE is_listed AND key < 5) AS refs,
   o.id AS observation, o.status AS observation_status, o.ref AS observation_ref,
-  concat_ws('; ', format('%s, %d times in %d sessions', t.kind, t.times, t.sessions), t.skill_key,
+  concat_ws('; ', format('%s, %d times in %d sessions', iif(t.kind = 'instruction' OR t.friction = t.times, t.kind, t.kind || ' or instruction'), t.times, t.sessions),
+    t.skill_key,
     'see ' || coalesce(o.id, o.ref) || ', ' || o.status) AS summary
 FROM found t LEFT JOIN observations o ON o.ref = t.observation
 ORDER BY t.number;

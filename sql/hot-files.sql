@@ -2,6 +2,7 @@
 --
 -- Only transcripts count reads and writes; a summary says no more than that a file was touched.
 -- Paths start at the top of each session's clone or worktree, so that one file has one row.
+-- Dates choose the sessions, and each counts whole.
 -- @title Hot files
 -- @needs sessions
 -- @param limit = 50 -- -1 lists them all.

@@ -197,7 +197,7 @@ WHERE place = 1
 ORDER BY score DESC, ref;
 
 -- @section friction Not logged
--- @list {ref} | {theme} | in {sessions} session(s)
+-- @list {ref} | {theme} | in {sessions} recent session(s)
 -- @max-rows 3
 -- A week alone shows few repeats, so themes are found over the month before it too.
 SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
@@ -254,11 +254,23 @@ ORDER BY seconds DESC, s.session_id;
 -- @list {writes} write(s) | {file}
 -- @show 2
 -- An absolute path lies outside the project, as an agent's plans and scratch files do.
-SELECT project, project_file AS file, sum(writes) AS writes
-FROM session_files
-WHERE writes > 0 AND session_id IN (SELECT session_id FROM stretches WHERE agent IS NOT NULL)
-  AND project_file NOT GLOB '/*' AND project_file NOT GLOB '?:/*'
-GROUP BY project, project_file
+-- A session that reaches beyond the period counts by its single edits, which are slower to read.
+WITH worked AS MATERIALIZED (
+  SELECT session_id, started_at >= since_time AND ended_at < until_time AS is_within
+  FROM span CROSS JOIN sessions WHERE session_id IN (SELECT session_id FROM stretches WHERE agent IS NOT NULL)
+),
+touched AS (
+  SELECT session_id, project, project_file AS file, writes FROM session_files
+  WHERE writes > 0 AND session_id IN (SELECT session_id FROM worked WHERE is_within)
+  UNION ALL
+  SELECT session_id, project, file, count(*) FROM span CROSS JOIN edits
+  WHERE session_id IN (SELECT session_id FROM worked WHERE NOT is_within) AND coalesce(time >= since_time AND time < until_time, 1)
+  GROUP BY session_id, file
+)
+SELECT project, file, sum(writes) AS writes
+FROM touched
+WHERE file NOT GLOB '/*' AND file NOT GLOB '?:/*'
+GROUP BY project, file
 ORDER BY writes DESC, project, file;
 
 -- @section errors Tool errors

@@ -1,7 +1,7 @@
 -- What you worked on: each project's hours and cost, its main sessions, and the files changed most.
 --
 -- Hours are time worked within the period. Time in which several sessions ran counts once, so the projects' hours
--- can add up to more than the total. Files are those that the period's sessions wrote, at any time.
+-- can add up to more than the total.
 -- @title Work
 -- @needs sessions
 -- @param limit = 5 -- How many sessions and files to list for each project; -1 lists them all.
@@ -75,9 +75,21 @@ ORDER BY sum(seconds) OVER (PARTITION BY s.project) DESC, s.project, seconds DES
 -- @section files Files changed most
 -- @max-rows :limit project
 -- An absolute path lies outside the project, as an agent's plans and scratch files do.
-SELECT project, sum(writes) AS writes, count(*) AS sessions, project_file AS file
-FROM session_files
-WHERE writes > 0 AND session_id IN (SELECT session_id FROM spans WHERE agent IS NOT NULL)
-  AND project_file NOT GLOB '/*' AND project_file NOT GLOB '?:/*'
-GROUP BY project, project_file
+-- A session that reaches beyond the period counts by its single edits, which are slower to read.
+WITH worked AS MATERIALIZED (
+  SELECT session_id, started_at >= coalesce(:since_time, '') AND ended_at < coalesce(:until_time, '9999~') AS is_within
+  FROM sessions WHERE session_id IN (SELECT session_id FROM spans WHERE agent IS NOT NULL)
+),
+touched AS (
+  SELECT session_id, project, project_file AS file, writes FROM session_files
+  WHERE writes > 0 AND session_id IN (SELECT session_id FROM worked WHERE is_within)
+  UNION ALL
+  SELECT session_id, project, file, count(*) FROM edits
+  WHERE session_id IN (SELECT session_id FROM worked WHERE NOT is_within) AND coalesce(time >= :since_time, 1) AND coalesce(time < :until_time, 1)
+  GROUP BY session_id, file
+)
+SELECT project, sum(writes) AS writes, count(*) AS sessions, file
+FROM touched
+WHERE file NOT GLOB '/*' AND file NOT GLOB '?:/*'
+GROUP BY project, file
 ORDER BY sum(sum(writes)) OVER (PARTITION BY project) DESC, project, writes DESC, file;

@@ -65,7 +65,7 @@ pub struct Options {
     /// Only the sessions of this agent, such as claude. Binds :agent
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
-    /// Print all the rows of one section of a report, and nothing else
+    /// Print one section of a report, not shortened for the page, and nothing else
     #[arg(long, value_name = "NAME")]
     pub section: Option<String>,
     /// Stop a query that runs for longer than this, not counting the sync

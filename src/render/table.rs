@@ -10,8 +10,8 @@ use super::{Ink, RowWriter, Style, Value, text};
 pub const GAP: usize = 2;
 /// Text cut shorter than this says nothing. It is the length of a date.
 const NARROWEST: usize = 10;
-/// With no terminal to fit nothing is cut, but one long cell must not pad every other row.
-const WIDEST_PADDING: usize = 100;
+/// With no terminal to fit nothing is cut, but one long cell must not pad every other row. A session's title fits.
+const WIDEST_PADDING: usize = 120;
 /// Rows are measured and written in batches of about this many bytes, which bounds memory.
 const BATCH_BYTES: usize = 8 << 20;
 

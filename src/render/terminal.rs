@@ -113,7 +113,9 @@ fn write_more(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()
 fn more(block: &Block, style: Style) -> Option<String> {
     let (more, name) = (block.more()?, &block.section.name);
     let advised = format!("{more}; see --section {}", one_line(name, usize::MAX));
-    let has_advice = !name.is_empty() && style.width.is_some_and(|width| advised.width() <= width);
+    // The flag does not bring back what `@max-rows` left out.
+    let has_advice =
+        !name.is_empty() && block.shown < block.rows.len() && style.width.is_some_and(|width| advised.width() <= width);
     Some(Ink::Faint.on(if has_advice { &advised } else { &more }, style))
 }
 

@@ -437,7 +437,7 @@ fn the_examples_reports_read_at_eighty_columns() {
     fixture.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/workspace"), "");
     for (name, expected) in [
         ("errors", "sqlite3.OperationalError: database is locked"),
-        ("errors", "3fd42359-92ed-4f45-9a1a-fe878b33e968.jsonl:"),
+        ("errors", "3fd42359:"),
         ("sessions", "2026-12-18 09:45   20"),
         ("tokens", "2026-12-16  claude-sonnet-4-5"),
         ("backlog", "Importer guesses the columns of each new GTFS feed"),

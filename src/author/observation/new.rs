@@ -66,7 +66,16 @@ fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a N
         [("title", new.title.is_empty()), ("target", new.targets.is_empty()), ("area", new.area.is_empty())]
     {
         if is_missing {
-            bail!(Error::invalid(Message(vec!["an observation needs ".into(), Advice::input(name).into()])));
+            let hint = if name == "target" {
+                ": the file or folder that it is about, or `.` for the whole project"
+            } else {
+                ""
+            };
+            bail!(Error::invalid(Message(vec![
+                "an observation needs ".into(),
+                Advice::input(name).into(),
+                hint.into()
+            ])));
         }
     }
     let named = [("title", &new.title), ("area", &new.area)].into_iter();

@@ -85,6 +85,6 @@ fn what_a_ref_does_not_tell_is_asked_for() {
     assert!(refusal("abc1:99").contains("is no session"));
     assert!(refusal("abc1:7").contains("needs --title"));
     fixture.remove("AGENTS.md");
-    assert!(refusal("abc1:8").contains("needs --target"));
+    assert!(refusal("abc1:8").contains("needs --target: the file or folder that it is about, or `.` for"));
     assert_eq!(fixture.sql("SELECT count(*) FROM observations"), "0");
 }

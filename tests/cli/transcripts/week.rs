@@ -27,7 +27,7 @@ fn two_projects() -> Fixture {
     let edit = call("first", 5, "Edit", json!({"file_path": "/srv/shop/a.rs"}));
     let plan = call("first", 7, "Write", json!({"file_path": "/tmp/plan.md"}));
     let paid = [request("first", 1, "claude-opus-4-5", plain()), request("first", 10_081, "claude-haiku-4-5", plain())];
-    fixture.append("logs/first.jsonl", text(&[edit, plan]) + &text(&paid));
+    fixture.append("logs/first.jsonl", text(&[edit, result("first", 6, "ok", false), plan]) + &text(&paid));
     fixture
 }
 
@@ -45,6 +45,22 @@ fn hours_are_split_at_local_midnight_and_count_once() {
     assert_eq!(days("UTC", &[]), "2026-03-05|1|12.0; 2026-03-04|2|24.0; 2026-03-03|2|12.0");
     assert_eq!(days("IST-5:30", &[]), "2026-03-05|1|17.5; 2026-03-04|2|24.0; 2026-03-03|1|6.5");
     assert_eq!(days("IST-5:30", &["--since=2026-03-04", "--until=2026-03-04"]), "2026-03-04|2|24.0");
+}
+
+#[test]
+fn a_file_counts_as_changed_in_the_period_of_the_edit() {
+    let fixture = two_projects();
+    let edit = |session, minute, file| {
+        text(&[call(session, minute, "Edit", json!({"file_path": file})), result(session, minute + 1, "ok", false)])
+    };
+    fixture.append("logs/first.jsonl", edit("first", 12, "/srv/shop/b.rs") + &edit("first", 10_085, "/srv/shop/c.rs"));
+    fixture.append("logs/second.jsonl", edit("second", 33, "/srv/shop/b.rs"));
+    let files = |report, week| rows(&fixture.json(&[report, "--section=files", "--week", week]));
+    assert_eq!(
+        [files("work", "2026-W10"), files("work", "2026-W11")],
+        ["shop|2|2|b.rs; shop|1|1|a.rs", "shop|1|1|c.rs"]
+    );
+    assert_eq!([files("weekly", "2026-W10"), files("weekly", "2026-W11")], ["shop|b.rs|2; shop|a.rs|1", "shop|c.rs|1"]);
 }
 
 #[test]
