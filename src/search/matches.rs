@@ -94,6 +94,25 @@ pub fn unite<T: Listed>(one: Vec<T>, other: Vec<T>) -> Vec<T> {
     united
 }
 
+/// Gives each record of some lists once, in order. Unlike [`unite`], this makes no list.
+pub fn each_united(lists: &[Vec<Match>]) -> impl Iterator<Item = Match> {
+    let mut rests: Vec<&[Match]> = lists.iter().map(Vec::as_slice).collect();
+    let head = |rest: &[Match]| rest.first().map_or(i64::MAX, |found| found.id.row());
+    let mut heads: Vec<i64> = rests.iter().map(|rest| head(rest)).collect();
+    std::iter::from_fn(move || {
+        let (row, mut united) = (*heads.iter().min()?, None::<Match>);
+        for (next, rest) in heads.iter_mut().zip(&mut rests).filter(|(next, _)| **next == row) {
+            let found = *rest.split_off_first()?;
+            *next = head(rest);
+            match &mut united {
+                Some(united) => united.absorb(found),
+                None => united = Some(found),
+            }
+        }
+        united
+    })
+}
+
 pub fn contains(list: &[Match], id: DocumentId) -> bool {
     list.binary_search_by_key(&id, |found| found.id).is_ok()
 }

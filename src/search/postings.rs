@@ -14,8 +14,10 @@ use rusqlite::{Connection, Result, ffi};
 use crate::cache::shapes::{Shape, Shapes};
 use crate::records::Class;
 
-/// A record's row, with what ranking needs to know of it. Ids compare as their rows do.
+/// A record's row, with what ranking needs to know of it. Ids compare as their rows do. A question can match half
+/// a million records, so it has no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed(4))]
 pub struct DocumentId {
     row: i64,
     shape: Shape,

@@ -35,8 +35,7 @@ pub fn find(connection: &Connection, text: &str) -> Result<(Query, Matches)> {
     add_terms(connection, parts(text), &mut terms)?;
 
     let (mut index, statistics) = (Index::new(connection), Statistics::load(connection)?);
-    let clauses: Vec<Vec<Match>> =
-        terms.iter().map(|term| matches(&mut index, &statistics, term)).collect::<Result<_>>()?;
+    let clauses = clauses(&mut index, &statistics, &terms)?;
     let is_one_name = words.len() > 1 && !text.trim().contains(char::is_whitespace);
     let is_pasted = words.len() >= MIN_PASTED_WORDS || is_one_name;
     let whole = is_pasted.then(|| Term { words: words.into_iter().map(|word| word.text).collect(), ..Term::default() });
@@ -92,11 +91,23 @@ fn add_terms(connection: &Connection, keywords: Vec<Vec<String>>, terms: &mut Ve
     Ok(())
 }
 
-fn matches(index: &mut Index<'_>, statistics: &Statistics, term: &Term) -> Result<Vec<Match>> {
-    let mut forms: Vec<Vec<Match>> = Vec::new();
-    for words in term.forms.iter().map(std::slice::from_ref).chain([term.words.as_slice()]) {
-        forms.push(index.postings(words, false)?.into_iter().map(count).collect());
-    }
+/// The matches of each term. One is scored on another thread while the postings of the next are read.
+fn clauses(index: &mut Index<'_>, statistics: &Statistics, terms: &[Term]) -> Result<Vec<Vec<Match>>> {
+    let mut clauses = vec![Vec::new(); terms.len()];
+    rayon::in_place_scope(|threads| {
+        for (term, clause) in terms.iter().zip(&mut clauses) {
+            let forms = term.forms.iter().map(std::slice::from_ref).chain([term.words.as_slice()]);
+            let postings = forms.map(|words| index.postings(words, false)).collect::<Result<_, _>>()?;
+            threads.spawn(|_| *clause = matches(postings, statistics));
+        }
+        anyhow::Ok(())
+    })?;
+    Ok(clauses)
+}
+
+/// Takes the postings of each form of one word.
+fn matches(postings: Vec<Vec<Posting>>, statistics: &Statistics) -> Vec<Match> {
+    let mut forms: Vec<Vec<Match>> = postings.into_iter().map(|form| form.into_iter().map(count).collect()).collect();
     // The longest list is then copied only once.
     forms.sort_by_key(Vec::len);
     let mut united = forms.into_iter().fold(Vec::new(), unite);
@@ -106,7 +117,7 @@ fn matches(index: &mut Index<'_>, statistics: &Statistics, term: &Term) -> Resul
         let strength = bm25::saturate(found.frequency, statistics.relative_length(found.id));
         (found.relevance, found.clauses) = (weight(found.id.class()) * idf * strength, 1);
     }
-    Ok(united)
+    united
 }
 
 fn count(Posting { id, counts }: Posting) -> Match {

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::bm25;
 use super::filter::Compiled;
 use super::hit::{self, Candidate, Place};
-use super::matches::{Match, Matches, Mode, unite};
+use super::matches::{Match, Matches, Mode, each_united};
 use super::postings::DocumentId;
 use super::rank;
 use super::session_map::SessionMap;
@@ -31,14 +31,14 @@ pub fn best(connection: &Connection, matches: &Matches, filter: &Compiled, limit
     let map = SessionMap::load(connection, filter)?;
     let lists_passages = filter.session.is_some();
     let mut scorer = Scorer { tallies: vec![Tally::default(); map.sessions.len()], map, lists_passages };
-    let passages = scorer.passages(matches)?;
     if lists_passages {
-        let scored = passages.iter().map(|(_, found)| (rank::score(found.tier, found.relevance), found.id));
-        return rank::top(scored.collect(), limit, |score, id| {
+        let mut scored = Vec::new();
+        scorer.each_passage(matches, |_, found| scored.push((rank::score(found.tier, found.relevance), found.id)))?;
+        return rank::top(scored, limit, |score, id| {
             Ok(Some(Candidate { id, score, place: passage(connection, id)?.0, hits: Some(1) }))
         });
     }
-    passages.iter().for_each(|(session, found)| scorer.tallies[*session].add_passage(found));
+    scorer.each_passage(matches, Tally::add_passage)?;
     let found = scorer.map.sessions.iter().zip(&scorer.tallies).filter(|(_, tally)| tally.hits > 0);
     let scored = found.map(|(session, tally)| (tally.score(matches.mode), (session, tally)));
     rank::top(scored.collect(), limit, |score, (session, tally)| {
@@ -83,28 +83,27 @@ struct Share {
 }
 
 impl Scorer<'_> {
-    /// Each matching passage of the sessions that match, with its session's number.
-    fn passages(&mut self, matches: &Matches) -> Result<Vec<(usize, Match)>> {
-        let mut united = Vec::new();
-        for clause in &matches.clauses {
-            united = unite(united, self.add_clause(clause)?);
-        }
+    /// Hands over each matching passage of the sessions that match, with its session's tally.
+    fn each_passage(&mut self, matches: &Matches, mut take: impl FnMut(&mut Tally, &Match)) -> Result<()> {
+        let clauses: Vec<_> = matches.clauses.iter().map(|clause| self.add_clause(clause)).collect::<Result<_>>()?;
         for found in &matches.excluded {
             if let Some(location) = self.map.locate(found.id) {
                 self.tallies[location.session].is_excluded |= self.map.admits(found.id, location)?;
             }
         }
-        let finish = |mut found: Match| {
-            let session = self.map.locate(found.id)?.session;
-            let tally = &self.tallies[session];
+        for mut found in each_united(&clauses) {
+            let Some(location) = self.map.locate(found.id) else { continue };
+            let tally = &mut self.tallies[location.session];
             matches.reward_order(&mut found);
             if matches.mode == Mode::Search {
                 // Every session here has all the words, and those that have them together come first.
                 found.relevance *= f32::from(found.clauses) / matches.clauses.len() as f32;
             }
-            (matches.is_enough(tally.clauses) && !tally.is_excluded).then_some((session, found))
-        };
-        Ok(united.into_iter().filter_map(finish).collect())
+            if matches.is_enough(tally.clauses) && !tally.is_excluded {
+                take(tally, &found);
+            }
+        }
+        Ok(())
     }
 
     /// Adds a clause to the tallies, and gives its passages that count.
