@@ -88,7 +88,10 @@ fn turns_are_chosen_by_the_numbers_of_the_table() {
         assert!(fixture.run(&["show", "abc123", "--turns", turns]).exits(2).err.contains(message), "{turns}");
     }
     let outline = crate::fixture::rows(&fixture.json(&["show", "abc123", "--outline"])[0]["turns"]);
-    assert_eq!(outline.split("; ").nth(1), Some("2|2026-03-03 12:04:00|second wish|second outcome|2|0|0|1.0|true|false"));
+    assert_eq!(
+        outline.split("; ").nth(1),
+        Some("2|2026-03-03 12:04:00|second wish|second outcome|2|0|0|1.0|true|false")
+    );
     assert_eq!(fixture.sql("SELECT number FROM turns WHERE undone"), "2");
 }
 

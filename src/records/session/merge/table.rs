@@ -59,12 +59,17 @@ impl Table {
         rows: impl Iterator<Item = [Cell<'a>; N]>,
         batch: &mut Batch,
     ) -> Result<()> {
-        let mut missing: HashMap<u64, [Cell<'a>; N]> = rows.map(|row| (hash(row.map(value)), row)).collect();
+        let (mut rows, mut missing) = (rows.peekable(), HashMap::default());
         let mut select = connection.prepare_cached(self.select)?;
         select.raw_bind_parameter(1, value(session))?;
         let (mut stored, mut stale) = (select.raw_query(), Vec::new());
         while let Some(row) = stored.next()? {
             let values: [ValueRef<'_>; N] = std::array::from_fn(|column| row.get_ref(column).unwrap_or(ValueRef::Null));
+            // Rows mostly come in the order in which they are stored, and need no hash until the first that differs.
+            if rows.next_if(|wanted| wanted.map(value) == values).is_some() {
+                continue;
+            }
+            missing.extend(rows.by_ref().map(|row| (hash(row.map(value)), row)));
             if missing.remove(&hash(values)).is_none() {
                 let values = [value(session)].into_iter().chain(values).map(Value::try_from);
                 stale.push(values.collect::<Result<Vec<_>, _>>()?);
@@ -73,7 +78,7 @@ impl Table {
         for values in stale {
             connection.prepare_cached(self.delete_row)?.execute(params_from_iter(values))?;
         }
-        self.add(session, missing.into_values(), batch);
+        self.add(session, missing.into_values().chain(rows), batch);
         Ok(())
     }
 }
