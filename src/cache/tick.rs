@@ -20,12 +20,9 @@ pub fn wait_out(changed: i64) {
 
 /// The earliest time that a change would be given now.
 #[cfg(target_os = "linux")]
-#[allow(unsafe_code, clippy::useless_conversion, reason = "the fields have 32 bits on some systems")]
 fn file_clock() -> Option<i64> {
-    let mut time = libc::timespec::default();
-    // SAFETY: the call only writes to the value that it is given.
-    let status = unsafe { libc::clock_gettime(libc::CLOCK_REALTIME_COARSE, &mut time) };
-    (status == 0).then(|| i64::from(time.tv_sec) * 1_000_000_000 + i64::from(time.tv_nsec))
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::RealtimeCoarse);
+    i64::try_from(Duration::try_from(time).ok()?.as_nanos()).ok()
 }
 
 #[cfg(not(target_os = "linux"))]
