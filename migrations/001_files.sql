@@ -2,9 +2,9 @@
 --
 -- In all migrations, names that start with `_` are private. A public table or view has its meaning
 -- in the comment above it, and each column's at the end of that column's one line; `obs schema`
--- prints both. A build from nothing puts off each CREATE INDEX until the rows are in, when
--- it has one core to itself. An index marked `eager` is filled on the way instead: it is small, or its
--- entries come nearly in order.
+-- prints both. A build from nothing puts off each CREATE INDEX until the rows are in. That last step
+-- runs on one core, so an index that is small, or whose entries come nearly in order, is marked `eager` and
+-- filled on the way.
 
 CREATE TABLE _state (
   workspace TEXT NOT NULL,

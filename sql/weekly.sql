@@ -200,6 +200,7 @@ ORDER BY score DESC, ref;
 -- @list {ref} | {theme} | in {sessions} recent session(s)
 -- @max-rows 3
 -- A week alone shows few repeats, so themes are found over the month before it too.
+-- The LIMIT has SQLite test for sessions first, so that an empty period reads no prompts.
 SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
   iif(row_number() OVER (ORDER BY number) <= 3, short_ref(ref), ref) AS ref
 FROM (SELECT * FROM span WHERE EXISTS (SELECT 1 FROM stretches) LIMIT 1)

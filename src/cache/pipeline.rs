@@ -25,11 +25,13 @@ pub fn run<'a>(
     let shares = shares(tasks);
     // Starting a thread and its heap takes longer than reading an appended line.
     if let [share] = shares[..]
-        && share.iter().map(Task::new_bytes).sum::<u64>() < SHARE_BYTES
+        && share.iter().map(|task| task.appended_bytes().unwrap_or(task.entry.stat.size)).sum::<u64>() < SHARE_BYTES
     {
         let mut result = Ok(());
         read::files(cache, units, share, &mut |delivery| {
-            result = std::mem::replace(&mut result, Ok(())).and_then(|()| receive(delivery));
+            if result.is_ok() {
+                result = receive(delivery);
+            }
             result.is_ok()
         });
         return result;

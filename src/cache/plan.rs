@@ -70,11 +70,10 @@ pub struct Task<'a> {
 }
 
 impl Task<'_> {
-    /// How many bytes it is likely to parse: all, unless it is a file that has grown and can be taken up again.
-    pub fn new_bytes(&self) -> u64 {
-        let size = self.entry.stat.size;
-        let resumable = self.known.as_ref().filter(|known| known.cursor.is_some() && known.size < size);
-        size - resumable.map_or(0, |known| known.size)
+    /// How much the file has grown, if it has and can be taken up where the last sync stopped.
+    pub fn appended_bytes(&self) -> Option<u64> {
+        let known = self.known.as_ref().filter(|known| known.cursor.is_some() && known.size < self.entry.stat.size)?;
+        Some(self.entry.stat.size - known.size)
     }
 }
 
@@ -127,8 +126,7 @@ impl<'a> Plan<'a> {
             None => task.entry.stat.size,
             // It may be an append, or a file that was only touched.
             Some(known) if known.size == task.entry.stat.size => 0,
-            Some(_) if task.new_bytes() < task.entry.stat.size => task.new_bytes(),
-            Some(known) => known.size + task.entry.stat.size,
+            Some(known) => task.appended_bytes().unwrap_or(known.size + task.entry.stat.size),
         };
         let work = self.tasks.iter().map(cost).chain(self.gone.iter().map(|known| known.size)).sum::<u64>();
         work > NOT_WORTH_IT && work > listing.entries.iter().map(|entry| entry.stat.size).sum::<u64>() / 3

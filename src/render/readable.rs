@@ -63,8 +63,13 @@ pub fn dollars(text: &str) -> Option<f64> {
     number.parse().ok().filter(|dollars: &f64| number.contains('.') && dollars.abs() < 1e300)
 }
 
-#[test]
-fn a_cost_has_the_same_cents_whether_or_not_a_report_has_rounded_it() {
-    assert_eq!([money(2.134_98, false), money(2.135, false)], ["$2.13", "$2.13"]);
-    assert_eq!([money(13.954_98, false), money(13.955, false)], ["$13.96", "$13.96"]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cost_has_the_same_cents_whether_or_not_a_report_has_rounded_it() {
+        assert_eq!([money(2.134_98, false), money(2.135, false)], ["$2.13", "$2.13"]);
+        assert_eq!([money(13.954_98, false), money(13.955, false)], ["$13.96", "$13.96"]);
+    }
 }

@@ -10,14 +10,6 @@ use regex::bytes::{Match, Regex};
 
 /// A person objects at once. What comes later in a long prompt is mostly pasted.
 const MAX_JUDGED_BYTES: usize = 240;
-/// A longer prompt is mostly pasted, or is a plan that the agent wrote.
-const MAX_REMARK_BYTES: usize = 1000;
-
-/// Whether a prompt is the person's own words, and so may belong to a theme. What starts with a slash calls a skill
-/// or a command, so it is written down already.
-pub fn is_remark(prompt: &str) -> bool {
-    prompt.len() <= MAX_REMARK_BYTES && !prompt.starts_with('/')
-}
 
 /// What the wording of a message suggests. It is judged once, when its row is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

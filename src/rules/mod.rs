@@ -2,6 +2,6 @@
 //! contracts and parent digests.
 
 pub mod correction;
-pub mod go_ahead;
 pub mod observation;
+pub mod prompt;
 pub mod trace;

@@ -52,17 +52,16 @@ pub struct State {
 impl Parser for State {
     fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>) {
         let mut line = Line::new(record);
-        let parent = parent_by_folder(unit.path, &line);
+        let (stem, parent) = (unit.stem(), parent_by_folder(unit.path, &line));
         if parent.is_some() && line.agent_id.is_none() {
-            line.agent_id = Some(unit.stem().trim_start_matches("agent-").to_owned().into());
+            line.agent_id = Some(stem.trim_start_matches("agent-").to_owned().into());
         }
-        let is_foreign = is_uuid(unit.stem()) && line.session.as_deref().is_some_and(|id| id != unit.stem());
+        let is_foreign = line.session.as_deref().is_some_and(|id| id != stem) && is_uuid(stem);
         if is_foreign && context.session.is_none() && is_approved_plan(&line) {
             self.planned_in = line.session.as_deref().map(str::to_owned);
         }
-        let named =
-            line.session.as_deref().map(|id| if self.planned_in.as_deref() == Some(id) { unit.stem() } else { id });
-        let session = parent.or(named).or(context.session.as_deref()).unwrap_or(unit.stem()).to_owned();
+        let named = line.session.as_deref().map(|id| if self.planned_in.as_deref() == Some(id) { stem } else { id });
+        let session = parent.or(named).or(context.session.as_deref()).unwrap_or(stem).to_owned();
         if let Some((kind, key)) = title_kind(line.kind) {
             return read_title(record, kind, key, session, reading);
         }

@@ -62,15 +62,12 @@ pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
 }
 
 fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a New) -> Result<Draft<'a>> {
-    for (name, is_missing) in
-        [("title", new.title.is_empty()), ("target", new.targets.is_empty()), ("area", new.area.is_empty())]
-    {
+    for (name, is_missing, hint) in [
+        ("title", new.title.is_empty(), ""),
+        ("target", new.targets.is_empty(), ": the file or folder that it is about, or `.` for the whole project"),
+        ("area", new.area.is_empty(), ""),
+    ] {
         if is_missing {
-            let hint = if name == "target" {
-                ": the file or folder that it is about, or `.` for the whole project"
-            } else {
-                ""
-            };
             bail!(Error::invalid(Message(vec![
                 "an observation needs ".into(),
                 Advice::input(name).into(),

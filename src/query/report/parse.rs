@@ -178,6 +178,7 @@ impl Parser {
 /// Whether a statement may give times that are not in UTC, which a page must not shift again. `own_code` is the
 /// statement without the common clause.
 fn shifts_times(statement: &str, own_code: &str) -> bool {
+    // Every section repeats the common clause, and searching it is quicker than splitting it into tokens.
     (statement.to_ascii_lowercase().contains("'localtime'") && tokens(statement).any(|token| token.is("'localtime'")))
         || tokens(own_code).any(|token| token.is("datetime") || token.is("strftime"))
 }

@@ -22,7 +22,7 @@ use super::short_ref;
 use crate::cache::Snapshot;
 use crate::formats::decode::decode;
 use crate::records::show::column;
-use crate::rules::go_ahead::is_go_ahead;
+use crate::rules::prompt::is_go_ahead;
 use crate::text::secrets;
 use attribution::{File, Line, attribute};
 use edits::{Edit, Edits};

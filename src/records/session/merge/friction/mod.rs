@@ -12,7 +12,7 @@ use super::numbered::Numbered;
 use crate::cache::batch::{Batch, row};
 pub use finder::Finder;
 
-const INSERT_EVENT: &str = include_str!("insert_event.sql");
+const INSERT_EVENT: &str = include_str!("../sql/insert_friction.sql");
 const INSERT_USE: &str =
     "INSERT INTO _skill_uses (session, number, fact, skill_key, friction, errors) VALUES (?, ?, ?, ?, ?, ?)";
 
