@@ -16,6 +16,7 @@ mod agents;
 mod api;
 mod author;
 mod cache;
+mod checks;
 // The `obs` program's way in. It is no part of the library's API.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -25,6 +26,7 @@ mod formats;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
+mod insights;
 #[cfg(feature = "cli")]
 mod mcp;
 #[cfg(test)]
@@ -34,7 +36,7 @@ mod query;
 mod records;
 #[cfg(feature = "cli")]
 mod render;
-mod rules;
+
 mod search;
 mod service;
 mod text;

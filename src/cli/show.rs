@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::output::Output;
 use super::{Context, Outcome};
 use crate::formats::quote;
-use crate::records::session::conversation::{Conversation, Extent, Part, Request, TurnRange};
+use crate::insights::conversation::{Conversation, Extent, Part, Request, TurnRange};
 use crate::render::conversation::terminal::{self, Detail};
 use crate::render::conversation::{html, markdown};
 use crate::render::{self, Format, Style, Value};

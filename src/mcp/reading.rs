@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::answer::{MAX_BYTES, style};
 use super::tools::Tool;
 use super::{Answer, Server};
-use crate::records::session::conversation::{Conversation, Extent, Part, Request};
+use crate::insights::conversation::{Conversation, Extent, Part, Request};
 use crate::render::conversation::terminal::{self, Detail};
 use crate::render::{self, Format, Style};
 use crate::service::{Service, Shown};

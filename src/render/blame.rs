@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{Format, Ink, Style, Value, one_line, plain};
 use crate::formats::local_time;
-use crate::records::session::blame::{BlamedLine, Origin};
+use crate::insights::blame::{BlamedLine, Origin};
 
 const COLUMNS: [&str; 6] = ["line", "text", "session_id", "ref", "time", "prompt"];
 

@@ -7,9 +7,9 @@ use rusqlite::Connection;
 use super::hit::Place;
 use super::period::Period;
 use crate::error::{Advice, Error, message};
+use crate::insights::conversation::{ambiguous, ids_starting_with};
 use crate::records::Class;
 use crate::records::Kind;
-use crate::records::session::conversation::{ambiguous, ids_starting_with};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {

@@ -15,8 +15,9 @@ use super::hit::{COLUMNS, Hit};
 use super::matches::Mode;
 use super::short_ref::ShortRef;
 use super::similar::Model;
-use super::{Filter, find, postings, themes};
+use super::{Filter, find, postings};
 use crate::cache::Snapshot;
+use crate::insights::themes;
 
 /// Makes searching possible on a snapshot, in Rust and in SQL, for as long as the result is held.
 pub fn register(snapshot: &Snapshot) -> Result<impl Drop> {

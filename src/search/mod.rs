@@ -21,7 +21,6 @@ mod short_ref;
 pub mod similar;
 mod snippet;
 mod terms;
-mod themes;
 mod vectors;
 
 use anyhow::Result;

@@ -24,7 +24,7 @@ pub fn restated_by(snapshot: &Snapshot, title: &str, body: &str) -> Result<Vec<N
 }
 
 /// Every observation's vector. Weights depend on the whole store, so they are worked out on loading.
-pub(super) struct Model {
+pub struct Model {
     /// In order, so that ties fall the same way in every cache.
     references: Vec<String>,
     vectors: Vectors,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Answer, Error, Service};
 use crate::cache::Snapshot;
 use crate::formats::quote;
-use crate::records::session::blame::{self, BlamedLine};
+use crate::insights::blame::{self, BlamedLine};
 use crate::workspace::{Workspace, resolve};
 
 pub struct BlameRequest {

@@ -10,7 +10,7 @@ use super::{Error, ErrorKind, Message, Result, Scope, Service, Settings, notes, 
 use crate::author::observation::New;
 use crate::cache::Snapshot;
 use crate::formats::{quote, shell_word};
-use crate::records::session::citation::{self, Citation};
+use crate::insights::citation::{self, Citation};
 
 impl Service {
     /// `given`, with the evidence that a ref to friction, to a passage or to a session gives, and a default for each

@@ -10,8 +10,9 @@ use crate::author::keep::{self, Forgotten, Kept};
 use crate::author::sources;
 use crate::cache::{Freshness, create_folder};
 use crate::formats::quote;
+use crate::insights::conversation;
+use crate::records::session::kept;
 use crate::records::session::settings::{AutoKeep, MachineSettings};
-use crate::records::session::{conversation, kept};
 use crate::workspace::{expand_home, resolve_partly};
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use super::New;
 use super::compose::shortened;
 use crate::formats::header::is_printable;
 use crate::formats::local_time;
-use crate::records::session::citation::{Citation, Event, mention};
+use crate::insights::citation::{Citation, Event, mention};
 
 /// Fewer words, such as "no" or "continue", state nothing.
 const MIN_TITLE_BYTES: usize = 12;

@@ -9,13 +9,13 @@ use super::store::{self, Place, Store, confine_to, join};
 use super::text::Text;
 use super::{Written, locking, siblings};
 use crate::author::journal::Journal;
+use crate::checks;
 use crate::error::{Advice, Error, Message};
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::side::{self, ID_FLOOR, SideFile};
 use crate::formats::observation::{Dialect, Observation, log, note, padded};
 use crate::formats::{Severity, quote};
 use crate::records::observation::check::is_missing;
-use crate::rules;
 use crate::search::period::today;
 use crate::workspace::{Entry, Workspace};
 
@@ -200,7 +200,7 @@ fn append_entry(
 /// What is written has to pass `obs check`, in a Schema store with `--strict`.
 fn verify(observation: &Observation, dialect: Dialect, draft: &Draft<'_>, size: usize) -> Result<()> {
     ensure!(size as u64 <= MAX_BYTES, "the file would be larger than the 16 MiB that can be read");
-    let problems = rules::observation::check(observation, dialect);
+    let problems = checks::observation::check(observation, dialect);
     if let Some(problem) =
         problems.iter().find(|problem| problem.severity == Severity::Error || dialect == Dialect::Schema)
     {

@@ -6,13 +6,13 @@ use std::fs;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::checks::trace::schemas::{Definition, Schemas};
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::quote;
 use crate::formats::trace::link::{self, Destination};
 use crate::formats::trace::{self, lineage};
 use crate::records::Kind;
 use crate::records::trace::path_in_project;
-use crate::rules::trace::schemas::{Definition, Schemas};
 use crate::workspace::{Entry, Workspace};
 
 pub struct Catalogue<'a> {

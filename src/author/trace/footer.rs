@@ -5,9 +5,9 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::author::line_ending;
+use crate::checks::trace::integrity::Target;
 use crate::formats::trace::footer::{FooterEntry, HEADING, V1, V2};
 use crate::formats::trace::{self, Trace, link};
-use crate::rules::trace::integrity::Target;
 
 /// Stands in for the seal while it is computed. With no value the blank before it would not be hashed.
 const DUMMY: &str = "pending";

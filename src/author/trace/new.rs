@@ -11,11 +11,11 @@ use super::draft::{Draft, Parent};
 use super::footer::{self, Links};
 use super::permalink::schema_reference;
 use crate::author::files;
+use crate::checks::trace::contract::{self, Subject};
+use crate::checks::trace::integrity::Target;
+use crate::checks::trace::schemas::Rules;
 use crate::formats::trace::{self, Trace, envelope, lineage, link};
 use crate::formats::{Severity, date, quote, shell_word};
-use crate::rules::trace::contract::{self, Subject};
-use crate::rules::trace::integrity::Target;
-use crate::rules::trace::schemas::Rules;
 use crate::workspace::Workspace;
 
 /// Where a new trace goes, as the user typed it.

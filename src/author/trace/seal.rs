@@ -11,9 +11,9 @@ use super::catalogue::Catalogue;
 use super::footer::{self, Links};
 use crate::author::files;
 use crate::author::journal::Journal;
+use crate::checks::trace::integrity::{self, Target};
 use crate::formats::decode::decode;
 use crate::formats::trace::{self, Trace};
-use crate::rules::trace::integrity::{self, Target};
 use crate::workspace::Workspace;
 
 #[derive(Debug, Default, serde::Serialize)]

@@ -2,7 +2,7 @@
 //! `log.md`, and the side files of a store.
 //!
 //! Reading forgives all it can, and reports only what it had to guess at or could not read. What
-//! each dialect demands is in `rules::observation`.
+//! each dialect demands is in `checks::observation`.
 
 mod extent;
 mod families;

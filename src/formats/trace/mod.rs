@@ -1,7 +1,7 @@
 //! Tiinex artifacts: an envelope that names a schema and a parent, a markdown body, and a footer of
 //! digests.
 //!
-//! Reading forgives what it can and says so. Whether a trace is valid is for `rules::trace`.
+//! Reading forgives what it can and says so. Whether a trace is valid is for `checks::trace`.
 
 pub mod contract;
 pub mod digest;

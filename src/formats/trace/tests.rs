@@ -168,6 +168,6 @@ proptest! {
         reading(&bytes);
         let trace = parse(&bytes);
         Finding::of(&trace);
-        crate::rules::trace::check("001.trace.md", &trace);
+        crate::checks::trace::check("001.trace.md", &trace);
     }
 }

@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 use rusqlite::Connection;
 
 use crate::cache::Snapshot;
+use crate::checks::observation::check;
 use crate::formats::observation::{Dialect, Observation, log, note};
 use crate::formats::{Problem, cap_problems, quote, windows_path};
-use crate::rules::observation::check;
 use crate::workspace::{Workspace, parent};
 
 /// The problems of the files whose paths are `wanted`, each with its file's path.

@@ -7,8 +7,8 @@ use rusqlite::{Connection, Params, params};
 
 use crate::cache::batch::FileId;
 use crate::cache::kind::{Derived, Part, add_problem};
+use crate::checks::observation::{Holder, doubled_ids};
 use crate::records::Kind;
-use crate::rules::observation::{Holder, doubled_ids};
 
 const RULE: &str = "doubled-ids";
 

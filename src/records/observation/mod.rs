@@ -17,10 +17,10 @@ use neighbours::NoteFlags;
 use crate::cache::article;
 use crate::cache::batch::{Batch, row};
 use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, Source, Verdict};
+use crate::checks;
 use crate::formats::observation::side::{self, SideFile};
 use crate::formats::observation::{Dialect, Layout, log, note};
 use crate::formats::{Problem, cap_problems, markdown, skill_key};
-use crate::rules;
 use crate::workspace::{Entry, Workspace};
 
 /// The least score at which one observation often restates another.
@@ -82,9 +82,9 @@ fn read_note(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mu
         return Verdict::Other;
     }
     record::add(source, &note, flags.dialect(), batch);
-    *problems = rules::observation::check(&note, flags.dialect());
+    *problems = checks::observation::check(&note, flags.dialect());
     problems.extend(
-        rules::observation::parked_in_archive(&note).filter(|_| Placement::of(&source.entry.folder).is_archive),
+        checks::observation::parked_in_archive(&note).filter(|_| Placement::of(&source.entry.folder).is_archive),
     );
     Verdict::Records
 }
@@ -94,7 +94,7 @@ fn read_log(source: &Source<'_>, bytes: &[u8], batch: &mut Batch, problems: &mut
     *problems = log.problems;
     for log::LogEntry { observation, .. } in log.entries {
         record::add(source, &observation, Dialect::Log, batch);
-        problems.extend(rules::observation::check(&observation, Dialect::Log));
+        problems.extend(checks::observation::check(&observation, Dialect::Log));
     }
     add_store_file(source, "log", None, batch);
     Verdict::Records

@@ -1,19 +1,16 @@
 //! Sessions. Reading a transcript stores what each of its records says. What only the files together can
 //! tell follows from those rows: whose sub-agent a thread is, which rows are copies, and each session's totals.
 
-pub mod blame;
 mod broken_lines;
-mod changes;
-pub mod citation;
-pub mod conversation;
+pub mod changes;
 mod copies;
 mod cost;
 mod files;
-mod folders;
+pub mod folders;
 pub mod kept;
 mod lineage;
 mod links;
-mod merge;
+pub mod merge;
 pub mod paths;
 mod ranks;
 mod reader;

@@ -28,7 +28,7 @@ pub enum Obstacle {
 }
 
 impl Resume {
-    pub(super) fn new(session: &str, folder: Option<&str>, files: &[File]) -> Result<Self, Obstacle> {
+    pub fn new(session: &str, folder: Option<&str>, files: &[File]) -> Result<Self, Obstacle> {
         let first = files.first().ok_or(Obstacle::NoTranscript)?;
         // Sub-agents' files come last, and count only if there are no others.
         if files.iter().filter(|file| file.is_sub_agent == first.is_sub_agent).all(|file| is_kept(&file.path)) {

@@ -10,10 +10,10 @@ use crate::agents::{
 };
 use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::kind::Source;
+use crate::checks::correction::Cue;
+use crate::checks::prompt::is_remark;
 use crate::formats::jsonl::{Time, reference};
 use crate::records::Class;
-use crate::rules::correction::Cue;
-use crate::rules::prompt::is_remark;
 
 const INSERT_PASSAGE: &str = include_str!("sql/insert_passage.sql");
 const INSERT_TEXT: &str = "INSERT INTO _passage_texts (id, command, target, text) VALUES (?, ?, ?, ?)";

@@ -9,12 +9,12 @@ use rusqlite::Connection;
 use super::clear_problems;
 use crate::cache::batch::FileId;
 use crate::cache::kind::add_problem;
+use crate::checks::trace::contract::{self, Subject};
+use crate::checks::trace::schemas::{Definition, Schemas};
 use crate::formats::trace::finding;
 use crate::formats::trace::outline::Outline;
 use crate::formats::{Problem, Span};
 use crate::records::show::column;
-use crate::rules::trace::contract::{self, Subject};
-use crate::rules::trace::schemas::{Definition, Schemas};
 
 pub const RULE: &str = "trace-contract";
 

@@ -11,10 +11,10 @@ use rusqlite::{Connection, OptionalExtension};
 use super::clear_problems;
 use crate::cache::batch::FileId;
 use crate::cache::kind::add_problem;
+use crate::checks::trace::integrity::{self, Claim, Target};
+use crate::checks::trace::parents;
 use crate::formats::{Problem, Severity, cap_problems};
 use crate::records::show::column;
-use crate::rules::trace::integrity::{self, Claim, Target};
-use crate::rules::trace::parents;
 
 const RULE: &str = "trace-links";
 const CYCLE_RULE: &str = "trace-cycles";

@@ -17,15 +17,15 @@ use rusqlite::Connection;
 use crate::cache::article;
 use crate::cache::batch::{Article, Batch, Document, FileId, INSERT_PROBLEM, row};
 use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, Source, Verdict};
+use crate::checks::trace::contract::{self, EnvelopeFields, Subject};
+use crate::checks::trace::integrity::{self, Claim, Target};
+use crate::checks::trace::schemas::Schemas;
+use crate::checks::trace::{self as checks, parents};
 use crate::formats::trace::finding::{self, Finding};
 use crate::formats::trace::link::{self, Destination};
 use crate::formats::trace::{self, Trace, envelope, lineage};
 use crate::formats::{Problem, Severity, markdown};
 use crate::records::{Class, Kind};
-use crate::rules::trace::contract::{self, EnvelopeFields, Subject};
-use crate::rules::trace::integrity::{self, Claim, Target};
-use crate::rules::trace::schemas::Schemas;
-use crate::rules::trace::{self as rules, parents};
 use crate::workspace::{Entry, Workspace};
 pub use files::LOOKS_FOR;
 
@@ -69,7 +69,7 @@ fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
     add_trace(source, &trace, is_finding, batch);
     add_details(file, &trace, &fields, batch);
     add_outline(file, &trace, batch);
-    let mut problems = rules::check(path, &trace);
+    let mut problems = checks::check(path, &trace);
     problems.extend(add_digests(source, &trace, batch));
     problems.into_iter().for_each(|problem| batch.problem(&problem.in_file(&source.entry.path)));
     Verdict::Records

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::{prose, wording};
 use crate::agents::PassageKind;
 use crate::formats::local_time;
-use crate::records::session::conversation::{Call, Conversation, Diff, Entry, Extent, Head, Message, TurnSummary};
+use crate::insights::conversation::{Call, Conversation, Diff, Entry, Extent, Head, Message, TurnSummary};
 use crate::render::{one_line, plain};
 
 pub const STYLESHEET: &str = include_str!("conversation.css");

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{prose, wording};
 use crate::agents::PassageKind;
-use crate::records::session::conversation::{Call, Conversation, Entry, Extent, Message, TurnSummary};
+use crate::insights::conversation::{Call, Conversation, Entry, Extent, Message, TurnSummary};
 use crate::render::markdown::escaped;
 use crate::render::one_line;
 

@@ -9,7 +9,7 @@ pub mod wording;
 use std::io::{self, Write};
 
 use super::{Style, Value};
-use crate::records::session::conversation::TurnSummary;
+use crate::insights::conversation::TurnSummary;
 
 /// An outline for the formats that cannot nest.
 pub fn outline_rows(out: &mut dyn Write, style: Style, outline: &[TurnSummary]) -> io::Result<()> {

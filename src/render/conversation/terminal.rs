@@ -8,9 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::wording;
 use crate::agents::PassageKind;
 use crate::formats::local_time;
-use crate::records::session::conversation::{
-    Call, Conversation, Diff, DiffLine, Entry, Extent, Head, Message, TurnSummary,
-};
+use crate::insights::conversation::{Call, Conversation, Diff, DiffLine, Entry, Extent, Head, Message, TurnSummary};
 use crate::render::text::cut;
 use crate::render::{Ink, Style, one_line, plain, wrap};
 

@@ -2,9 +2,7 @@
 
 use crate::agents::{Failure, PassageKind};
 use crate::formats::local_time;
-use crate::records::session::conversation::{
-    Conversation, DiffLine, Entry, Extent, Head, Message, SubAgent, TurnSummary,
-};
+use crate::insights::conversation::{Conversation, DiffLine, Entry, Extent, Head, Message, SubAgent, TurnSummary};
 use crate::render::money;
 use crate::text::secrets;
 

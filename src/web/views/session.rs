@@ -6,7 +6,7 @@ use axum::response::Response;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use crate::records::session::conversation::{Conversation, Entry, Part, Request, Turn};
+use crate::insights::conversation::{Conversation, Entry, Part, Request, Turn};
 use crate::render::conversation::{html, markdown, wording};
 use crate::service::{Error, ErrorKind, Result};
 use crate::web::links;

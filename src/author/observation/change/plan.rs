@@ -5,10 +5,10 @@ use jiff::civil::Date;
 
 use super::{Change, Edit, Edits, marker};
 use crate::author::observation::compose::header_date;
+use crate::checks::observation::is_no_event;
 use crate::error::{Advice, Error, message};
 use crate::formats::observation::{Dialect, Layout, Observation, Status};
 use crate::formats::quote;
-use crate::rules::observation::is_no_event;
 
 impl Change {
     /// The edits that would make a difference.

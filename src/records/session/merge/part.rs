@@ -8,8 +8,8 @@ use rusqlite::{Connection, Row, params};
 
 use crate::agents::{Fact, Failure, PassageKind};
 use crate::cache::batch::FileId;
+use crate::checks::correction::Cue;
 use crate::records::session::cost::{Pricer, Request};
-use crate::rules::correction::Cue;
 
 /// A file in which the session has a thread.
 pub struct File {

@@ -1,6 +1,6 @@
 //! A session in pages. A page holds several whole turns, or one part of a turn that is longer than a page.
 
-use crate::records::session::conversation::{Entry, Turn, TurnSummary};
+use crate::insights::conversation::{Entry, Turn, TurnSummary};
 use crate::service::{Error, Result};
 use crate::web::params::Params;
 

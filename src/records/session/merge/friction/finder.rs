@@ -8,10 +8,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Event, Friction, Kind, SkillUse};
 use crate::agents::{Agent, Fact, Failure, PassageKind};
+use crate::checks::correction::Cue;
 use crate::formats::skill_key;
 use crate::records::session::merge::part::Passage;
 use crate::records::session::merge::timeline::{Step, What};
-use crate::rules::correction::Cue;
 
 /// This many equal failures of one call in a turn are a loop.
 const LOOP_FAILURES: usize = 3;

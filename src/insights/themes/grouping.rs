@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Remark;
 use super::phrases::{Fit, Key, Reader, Sentence, Term, term};
-use crate::rules::prompt::is_remark;
+use crate::checks::prompt::is_remark;
 
 /// In how many sessions a theme has to recur: as friction that is surely about it, or in some other way.
 pub const MIN_FRICTION_SESSIONS: usize = 2;

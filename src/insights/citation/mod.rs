@@ -3,10 +3,11 @@
 use anyhow::{Result, bail};
 use rusqlite::{Connection, OptionalExtension, Params};
 
-use super::{conversation, short_ref};
+use super::conversation;
 use crate::cache::Snapshot;
 use crate::cache::batch::FileId;
 use crate::formats::quote;
+use crate::records::session::short_ref;
 use crate::text::secrets;
 
 const MENTION: &str = "`obs show ";

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use rusqlite::Connection;
 
 use super::grouping::{Group, Member};
-use crate::records::session::citation::cited_refs;
+use crate::insights::citation::cited_refs;
 use crate::records::session::short_ref;
 use crate::search::similar::Model;
 

@@ -1,0 +1,7 @@
+//! What is read from stored sessions: a conversation, the session behind a line, a citation, recurring themes.
+//! Nothing here writes to the cache.
+
+pub mod blame;
+pub mod citation;
+pub mod conversation;
+pub mod themes;
