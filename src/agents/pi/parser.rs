@@ -1,72 +1,25 @@
-//! Pi. A session is `sessions/PROJECT/TIME_ID.jsonl` in its folder. Its lines form a tree, and a fork is a new
-//! file that starts with copies of them.
+//! The lines of a session of Pi.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::agent::{self, Agent, Parser, Unit};
-use super::content::text_of;
-use super::context::Context;
-use super::item::{Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens};
-use super::record::{Outcome, Record, counts, recorded_cost};
-use super::tool::{Action, command_line};
+use super::Pi;
+use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::content::text_of;
+use crate::agents::context::Context;
+use crate::agents::item::{
+    Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens,
+};
+use crate::agents::record::{Outcome, Record, counts, recorded_cost};
 use crate::formats::jsonl::{Json, Time};
-use crate::workspace::resolve_partly;
 
 /// How the failed results end of calls that were stopped, or were never run.
 const CANCELLATIONS: [&str; 4] =
     ["Command aborted", "Operation aborted", "This operation was aborted", "Skipped due to queued user message."];
 
-pub struct Pi;
-
-impl Agent for Pi {
-    fn name(&self) -> &'static str {
-        "pi"
-    }
-
-    fn folders(&self) -> Vec<PathBuf> {
-        let moved = agent::variable("PI_CODING_AGENT_SESSION_DIR").map(|folder| resolve_partly(&folder));
-        let usual = agent::folders_in(&agent::home("PI_CODING_AGENT_DIR", "~/.pi/agent"), &["sessions"]);
-        let mut folders: Vec<PathBuf> = moved.into_iter().chain(usual).collect();
-        folders.dedup();
-        folders
-    }
-
-    fn recognises(&self, record: Json<'_>) -> bool {
-        let [kind, id, cwd] = record.pick(["type", "id", "cwd"]);
-        kind.tag() == "session" && id.id().is_some() && cwd.is_string()
-    }
-
-    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<State>(saved)
-    }
-
-    fn action(&self, tool: &str, input: &str) -> Action {
-        let [command, path, file] = Json::parse(input).unwrap_or_default().pick(["command", "path", "file_path"]);
-        let path = path.or(file).name().map(Cow::into_owned);
-        let mut action = Action::default();
-        match tool {
-            "read" => action.reads.extend(path),
-            "write" | "edit" => action.writes.extend(path),
-            "bash" | "powershell" => action.command = command_line(command),
-            _ => {}
-        }
-        action
-    }
-
-    fn output_framing(&self) -> &'static [&'static str] {
-        &["Command exited with code"]
-    }
-
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["pi", "--session", session].map(String::from).into()
-    }
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct State {
+pub struct State {
     /// See [`Thread::scope`].
     scope: i64,
     /// The id of the last line.

@@ -1,54 +1,20 @@
-//! Qwen Code. A session is `projects/PROJECT/chats/ID.jsonl` in its folder, with its sub-agents in
-//! `subagents/ID/` beside `chats/`. Its lines have Claude Code's envelope around Gemini's parts.
+//! The lines of a session of Qwen Code.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::agent::{self, Agent, Parser, Unit};
-use super::content::join;
-use super::context::Context;
-use super::genai;
-use super::item::{Content, Fact, Failure, Identity, PassageKind, Reading, Request, Thread, Tokens};
-use super::record::{Record, counts};
-use super::tool::Action;
+use super::Qwen;
+use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::content::join;
+use crate::agents::context::Context;
+use crate::agents::genai;
+use crate::agents::item::{Content, Fact, Failure, Identity, PassageKind, Reading, Request, Thread, Tokens};
+use crate::agents::record::{Record, counts};
 use crate::formats::jsonl::{Json, Time};
 
-pub struct Qwen;
-
-impl Agent for Qwen {
-    fn name(&self) -> &'static str {
-        "qwen"
-    }
-
-    fn folders(&self) -> Vec<PathBuf> {
-        let home = agent::variable("QWEN_RUNTIME_DIR").unwrap_or_else(|| agent::home("QWEN_HOME", "~/.qwen"));
-        agent::folders_in(&home, &["projects"])
-    }
-
-    fn recognises(&self, record: Json<'_>) -> bool {
-        let [session, message, payload, provenance] =
-            record.pick(["sessionId", "message", "systemPayload", "provenance"]);
-        let has_own_mark = payload.exists() || matches!(provenance.tag(), "real_user" | "assistant_output" | "system");
-        session.exists() && (has_own_mark || message.get("parts").is_array())
-    }
-
-    fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<State>(saved)
-    }
-
-    fn action(&self, tool: &str, input: &str) -> Action {
-        genai::action(tool, input)
-    }
-
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["qwen", "--resume", session].map(String::from).into()
-    }
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct State {
+pub struct State {
     /// The person has stopped this turn. Each of its open calls says so.
     is_interrupted: bool,
 }
