@@ -11,6 +11,7 @@ use crate::formats::jsonl::Time;
 pub struct Context {
     pub session: Option<String>,
     cwd: Option<String>,
+    working_folder: Option<String>,
     branch: Option<String>,
     pub model: Option<String>,
     /// The earliest and the latest time so far.
@@ -24,11 +25,12 @@ impl Context {
         reading.push(None, Content::Thread(thread));
     }
 
-    /// States the session's first folder, a move, or its present branch or model, unless that is known already.
+    /// States the session's first folder, a move, or its present working folder, branch or model, unless that is known already.
     pub fn set<'a>(&mut self, fact: Fact, value: Option<Cow<'a, str>>, reading: &mut Reading<'a>) {
         let known = match fact {
             Fact::Cwd | Fact::FolderKey if self.cwd.is_none() => &mut self.cwd,
             Fact::Moved => &mut self.cwd,
+            Fact::WorkingFolder => &mut self.working_folder,
             Fact::Branch => &mut self.branch,
             Fact::Model => &mut self.model,
             _ => return,

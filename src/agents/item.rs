@@ -127,6 +127,8 @@ named! {
         Thinking = "thinking",
         Call = "call",
         Result = "result",
+        /// The summary that replaced the conversation so far. It follows its [`Fact::Compaction`] in the same file.
+        Compaction = "compaction",
         /// It describes whichever session has the record that its identity's key names.
         Summary = "summary",
         /// The model wrote this title.
@@ -137,13 +139,13 @@ named! {
 }
 
 impl PassageKind {
-    /// Who speaks. Titles have no role.
+    /// Who speaks. Titles and the summaries of compactions have no role.
     pub fn role(self) -> Option<&'static str> {
         match self {
             Self::Prompt | Self::Instruction => Some("user"),
             Self::Reply | Self::Thinking | Self::Call => Some("assistant"),
             Self::Result => Some("tool"),
-            Self::Summary | Self::Title | Self::Name => None,
+            Self::Compaction | Self::Summary | Self::Title | Self::Name => None,
         }
     }
 
@@ -167,6 +169,10 @@ named!(Fact {
     FolderKey = "folder-key",
     /// The folder that the session moved to.
     Moved = "moved",
+    /// The folder that the file's calls run in from this line on. Unlike [`Fact::Moved`], it does not move the
+    /// session. Like a branch, it comes before the other items of its line, and has no identity.
+    WorkingFolder = "working-folder",
+    /// The git branch from this line on.
     Branch = "branch",
     Model = "model",
     Read = "read",
@@ -188,6 +194,14 @@ named!(Fact {
     /// A name for the point at which the conversation stands, given before a prompt. When a name comes again,
     /// the conversation has gone back to that point, and the turns since then were undone.
     Checkpoint = "checkpoint",
+    /// A program, not a person, wrote the session's prompts. Sub-agents do not say this.
+    Automated = "automated",
+    /// The URL of a pull request that the agent linked to the session. The same one may come many times.
+    PullRequest = "pull-request",
+    /// The conversation was replaced by a summary. The value is the number of tokens before that, or empty.
+    Compaction = "compaction",
+    /// `MODEL\tDOLLARS`: the agent's own figure for all that the session has spent on a model so far.
+    ModelCost = "model-cost",
 });
 
 named! {
@@ -198,6 +212,8 @@ named! {
         Rejection = "rejection",
         /// It was stopped, or never meant to run.
         Cancellation = "cancellation",
+        /// A hook refused it. The result's text has the hook's reason.
+        Hook = "hook",
     }
 }
 
@@ -212,12 +228,23 @@ pub struct Passage<'a> {
     pub failure: Option<Failure>,
     /// Of passages with one identity, those of the highest revision replace the others.
     pub revision: u32,
+    /// On a result, how long the call took, where the file records that.
+    pub seconds: Option<f64>,
     pub call: Call<'a>,
 }
 
 impl<'a> Passage<'a> {
     pub(super) fn new(kind: PassageKind, text: Cow<'a, str>) -> Self {
-        Self { kind, text, call_id: None, is_error: false, failure: None, revision: 0, call: Call::default() }
+        Self {
+            kind,
+            text,
+            call_id: None,
+            is_error: false,
+            failure: None,
+            revision: 0,
+            seconds: None,
+            call: Call::default(),
+        }
     }
 }
 
@@ -227,6 +254,9 @@ pub struct Call<'a> {
     pub tool: Option<Cow<'a, str>>,
     pub command: Option<String>,
     pub file: Option<String>,
+    /// The call's own working folder, as written. It may be relative to the [`Fact::WorkingFolder`].
+    pub cwd: Option<String>,
+    pub mcp_server: Option<String>,
 }
 
 /// One request to a model. Of requests with one identity, the one with the most tokens counts.
@@ -259,20 +289,45 @@ impl Tokens {
     }
 }
 
+named! {
+    /// The level of service that a request ran at.
+    #[derive(Default, Serialize, Deserialize)]
+    Tier {
+        #[default]
+        Standard = "standard",
+        /// Also called priority.
+        Fast = "fast",
+        /// Slower and cheaper.
+        Flex = "flex",
+    }
+}
+
+impl Tier {
+    /// From an API's `service_tier` or `speed`. A missing or unknown one is the standard tier.
+    pub(super) fn of_service(name: &str) -> Self {
+        match name {
+            "fast" | "priority" => Self::Fast,
+            "flex" => Self::Flex,
+            _ => Self::Standard,
+        }
+    }
+}
+
 /// What else the price of a request depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Billing {
     /// The part of `cache_write` that is kept for an hour.
     pub hour_cache_write: i64,
     pub web_searches: i64,
-    /// It ran in a fast or priority tier.
-    pub is_fast: bool,
+    pub tier: Tier,
     /// It had to run in the United States.
     pub is_us_only: bool,
     /// Only the output is known, and the other figures mean nothing.
     pub lacks_input: bool,
     /// The figures are the sum of several requests, so they say nothing of the length of any one's context.
     pub is_sum: bool,
+    /// The figures are known to be too low.
+    pub is_lower_bound: bool,
     /// The agent's own estimate, in dollars.
     pub recorded_cost: Option<f64>,
 }

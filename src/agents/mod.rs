@@ -30,7 +30,7 @@ use std::path::PathBuf;
 pub use agent::{Agent, Storage, Unit};
 pub use edit::{Change, Edit};
 pub use item::{
-    BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread,
+    BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tier,
 };
 pub use signature::signature;
 pub use tool::{call_text, program};

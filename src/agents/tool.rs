@@ -23,6 +23,10 @@ pub struct Action {
     pub writes: Vec<String>,
     /// The skill that it loads.
     pub skill: Option<String>,
+    /// The working folder that its input names, which may be relative.
+    pub cwd: Option<String>,
+    /// The MCP server that has the tool. A name such as `mcp__SERVER__TOOL` gives it without this.
+    pub mcp_server: Option<String>,
 }
 
 /// A call's passage, then the facts that follow from it. `input` is JSON or free text.
@@ -32,7 +36,9 @@ pub fn call<'a>(
     id: Option<Cow<'a, str>>,
     input: Cow<'a, str>,
 ) -> Vec<Content<'a>> {
-    let Action { command, file, reads, writes, skill } = agent.action(tool.as_deref().unwrap_or_default(), &input);
+    let name = tool.as_deref().unwrap_or_default();
+    let Action { command, file, reads, writes, skill, cwd, mcp_server } = agent.action(name, &input);
+    let mcp_server = mcp_server.or_else(|| server_in_name(name).map(str::to_owned));
     let file = file.or_else(|| writes.first().or(reads.first()).cloned());
     // A model that chooses a skill by itself loads it by reading its file.
     let read_files =
@@ -41,13 +47,22 @@ pub fn call<'a>(
         skill.into_iter().chain(read_files.filter_map(skill_of_file).map(str::to_owned)).collect();
     let call_id = id.as_deref().map(str::to_owned);
     let input = if input == "null" { "".into() } else { input };
-    let passage = Passage { call_id: id, call: Call { tool, command, file }, ..Passage::new(PassageKind::Call, input) };
+    let passage = Passage {
+        call_id: id,
+        call: Call { tool, command, file, cwd, mcp_server },
+        ..Passage::new(PassageKind::Call, input)
+    };
     let mut contents = vec![Content::Passage(passage)];
     for (fact, values) in [(Fact::Read, reads), (Fact::Write, writes), (Fact::Skill, skills)] {
         let values = values.into_iter().filter(|value| !value.is_empty());
         contents.extend(values.map(|value| Content::Effect { fact, value, call_id: call_id.clone() }));
     }
     contents
+}
+
+/// The server in a tool's name of the form `mcp__SERVER__TOOL`.
+fn server_in_name(tool: &str) -> Option<&str> {
+    Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
 }
 
 /// The skill whose `SKILL.md` a path names.

@@ -77,6 +77,7 @@ impl Parser for State {
         reading.time = line.time;
         reading.agent_id = line.agent_id.as_deref().map(str::to_owned);
         context.set(Fact::Cwd, line.cwd.name(), reading);
+        context.set(Fact::WorkingFolder, line.cwd.name(), reading);
         context.set(Fact::Branch, line.branch.name(), reading);
         if let Some(origin) = line.origin.clone().filter(|origin| !self.has_origin && *origin != session) {
             self.has_origin = true;

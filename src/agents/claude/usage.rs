@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::agents::item::{Billing, Request, Tokens};
+use crate::agents::item::{Billing, Request, Tier, Tokens};
 use crate::formats::jsonl::Json;
 
 /// The request behind a reply.
@@ -25,7 +25,7 @@ pub fn request(model: Json<'_>, usage: Json<'_>) -> Request {
         billing: Billing {
             hour_cache_write: count(split.get("ephemeral_1h_input_tokens")).min(cache_write),
             web_searches: count(server_tools.get("web_search_requests")),
-            is_fast: speed.tag() == "fast",
+            tier: Tier::of_service(speed.tag()),
             is_us_only: region.tag() == "us",
             ..Billing::default()
         },

@@ -11,7 +11,7 @@ use super::usage::Meter;
 use crate::agents::agent::{Agent, Parser, Unit};
 use crate::agents::content::{join, text_of, texts_of};
 use crate::agents::context::Context;
-use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread};
+use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread, Tier};
 use crate::agents::prompt::{MachineText, element};
 use crate::formats::jsonl::{Json, Time, replace_surrogates};
 
@@ -146,7 +146,7 @@ impl State {
         context.set(Fact::Model, model.id(), reading);
         context.set(Fact::Cwd, cwd.name(), reading);
         if !tier.raw().is_empty() {
-            self.meter.is_fast = matches!(tier.tag(), "priority" | "fast");
+            self.meter.tier = Tier::of_service(tier.tag());
         }
     }
 

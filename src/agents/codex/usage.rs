@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::history::History;
 use crate::agents::context::Context;
-use crate::agents::item::{Billing, Content, Reading, Request, Tokens};
+use crate::agents::item::{Billing, Content, Reading, Request, Tier, Tokens};
 use crate::agents::record::counts;
 use crate::formats::jsonl::Json;
 
@@ -33,7 +33,7 @@ pub struct Meter {
     uncounted: Option<(String, Tokens)>,
     /// The response of a compaction whose usage record is yet to come.
     awaited: Option<String>,
-    pub is_fast: bool,
+    pub tier: Tier,
 }
 
 impl Meter {
@@ -79,7 +79,7 @@ impl Meter {
     }
 
     fn request(&self, spent: Tokens, context: &Context) -> Request {
-        let billing = Billing { is_fast: self.is_fast, ..Billing::default() };
+        let billing = Billing { tier: self.tier, ..Billing::default() };
         Request { model: context.model.clone(), tokens: Some(spent), billing, ..Request::default() }
     }
 }

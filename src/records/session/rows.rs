@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::changes;
 use super::folders::{Resolver, hinted_key};
 use crate::agents::{
-    Agent, Billing, Change, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, call_text, program,
-    signature,
+    Agent, Billing, Change, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, Tier, call_text,
+    program, signature,
 };
 use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::kind::Source;
@@ -125,7 +125,7 @@ impl<'a> Rows<'a> {
 
     fn request(&mut self, head: Head<'_>, request: &Request, batch: &mut Batch) {
         let Request { model, tokens, billing, prompt, is_auxiliary } = request;
-        let Billing { hour_cache_write, web_searches, is_fast, is_us_only, lacks_input, is_sum, recorded_cost } =
+        let Billing { hour_cache_write, web_searches, tier, is_us_only, lacks_input, is_sum, recorded_cost, .. } =
             *billing;
         self.requests += 1;
         let with_input = tokens.filter(|_| !lacks_input);
@@ -137,7 +137,7 @@ impl<'a> Rows<'a> {
             tokens.map(|tokens| tokens.output).into(),
             hour_cache_write.into(),
             web_searches.into(),
-            is_fast.into(),
+            (tier == Tier::Fast).into(),
             is_us_only.into(),
             is_sum.into(),
             recorded_cost.into(),
@@ -157,7 +157,7 @@ fn add_passage(
     reference: &str,
     batch: &mut Batch,
 ) {
-    let Passage { kind, text, call_id, is_error, failure, revision, call } = passage;
+    let Passage { kind, text, call_id, is_error, failure, revision, call, .. } = passage;
     let class = class(passage, agent_id.is_none());
     let tool = call.tool.as_deref().unwrap_or_default();
     let id = batch.document(class.into(), &indexed_text(*kind == PassageKind::Call, tool, text));
@@ -199,7 +199,7 @@ fn class(passage: &Passage<'_>, is_main: bool) -> Class {
         PassageKind::Prompt | PassageKind::Instruction => Class::Instruction,
         PassageKind::Reply if is_main => Class::Reply,
         PassageKind::Call if calls_recall(passage) => Class::RecallCall,
-        PassageKind::Reply | PassageKind::Thinking | PassageKind::Call => Class::Work,
+        PassageKind::Reply | PassageKind::Thinking | PassageKind::Call | PassageKind::Compaction => Class::Work,
         PassageKind::Result if passage.is_error => Class::ToolError,
         PassageKind::Result => Class::Tool,
         PassageKind::Name => Class::Name,

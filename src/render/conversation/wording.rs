@@ -95,6 +95,7 @@ pub fn failure(result: &Message) -> Option<&'static str> {
     match result.failure {
         Some(Failure::Rejection) => Some("refused"),
         Some(Failure::Cancellation) => Some("cancelled"),
+        Some(Failure::Hook) => Some("refused by a hook"),
         Some(Failure::Error) => Some("failed"),
         None => result.is_error.then_some("failed"),
     }

@@ -164,7 +164,7 @@ impl Progress {
                 Fact::Branch => file.branch = Some(value.clone()),
                 Fact::Model => file.model = Some(value.clone()),
                 Fact::Undated => self.is_undated = true,
-                Fact::Checkpoint | Fact::Origin | Fact::Alias => {}
+                Fact::Checkpoint | Fact::Origin | Fact::Alias | Fact::WorkingFolder => {}
                 _ if event.is_copy => {}
                 _ => {
                     event.time.and_then(at_second).into_iter().for_each(|time| self.tally.time(time));

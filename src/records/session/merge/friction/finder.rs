@@ -57,6 +57,7 @@ impl Finder<'_> {
                 _ if *is_copy => found.is_stopped |= *failure == Failure::Rejection,
                 Failure::Rejection => self.rejection(*id)?,
                 Failure::Cancellation => found.cancelled = Some(*id),
+                Failure::Hook => {}
                 Failure::Error => self.error(file, *id)?,
             },
             _ => {}
