@@ -59,6 +59,15 @@ pub fn is_fault_of_the_cache(error: &anyhow::Error) -> bool {
     sqlite_errors(error).any(|error| !code(error).is_some_and(of_the_machine))
 }
 
+/// What SQLite said, on one line and without the statement that it may quote.
+pub fn sqlite_message(error: &anyhow::Error) -> String {
+    match sqlite_errors(error).next() {
+        Some(Error::SqlInputError { msg, .. }) => msg.clone(),
+        Some(other) => other.to_string(),
+        None => error.to_string(),
+    }
+}
+
 /// Whether SQLite failed to make or to grow a file.
 pub fn may_be_lack_of_space(error: &anyhow::Error) -> bool {
     has_code(error, &[ErrorCode::DiskFull, ErrorCode::SystemIoFailure, ErrorCode::CannotOpen])

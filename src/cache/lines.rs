@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kind::{LineReader, Verdict};
 use super::plan::Task;
-use super::prefix::{Hasher, Shortcut};
+use super::prefix::Hasher;
 use super::read::{Outbox, Reading, Summary};
 use crate::formats::Problem;
 use crate::formats::decode::{decode, has_utf16_bom};
@@ -33,8 +33,6 @@ struct Cursor {
     /// The reader wanted no more of this file.
     declined: bool,
     state: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    shortcut: Option<Shortcut>,
 }
 
 pub fn read<'a, 'r>(
@@ -74,8 +72,8 @@ pub fn read<'a, 'r>(
     let mut stream = Stream { reader: new_reader(cursor.state.as_deref()), cursor, hasher, counted: true };
     let summary = match stream.run(&mut input, outbox) {
         Ok(summary) => {
-            let cursor = Cursor { shortcut: stream.hasher.shortcut(task.entry, input.get_ref()), ..stream.cursor };
-            Summary { hash: Some(stream.hasher.digest()), cursor: serde_json::to_string(&cursor).ok(), ..summary }
+            let cursor = serde_json::to_string(&stream.cursor).ok();
+            Summary { hash: Some(stream.hasher.digest()), cursor, ..summary }
         }
         Err(failed) => failed,
     };
@@ -90,9 +88,8 @@ fn resume(task: &Task<'_>, input: &mut BufReader<File>) -> io::Result<(Cursor, H
     if let Some((known, cursor)) = known.zip(cursor).filter(|(_, cursor)| cursor.lines > 0) {
         // The listed size can be behind the cursor, if another sync has read on since the file was listed.
         let size = input.get_ref().metadata()?.len();
-        let has_grown = task.entry.stat.size != known.size && size >= known.size;
         if cursor.bytes <= size {
-            let hasher = Hasher::of_prefix(task.entry, input, cursor.bytes, cursor.shortcut.filter(|_| has_grown))?;
+            let hasher = Hasher::of_prefix(task.entry, input, cursor.bytes)?;
             if known.hash == Some(hasher.digest()) {
                 return Ok((cursor, hasher));
             }

@@ -165,7 +165,7 @@ impl Cache {
         };
         let connection = outdated.and_then(|snapshot| self.reuse(snapshot));
         let snapshot = match sync::run(self, connection, scan, freshness, observer) {
-            Err(error) if failure::is_fault_of_the_cache(&error) => self.replace(observer)?,
+            Err(error) if failure::is_fault_of_the_cache(&error) => self.replace(&error, observer)?,
             result => result?,
         };
 
@@ -175,10 +175,10 @@ impl Cache {
     }
 
     /// Replaces a cache that [is known to be damaged](is_damage_confirmed).
-    pub fn heal(&self, observer: &dyn Observer) -> Result<Snapshot> {
+    pub fn heal(&self, cause: &anyhow::Error, observer: &dyn Observer) -> Result<Snapshot> {
         let mut lock = Lock::open(&self.location)?;
         lock.take(observer)?;
-        self.replace(observer)
+        self.replace(cause, observer)
     }
 
     /// The cache as it is, if it is built and nobody is writing it.
@@ -270,10 +270,11 @@ impl Cache {
         }))
     }
 
-    /// Deletes a damaged cache and builds a new one. The caller holds the exclusive lock.
-    fn replace(&self, observer: &dyn Observer) -> Result<Snapshot> {
+    /// Deletes a cache on which our own SQL failed, and builds a new one. The caller holds the exclusive lock.
+    /// A mistake in that SQL looks just like damage, so the note names the cause.
+    fn replace(&self, cause: &anyhow::Error, observer: &dyn Observer) -> Result<Snapshot> {
         self.location.discard()?;
-        observer.note("the cache was damaged; rebuilding it");
+        observer.note(&format!("the cache seems damaged ({}); rebuilding it", failure::sqlite_message(cause)));
         sync::run(self, None, Scan::of(self, Freshness::Rebuilt)?, Freshness::Rebuilt, observer)
     }
 }

@@ -229,7 +229,7 @@ fn fault<'a>(task: &'a Task<'a>, outbox: &mut Outbox<'a, '_>) -> Reading {
     Reading::Read(Summary::of(Verdict::Other))
 }
 
-fn open(entry: &Entry) -> io::Result<File> {
+pub fn open(entry: &Entry) -> io::Result<File> {
     let mut options = OpenOptions::new();
     // The file may have become a named pipe since the walk saw it.
     #[cfg(unix)]

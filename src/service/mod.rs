@@ -191,7 +191,7 @@ impl Service {
         }
         drop(snapshot);
         let damaged = |error: anyhow::Error| Error { kind: ErrorKind::Damaged, ..Error::of(&error) };
-        let healed = ready(cache.heal(self.observer)).map_err(damaged)?;
+        let healed = ready(cache.heal(&error, self.observer)).map_err(damaged)?;
         run(&healed).map_err(|error| if cache::suggests_damage(&error) { damaged(error) } else { error.into() })
     }
 

@@ -12,7 +12,7 @@ fn run_with_bytes(work: &Fixture, command: &str, input: &[u8]) -> (Option<i32>, 
     let location = work.home.join("input");
     fs::write(&location, input).unwrap();
     let mut command = work.command(&command.split(' ').collect::<Vec<_>>());
-    let output = command.stdin(File::open(location).unwrap()).output().unwrap();
+    let output = command.stdin(File::open(location).unwrap()).stderr(std::process::Stdio::piped()).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
 

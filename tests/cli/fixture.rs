@@ -10,8 +10,14 @@ use serde_json::Value;
 /// Where [`Fixture::note`] writes.
 pub const LOG: &str = "skill-observations/observation-log";
 
+/// How `obs` says that it has replaced a cache on which its SQL failed.
+pub const DAMAGE_NOTE: &str = "the cache seems damaged";
+/// It marks the commands of a fixture that [expects damage](Fixture::expecting_damage). `obs` does not read it.
+const EXPECTS_DAMAGE: &str = "TEST_EXPECTS_DAMAGE";
+
 pub struct Fixture {
-    _scratch: tempfile::TempDir,
+    scratch: tempfile::TempDir,
+    expects_damage: bool,
     /// The workspace. Its project is named `work`.
     pub root: PathBuf,
     pub home: PathBuf,
@@ -32,6 +38,14 @@ impl Run {
     }
 }
 
+impl Drop for Fixture {
+    fn drop(&mut self) {
+        if !self.expects_damage && !std::thread::panicking() {
+            assert_no_damage(&String::from_utf8_lossy(&fs::read(self.error_log()).unwrap_or_default()));
+        }
+    }
+}
+
 impl Fixture {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
@@ -39,7 +53,18 @@ impl Fixture {
         let (root, home) = (base.join("work"), base.join("home"));
         fs::create_dir_all(root.join(".git")).unwrap();
         fs::create_dir(&home).unwrap();
-        Self { _scratch: scratch, root, home }
+        Self { scratch, expects_damage: false, root, home }
+    }
+
+    /// Lets `obs` heal its cache. Any other test fails when it does, since a rebuild hides a mistake in a sync.
+    pub fn expecting_damage(mut self) -> Self {
+        self.expects_damage = true;
+        self
+    }
+
+    /// The standard error of the commands whose test does not read it, such as servers.
+    fn error_log(&self) -> PathBuf {
+        self.scratch.path().join("stderr.log")
     }
 
     /// A copy of a folder of the [`corpus`].
@@ -117,6 +142,10 @@ impl Fixture {
         let mut command = Command::new(env!("CARGO_BIN_EXE_obs"));
         command.args(args).current_dir(&self.root).stdin(Stdio::null()).env_clear();
         command.env("HOME", &self.home).env("TZ", "UTC");
+        command.stderr(fs::File::options().create(true).append(true).open(self.error_log()).unwrap());
+        if self.expects_damage {
+            command.env(EXPECTS_DAMAGE, "1");
+        }
         // Other systems have their own folders for these, and Windows would find the real user's.
         if cfg!(not(target_os = "linux")) {
             let folders = [("CACHE", ".cache"), ("CONFIG", ".config"), ("DATA", ".local/share")];
@@ -214,7 +243,15 @@ pub fn finish(command: &mut Command, input: &str) -> Run {
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    let run = Run { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) };
+    if command.get_envs().all(|(name, _)| name != EXPECTS_DAMAGE) {
+        assert_no_damage(&run.err);
+    }
+    run
+}
+
+fn assert_no_damage(stderr: &str) {
+    assert!(!stderr.contains(DAMAGE_NOTE), "a rebuild that the test did not expect:\n{stderr}");
 }
 
 /// JSON rows as `a|b; c|d`.

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::fixture::{Fixture, LOG, finish};
+use crate::fixture::{DAMAGE_NOTE, Fixture, LOG, finish};
 
 const COUNT: &str = "SELECT count(*) FROM observations";
 
@@ -82,7 +82,7 @@ fn the_run_after_a_kill_is_right() {
 
 #[test]
 fn a_damaged_cache_heals() {
-    let fixture = many(40);
+    let fixture = many(40).expecting_damage();
     let cache = fixture.cache();
     let damages: [fn(&mut Vec<u8>); 4] = [
         |bytes| bytes.truncate(9000),
@@ -103,7 +103,7 @@ fn a_damaged_cache_heals() {
 
 #[test]
 fn a_cache_with_a_bad_header_or_missing_parts_heals() {
-    let fixture = many(2);
+    let fixture = many(2).expecting_damage();
     let cache = fixture.cache();
     let heals = |count: u32| {
         fixture.note(count, "One more friction", &[], "");
@@ -124,8 +124,17 @@ fn a_cache_with_a_bad_header_or_missing_parts_heals() {
 }
 
 #[test]
+fn a_rebuild_after_a_failed_sync_names_the_cause() {
+    let fixture = many(1).expecting_damage();
+    rusqlite::Connection::open(fixture.cache()).unwrap().execute_batch("DROP TABLE _shapes").unwrap();
+    fixture.note(2, "One more friction", &[], "");
+    let said = fixture.run(&["index"]).exits(0).err;
+    assert!(said.contains(&format!("{DAMAGE_NOTE} (no such table: _shapes)")), "{said}");
+}
+
+#[test]
 fn damage_in_mid_query_reruns_unless_rows_have_left() {
-    let fixture = many(300);
+    let fixture = many(300).expecting_damage();
     fixture.note(301, "The last note", &[], "needle-in-the-last-page");
     let damage = || {
         let (cache, page) = (fixture.cache(), 16384);

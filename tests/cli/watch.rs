@@ -22,7 +22,7 @@ struct Watching {
 impl Watching {
     fn start(fixture: &Fixture, args: &[&str]) -> Self {
         let mut command = fixture.command(&[&["watch", "--format=jsonl"], args].concat());
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let (send, lines) = channel();
         let out = BufReader::new(child.stdout.take().unwrap());
         std::thread::spawn(move || out.lines().map_while(Result::ok).try_for_each(|line| send.send(line)));

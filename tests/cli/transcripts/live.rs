@@ -58,8 +58,8 @@ fn edits_to_a_large_transcript_are_seen() {
     let line = |minute| with(prompt("s", minute, &format!("say{minute} old")), padding(minute));
     let mut content = text(&(0..100).map(line).collect::<Vec<_>>());
     fixture.write("logs/s.jsonl", &content);
-    // Without growth, with a change of length, near the start, and near the end.
-    let edits = [(41, "new", false), (42, "newer", true), (0, "new", true), (98, "new", true)];
+    // Without growth, with a change of length, and in place at the start, in the middle and near the end.
+    let edits = [(41, "new", false), (42, "newer", true), (0, "new", true), (57, "new", true), (98, "new", true)];
     for (edited, (minute, word, grows)) in edits.into_iter().enumerate() {
         assert_eq!(fixture.sql("SELECT count(*) FROM messages WHERE text LIKE '% new%'"), edited.to_string());
         content = content.replace(&format!("say{minute} old"), &format!("say{minute} {word}"));
@@ -68,12 +68,12 @@ fn edits_to_a_large_transcript_are_seen() {
     }
     fixture.assert_same_as_rebuilt();
 
-    // A plain append goes on from the sample, and its hash is still that of the whole file.
+    // A plain append goes on at the cursor, and its hash is still that of the whole file.
     plant(&fixture, "UPDATE _passages SET tool = 'planted' WHERE line = 1");
     content += &text(&(300..305).map(line).collect::<Vec<_>>());
     for _ in ["grown", "touched"] {
         fixture.write("logs/s.jsonl", &content);
-        assert_eq!(fixture.sql("SELECT count(*), count(tool) FROM _passages"), "108|1");
+        assert_eq!(fixture.sql("SELECT count(*), count(tool) FROM _passages"), "109|1");
     }
 }
 

@@ -28,7 +28,7 @@ impl Site {
     fn start(fixture: &Fixture, flags: &[&str]) -> Self {
         let mut command = fixture.command(&[&["serve", "--port", "0"], flags].concat());
         command.env("PATH", fixture.root.join("bin"));
-        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut url = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
         let (host, token) = url.trim().strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
