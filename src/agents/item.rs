@@ -165,7 +165,7 @@ named!(Fact {
     Undated = "undated",
     /// The folder that the session started in.
     Cwd = "cwd",
-    /// It stands for that folder where the file does not name it. [`Agent::locate`](super::Agent::locate) finds it.
+    /// It stands for that folder where the file does not name it. The agent's `locate` finds it.
     FolderKey = "folder-key",
     /// The folder that the session moved to.
     Moved = "moved",

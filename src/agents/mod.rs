@@ -12,12 +12,15 @@ mod copilot;
 mod cursor;
 mod disk;
 mod edit;
+mod formats;
 mod gemini;
 mod genai;
+mod home;
 mod item;
 mod opencode;
 mod patch;
 mod pi;
+pub mod project;
 mod prompt;
 mod qwen;
 mod record;
@@ -27,8 +30,9 @@ mod transcript;
 
 use std::path::PathBuf;
 
-pub use agent::{Agent, Storage, Unit};
+pub use agent::{Agent, Storage};
 pub use edit::{Change, Edit};
+pub use formats::{Unit, is_database_name};
 pub use item::{
     BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tier,
 };

@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::agent::{Agent, Parser, Unit};
+use super::agent::Agent;
 use super::context::Context;
+use super::formats::{Parser, Unit};
 use super::item::Reading;
 use crate::formats::jsonl::Json;
 
@@ -61,11 +62,15 @@ impl Transcript {
 
     fn recognise(&mut self, record: Json<'_>) {
         match super::ALL.iter().find(|agent| agent.recognises(record)) {
-            Some(agent) => self.reader = Some((*agent, agent.parser(None))),
+            Some(agent) => self.reader = reader_of(*agent, None),
             // Any `type` may be one that is yet to be invented.
             None => self.untyped += u8::from(!record.get("type").is_string()),
         }
     }
+}
+
+fn reader_of(agent: &'static dyn Agent, saved: Option<&str>) -> Option<(&'static dyn Agent, Box<dyn Parser>)> {
+    Some((agent, agent.formats().jsonl?.parser(saved)))
 }
 
 impl Serialize for Transcript {
@@ -78,8 +83,7 @@ impl Serialize for Transcript {
 impl<'de> Deserialize<'de> for Transcript {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Saved { reader, untyped, context } = Saved::deserialize(deserializer)?;
-        let reader =
-            reader.and_then(|(name, state)| super::named(&name).map(|agent| (agent, agent.parser(Some(&state)))));
+        let reader = reader.and_then(|(name, state)| reader_of(super::named(&name)?, Some(&state)));
         Ok(Self { reader, untyped, context })
     }
 }

@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::write::Logged;
 use super::{Error, ErrorKind, Message, Result, Scope, Service, Settings, notes, show};
+use crate::agents;
 use crate::author::observation::New;
 use crate::cache::Snapshot;
 use crate::formats::{quote, shell_word};
@@ -60,11 +61,10 @@ impl Service {
         Ok(())
     }
 
-    /// An agent's own file of instructions is named after it, and the others share one.
+    /// The workspace's file of standing instructions for this agent.
     fn instructions(&self, agent: Option<&str>) -> Option<String> {
-        let own = agent.map(|agent| format!("{}.md", agent.to_uppercase()));
-        let mut names = own.into_iter().chain(["AGENTS.md", "CLAUDE.md"].map(String::from));
-        names.find(|name| self.workspace.root().join(name).is_file())
+        let mut names = agents::project::instructions_for(agent.and_then(agents::named));
+        names.find(|name| self.workspace.root().join(name).is_file()).map(String::from)
     }
 }
 

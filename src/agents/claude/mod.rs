@@ -9,7 +9,11 @@ mod usage;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::agent::{self, Agent, Parser, Storage};
+use super::agent::{Agent, Conduct, Installation, Layout, Storage};
+use super::edit::{self, Edit};
+use super::formats::{self, Formats, Jsonl, Parser};
+use super::home;
+use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use super::{disk, patch};
 use crate::formats::jsonl::Json;
@@ -24,8 +28,27 @@ impl Agent for Claude {
         "claude"
     }
 
+    fn formats(&self) -> Formats<'_> {
+        Formats { jsonl: Some(self), documents: None, database: None }
+    }
+}
+
+impl Installation for Claude {
     fn folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&home(), &["projects"])
+        home::folders_in(&home(), &["projects"])
+    }
+
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        home::folders_in(&home(), &["skills"])
+    }
+
+    fn project_files(&self) -> ProjectFiles {
+        ProjectFiles {
+            folders: &[".claude"],
+            skills: &[".claude/skills/*", ".claude/plugins/cache/**"],
+            instructions: &["CLAUDE.md"],
+            worktrees: Some(".claude/worktrees"),
+        }
     }
 
     fn retention_days(&self) -> Option<i64> {
@@ -34,6 +57,12 @@ impl Agent for Claude {
         Some(days.count().unwrap_or(DEFAULT_RETENTION_DAYS))
     }
 
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["claude", "--resume", session].map(String::from).into()
+    }
+}
+
+impl Layout for Claude {
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
         // A workflow notes there when each of its sub-agents starts and ends.
         let is_journal = name == "journal.jsonl" && matches!(disk::names_upward(folder), [_, "workflows"]);
@@ -45,6 +74,33 @@ impl Agent for Claude {
         name == "tool-results"
     }
 
+    fn side_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn needed_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn sub_agent_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        let beside = (transcript.with_file_name("."), 1);
+        // Workflows nest their sub-agents in folders.
+        let below = (transcript.with_extension("").join("subagents"), 8);
+        let walk =
+            |(folder, depth)| ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(depth)).build();
+        let is_agent = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name.starts_with("agent-") && name.ends_with(".jsonl") && path.is_file()
+        };
+        [beside, below].into_iter().flat_map(walk).flatten().map(ignore::DirEntry::into_path).filter(is_agent).collect()
+    }
+
+    fn locate(&self, _: &str, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+impl Jsonl for Claude {
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, session, message, leaf] = record.pick(["type", "sessionId", "message", "leafUuid"]);
         match kind.tag() {
@@ -56,13 +112,19 @@ impl Agent for Claude {
     }
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<parser::State>(saved)
+        formats::restore::<parser::State>(saved)
+    }
+
+    fn start_of_a_record(&self) -> Option<&'static str> {
+        None
     }
 
     fn mark_of_a_move(&self) -> Option<&'static str> {
         Some("\"relocatedCwd\"")
     }
+}
 
+impl Conduct for Claude {
     fn action(&self, tool: &str, input: &str) -> Action {
         let arguments = Json::parse(input).unwrap_or_default();
         let [command, path, notebook, skill] = arguments.pick(["command", "file_path", "notebook_path", "skill"]);
@@ -80,6 +142,14 @@ impl Agent for Claude {
         action
     }
 
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        edit::read(self.action(tool, input).writes, input)
+    }
+
+    fn keeps_results(&self) -> bool {
+        true
+    }
+
     fn output_framing(&self) -> &'static [&'static str] {
         &["Exit code"]
     }
@@ -94,24 +164,11 @@ impl Agent for Claude {
         (!reason.trim_start().starts_with("The user wants to clarify these questions")).then_some(reason)
     }
 
-    fn sub_agent_files(&self, transcript: &Path) -> Vec<PathBuf> {
-        let beside = (transcript.with_file_name("."), 1);
-        // Workflows nest their sub-agents in folders.
-        let below = (transcript.with_extension("").join("subagents"), 8);
-        let walk =
-            |(folder, depth)| ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(depth)).build();
-        let is_agent = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with("agent-") && name.ends_with(".jsonl") && path.is_file()
-        };
-        [beside, below].into_iter().flat_map(walk).flatten().map(ignore::DirEntry::into_path).filter(is_agent).collect()
-    }
-
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["claude", "--resume", session].map(String::from).into()
+    fn replies_once_a_request(&self) -> bool {
+        true
     }
 }
 
 fn home() -> PathBuf {
-    agent::home("CLAUDE_CONFIG_DIR", "~/.claude")
+    home::folder("CLAUDE_CONFIG_DIR", "~/.claude")
 }

@@ -11,9 +11,12 @@ mod usage;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::agent::{self, Agent, Parser, Storage};
+use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::edit::{self, Change, Edit};
+use super::formats::{self, Formats, Jsonl, Parser};
+use super::home;
 use super::patch;
+use super::project::ProjectFiles;
 use super::tool::{Action, command_line, skill_of_file};
 use crate::formats::jsonl::Json;
 
@@ -26,13 +29,41 @@ impl Agent for Codex {
         "codex"
     }
 
+    fn formats(&self) -> Formats<'_> {
+        Formats { jsonl: Some(self), documents: None, database: None }
+    }
+}
+
+impl Installation for Codex {
     fn folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&agent::home("CODEX_HOME", "~/.codex"), &FOLDERS)
+        home::folders_in(&home::folder("CODEX_HOME", "~/.codex"), &FOLDERS)
     }
 
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        home::folders_in(&home::folder("CODEX_HOME", "~/.codex"), &["skills"])
+    }
+
+    fn project_files(&self) -> ProjectFiles {
+        ProjectFiles { folders: &[".codex"], skills: &[".codex/skills/**"], instructions: &[], worktrees: None }
+    }
+
+    fn retention_days(&self) -> Option<i64> {
+        None
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["codex", "resume", session].map(String::from).into()
+    }
+}
+
+impl Layout for Codex {
     fn storage(&self, _: &Path, name: &str) -> Option<Storage> {
         // This one lists the prompts of all threads again.
         (name == "history.jsonl").then_some(Storage::Unrelated)
+    }
+
+    fn skips_folder(&self, _: &Path, _: &str) -> bool {
+        false
     }
 
     /// A thread's name is not in its rollout, but in a list beside the folders of rollouts.
@@ -46,14 +77,34 @@ impl Agent for Codex {
         transcript.ancestors().skip(1).take(4).flat_map(|folder| self.side_files(folder)).collect()
     }
 
+    fn sub_agent_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn locate(&self, _: &str, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+impl Jsonl for Codex {
     fn recognises(&self, record: Json<'_>) -> bool {
         parser::recognises(record)
     }
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<parser::State>(saved)
+        formats::restore::<parser::State>(saved)
     }
 
+    fn start_of_a_record(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+impl Conduct for Codex {
     fn action(&self, tool: &str, input: &str) -> Action {
         if script::is_script(input) {
             let commands: Vec<String> = script::commands(input).collect();
@@ -100,6 +151,10 @@ impl Agent for Codex {
             .collect()
     }
 
+    fn keeps_results(&self) -> bool {
+        true
+    }
+
     fn output_framing(&self) -> &'static [&'static str] {
         &[
             "Exit code",
@@ -115,13 +170,13 @@ impl Agent for Codex {
         ]
     }
 
+    fn refusal_reason<'a>(&self, _: &'a str) -> Option<&'a str> {
+        None
+    }
+
     /// Codex does not say which request a message came from.
     fn replies_once_a_request(&self) -> bool {
         false
-    }
-
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["codex", "resume", session].map(String::from).into()
     }
 }
 

@@ -5,14 +5,19 @@ mod parser;
 mod usage;
 
 use std::borrow::Cow;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::agent::{self, Agent, Parser, Storage, Unit};
+use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::disk::{self, names_upward};
+use super::edit::{self, Edit};
+use super::formats::{self, Documents, Formats, Jsonl, Parser, Unit};
+use super::home;
 use super::item::{PassageKind, Reading};
 use super::patch;
+use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
 
@@ -36,10 +41,39 @@ impl Agent for Copilot {
         "copilot"
     }
 
+    fn formats(&self) -> Formats<'_> {
+        Formats { jsonl: Some(self), documents: Some(self), database: None }
+    }
+}
+
+impl Installation for Copilot {
     fn folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&agent::home("COPILOT_HOME", "~/.copilot"), &[SESSIONS])
+        home::folders_in(&home::folder("COPILOT_HOME", "~/.copilot"), &[SESSIONS])
     }
 
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        home::folders_in(&home::folder("COPILOT_HOME", "~/.copilot"), &["skills"])
+    }
+
+    fn project_files(&self) -> ProjectFiles {
+        ProjectFiles {
+            folders: &[".github", ".copilot"],
+            skills: &[".github/skills/*", ".copilot/skills/*"],
+            instructions: &[".github/copilot-instructions.md"],
+            worktrees: None,
+        }
+    }
+
+    fn retention_days(&self) -> Option<i64> {
+        None
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        vec!["copilot".into(), format!("--resume={session}")]
+    }
+}
+
+impl Layout for Copilot {
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
         (name == DESCRIPTION && matches!(names_upward(folder), [_, SESSIONS])).then_some(Storage::SideFile)
     }
@@ -49,11 +83,26 @@ impl Agent for Copilot {
         matches!(names_upward(folder), [_, SESSIONS])
     }
 
+    fn side_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
         let has_own_folder = matches!(names_upward(transcript), [_, _, SESSIONS]);
         has_own_folder.then(|| transcript.with_file_name(DESCRIPTION)).into_iter().collect()
     }
 
+    fn sub_agent_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The key is the session's own folder.
+    fn locate(&self, key: &str, _: &Path) -> Option<PathBuf> {
+        serde_yaml::from_str::<Description>(&disk::read(&Path::new(key).join(DESCRIPTION)).ok()?).ok()?.cwd
+    }
+}
+
+impl Jsonl for Copilot {
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, data] = record.pick(["type", "data"]);
         // The first line may be damaged.
@@ -61,20 +110,21 @@ impl Agent for Copilot {
     }
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<parser::State>(saved)
-    }
-
-    fn mark_of_a_move(&self) -> Option<&'static str> {
-        Some("\"cwd\"")
+        formats::restore::<parser::State>(saved)
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {
         Some("{\"type\":")
     }
 
-    /// The key is the session's own folder.
-    fn locate(&self, key: &str, _: &Path) -> Option<PathBuf> {
-        serde_yaml::from_str::<Description>(&disk::read(&Path::new(key).join(DESCRIPTION)).ok()?).ok()?.cwd
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        Some("\"cwd\"")
+    }
+}
+
+impl Documents for Copilot {
+    fn recognises_document(&self, _: &str, _: Json<'_>) -> bool {
+        false
     }
 
     fn read_document(&self, text: &str, unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
@@ -90,6 +140,16 @@ impl Agent for Copilot {
         Ok(())
     }
 
+    fn companions(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn export(&self, _: &Path) -> io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+impl Conduct for Copilot {
     fn action(&self, tool: &str, input: &str) -> Action {
         let [command, path, skill, text] =
             Json::parse(input).unwrap_or_default().pick(["command", "path", "skill", "input"]);
@@ -106,20 +166,24 @@ impl Agent for Copilot {
         action
     }
 
-    fn output_framing(&self) -> &'static [&'static str] {
-        &["<shellId:", "<exited with exit code", "<command with id:"]
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        edit::read(self.action(tool, input).writes, input)
     }
 
-    /// Its figures for a request are apart from the reply, where it has any.
-    fn replies_once_a_request(&self) -> bool {
-        false
+    fn keeps_results(&self) -> bool {
+        true
+    }
+
+    fn output_framing(&self) -> &'static [&'static str] {
+        &["<shellId:", "<exited with exit code", "<command with id:"]
     }
 
     fn refusal_reason<'a>(&self, result: &'a str) -> Option<&'a str> {
         Some(result.split_once("User feedback:")?.1)
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        vec!["copilot".into(), format!("--resume={session}")]
+    /// Its figures for a request are apart from the reply, where it has any.
+    fn replies_once_a_request(&self) -> bool {
+        false
     }
 }

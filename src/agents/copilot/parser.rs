@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Copilot;
 use super::usage::Usage;
-use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::agent::{Agent, Conduct};
 use crate::agents::context::Context;
 use crate::agents::disk::names_upward;
+use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{Fact, Failure, PassageKind, Reading, Thread};
 use crate::agents::prompt::MachineText;
 use crate::agents::record::{Outcome, Record};

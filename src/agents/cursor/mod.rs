@@ -8,12 +8,17 @@ mod slug;
 mod text;
 
 use std::borrow::Cow;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::agent::{self, Agent, Parser, Storage, Unit};
+use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::disk::names_upward;
+use super::edit::{self, Edit};
+use super::formats::{self, Documents, Formats, Jsonl, Parser, Unit};
+use super::home;
 use super::item::Reading;
 use super::patch;
+use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
 
@@ -26,10 +31,34 @@ impl Agent for Cursor {
         "cursor"
     }
 
+    fn formats(&self) -> Formats<'_> {
+        Formats { jsonl: Some(self), documents: Some(self), database: None }
+    }
+}
+
+impl Installation for Cursor {
     fn folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&agent::home("CURSOR_CONFIG_DIR", "~/.cursor"), &["projects"])
+        home::folders_in(&home::folder("CURSOR_CONFIG_DIR", "~/.cursor"), &["projects"])
     }
 
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        home::folders_in(&home::folder("CURSOR_CONFIG_DIR", "~/.cursor"), &["skills"])
+    }
+
+    fn project_files(&self) -> ProjectFiles {
+        ProjectFiles { folders: &[".cursor"], skills: &[".cursor/skills/*"], instructions: &[], worktrees: None }
+    }
+
+    fn retention_days(&self) -> Option<i64> {
+        None
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["cursor-agent", "--resume", session].map(String::from).into()
+    }
+}
+
+impl Layout for Cursor {
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
         let id = name.strip_suffix(".txt").filter(|_| names_upward::<3>(folder).contains(&TRANSCRIPTS))?;
         // Where a session has both forms, the JSONL is the later.
@@ -41,10 +70,24 @@ impl Agent for Cursor {
         matches!(names_upward(folder), [_, "projects", ".cursor"]) && name != TRANSCRIPTS
     }
 
+    fn side_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
         slug::folder_of(transcript).map(|folder| folder.join(slug::TRUST_FILE)).into_iter().collect()
     }
 
+    fn sub_agent_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn locate(&self, key: &str, workspace: &Path) -> Option<PathBuf> {
+        slug::locate(Path::new(key), workspace)
+    }
+}
+
+impl Jsonl for Cursor {
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, role, message] = record.pick(["type", "role", "message"]);
         let is_message = || matches!(role.tag(), "user" | "assistant") && message.get("content").exists();
@@ -52,13 +95,19 @@ impl Agent for Cursor {
     }
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<parser::State>(saved)
+        formats::restore::<parser::State>(saved)
     }
 
-    fn locate(&self, key: &str, workspace: &Path) -> Option<PathBuf> {
-        slug::locate(Path::new(key), workspace)
+    fn start_of_a_record(&self) -> Option<&'static str> {
+        None
     }
 
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+impl Documents for Cursor {
     fn recognises_document(&self, text: &str, _: Json<'_>) -> bool {
         text.trim_start().lines().next().is_some_and(text::names_a_speaker)
     }
@@ -68,6 +117,16 @@ impl Agent for Cursor {
         Ok(())
     }
 
+    fn companions(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn export(&self, _: &Path) -> io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+impl Conduct for Cursor {
     fn action(&self, tool: &str, input: &str) -> Action {
         let keys = ["command", "path", "file_path", "target_file", "target_notebook", "patch"];
         let [command, path, file, target, notebook, text] = Json::parse(input).unwrap_or_default().pick(keys);
@@ -86,15 +145,23 @@ impl Agent for Cursor {
         action
     }
 
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        edit::read(self.action(tool, input).writes, input)
+    }
+
     fn keeps_results(&self) -> bool {
         false
     }
 
-    fn replies_once_a_request(&self) -> bool {
-        false
+    fn output_framing(&self) -> &'static [&'static str] {
+        &[]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["cursor-agent", "--resume", session].map(String::from).into()
+    fn refusal_reason<'a>(&self, _: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    fn replies_once_a_request(&self) -> bool {
+        false
     }
 }

@@ -6,10 +6,11 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::{Cursor, prompt, slug};
-use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::agent::Agent;
 use crate::agents::content::text_of;
 use crate::agents::context::Context;
 use crate::agents::disk::names_upward;
+use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread};
 use crate::agents::record::Record;
 use crate::agents::tool;

@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 
 use super::parser::State;
 use super::prompt::{QUERY_END, QUERY_START};
-use crate::agents::agent::Unit;
 use crate::agents::context::Context;
+use crate::agents::formats::Unit;
 use crate::agents::item::{PassageKind, Reading};
 
 const THINKING: &str = "[Thinking]";

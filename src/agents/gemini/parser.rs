@@ -7,10 +7,11 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::{CHATS, Gemini, project};
-use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::agent::Agent;
 use crate::agents::content::join;
 use crate::agents::context::Context;
 use crate::agents::disk::names_upward;
+use crate::agents::formats::{Parser, Unit};
 use crate::agents::genai;
 use crate::agents::item::{Content, Fact, Identity, Item, PassageKind, Reading, Request, Thread, Tokens};
 use crate::agents::record::{Record, Revision, counts};

@@ -12,10 +12,14 @@ use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::agent::{self, Agent, Storage, Unit};
-use super::disk::{names_upward, with_suffix};
+use super::agent::{Agent, Conduct, Installation, Layout, Storage};
+use super::disk::names_upward;
+use super::edit::{self, Edit};
+use super::formats::{Database, Documents, Formats, Unit};
+use super::home;
 use super::item::Reading;
 use super::patch;
+use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
 use crate::workspace::resolve_partly;
@@ -31,17 +35,47 @@ impl Agent for OpenCode {
         "opencode"
     }
 
+    fn formats(&self) -> Formats<'_> {
+        Formats { jsonl: None, documents: Some(self), database: Some(self) }
+    }
+}
+
+impl Installation for OpenCode {
     fn folders(&self) -> Vec<PathBuf> {
-        let home = resolve_partly(&agent::home("XDG_DATA_HOME", "~/.local/share").join("opencode"));
+        let home = resolve_partly(&home::folder("XDG_DATA_HOME", "~/.local/share").join("opencode"));
         let named = std::env::var_os("OPENCODE_DB").filter(|path| !path.is_empty() && path != ":memory:");
         let database = named.map(|path| resolve_partly(&home.join(path))).filter(|path| path.parent() != Some(&home));
         [home].into_iter().chain(database).collect()
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        agent::folders_in(&agent::home("XDG_CONFIG_HOME", "~/.config").join("opencode"), &["skills", "skill"])
+        home::folders_in(&home::folder("XDG_CONFIG_HOME", "~/.config").join("opencode"), &["skills", "skill"])
     }
 
+    fn project_files(&self) -> ProjectFiles {
+        ProjectFiles {
+            folders: &[".opencode"],
+            skills: &[
+                ".opencode/skills/**",
+                ".opencode/skill/**",
+                ".config/opencode/skills/**",
+                ".config/opencode/skill/**",
+            ],
+            instructions: &[],
+            worktrees: None,
+        }
+    }
+
+    fn retention_days(&self) -> Option<i64> {
+        None
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["opencode", "--session", session].map(String::from).into()
+    }
+}
+
+impl Layout for OpenCode {
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
         if matches!(name, "auth.json" | "mcp-auth.json" | "account.json") {
             Some(Storage::Unrelated)
@@ -62,27 +96,24 @@ impl Agent for OpenCode {
         }
     }
 
-    fn companions(&self, file: &Path) -> Vec<PathBuf> {
-        let [name] = names_upward(file);
-        if name.contains(".json") { files::companions(file) } else { vec![with_suffix(file, "-wal")] }
+    fn side_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
     }
 
-    fn has_database(&self) -> bool {
-        true
+    fn needed_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
     }
 
-    fn sessions_in(&self, database: &Path) -> io::Result<Vec<(String, u64)>> {
-        connection::read(database, database::sessions)
+    fn sub_agent_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
     }
 
-    fn export(&self, file: &Path, session: Option<&str>) -> io::Result<Option<Vec<u8>>> {
-        let document = match session {
-            Some(id) => Some(connection::read(file, |connection| database::export(connection, id))?),
-            None => files::export(file)?,
-        };
-        Ok(document.map(String::into_bytes))
+    fn locate(&self, _: &str, _: &Path) -> Option<PathBuf> {
+        None
     }
+}
 
+impl Documents for OpenCode {
     fn recognises_document(&self, _: &str, json: Json<'_>) -> bool {
         let [info, messages] = json.pick(["info", "messages"]);
         info.get("id").id().is_some() && messages.is_array()
@@ -92,6 +123,26 @@ impl Agent for OpenCode {
         document::read(Json::checked(text.trim_ascii()), each)
     }
 
+    fn companions(&self, file: &Path) -> Vec<PathBuf> {
+        files::companions(file)
+    }
+
+    fn export(&self, file: &Path) -> io::Result<Option<Vec<u8>>> {
+        Ok(files::export(file)?.map(String::into_bytes))
+    }
+}
+
+impl Database for OpenCode {
+    fn sessions_in(&self, database: &Path) -> io::Result<Vec<(String, u64)>> {
+        connection::read(database, database::sessions)
+    }
+
+    fn export_session(&self, database: &Path, session: &str) -> io::Result<Vec<u8>> {
+        Ok(connection::read(database, |connection| database::export(connection, session))?.into_bytes())
+    }
+}
+
+impl Conduct for OpenCode {
     fn action(&self, tool: &str, input: &str) -> Action {
         let [command, file, path, name, id, text] =
             Json::parse(input).unwrap_or_default().pick(["command", "filePath", "path", "name", "id", "patchText"]);
@@ -108,6 +159,14 @@ impl Agent for OpenCode {
         action
     }
 
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        edit::read(self.action(tool, input).writes, input)
+    }
+
+    fn keeps_results(&self) -> bool {
+        true
+    }
+
     fn output_framing(&self) -> &'static [&'static str] {
         &["Exited with code"]
     }
@@ -116,7 +175,7 @@ impl Agent for OpenCode {
         Some(result.split_once("with the following feedback:")?.1)
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["opencode", "--session", session].map(String::from).into()
+    fn replies_once_a_request(&self) -> bool {
+        true
     }
 }

@@ -4,9 +4,13 @@
 mod parser;
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::agent::{self, Agent, Parser};
+use super::agent::{Agent, Conduct, Installation, Layout, Storage};
+use super::edit::{self, Edit};
+use super::formats::{self, Formats, Jsonl, Parser};
+use super::home;
+use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
 use crate::workspace::resolve_partly;
@@ -18,23 +22,88 @@ impl Agent for Pi {
         "pi"
     }
 
+    fn formats(&self) -> Formats<'_> {
+        Formats { jsonl: Some(self), documents: None, database: None }
+    }
+}
+
+impl Installation for Pi {
     fn folders(&self) -> Vec<PathBuf> {
-        let moved = agent::variable("PI_CODING_AGENT_SESSION_DIR").map(|folder| resolve_partly(&folder));
-        let usual = agent::folders_in(&agent::home("PI_CODING_AGENT_DIR", "~/.pi/agent"), &["sessions"]);
+        let moved = home::variable("PI_CODING_AGENT_SESSION_DIR").map(|folder| resolve_partly(&folder));
+        let usual = home::folders_in(&home::folder("PI_CODING_AGENT_DIR", "~/.pi/agent"), &["sessions"]);
         let mut folders: Vec<PathBuf> = moved.into_iter().chain(usual).collect();
         folders.dedup();
         folders
     }
 
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        home::folders_in(&home::folder("PI_CODING_AGENT_DIR", "~/.pi/agent"), &["skills"])
+    }
+
+    fn project_files(&self) -> ProjectFiles {
+        ProjectFiles {
+            folders: &[".pi"],
+            skills: &[".pi/skills/**", ".pi/agent/skills/**"],
+            instructions: &[],
+            worktrees: None,
+        }
+    }
+
+    fn retention_days(&self) -> Option<i64> {
+        None
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["pi", "--session", session].map(String::from).into()
+    }
+}
+
+impl Layout for Pi {
+    fn storage(&self, _: &Path, _: &str) -> Option<Storage> {
+        None
+    }
+
+    fn skips_folder(&self, _: &Path, _: &str) -> bool {
+        false
+    }
+
+    fn side_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn needed_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn sub_agent_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn locate(&self, _: &str, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+impl Jsonl for Pi {
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, id, cwd] = record.pick(["type", "id", "cwd"]);
         kind.tag() == "session" && id.id().is_some() && cwd.is_string()
     }
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<parser::State>(saved)
+        formats::restore::<parser::State>(saved)
     }
 
+    fn start_of_a_record(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+impl Conduct for Pi {
     fn action(&self, tool: &str, input: &str) -> Action {
         let [command, path, file] = Json::parse(input).unwrap_or_default().pick(["command", "path", "file_path"]);
         let path = path.or(file).name().map(Cow::into_owned);
@@ -48,11 +117,23 @@ impl Agent for Pi {
         action
     }
 
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        edit::read(self.action(tool, input).writes, input)
+    }
+
+    fn keeps_results(&self) -> bool {
+        true
+    }
+
     fn output_framing(&self) -> &'static [&'static str] {
         &["Command exited with code"]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["pi", "--session", session].map(String::from).into()
+    fn refusal_reason<'a>(&self, _: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    fn replies_once_a_request(&self) -> bool {
+        true
     }
 }

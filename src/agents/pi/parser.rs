@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::Pi;
-use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::agent::Agent;
 use crate::agents::content::text_of;
 use crate::agents::context::Context;
+use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{
     Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens,
 };

@@ -3,10 +3,14 @@
 
 mod parser;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::agent::{self, Agent, Parser};
+use super::agent::{Agent, Conduct, Installation, Layout, Storage};
+use super::edit::{self, Edit};
+use super::formats::{self, Formats, Jsonl, Parser};
 use super::genai;
+use super::home;
+use super::project::ProjectFiles;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
 
@@ -17,11 +21,61 @@ impl Agent for Qwen {
         "qwen"
     }
 
+    fn formats(&self) -> Formats<'_> {
+        Formats { jsonl: Some(self), documents: None, database: None }
+    }
+}
+
+impl Installation for Qwen {
     fn folders(&self) -> Vec<PathBuf> {
-        let home = agent::variable("QWEN_RUNTIME_DIR").unwrap_or_else(|| agent::home("QWEN_HOME", "~/.qwen"));
-        agent::folders_in(&home, &["projects"])
+        let home = home::variable("QWEN_RUNTIME_DIR").unwrap_or_else(|| home::folder("QWEN_HOME", "~/.qwen"));
+        home::folders_in(&home, &["projects"])
     }
 
+    fn skill_folders(&self) -> Vec<PathBuf> {
+        home::folders_in(&home::folder("QWEN_HOME", "~/.qwen"), &["skills"])
+    }
+
+    fn project_files(&self) -> ProjectFiles {
+        ProjectFiles { folders: &[".qwen"], skills: &[".qwen/skills/*"], instructions: &["QWEN.md"], worktrees: None }
+    }
+
+    fn retention_days(&self) -> Option<i64> {
+        None
+    }
+
+    fn resume(&self, session: &str) -> Vec<String> {
+        ["qwen", "--resume", session].map(String::from).into()
+    }
+}
+
+impl Layout for Qwen {
+    fn storage(&self, _: &Path, _: &str) -> Option<Storage> {
+        None
+    }
+
+    fn skips_folder(&self, _: &Path, _: &str) -> bool {
+        false
+    }
+
+    fn side_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn needed_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn sub_agent_files(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn locate(&self, _: &str, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+impl Jsonl for Qwen {
     fn recognises(&self, record: Json<'_>) -> bool {
         let [session, message, payload, provenance] =
             record.pick(["sessionId", "message", "systemPayload", "provenance"]);
@@ -30,14 +84,40 @@ impl Agent for Qwen {
     }
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
-        agent::restore::<parser::State>(saved)
+        formats::restore::<parser::State>(saved)
     }
 
+    fn start_of_a_record(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn mark_of_a_move(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+impl Conduct for Qwen {
     fn action(&self, tool: &str, input: &str) -> Action {
         genai::action(tool, input)
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["qwen", "--resume", session].map(String::from).into()
+    fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
+        edit::read(self.action(tool, input).writes, input)
+    }
+
+    fn keeps_results(&self) -> bool {
+        true
+    }
+
+    fn output_framing(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn refusal_reason<'a>(&self, _: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    fn replies_once_a_request(&self) -> bool {
+        true
     }
 }

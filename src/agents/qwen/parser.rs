@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::Qwen;
-use crate::agents::agent::{Agent, Parser, Unit};
+use crate::agents::agent::Agent;
 use crate::agents::content::join;
 use crate::agents::context::Context;
+use crate::agents::formats::{Parser, Unit};
 use crate::agents::genai;
 use crate::agents::item::{Content, Fact, Failure, Identity, PassageKind, Reading, Request, Thread, Tokens};
 use crate::agents::record::{Record, counts};

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::store::Store;
+use crate::agents::project;
 use crate::formats::decode::decode;
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::side::Family;
@@ -15,13 +16,8 @@ use crate::formats::skill_key;
 use crate::records::skill::SKILL;
 use crate::workspace::{Entry, Workspace};
 
-/// The folders of agents, which mirror each other.
-const TREES: [&str; 9] =
-    [".claude", ".codex", ".github", ".agents", ".copilot", ".cursor", ".gemini", ".opencode", ".windsurf"];
 /// What one agent keeps as a command, another keeps as a prompt or a skill.
 const SHELVES: [&str; 6] = ["skills", "commands", "prompts", "agents", "rules", "instructions"];
-/// Each agent's name for the one file of standing instructions.
-const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md"];
 const MAX_LISTED: usize = 12;
 
 pub fn check(workspace: &Workspace, store: &Store, entries: &[Entry], paths: &[String], skills: &[String]) -> String {
@@ -45,15 +41,16 @@ impl<'a> Finder<'a> {
     fn new(workspace: &'a Workspace, store: &'a Store, entries: &[Entry], targets: &[String]) -> Self {
         let root = &store.project_root;
         // In a monorepo the trees lie beside the target's own, below the root.
-        let above_tree =
-            |target: &String| TREES.iter().find_map(|tree| Some(target.split_once(&format!("/{tree}/"))?.0.to_owned()));
+        let above_tree = |target: &String| {
+            project::folders().find_map(|tree| Some(target.split_once(&format!("/{tree}/"))?.0.to_owned()))
+        };
         let bases: BTreeSet<PathBuf> =
             targets.iter().filter_map(above_tree).chain([String::new()]).map(|base| root.join(base)).collect();
-        let trees = bases.iter().flat_map(|base| TREES.iter().chain(&SHELVES).map(move |name| base.join(name)));
+        let trees = bases.iter().flat_map(|base| project::folders().chain(SHELVES).map(move |name| base.join(name)));
         let is_near = |entry: &&Entry| entry.folder.project_root == *root || Path::new(&entry.path).is_absolute();
         let skills = entries.iter().filter(|entry| entry.role.is(&SKILL)).filter(is_near);
         let mut locations: Vec<PathBuf> =
-            skills.map(Entry::location).chain(INSTRUCTIONS.map(|name| root.join(name))).collect();
+            skills.map(Entry::location).chain(project::instructions().map(|name| root.join(name))).collect();
         for tree in trees.filter(|tree| workspace.confine(&tree.to_string_lossy()).is_ok()) {
             locations.extend(files_in(&tree));
         }
@@ -165,10 +162,10 @@ impl Identity {
     fn of(path: &str) -> Self {
         let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
         let folders = &segments[..segments.len().saturating_sub(1)];
-        let tree = folders.iter().rposition(|folder| TREES.contains(folder)).map_or(0, |at| at + 1);
+        let tree = folders.iter().rposition(|folder| project::is_folder(folder)).map_or(0, |at| at + 1);
         let shelf = folders[tree..].iter().position(|folder| SHELVES.contains(folder)).map(|at| tree + at + 1);
         match (shelf, segments.as_slice()) {
-            _ if INSTRUCTIONS.contains(&path) => Self::Instructions,
+            _ if project::instructions().any(|name| name == path) => Self::Instructions,
             (Some(shelf), _) => {
                 let is_shared = |(at, segment): &(usize, &&str)| {
                     matches!(**segment, "shared" | "core" | "skills")

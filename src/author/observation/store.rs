@@ -167,9 +167,10 @@ pub fn keep_named(workspace: &Workspace, stores: &mut Vec<Store>, named: &str) {
 impl Store {
     /// A store that has no files yet, at the path that the user named or at the usual one.
     pub fn start(workspace: &Workspace, named: Option<&str>) -> Result<Self> {
+        let with_agents = crate::agents::project::folders().map(|folder| join(folder, STORE));
         let prepared =
-            [STORE, ".claude/skill-observations"].into_iter().find(|path| workspace.root().join(path).is_dir());
-        let path = named.map_or_else(|| prepared.unwrap_or(STORE).into(), |named| workspace.typed_path(named));
+            std::iter::once(STORE.into()).chain(with_agents).find(|path| workspace.root().join(path).is_dir());
+        let path = named.map_or_else(|| prepared.unwrap_or(STORE.into()), |named| workspace.typed_path(named));
         let location = workspace.confine(&path)?;
         let is_nested = name_of(&path) == NOTES && name_of(parent(&path)).contains("observ");
         let is_repository = |folder: &&std::path::Path| folder.join(".git").exists() || *folder == workspace.root();

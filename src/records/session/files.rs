@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::settings::MachineSettings;
 use super::{Transcripts, kept, sources};
-use crate::agents::{self, Agent, Storage};
+use crate::agents::{self, Agent, Storage, is_database_name};
 use crate::records::{Kind, pattern};
 use crate::workspace::config::Source;
 use crate::workspace::{Certainty, Classifier, Entry, FileType, Finder, Folder, Role, Workspace};
@@ -86,10 +86,6 @@ fn file_type(folder: &Path, name: &str, is_named: bool) -> Option<&'static FileT
     }
 }
 
-pub fn is_database_name(name: &str) -> bool {
-    name.ends_with(".db") || name.ends_with(".sqlite")
-}
-
 pub fn is_database(entry: &Entry) -> bool {
     entry.role.is(&DATABASE) || entry.role.is(&POSSIBLE_DATABASE)
 }
@@ -97,7 +93,7 @@ pub fn is_database(entry: &Entry) -> bool {
 /// The agent that claims a file by its name, or whose database it may be.
 pub fn owner(entry: &Entry) -> Option<&'static dyn Agent> {
     if entry.role.is(&POSSIBLE_DATABASE) {
-        return agents::ALL.iter().copied().find(|agent| agent.has_database());
+        return agents::ALL.iter().copied().find(|agent| agent.formats().database.is_some());
     }
     claim(&entry.folder.location, without_compression(entry.name())).map(|(agent, _)| agent)
 }

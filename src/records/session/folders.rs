@@ -14,9 +14,8 @@ use crate::cache::batch::{Batch, row};
 use crate::formats::windows_path;
 use crate::workspace::{repository_of, resolve_partly};
 
-/// Tools keep a repository's worktrees in these folders inside it.
-const CLAUDE_WORKTREES: &str = "/.claude/worktrees/";
-const WORKTREES: &str = "/.worktrees/";
+/// People and their tools keep a repository's worktrees in this folder inside it.
+const WORKTREES: &str = ".worktrees";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Folder {
@@ -157,12 +156,14 @@ impl<'a> Resolver<'a> {
 }
 
 /// For a path inside a folder of worktrees: the folder that holds that one, and the worktree's top. Outside
-/// Claude Code's, a worktree's name may have slashes, so the path itself is taken for the top.
+/// an agent's, a worktree's name may have slashes, so the path itself is taken for the top.
 fn split_at_worktrees(cwd: &str) -> Option<(&str, &str)> {
     let slashed = cwd.replace('\\', "/");
-    let found = [CLAUDE_WORKTREES, WORKTREES].map(|marker| Some((slashed.find(marker)?, marker)));
-    let (at, marker) = found.into_iter().flatten().min()?;
-    let name = at + marker.len();
-    let name_length = slashed[name..].find('/').filter(|_| marker == CLAUDE_WORKTREES);
-    Some((&cwd[..at], name_length.map_or(cwd, |length| &cwd[..name + length])))
+    let markers = agents::project::worktrees().chain([WORKTREES]);
+    let (at, marker) = markers.filter_map(|marker| Some((slashed.find(&format!("/{marker}/"))?, marker))).min()?;
+    let name = at + marker.len() + 2;
+    match slashed[name..].find('/') {
+        Some(length) if marker != WORKTREES => Some((&cwd[..at], &cwd[..name + length])),
+        _ => Some((&cwd[..at], cwd)),
+    }
 }

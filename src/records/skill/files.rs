@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::Skills;
-use crate::agents;
+use crate::agents::project;
 use crate::records::Kind;
 use crate::workspace::config::Source;
-use crate::workspace::{Certainty, Classifier, FileType, Finder, Folder, Role, Workspace, expand_home};
+use crate::workspace::{Certainty, Classifier, FileType, Finder, Folder, Role, Workspace};
 
 pub const LOOKS_FOR: &str = "SKILL.md";
 
@@ -30,13 +30,12 @@ impl Finder for Skills {
         if !workspace.is_global() {
             return Ok(Vec::new());
         }
-        let folders = agents::ALL.iter().flat_map(|agent| agent.skill_folders());
         let source = |path| Source { kind: SKILL.kind.into(), path, only_this_workspace: false, optional: true };
-        Ok(folders.chain([expand_home("~/.agents/skills".as_ref())]).map(source).collect())
+        Ok(project::user_skill_folders().into_iter().map(source).collect())
     }
 
     fn always_enters(&self, name: &str) -> bool {
-        matches!(name, ".claude" | ".agents" | ".codex")
+        project::is_folder(name)
     }
 
     fn expects_records_in(&self, path: &str) -> bool {

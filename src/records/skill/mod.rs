@@ -7,6 +7,7 @@ pub mod show;
 use anyhow::Result;
 use rusqlite::Connection;
 
+use crate::agents::project::loads_skill;
 use crate::cache::article;
 use crate::cache::batch::{Article, Batch, row};
 use crate::cache::kind::{IndexedText, Part, Reader, RecordKind, Source, Verdict};
@@ -100,18 +101,7 @@ fn read(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
 
 /// The location counts too, since the workspace may itself be `~/.claude`.
 fn is_installed(entry: &Entry) -> bool {
-    is_loaded_from(&entry.path)
-        || entry.alias.as_deref().is_some_and(is_loaded_from)
-        || is_loaded_from(&entry.location().to_string_lossy())
-}
-
-fn is_loaded_from(path: &str) -> bool {
-    const ONE_LEVEL: [&str; 7] = [".claude", ".github", ".copilot", ".cursor", ".gemini", ".opencode", ".windsurf"];
-    let segments: Vec<&str> = path.split(['/', '\\']).collect();
-    // Codex looks at any depth, and Claude Code runs plugins from its cache of them.
-    let at_any_depth = |(at, pair): (usize, &[&str])| {
-        matches!(pair, [".agents" | ".codex", "skills"]) || segments[at..].starts_with(&[".claude", "plugins", "cache"])
-    };
-    matches!(segments.as_slice(), [.., agent, "skills", _, _] if ONE_LEVEL.contains(agent))
-        || segments.windows(2).enumerate().any(at_any_depth)
+    loads_skill(&entry.path)
+        || entry.alias.as_deref().is_some_and(loads_skill)
+        || loads_skill(&entry.location().to_string_lossy())
 }

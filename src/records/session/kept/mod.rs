@@ -12,7 +12,7 @@ mod trailer;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::files::is_database_name;
+use crate::agents::is_database_name;
 use crate::formats::windows_path;
 use crate::workspace::{data_folder, resolve_partly};
 pub use expiry::near_deletion;

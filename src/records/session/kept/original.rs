@@ -9,9 +9,8 @@ use foldhash::HashMap;
 
 use super::redundant::is_unchanged;
 use super::{Trailer, file_name, place_of, split};
-use crate::agents::{self, Agent};
+use crate::agents::{self, Agent, is_database_name};
 use crate::cache::Snapshot;
-use crate::records::session::files::is_database_name;
 use crate::workspace::stat::Stat;
 
 /// A file or a session of a database. It can itself be a copy, in another folder of copies.
