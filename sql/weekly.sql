@@ -4,7 +4,7 @@
 -- CROSS JOIN fixes the order of a join, and `+column` keeps SQLite from an index that would be slower.
 -- @title Weekly review
 -- @lines 48
--- @param internal = 1 -- 0 leaves out the entries of type `internal`, for sharing.
+-- @param internal = 1 -- 0 leaves out the entries whose type says `internal`, for sharing.
 -- @money cost_usd unpriced_requests sessions_without_tokens
 -- @label cost_usd cost
 
@@ -14,7 +14,7 @@ notes AS NOT MATERIALIZED (
   -- `label` is what `obs show` takes.
   SELECT *, coalesce(iif((SELECT several FROM projects), project || '#' || id, id), ref) AS label
   FROM observations
-  WHERE copy_of IS NULL AND (:internal = 1 OR lower(type) IS NOT 'internal') AND (:project IS NULL OR project = :project)
+  WHERE copy_of IS NULL AND (:internal = 1 OR coalesce(type, '') NOT LIKE '%internal%') AND (:project IS NULL OR project = :project)
 ),
 -- A path names a file of its own project; a skill is the same everywhere, however it is spelt.
 aims AS NOT MATERIALIZED (

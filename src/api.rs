@@ -10,7 +10,7 @@ use crate::query::{Parameters, Period, SectionRows};
 use crate::search::{Filter, Hit};
 use crate::service::{self, Event, QueryRequest, Scope, SearchRequest, Service, Settings};
 
-/// A workspace and its cache. Each call brings the cache up to date first.
+/// A workspace and its cache. Each call brings the cache up to date first, and masks the secrets in its answer.
 #[derive(Clone, Debug)]
 pub struct Index {
     service: Service,
@@ -25,6 +25,12 @@ impl Index {
     /// The same with its cache in a file of your choice, which has to be missing, empty, or a cache.
     pub fn open_with_cache(root: impl AsRef<Path>, cache: impl AsRef<Path>) -> Result<Self, Error> {
         Self::at(root.as_ref(), Some(cache.as_ref())).map_err(Error)
+    }
+
+    /// The same index, leaving secrets in its answers as they are.
+    #[must_use]
+    pub fn unmasked(self) -> Self {
+        Self { service: self.service.unmasked() }
     }
 
     /// Brings the cache up to date, and says what changed. The other calls do this by themselves.
@@ -59,7 +65,7 @@ impl Index {
                 }
                 Event::Row { values, .. } => rows.push(from_sql(values)),
                 Event::Cut(cut) => left_out = cut.left_out,
-                Event::Note(_) | Event::Start { .. } => {}
+                Event::Note(_) | Event::Start { .. } | Event::Masked(_) => {}
             }
             Ok(())
         };
@@ -87,7 +93,7 @@ impl Index {
             scope: Scope::Workspace(root.into()),
             cache: cache.map(Into::into),
             no_sync: false,
-            masks_secrets: false,
+            masks_secrets: true,
         };
         let service = Service::open(settings, &())?;
         service.locate_cache()?;

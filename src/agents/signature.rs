@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::formats::colour;
+use crate::text::secrets;
 
 const MAX_LENGTH: usize = 200;
 
@@ -44,9 +45,11 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// The line of a failed call's output that names the error, with paths, hashes and numbers masked.
+/// The line of a failed call's output that names the error, with secrets, paths, hashes and numbers masked.
 pub fn signature(output: &str) -> String {
     let output = colour::strip(output);
+    // A secret could not be told once its digits are replaced, or its line is taken out of a private key.
+    let output = secrets::mask(&output);
     let line = telling_line(&output).unwrap_or("(no output)");
     let line = line.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
     // Masking shortens a line, so more of it is looked at than will be kept.

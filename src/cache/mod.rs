@@ -40,6 +40,7 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::Connection;
 
+use crate::text::secrets::Masker;
 use crate::workspace::stat::Stat;
 use crate::workspace::{Listing, Workspace};
 use cleanup::Cleanup;
@@ -84,8 +85,8 @@ pub struct Snapshot {
     pub changes: Changes,
     /// How many records and passages the search index holds.
     pub documents: i64,
-    /// Its reader wants secrets masked. Whatever cuts a text has to mask it first.
-    pub masks_secrets: bool,
+    /// Whatever cuts a text for an answer gives it to this first.
+    pub masker: Masker,
     /// The fingerprint of the files that it mirrors. There is none while a file has to be read again.
     pub fingerprint: Option<i64>,
     scanned: Scanned,
@@ -258,7 +259,7 @@ impl Cache {
     fn begin(&self, connection: Connection) -> Result<Option<Snapshot>> {
         connection.execute_batch("BEGIN")?;
         Ok(State::read(&connection, &self.workspace)?.map(|state| Snapshot {
-            masks_secrets: false,
+            masker: Masker::default(),
             connection,
             workspace: self.workspace.clone(),
             changes: Changes::default(),

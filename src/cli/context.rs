@@ -6,6 +6,7 @@ use std::{env, fmt};
 
 use anyhow::{Context as _, Result, bail};
 
+use super::masks;
 use super::messages::{self, MESSAGES};
 use super::output::{self, Output};
 use crate::error;
@@ -39,11 +40,11 @@ pub struct Context {
     #[arg(long, global = true)]
     raw_cells: bool,
 
-    /// Mask secrets in any output
+    /// Mask secrets, as is the default
     #[arg(long, global = true, overrides_with = "no_redact")]
     redact: bool,
 
-    /// Leave secrets in what is masked by default: a session as Markdown or HTML, the web page, MCP answers
+    /// Show secrets, which are otherwise masked in every answer
     #[arg(long, global = true, overrides_with = "redact")]
     no_redact: bool,
 }
@@ -51,10 +52,6 @@ pub struct Context {
 impl Context {
     pub fn service(&self) -> Result<Service> {
         Ok(Service::open(self.settings()?, &MESSAGES)?)
-    }
-
-    pub fn service_for_sharing(&self) -> Result<Service> {
-        Ok(Service::open(self.settings_for_sharing()?, &MESSAGES)?)
     }
 
     pub fn settings(&self) -> Result<Settings> {
@@ -66,16 +63,8 @@ impl Context {
         };
         let cache =
             self.cache.clone().map(Into::into).or_else(|| env::var_os("OBS_CACHE").filter(|path| !path.is_empty()));
-        Ok(Settings { scope, cache, no_sync: self.no_sync, masks_secrets: self.masks_secrets() })
-    }
-
-    /// The settings for what is made to leave the terminal, which is masked unless the user says otherwise.
-    pub fn settings_for_sharing(&self) -> Result<Settings> {
-        Ok(Settings { masks_secrets: !self.no_redact, ..self.settings()? })
-    }
-
-    fn masks_secrets(&self) -> bool {
-        self.redact && !self.no_redact
+        messages::show_secrets(self.no_redact);
+        Ok(Settings { scope, cache, no_sync: self.no_sync, masks_secrets: !self.no_redact })
     }
 
     /// These flags, with those of `other` wherever it has one.
@@ -114,15 +103,16 @@ impl Context {
 
     /// Prints an answer's notes, and gives the rest of it.
     pub fn noted<T>(&self, answer: Answer<T>) -> T {
+        masks::answered(answer.secrets());
         answer.notes.iter().for_each(|note| self.note(format_args!("obs: {note}")));
         answer.value
     }
 
     /// Prints a result on standard output.
     pub fn print<T>(&self, answer: impl FnOnce(&mut Output) -> Result<T>) -> Result<T> {
-        let mut output = self.output();
+        let mut output = Output::default();
         let answered = answer(&mut output);
-        output.finish()?;
+        output.flush()?;
         answered
     }
 
@@ -130,13 +120,9 @@ impl Context {
     pub fn page(&self, answer: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
         let mut text = Vec::new();
         answer(&mut text)?;
-        let mut output = self.output();
+        let mut output = Output::default();
         output.write_all(&text)?;
         Ok(output.finish_in_pager()?)
-    }
-
-    pub fn output(&self) -> Output {
-        if self.masks_secrets() { Output::masking() } else { Output::default() }
     }
 
     /// One line on standard error, made safe for a terminal.

@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     // Standard error belongs to the client, so nobody is told of a sync's progress.
-    let service = Service::open(context.settings_for_sharing()?, &())?;
+    let service = Service::open(context.settings()?, &())?;
     service.locate_cache()?;
     mcp::serve(Server { service, allow_write: args.allow_write, timeout: args.timeout.duration() })?;
     Ok(Outcome::Success)

@@ -2,22 +2,36 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::masks;
 use crate::cache::Observer;
 use crate::render;
+use crate::text::secrets::Masker;
 
 /// A sync that is over sooner shows no bar.
 const QUIET: Duration = Duration::from_millis(250);
 
-/// Writes a message, made safe for a terminal.
+static SHOWS_SECRETS: AtomicBool = AtomicBool::new(false);
+
+pub fn show_secrets(is_wanted: bool) {
+    SHOWS_SECRETS.store(is_wanted, Ordering::Relaxed);
+}
+
+/// Writes a message, made safe for a terminal. It is masked here, since those that quote an argument or come from a
+/// sync have not passed the service's gate.
 pub fn note(message: impl Display) {
+    let (mut message, masker) = (message.to_string(), Masker::new(!SHOWS_SECRETS.load(Ordering::Relaxed)));
+    masker.mask(&mut message);
+    masks::answered(masker.count().unwrap_or(0));
+    masks::printed(message.as_bytes());
     // In one write, so that the messages of parallel runs do not mingle. If standard error is closed
     // there is nobody to tell.
-    let _ = io::stderr().write_all(format!("{}\n", render::plain(&message.to_string())).as_bytes());
+    let _ = io::stderr().write_all(format!("{}\n", render::plain(&message)).as_bytes());
 }
 
 /// There is one standard error, and so one of these.

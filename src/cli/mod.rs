@@ -9,6 +9,7 @@ mod hits;
 mod index;
 mod input;
 mod keep;
+mod masks;
 mod mcp;
 mod messages;
 mod new_observation;
@@ -50,7 +51,7 @@ pub fn main() -> ExitCode {
         let Arguments { command, context } = Arguments::parse_from(text_arguments::protect(help_as_flag(arguments)));
         run(command, &context)
     };
-    match outcome {
+    let code = match outcome {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Negative) => ExitCode::from(1),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -58,7 +59,9 @@ pub fn main() -> ExitCode {
             messages::note(format_args!("obs: {}", Error::of(&error)));
             ExitCode::from(2)
         }
-    }
+    };
+    masks::report();
+    code
 }
 
 /// `obs help weekly` as `obs weekly --help`, since the parser's own `help` knows only the commands.

@@ -76,7 +76,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         kind: args.kind,
         store: args.store,
     };
-    let logged = context.service()?.new_observation_from(args.from.as_deref(), new)?;
+    let logged = context.noted(context.service()?.new_observation_from(args.from.as_deref(), new)?);
     print_written(context, &[&logged.written], &[&logged.written.path])?;
     for similar in logged.similar {
         context.note(format_args!("similar: {}  {}", one_line(&similar.summary, 100), similar.reference));

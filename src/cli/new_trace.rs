@@ -171,7 +171,7 @@ fn write(mut draft: Draft, common: Common, mut input: Input, context: &Context) 
         (None, Some(folder)) => Place::Folder(folder),
         (None, None) => Place::Default,
     };
-    let created = context.service()?.new_trace(draft, &place)?;
+    let created = context.noted(context.service()?.new_trace(draft, &place)?);
     let style = context.style();
     context.print(|out| match style.format {
         Format::Table => Ok(writeln!(out, "{}", render::plain(&created.path))?),

@@ -5,12 +5,9 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use super::{messages, pager};
-use crate::text::secrets;
+use super::{masks, pager};
 
 const BUFFER: usize = 32 << 10;
-/// A private key takes many writes, and has to be seen whole to be masked.
-const BUFFER_WHEN_MASKING: usize = 16 << 20;
 
 /// Whether to print in colour, by the usual rules for terminals, `NO_COLOR` and `CLICOLOR`.
 pub fn has_colour() -> bool {
@@ -24,26 +21,13 @@ pub struct Output {
     pending: Vec<u8>,
     printed: bool,
     may_page: bool,
-    /// How many masks it has shown, if it masks secrets.
-    masks: Option<usize>,
 }
 
 impl Output {
-    pub fn masking() -> Self {
-        Self { masks: Some(0), ..Self::default() }
-    }
-
-    /// Prints the rest, and says how much was masked.
-    pub fn finish(mut self) -> io::Result<()> {
-        self.flush()?;
-        self.masks.into_iter().for_each(|masks| messages::note(format_args!("obs: {}", secrets::notice(masks))));
-        Ok(())
-    }
-
-    /// The same for an answer that was written in one piece, which goes to a pager if it needs one.
+    /// Prints an answer that was written in one piece, through a pager if it needs one.
     pub fn finish_in_pager(mut self) -> io::Result<()> {
         self.may_page = true;
-        self.finish()
+        self.flush()
     }
 
     /// Drops what is pending, and says whether that was everything written so far.
@@ -55,7 +39,7 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.pending.len() >= if self.masks.is_some() { BUFFER_WHEN_MASKING } else { BUFFER } {
+        if self.pending.len() >= BUFFER {
             self.flush()?;
         }
         self.pending.extend_from_slice(bytes);
@@ -64,11 +48,7 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.printed |= !self.pending.is_empty();
-        if let Some(masks) = &mut self.masks {
-            let masked = secrets::mask(&String::from_utf8_lossy(&self.pending)).into_owned();
-            *masks += secrets::count_masks(&masked);
-            self.pending = masked.into_bytes();
-        }
+        masks::printed(&self.pending);
         if self.may_page && pager::show(&self.pending)? {
             self.pending.clear();
         }

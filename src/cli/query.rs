@@ -11,7 +11,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::{Context, Outcome, input};
+use super::output::Output;
+use super::{Context, Outcome, input, masks};
 use crate::query::{self, Parameters, Period};
 use crate::render::ReportWriter;
 use crate::service::{Error, ErrorKind, Event, QueryRequest, SaveRequest, Sink, Sql};
@@ -108,7 +109,7 @@ fn answer(sql: Sql, options: &Options, context: &Context) -> Result<()> {
 
 /// Prints the events of the query that `run` makes, as they come.
 fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<()> {
-    let mut out = context.output();
+    let mut out = Output::default();
     let mut writer = ReportWriter::new(context.style(), options.section.is_some());
     let result = run(&mut |event| {
         if matches!(event, Event::Start { .. }) {
@@ -116,6 +117,9 @@ fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Res
                 out.take_back(),
                 "the output is incomplete: the cache was damaged. It is rebuilt; run the command again"
             );
+        }
+        if let Event::Masked(secrets) = event {
+            masks::answered(secrets);
         }
         notes(&event).iter().for_each(|note| context.note(note));
         writer.write(&mut out, event)
@@ -128,7 +132,7 @@ fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Res
         return Err(error.into());
     }
     let cuts = writer.finish(&mut out)?;
-    out.finish()?;
+    out.flush()?;
     cuts.iter().for_each(|cut| context.note(cut));
     Ok(())
 }
@@ -138,7 +142,7 @@ pub fn notes(event: &Event) -> Vec<String> {
     match event {
         Event::Note(note) => vec![note.to_string()],
         Event::Start { caveats } => caveats.iter().map(|caveat| format!("obs: {caveat}")).collect(),
-        Event::Outline(_) | Event::Row { .. } | Event::Cut(_) => Vec::new(),
+        Event::Outline(_) | Event::Row { .. } | Event::Cut(_) | Event::Masked(_) => Vec::new(),
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let service = context.service()?;
     let json = args.json.filter(|json| json != "-").map_or_else(standard_input, Ok)?;
-    let Some(appended) = service.record(&args.category, &json)? else { return Ok(Outcome::Success) };
+    let Some(appended) = context.noted(service.record(&args.category, &json)?) else { return Ok(Outcome::Success) };
     let recorded = appended.recorded;
     if let Some(meant) = appended.meant {
         context.note(format_args!("this started a new category, `{}`; did you mean `{meant}`?", args.category));

@@ -1,6 +1,6 @@
 //! `obs serve`: the web page, on this machine only.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::{Context as _, Result};
@@ -33,11 +33,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let service = context.service_for_sharing()?;
+    let service = context.service()?;
     service.locate_cache()?;
     let options = Options { allow_write: args.allow_write, timeout: args.timeout.duration() };
     let server = Server::new(listen(args.port)?, service, options)?;
-    writeln!(io::stdout(), "{}", server.url())?;
+    context.print(|out| Ok(writeln!(out, "{}", server.url())?))?;
     context.note("obs: whoever has this address on this machine can read the page; Ctrl-C stops it");
     if args.open
         && let Err(error) = open::that_detached(server.one_time_url())

@@ -56,7 +56,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let Args { references, status, resolution, parked_until, reference, archive, reviewed, store } = args;
     let change = Change { status, resolution, parked_until, reference };
-    let done = context.service()?.set(&Set { references, change, archive, reviewed, store })?;
+    let done = context.noted(context.service()?.set(&Set { references, change, archive, reviewed, store })?);
     if archive && done.observations.is_empty() {
         context.note("No resolved entry is waiting for the archive.");
     }

@@ -5,7 +5,6 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::Value as Json;
 
-use super::output::Output;
 use super::{Context, Outcome};
 use crate::formats::quote;
 use crate::insights::conversation::{Conversation, Extent, Part, Request, TurnRange};
@@ -13,7 +12,6 @@ use crate::render::conversation::terminal::{self, Detail};
 use crate::render::conversation::{html, markdown};
 use crate::render::{self, Format, Style, Value};
 use crate::service::Shown;
-use crate::text::secrets;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -49,8 +47,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     let request = Request { part, is_outline: args.outline, hides_tools: args.no_tools, max_messages: None };
     let style = context.style();
     let is_export = matches!(style.format, Format::Markdown | Format::Html);
-    let service = if is_export { context.service_for_sharing()? } else { context.service()? };
-    let answer = service.show_part(&args.reference, &request)?;
+    let answer = context.service()?.show_part(&args.reference, &request)?;
     let reference = quote(&args.reference);
     // This comes before the notes, which say where it was looked for.
     if answer.value.is_empty() {
@@ -73,18 +70,11 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     Ok(if shown.is_empty() { Outcome::Negative } else { Outcome::Success })
 }
 
-/// The service has masked it already, and knows how many different secrets that took.
 fn export(context: &Context, conversation: &Conversation) -> Result<()> {
-    let mut out = Output::default();
-    match context.style().format {
-        Format::Html => html::document(&mut out, conversation)?,
-        _ => markdown::document(&mut out, conversation)?,
-    }
-    out.finish()?;
-    if let Some(count @ 1..) = conversation.masked {
-        context.note(format_args!("obs: {}", secrets::notice(count)));
-    }
-    Ok(())
+    context.print(|out| match context.style().format {
+        Format::Html => html::document(out, conversation),
+        _ => Ok(markdown::document(out, conversation)?),
+    })
 }
 
 fn write(out: &mut dyn Write, style: Style, matches: &[Shown]) -> Result<()> {

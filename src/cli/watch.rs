@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, ensure};
 
-use super::{Context, Outcome, index, input, query};
+use super::{Context, Outcome, index, input, masks, query};
 use crate::cache::Changes;
 use crate::query::MAX_SQL_BYTES;
 use crate::render::{Format, ReportWriter};
@@ -73,6 +73,7 @@ fn keep_warm(service: &Service, first: bool, context: &Context) -> Result<()> {
 struct Printed {
     out: Vec<u8>,
     notes: Vec<String>,
+    secrets: usize,
 }
 
 fn answer(sql: &Sql, options: &query::Options, service: &Service, context: &Context) -> Result<Printed> {
@@ -83,6 +84,9 @@ fn answer(sql: &Sql, options: &query::Options, service: &Service, context: &Cont
     service.worker()?.query(request, limits, &mut |event| {
         if matches!(event, Event::Start { .. }) {
             printed.out.clear();
+        }
+        if let Event::Masked(secrets) = event {
+            printed.secrets = secrets;
         }
         printed.notes.extend(query::notes(&event));
         writer.write(&mut printed.out, event)?;
@@ -111,6 +115,8 @@ impl Screen {
                 _ => "",
             };
             context.print(|out| Ok(out.write_all(&[between.as_bytes(), &answer.out].concat())?))?;
+            masks::answered(answer.secrets);
+            masks::report();
         }
         if answer.notes != self.0.notes {
             answer.notes.iter().for_each(|note| context.note(note));

@@ -1,6 +1,7 @@
 //! What a parser or a rule says about damage. A problem never stops the reading.
 
 use super::decode;
+use crate::text::secrets;
 
 /// How much a problem matters: `obs check` fails on errors alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -73,9 +74,9 @@ pub fn shell_word(value: &str) -> String {
 /// A user's value as a message shows it: in backticks, on one line, and cut when it is long.
 pub fn quote(value: &str) -> String {
     const LIMIT: usize = 80;
-    let mut chars = value.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let shown: String = chars.by_ref().take(LIMIT).collect();
-    let cut = if chars.next().is_some() { "…" } else { "" };
+    let end = value.char_indices().nth(LIMIT).map(|(end, _)| secrets::safe_end(value, end));
+    let shown = value[..end.unwrap_or(value.len())].replace(char::is_control, " ");
+    let cut = if end.is_some() { "…" } else { "" };
     format!("`{shown}{cut}`")
 }
 

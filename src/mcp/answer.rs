@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::worded;
-use crate::render::{Format, Style, plain};
-use crate::service::Message;
+use crate::render::{Format, MaskCount, Style, plain};
+use crate::service;
 
 /// About 8,000 tokens. Claude Code warns its user about a result of more than 10,000.
 pub const MAX_BYTES: usize = 30_000;
@@ -15,11 +15,14 @@ pub struct Answer {
     /// One byte more than can be sent shows that some were left out.
     bytes: Vec<u8>,
     notes: Vec<String>,
+    /// How many different secrets the service has masked for it.
+    pub secrets: usize,
 }
 
 impl Answer {
-    pub fn with_notes(notes: &[Message]) -> Self {
-        Self { bytes: Vec::new(), notes: notes.iter().map(worded).collect() }
+    /// An answer with no text yet, for what the service has given.
+    pub fn to<T>(given: &service::Answer<T>) -> Self {
+        Self { bytes: Vec::new(), notes: given.notes.iter().map(worded).collect(), secrets: given.secrets() }
     }
 
     /// Drops the text, and keeps the notes.
@@ -65,7 +68,10 @@ impl Answer {
         // End on a whole line, unless that would give up most of the room.
         let line_end = kept.rfind('\n').filter(|&end| self.is_cut() && end > MAX_BYTES / 2);
         let blocks = [kept[..line_end.unwrap_or(kept.len())].to_owned(), shortened(&self.notes.join("\n"))];
-        blocks.into_iter().filter(|block| !block.is_empty())
+        let mut masks = MaskCount { secrets: self.secrets, shown: 0 };
+        blocks.iter().for_each(|block| masks.see(block.as_bytes()));
+        let notice = masks.notice("starting the server with --no-redact").map(|notice| format!("[{notice}]"));
+        blocks.into_iter().chain(notice).filter(|block| !block.is_empty())
     }
 }
 

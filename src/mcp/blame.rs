@@ -26,7 +26,7 @@ impl Tool for Blame {
     async fn call(self, server: &Server) -> Result<Answer> {
         let request = BlameRequest { target: self.file, is_confined: true };
         let blamed = server.blocking(move |service| service.blame(&request)).await?;
-        let mut answer = Answer::with_notes(&blamed.notes);
+        let mut answer = Answer::to(&blamed);
         render::blame(&mut answer, style(Format::Table), &blamed.value)?;
         Ok(answer)
     }

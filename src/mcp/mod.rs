@@ -25,7 +25,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::service::{self, Error, Service};
-use crate::text::secrets;
+use crate::text::secrets::Masker;
 use answer::Answer;
 use wording::worded;
 
@@ -60,14 +60,11 @@ pub fn serve(server: Server) -> Result<()> {
 }
 
 impl Server {
-    /// Every answer leaves through here. Texts that get cut were masked before that; this masks the rest.
-    fn content(&self, mut blocks: Vec<String>) -> Vec<ContentBlock> {
-        if self.service.masks_secrets() {
-            blocks.iter_mut().for_each(secrets::mask_in_place);
-            let masks = blocks.iter().map(|block| secrets::count_masks(block)).sum();
-            blocks.extend((masks > 0).then(|| format!("[{}]", secrets::notice(masks))));
-        }
-        blocks.into_iter().map(ContentBlock::text).collect()
+    /// An error may quote the call's own arguments, which have not passed the service's gate.
+    fn refusal(&self, error: &anyhow::Error) -> String {
+        let mut message = worded(&Error::of(error).message);
+        Masker::new(self.service.masks_secrets()).mask(&mut message);
+        answer::shortened(&message)
     }
 
     /// Calls the service, which waits on files and locks, while the server goes on answering.
@@ -106,10 +103,8 @@ impl ServerHandler for Server {
         // Dropping the call kills any worker that it has started.
         let result = context.ct.run_until_cancelled(call).await.context("the call was cancelled").flatten();
         Ok(match result {
-            Ok(answer) => CallToolResult::success(self.content(answer.into_blocks().collect())),
-            Err(error) => {
-                CallToolResult::error(self.content(vec![answer::shortened(&worded(&Error::of(&error).message))]))
-            }
+            Ok(answer) => CallToolResult::success(answer.into_blocks().map(ContentBlock::text).collect()),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(self.refusal(&error))]),
         }
         .into())
     }

@@ -58,7 +58,7 @@ impl Tool for Show {
         let part = self.turns.map(|turns| turns.text().parse()).transpose()?.map_or(Part::Named, Part::Turns);
         let (wanted, request) = (reference.clone(), Request { part, is_outline: self.outline, ..Request::default() });
         let found = server.blocking(move |service| service.show_part(&wanted, &request)).await?;
-        let (mut answer, matches) = (Answer::with_notes(&found.notes), found.value);
+        let (mut answer, matches) = (Answer::to(&found), found.value);
         let kind = if request == Request::default() { "record" } else { "session" };
         ensure!(!matches.is_empty(), "no {kind} is known as `{reference}`; `search` finds records by their words");
         if matches.len() > 1 {

@@ -105,7 +105,7 @@ impl Search {
         // One hit more than was asked for shows that there are more.
         let request = SearchRequest { text, filter, limit: limit + 1, wants_advice: true };
         let found = server.blocking(move |service| operation(service, &request)).await?;
-        let (mut answer, mut hits) = (Answer::with_notes(&found.notes), found.value.hits);
+        let (mut answer, mut hits) = (Answer::to(&found), found.value.hits);
         if let Some(advice) = &found.value.advice {
             answer.note(format!("No hits: {}", worded(advice)));
         } else if hits.len() > limit {

@@ -74,8 +74,8 @@ impl Tool for Report {
     async fn call(self, server: &Server) -> Result<Answer> {
         let Some(name) = self.name else {
             let reports = server.blocking(|service| Ok(service.reports())).await?;
-            let mut answer = Answer::default();
-            render::reports(&mut answer, style(Format::Jsonl), reports)?;
+            let mut answer = Answer::to(&reports);
+            render::reports(&mut answer, style(Format::Jsonl), reports.value)?;
             return Ok(answer);
         };
         ensure!(
@@ -119,6 +119,7 @@ fn collect(worker: Worker, request: QueryRequest, limits: Limits, format: Format
                 answer.clear();
                 caveats.iter().for_each(|caveat| answer.note(worded(caveat)));
             }
+            Event::Masked(secrets) => answer.secrets = *secrets,
             Event::Outline(_) | Event::Row { .. } | Event::Cut(_) => writer.write(&mut answer, event)?,
         }
         ensure!(!answer.is_cut(), "the answer is full");

@@ -63,8 +63,8 @@ impl Tool for NewObservation {
         } = self;
         let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
         let logged = server.blocking(move |service| service.new_observation_from(from.as_deref(), new)).await?;
-        let mut answer = summary(&[logged.written])?;
-        logged.similar.iter().for_each(|similar| answer.note(format!("Similar to {}", similar.reference)));
+        let mut answer = summary(Answer::to(&logged), std::slice::from_ref(&logged.value.written))?;
+        logged.value.similar.iter().for_each(|similar| answer.note(format!("Similar to {}", similar.reference)));
         Ok(answer)
     }
 }
@@ -96,13 +96,13 @@ impl Tool for SetStatus {
         let status = status.parse().map_err(|why| anyhow!("unknown `status`: {why}"))?;
         let change = Change { status: Some(status), resolution, parked_until, reference };
         let set = Set { references, change, archive: false, reviewed: false, store: None };
-        summary(&server.blocking(move |service| service.set(&set)).await?.observations)
+        let done = server.blocking(move |service| service.set(&set)).await?;
+        summary(Answer::to(&done), &done.value.observations)
     }
 }
 
 /// One JSON object an observation, without the text that the agent has just sent.
-fn summary(observations: &[Written]) -> Result<Answer> {
-    let mut answer = Answer::default();
+fn summary(mut answer: Answer, observations: &[Written]) -> Result<Answer> {
     for Written { locator, id, title, status, siblings_checked, .. } in observations {
         let row =
             json!({"ref": locator, "id": id, "title": title, "status": status, "siblings_checked": siblings_checked});

@@ -13,6 +13,7 @@ mod results;
 mod row_limit;
 pub mod schema;
 mod skill_key;
+mod substr;
 mod tokens;
 
 use anyhow::{Result, ensure};
@@ -53,6 +54,9 @@ impl<'a> Query<'a> {
             Some(name) => std::slice::from_ref(report.section(name)?),
             None => &report.sections,
         };
+        if snapshot.masker.is_on() && report.mentions("substr") {
+            substr::register(&snapshot.connection, &snapshot.masker)?;
+        }
         let mut query = Self::compile(&snapshot.connection, report, sections)?;
         query.parameters = parameters.resolve(report)?;
         for part in &mut query.parts {

@@ -18,32 +18,32 @@ use super::similar::Model;
 use super::{Filter, find, postings};
 use crate::cache::Snapshot;
 use crate::insights::themes;
+use crate::text::secrets::Masker;
 
 /// Makes searching possible on a snapshot, in Rust and in SQL, for as long as the result is held.
 pub fn register(snapshot: &Snapshot) -> Result<impl Drop> {
     const MODULE: Module<FunctionTable> = Module::eponymous_only_module();
     let connection = &snapshot.connection;
     postings::register(connection)?;
-    let masks_secrets = snapshot.masks_secrets;
     let tables = [
-        (c"search", Function::Find { mode: Mode::Search, masks_secrets }),
-        (c"recall", Function::Find { mode: Mode::Recall, masks_secrets }),
+        (c"search", Function::Find { mode: Mode::Search }),
+        (c"recall", Function::Find { mode: Mode::Recall }),
         (c"similar", Function::Similar),
-        (c"themes", Function::Themes { masks_secrets }),
+        (c"themes", Function::Themes),
     ];
     for (name, function) in tables {
         // SAFETY: the connection owns the module, and so outlives this borrowed handle.
         let handle = unsafe { connection.handle() } as usize;
-        connection.create_module(name, &MODULE, Some((function, handle)))?;
+        connection.create_module(name, &MODULE, Some((function, handle, snapshot.masker.clone())))?;
     }
     ShortRef::register(connection)
 }
 
 #[derive(Clone, Copy)]
 enum Function {
-    Find { mode: Mode, masks_secrets: bool },
+    Find { mode: Mode },
     Similar,
-    Themes { masks_secrets: bool },
+    Themes,
 }
 
 impl Function {
@@ -52,7 +52,7 @@ impl Function {
         match self {
             Self::Find { .. } => (&COLUMNS, &["_text"]),
             Self::Similar => (&["ref", "score"], &["_ref", "_least"]),
-            Self::Themes { .. } => (&themes::COLUMNS, &themes::ARGUMENTS),
+            Self::Themes => (&themes::COLUMNS, &themes::ARGUMENTS),
         }
     }
 }
@@ -63,6 +63,7 @@ struct FunctionTable {
     base: ffi::sqlite3_vtab,
     function: Function,
     connection: Connection,
+    masker: Masker,
     /// Loaded by the first call. The connection stays in one snapshot, so it cannot go stale.
     model: Mutex<Option<Model>>,
 }
@@ -72,7 +73,7 @@ unsafe impl Send for FunctionTable {}
 
 // SAFETY: `FunctionTable` is `repr(C)` with `sqlite3_vtab` first.
 unsafe impl VTab for FunctionTable {
-    type Aux = (Function, usize);
+    type Aux = (Function, usize, Masker);
     type Cursor<'a> = Cursor<'a>;
 
     fn connect(
@@ -83,12 +84,12 @@ unsafe impl VTab for FunctionTable {
         _: &str,
         _: &[&str],
     ) -> Result<(Cow<'static, CStr>, Self)> {
-        let &(function, handle) = aux.ok_or(Error::InvalidQuery)?;
+        let (function, handle, masker) = aux.ok_or(Error::InvalidQuery)?.clone();
         let (columns, arguments) = function.columns();
         let declaration = format!("CREATE TABLE x ({}, {} HIDDEN)", columns.join(", "), arguments.join(" HIDDEN, "));
         // SAFETY: see `register`. Such a connection does not close the handle.
         let connection = unsafe { Connection::from_handle(handle as *mut ffi::sqlite3) }?;
-        let table = Self { base: ffi::sqlite3_vtab::default(), function, connection, model: Mutex::default() };
+        let table = Self { base: ffi::sqlite3_vtab::default(), function, connection, masker, model: Mutex::default() };
         Ok((CString::new(declaration)?.into(), table))
     }
 
@@ -111,7 +112,7 @@ unsafe impl VTab for FunctionTable {
                 }
                 // The argument comes from another table, which has to be scanned first.
                 Some((false, _)) => return Ok(false),
-                None if argument == 0 && !matches!(self.function, Function::Themes { .. }) => {
+                None if argument == 0 && !matches!(self.function, Function::Themes) => {
                     return Err(Error::ModuleError("search() and recall() need a text, and similar() a ref".into()));
                 }
                 None => break,
@@ -138,10 +139,10 @@ impl FunctionTable {
         let connection = &self.connection;
         let argument = |at: usize| arguments.get(at).and_then(Option::as_deref).unwrap_or_default();
         match self.function {
-            Function::Find { mode, masks_secrets } => {
+            Function::Find { mode } => {
                 let (query, candidates) = find(connection, mode, argument(0), &Filter::default(), usize::MAX)?;
                 let row = |candidate| {
-                    Ok(Hit::of(connection, candidate, reads_text.then_some(&query), masks_secrets)?.values())
+                    Ok(Hit::of(connection, candidate, reads_text.then_some(&query), &self.masker)?.values())
                 };
                 candidates.iter().map(row).collect()
             }
@@ -156,7 +157,7 @@ impl FunctionTable {
                 let near = model.near(argument(0), least);
                 Ok(near.into_iter().map(|near| vec![near.reference.into(), near.score.into()]).collect())
             }
-            Function::Themes { masks_secrets } => themes::rows(connection, arguments, masks_secrets),
+            Function::Themes => themes::rows(connection, arguments, &self.masker),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::agents::call_text;
 use crate::cache::shapes::damaged;
 use crate::formats::pattern;
 use crate::records::Kind;
-use crate::text::secrets;
+use crate::text::secrets::Masker;
 
 /// The columns of a search's rows, in the order of [`Hit::values`].
 pub const COLUMNS: [&str; 13] = [
@@ -122,14 +122,12 @@ impl Hit {
         connection: &Connection,
         candidate: &Candidate,
         query: Option<&Query>,
-        masks_secrets: bool,
+        masker: &Masker,
     ) -> Result<Self> {
         let Candidate { id, score, place, hits } = candidate.clone();
         let Place { reference, path, project, time, status } = place;
         let kind = id.class().kind();
-        let texts = Texts::of(connection, id)?;
-        let Texts { title, line, passages, session_id, role } =
-            if masks_secrets { texts.masked(connection, id)? } else { texts };
+        let Texts { title, line, passages, session_id, role } = Texts::masked(connection, id, masker)?;
         let found = query.and_then(|query| snippet::best(query, &passages, title.as_deref()));
         let (line, snippet, highlights) =
             found.map_or((line, String::new(), Vec::new()), |found| (found.line, found.text, found.highlights));
@@ -183,28 +181,32 @@ struct Texts {
 
 impl Texts {
     /// A snippet could start or end inside a secret, so the whole text is masked first.
-    fn masked(mut self, connection: &Connection, id: DocumentId) -> Result<Self> {
+    fn masked(connection: &Connection, id: DocumentId, masker: &Masker) -> Result<Self> {
+        let mut texts = Self::of(connection, id, masker)?;
         // A call is shown without the names of its arguments, which may be all that gives a password away.
         if id.class().kind() == Kind::Transcript {
             let mut select = connection.prepare_cached(include_str!("sql/call_input.sql"))?;
             let call: Option<(String, String)> = select.query_row([id.row()], |row| row.try_into()).optional()?;
-            if let Some(((tool, mut input), passage)) = call.zip(self.passages.first_mut()) {
-                secrets::Masker::default().mask_json(&mut input);
-                passage.text = call_text(&tool, &input);
+            if let Some(((tool, input), passage)) = call.zip(texts.passages.first_mut()) {
+                let mut masked = input.clone();
+                masker.mask_json(&mut masked);
+                if masked != input {
+                    passage.text = call_text(&tool, &masked);
+                }
             }
         }
-        self.title.iter_mut().for_each(secrets::mask_in_place);
-        for passage in &mut self.passages {
-            passage.text = secrets::mask_keeping_lines(&passage.text).into_owned();
-        }
-        Ok(self)
+        texts.title.iter_mut().for_each(|title| masker.mask(title));
+        texts.passages.iter_mut().for_each(|passage| masker.mask_keeping_lines(&mut passage.text));
+        Ok(texts)
     }
 
-    fn of(connection: &Connection, id: DocumentId) -> Result<Self> {
+    fn of(connection: &Connection, id: DocumentId, masker: &Masker) -> Result<Self> {
         let text = |row: &Row<'_>, column| row.get::<_, Option<String>>(column).map(Option::unwrap_or_default);
         match id.class().kind() {
             Kind::Pattern => row(connection, "SELECT line, category, data FROM _patterns WHERE id = ?", id, |row| {
-                let (line, data) = (row.get(0)?, text(row, 2)?);
+                let (line, mut data) = (row.get(0)?, text(row, 2)?);
+                // A pattern is shown without the names of its members too.
+                masker.mask_json(&mut data);
                 let passages = vec![Passage { line, text: pattern::search_text(&data), spans_lines: false }];
                 Ok(Self { title: Some(pattern::title(&text(row, 1)?, &data)), line, passages, ..Self::default() })
             }),

@@ -53,7 +53,7 @@ fn hits(snapshot: &Snapshot, mode: Mode, text: &str, filter: &Filter, limit: usi
     let connection = &snapshot.connection;
     let (query, candidates) = find(connection, mode, text, filter, limit)?;
     let hit = |candidate| {
-        let mut hit = Hit::of(connection, candidate, Some(&query), snapshot.masks_secrets)?;
+        let mut hit = Hit::of(connection, candidate, Some(&query), &snapshot.masker)?;
         if hit.kind == Kind::Transcript {
             hit.short_ref = Some(shorten(connection, &format!("{}:{}", hit.path, hit.line))?);
         }

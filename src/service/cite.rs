@@ -6,7 +6,7 @@ use anyhow::ensure;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::write::Logged;
-use super::{Error, ErrorKind, Message, Result, Scope, Service, Settings, notes, show};
+use super::{Answer, Error, ErrorKind, Message, Result, Scope, Service, Settings, notes, show};
 use crate::agents;
 use crate::author::observation::New;
 use crate::cache::Snapshot;
@@ -22,7 +22,7 @@ impl Service {
 
     /// Writes an observation, citing a ref if there is one. The global scope knows every session but has no store,
     /// so what is cited from it is written in the workspace around the current folder.
-    pub fn new_observation_from(&self, reference: Option<&str>, given: New) -> Result<Logged> {
+    pub fn new_observation_from(&self, reference: Option<&str>, given: New) -> Result<Answer<Logged>> {
         let Some(reference) = reference else { return self.new_observation(&given) };
         if !self.is_global() || given.store.is_some() {
             return self.new_observation(&self.observation_from(reference, &given)?);

@@ -26,18 +26,16 @@ pub struct KeepRequest {
 impl Service {
     pub fn keep(&self, request: &KeepRequest) -> Result<Answer<Kept>, Error> {
         let folder = self.register_folder(request)?;
-        let mut originals = self.read_without_keeping(Freshness::Synced, |snapshot| {
+        let (originals, mut notes) = self.read_without_keeping(Freshness::Synced, |snapshot| {
             let (originals, mut notes) = (kept::originals(snapshot)?, notes::unread_files(snapshot)?);
             notes.extend(originals.is_empty().then(|| notes::coverage(snapshot)).transpose()?);
-            Ok(Answer { value: originals, notes })
+            Ok((originals, notes))
         })?;
-        let kept = keep::keep(originals.value, &folder, false)?;
+        let kept = keep::keep(originals, &folder, false)?;
         let repository = folder.ancestors().find(|above| above.join(".git").exists()).filter(|_| request.to.is_some());
         if let Some(repository) = repository {
             let warning = "hold whatever secrets the transcripts do; have git ignore them";
-            originals
-                .notes
-                .push(format!("the copies lie in the repository {}, and {warning}", repository.display()).into());
+            notes.push(format!("the copies lie in the repository {}, and {warning}", repository.display()).into());
         }
         if request.is_automatic {
             let wanted = AutoKeep::new(&self.workspace, folder);
@@ -46,7 +44,7 @@ impl Service {
                 settings.auto_keep.push(wanted);
             })?;
         }
-        Ok(Answer { value: kept, notes: originals.notes })
+        Ok(self.gate(kept, notes))
     }
 
     /// Has this scope's syncs keep nothing any more. Gives the settings that went, and those that still apply to it.

@@ -2,7 +2,7 @@
 //!
 //! Requests and answers are plain data. Nothing here prints, or knows a front end's flags or wording: notes
 //! and errors are [`Message`]s, whose advice each front end puts in its own terms. Calls block on files and
-//! locks, so an async front end makes them on a blocking thread.
+//! locks, so an async front end makes them on a blocking thread. Everything leaves through the [`gate`].
 
 mod auto_keep;
 mod blame;
@@ -10,6 +10,7 @@ mod browse;
 mod check;
 mod cite;
 mod filters;
+mod gate;
 mod keep;
 mod notes;
 mod query;
@@ -28,12 +29,11 @@ use std::panic::RefUnwindSafe;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use serde::Serialize;
-
 pub use crate::error::{Advice, Error, ErrorKind, Message};
 pub use blame::BlameRequest;
 pub use browse::{Facets, QueueRequest, SessionsRequest};
 pub use check::{CheckReport, CheckRequest, Found};
+pub use gate::Answer;
 pub use keep::KeepRequest;
 pub use query::{Cut, Event, QueryRequest, Sink, Sql};
 pub use reports::{SaveRequest, SavedReport};
@@ -47,18 +47,12 @@ pub use sync::Indexed;
 use crate::cache::{self, Cache, Freshness, Observer, Snapshot};
 use crate::records::KINDS;
 use crate::workspace::Workspace;
+use gate::Maskable;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Hears of a sync's progress, from whichever thread runs it.
 pub type SharedObserver = &'static (dyn Observer + Sync + RefUnwindSafe);
-
-/// What was read from the cache, and why that may be less than its reader expects.
-#[derive(Debug, Serialize)]
-pub struct Answer<T> {
-    pub value: T,
-    pub notes: Vec<Message>,
-}
 
 /// The operations on one scope. It holds nothing open between calls, so threads can share it or clone it.
 #[derive(Clone)]
@@ -94,6 +88,12 @@ impl Service {
     /// The same service, answering from the cache as it is. This is for the later parts of one answer.
     pub fn without_syncing(&self) -> Self {
         Self { settings: Settings { no_sync: true, ..self.settings.clone() }, ..self.clone() }
+    }
+
+    /// The same service, leaving secrets as they are.
+    pub fn unmasked(mut self) -> Self {
+        self.settings.masks_secrets = false;
+        self
     }
 
     /// The workspace's folder. The global scope has none.
@@ -132,12 +132,12 @@ impl Service {
     }
 
     /// Answers from one snapshot, with the notes that hold for any answer from it.
-    fn answer<T>(&self, read: impl Fn(&Snapshot) -> anyhow::Result<T>) -> Result<Answer<T>> {
-        self.read(self.freshness(), |snapshot| Ok(Answer { notes: notes::caveats(snapshot)?, value: read(snapshot)? }))
+    fn answer<T: Maskable>(&self, read: impl Fn(&Snapshot) -> anyhow::Result<T>) -> Result<Answer<T>> {
+        self.answer_or_explain(read, |_| false)
     }
 
     /// The same, with a note on what was looked at if `is_empty` says that the answer is.
-    fn answer_or_explain<T>(
+    fn answer_or_explain<T: Maskable>(
         &self,
         read: impl Fn(&Snapshot) -> anyhow::Result<T>,
         is_empty: impl Fn(&T) -> bool,
@@ -145,18 +145,19 @@ impl Service {
         self.read(self.freshness(), |snapshot| {
             let (mut notes, value) = (notes::caveats(snapshot)?, read(snapshot)?);
             notes.extend(notes::if_empty(snapshot, is_empty(&value))?);
-            Ok(Answer { notes, value })
+            Ok(Answer::new(value, notes, &snapshot.masker))
         })
     }
 
     /// Runs `read` on one snapshot, after keeping any transcripts that a sync is to keep.
     fn read<T>(&self, freshness: Freshness, mut read: impl FnMut(&Snapshot) -> anyhow::Result<T>) -> Result<T> {
-        self.read_without_keeping(freshness, |snapshot| {
+        let read = |snapshot: &Snapshot| {
             if freshness != Freshness::Stale {
                 self.keep_automatically(snapshot);
             }
             read(snapshot)
-        })
+        };
+        self.read_without_keeping(freshness, read).map_err(|error| self.gate_error(error))
     }
 
     /// Runs `read` on one snapshot. If it fails as on a damaged cache, and a check confirms the damage, the
@@ -170,7 +171,7 @@ impl Service {
         let ready = |snapshot: anyhow::Result<Snapshot>| {
             self.observer.finished();
             snapshot.map(|mut snapshot| {
-                snapshot.masks_secrets = self.settings.masks_secrets;
+                snapshot.masker = self.masker();
                 snapshot
             })
         };

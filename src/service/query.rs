@@ -6,12 +6,12 @@ use rusqlite::InterruptHandle;
 use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
+use super::gate::RowGate;
 use super::{Answer, Error, Result, Service, filters, notes};
 use crate::cache::Snapshot;
 use crate::error::{Advice, Message, message};
 use crate::query::schema::{self, TableSchema};
 use crate::query::{Collector, Parameters, Query, Report, Results, Section, reports};
-use crate::text::secrets;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QueryRequest {
@@ -47,6 +47,8 @@ pub enum Event {
     },
     /// It follows the rows of a section that has more.
     Cut(Cut),
+    /// How many different secrets have been masked, counting those of the next event.
+    Masked(usize),
 }
 
 /// The rows that a section's `@max-rows` left out.
@@ -114,7 +116,7 @@ impl Service {
 
     /// Gives all the rows at once, provided that they are few enough to hold.
     pub fn report(&self, request: &QueryRequest) -> Result<Answer<Results>> {
-        let (mut notes, mut collector) = (Vec::new(), Collector::default());
+        let (mut notes, mut collector, mut secrets) = (Vec::new(), Collector::default(), 0);
         self.query(request, &mut |event| {
             match event {
                 Event::Note(note) => notes.push(note),
@@ -122,10 +124,11 @@ impl Service {
                 Event::Outline(outline) => collector = Collector::new(*outline, true),
                 Event::Row { section, values } => collector.push(section, values)?,
                 Event::Cut(cut) => collector.results.sections[cut.section].left_out = cut.left_out,
+                Event::Masked(count) => secrets = count,
             }
             Ok(())
         })?;
-        Ok(Answer { value: collector.results, notes })
+        Ok(Answer::of_events(collector.results, notes, secrets))
     }
 
     /// Hands `sink` each row as SQLite finds it. There is no limit on time or memory.
@@ -142,8 +145,11 @@ impl Service {
         sink: Sink<'_>,
     ) -> Result<()> {
         let report = self.parse(&request.sql)?;
-        filters::ignored(&request.parameters, &report)?.into_iter().try_for_each(|note| sink(Event::Note(note)))?;
+        let mut ignored = filters::ignored(&request.parameters, &report)?;
         self.read(self.freshness(), |snapshot| {
+            let mut gate = RowGate::new(&mut *sink, &snapshot.masker, report.mentions("signature"));
+            let mut sink = |event| gate.send(event);
+            ignored.drain(..).try_for_each(|note| sink(Event::Note(note)))?;
             sink(Event::Start { caveats: notes::caveats(snapshot)? })?;
             let project = request.parameters.project.as_deref().filter(|_| report.uses("project"));
             let unknown_project = filters::unknown_project(snapshot, project)?;
@@ -161,11 +167,8 @@ impl Service {
             outline.notes.iter().try_for_each(|note| sink(Event::Note(note.clone().into())))?;
             sink(Event::Outline(Box::new(outline)))?;
             for (section, part) in query.parts.iter_mut().enumerate() {
-                let left_out = part.for_each(|mut values| {
+                let left_out = part.for_each(|values| {
                     needs_explaining = false;
-                    if snapshot.masks_secrets {
-                        mask_row(&mut values);
-                    }
                     sink(Event::Row { section, values })
                 })?;
                 if left_out > 0 {
@@ -190,12 +193,4 @@ fn lacks_sessions(snapshot: &Snapshot, report: &Report) -> anyhow::Result<bool> 
     const TABLES: [&str; 7] = ["sessions", "messages", "turns", "tool_", "token_usage", "edits", "friction"];
     let asks = TABLES.iter().any(|table| report.mentions(&format!("from {table}")));
     Ok(asks && !snapshot.connection.prepare("SELECT 1 FROM sessions")?.exists([])?)
-}
-
-fn mask_row(values: &mut [Value]) {
-    for value in values {
-        if let Value::Text(text) = value {
-            secrets::mask_in_place(text);
-        }
-    }
 }

@@ -41,7 +41,7 @@ impl Service {
         reports::list(&self.workspace).into_iter().map(|saved| saved.name).collect()
     }
 
-    pub fn reports(&self) -> Vec<SavedReport> {
+    pub fn reports(&self) -> Answer<Vec<SavedReport>> {
         let describe = |saved: reports::Saved| {
             // One broken report must not hide the others.
             let (parameters, description) = match saved.read(&self.workspace) {
@@ -50,7 +50,7 @@ impl Service {
             };
             SavedReport { origin: saved.origin.name(), name: saved.name, description, parameters }
         };
-        reports::list(&self.workspace).into_iter().map(describe).collect()
+        self.gate(reports::list(&self.workspace).into_iter().map(describe).collect(), Vec::new())
     }
 
     /// Checks the SQL, and saves it as a report of the workspace, or in the global scope as one of the user's.
@@ -78,6 +78,6 @@ impl Service {
             return Err(Error::invalid(message![path, " exists; add ", Advice::input("force"), " to replace it"]));
         }
         let hides_built_in = reports::built_in_names().any(|built_in| built_in == name);
-        Ok(Answer { value: Saved { name: name.into(), path, hides_built_in }, notes })
+        Ok(self.gate(Saved { name: name.into(), path, hides_built_in }, notes))
     }
 }

@@ -19,7 +19,7 @@ pub struct Settings {
     pub cache: Option<OsString>,
     /// Answer from the cache as it is, without looking for changed files.
     pub no_sync: bool,
-    /// Mask secrets in hits, in rows of SQL and in conversations, before anything is cut from them.
+    /// Mask the secrets in every answer.
     pub masks_secrets: bool,
 }
 

@@ -32,20 +32,13 @@ impl Service {
 
     /// The same, with only this much of a session. If that is not the default, other records are not looked for.
     pub fn show_part(&self, reference: &str, request: &Request) -> Result<Answer<Vec<Shown>>, Error> {
-        let mut answer = self.read(self.freshness(), |snapshot| {
+        self.read(self.freshness(), |snapshot| {
             let (mut notes, value) = (notes::caveats(snapshot)?, show(snapshot, reference, request)?);
             if value.is_empty() {
                 notes.extend(why_not_found(snapshot, reference.trim())?);
             }
-            Ok(Answer { value, notes })
-        })?;
-        for shown in answer.value.iter_mut().filter(|_| self.masks_secrets()) {
-            // A conversation is masked as it is read.
-            if let Shown::Record(record) = shown {
-                record.mask_secrets();
-            }
-        }
-        Ok(answer)
+            Ok(Answer::new(value, notes, &snapshot.masker))
+        })
     }
 
     /// Some of the one session that a ref means.

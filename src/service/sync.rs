@@ -30,5 +30,5 @@ impl Service {
 
 fn indexed(snapshot: &Snapshot) -> Result<Answer<Indexed>> {
     let files = snapshot.connection.query_row("SELECT count(*) FROM files", [], |row| row.get(0))?;
-    Ok(Answer { value: Indexed { changes: snapshot.changes, files }, notes: notes::caveats(snapshot)? })
+    Ok(Answer::new(Indexed { changes: snapshot.changes, files }, notes::caveats(snapshot)?, &snapshot.masker))
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Error, Result, Service};
+use super::{Answer, Error, Result, Service};
 use crate::author::observation::{self, Change, Done, New, Set, Written};
 use crate::author::record::{self, Recorded};
 use crate::author::trace::draft::Draft;
@@ -39,25 +39,28 @@ pub struct Appended {
 }
 
 impl Service {
-    pub fn new_observation(&self, new: &New) -> Result<Logged> {
-        let written = observation::new(if new.store.is_some() { &self.workspace } else { self.writable()? }, new)?;
+    pub fn new_observation(&self, new: &New) -> Result<Answer<Logged>> {
+        let workspace = if new.store.is_some() { &self.workspace } else { self.writable()? };
+        let written = observation::new(workspace, new).map_err(|error| self.gate_error(error))?;
         // The observation is written: nothing that is wrong with the cache may now fail the operation.
         let similar = self.similar_to(new, &written).unwrap_or_default();
-        Ok(Logged { written, similar })
+        Ok(self.gate(Logged { written, similar }, Vec::new()))
     }
 
-    pub fn new_trace(&self, draft: Draft, place: &Place<'_>) -> Result<Created> {
-        Ok(create(self.writable()?, draft, place)?)
+    pub fn new_trace(&self, draft: Draft, place: &Place<'_>) -> Result<Answer<Created>> {
+        let created = create(self.writable()?, draft, place).map_err(|error| self.gate_error(error))?;
+        Ok(self.gate(created, Vec::new()))
     }
 
     /// Changes observations, moves them to the archive, or records a review.
-    pub fn set(&self, set: &Set) -> Result<Done> {
-        Ok(observation::set(&self.workspace, set)?)
+    pub fn set(&self, set: &Set) -> Result<Answer<Done>> {
+        let done = observation::set(&self.workspace, set).map_err(|error| self.gate_error(error))?;
+        Ok(self.gate(done, Vec::new()))
     }
 
     /// Changes the observation that a list showed under this ref and this id. A log's refs are line numbers, so an
     /// edit since then can have given the ref to another entry.
-    pub fn set_listed(&self, reference: &str, id: Option<&str>, change: Change) -> Result<Done> {
+    pub fn set_listed(&self, reference: &str, id: Option<&str>, change: Change) -> Result<Answer<Done>> {
         let sql = "SELECT 1 FROM observations WHERE ref = ? AND id IS ?";
         let is_there = |snapshot: &Snapshot| Ok(snapshot.connection.prepare(sql)?.exists((reference, id))?);
         if !self.read(Freshness::Synced, is_there)? {
@@ -71,7 +74,12 @@ impl Service {
 
     /// Appends a JSON object to a pattern log. The category `session` takes the input of a SessionEnd hook,
     /// which may have nothing to record.
-    pub fn record(&self, category: &str, json: &str) -> Result<Option<Appended>> {
+    pub fn record(&self, category: &str, json: &str) -> Result<Answer<Option<Appended>>> {
+        let appended = self.append(category, json).map_err(|error| self.gate_error(error))?;
+        Ok(self.gate(appended, Vec::new()))
+    }
+
+    fn append(&self, category: &str, json: &str) -> Result<Option<Appended>> {
         if category == "session" {
             return Ok(record::session(self.writable()?, json)?.map(|recorded| Appended { recorded, meant: None }));
         }

@@ -15,8 +15,9 @@ use minijinja::{Value, context};
 use super::Site;
 use super::params::Params;
 use super::wording::worded;
+use crate::render::MaskCount;
 use crate::service::worker::{CancelOnDrop, Limits};
-use crate::service::{Answer, Error, ErrorKind, Facets, Message, QueryRequest, Result, Service, Sink};
+use crate::service::{Answer, Error, ErrorKind, Event, Facets, Message, QueryRequest, Result, Service, Sink};
 
 /// The most that one query may give, for a page or for a download.
 const MAX_ROW_BYTES: usize = 64 << 20;
@@ -30,6 +31,8 @@ pub struct Visit {
     pub params: Params,
     /// What the service has remarked so far, which the page then shows.
     notes: Vec<String>,
+    /// The most secrets that one answer for the page has held.
+    secrets: usize,
     is_synced: bool,
     /// Its other end is dropped when the browser stops waiting, and that cancels whatever was sent.
     workers: mpsc::Sender<CancelOnDrop>,
@@ -43,8 +46,16 @@ pub fn handler(view: View) -> impl Fn(State<Arc<Site>>, Uri, RawPathParams, Form
     move |State(site), uri, names, Form(params)| {
         let name = names.iter().next().map(|(_, value)| value.to_owned()).unwrap_or_default();
         let (workers, running) = mpsc::channel();
-        let mut visit =
-            Visit { site, path: uri.path().into(), name, params, notes: Vec::new(), is_synced: false, workers };
+        let mut visit = Visit {
+            site,
+            path: uri.path().into(),
+            name,
+            params,
+            notes: Vec::new(),
+            secrets: 0,
+            is_synced: false,
+            workers,
+        };
         Box::pin(async move {
             let answer =
                 tokio::task::spawn_blocking(move || view(&mut visit).unwrap_or_else(|error| visit.fail(&error)));
@@ -67,9 +78,10 @@ impl Visit {
 
     /// Asks the service, and keeps the answer's notes. Only a visit's first question syncs.
     pub fn ask<T>(&mut self, question: impl FnOnce(&Service) -> Result<Answer<T>>) -> Result<T> {
-        let Answer { value, notes } = question(&self.next_service())?;
-        notes.iter().for_each(|note| self.note(note));
-        Ok(value)
+        let answer = question(&self.next_service())?;
+        self.secrets = self.secrets.max(answer.secrets());
+        answer.notes.iter().for_each(|note| self.note(note));
+        Ok(answer.value)
     }
 
     pub fn facets(&mut self) -> Result<Facets> {
@@ -82,7 +94,12 @@ impl Visit {
         // If the browser has gone already, the error holds the guard, and dropping it cancels the query.
         drop(self.workers.send(CancelOnDrop(worker.process())));
         let limits = Limits { time: Some(self.site.options.timeout), bytes: Some(MAX_ROW_BYTES), stops_sync: false };
-        worker.query(request, limits, sink)
+        worker.query(request, limits, &mut |event| {
+            if let Event::Masked(secrets) = event {
+                self.secrets = self.secrets.max(secrets);
+            }
+            sink(event)
+        })
     }
 
     pub fn note(&mut self, note: &Message) {
@@ -93,10 +110,20 @@ impl Visit {
     }
 
     pub fn render(&self, template: &str, values: Value) -> Result<Response> {
-        let (params, notes) = (Serde(&self.params), Serde(&self.notes));
-        let values = context! { path => self.path.as_str(), params, notes, ..values };
-        let html = self.site.templates.get_template(template).and_then(|template| template.render(values));
-        Ok(Html(html.context("cannot make the page")?).into_response())
+        let page = |notes: &[String]| {
+            let (params, notes) = (Serde(&self.params), Serde(notes));
+            let values = context! { path => self.path.as_str(), params, notes, ..values.clone() };
+            let html = self.site.templates.get_template(template).and_then(|template| template.render(values));
+            html.context("cannot make the page")
+        };
+        let mut html = page(&self.notes)?;
+        // Only the page itself tells whether it shows any of the masks.
+        let mut masks = MaskCount { secrets: self.secrets, shown: 0 };
+        masks.see(html.as_bytes());
+        if let Some(notice) = masks.notice("`obs serve --no-redact`") {
+            html = page(&[self.notes.clone(), vec![notice]].concat())?;
+        }
+        Ok(Html(html).into_response())
     }
 
     fn next_service(&mut self) -> Service {

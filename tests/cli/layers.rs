@@ -103,3 +103,58 @@ fn the_cache_and_the_workspace_name_no_kind_and_no_agent() {
     }
     assert_eq!(named, [""; 0]);
 }
+
+/// The methods of `Service` whose results need no masking, by their reason.
+const UNGATED: &[&[&str]] = &[
+    // They give settings, or something to make further calls with.
+    &["open", "locate_cache", "always_syncing", "without_syncing", "unmasked", "root", "masks_secrets", "is_global"],
+    &["watch", "worker"],
+    // Their events pass the gate one by one.
+    &["query", "query_guarded"],
+    // They give only names, paths and counts.
+    &["schema", "report_names", "parameters_of", "sources", "add_source", "remove_source"],
+    &["seal", "stop_keeping", "forget"],
+    // A report's SQL has to run as it is, and a citation is always masked.
+    &["parse", "observation_from"],
+];
+
+#[test]
+fn every_operation_answers_through_the_gate() {
+    let block = Regex::new(r"(?ms)^impl Service \{$.*?^\}$").unwrap();
+    let method = Regex::new(r"pub fn (\w+)([^{]*)\{\n").unwrap();
+    let (mut gated, mut ungated) = (0, Vec::new());
+    for source in sources() {
+        let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(source.path)).unwrap();
+        for found in block.find_iter(&text).flat_map(|block| method.captures_iter(block.as_str())) {
+            if found[2].contains("Answer<") {
+                gated += 1;
+            } else if !UNGATED.concat().contains(&&found[1]) {
+                ungated.push(found[1].to_owned());
+            }
+        }
+    }
+    assert!(gated > 15);
+    assert_eq!(ungated, [""; 0], "an operation has to return an `Answer`");
+}
+
+#[test]
+fn front_ends_have_no_way_around_the_gate() {
+    let (mut readers, mut writers) = (Vec::new(), Vec::new());
+    let reads = Regex::new(r"\b(?:Snapshot|Connection|Cache)\b(?:::|[,;>)])").unwrap();
+    let writes = Regex::new(r"\be?print(?:ln)?!|\bstd(?:out|err)\(\)(?:\.lock|\.write|,)").unwrap();
+    for source in sources() {
+        let path = source.path.to_str().unwrap().replace('\\', "/");
+        if LAYERS[..2].concat().contains(&source.module.as_str()) && reads.is_match(&source.code) {
+            readers.push(path.clone());
+        }
+        if writes.is_match(&source.code) {
+            writers.push(path);
+        }
+    }
+    writers.sort();
+    assert_eq!(readers, [""; 0], "only the service reads the cache");
+    // The last three write a time limit's error, a protocol's error, and events that have passed the gate.
+    let known =
+        ["cli/messages.rs", "cli/output.rs", "cli/query/watchdog.rs", "mcp/input.rs", "service/worker/child.rs"];
+    assert_eq!(writers, known);
+}

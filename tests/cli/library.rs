@@ -48,3 +48,16 @@ fn an_index_can_be_shared_between_threads() {
         }
     });
 }
+
+#[test]
+fn secrets_are_masked_unless_that_is_turned_off() {
+    let fixture = Fixture::new();
+    fixture.note(1, "Set DB_PASSWORD=swordfish", &[], "walrus");
+    let index = Index::open_with_cache(&fixture.root, fixture.home.join("cache.db")).unwrap();
+    for (index, title) in
+        [(index.clone(), "Set DB_PASSWORD=[masked-secret]"), (index.unmasked(), "Set DB_PASSWORD=swordfish")]
+    {
+        assert_eq!(index.query("SELECT title FROM observations", &[]).unwrap().rows, [[title.into()]]);
+        assert_eq!(index.search("walrus", 1).unwrap()[0].title.as_deref(), Some(title));
+    }
+}

@@ -9,7 +9,7 @@ use crate::render::{self, Format};
 use crate::service::SaveRequest;
 
 pub fn list(context: &Context) -> Result<()> {
-    let reports = context.service()?.reports();
+    let reports = context.noted(context.service()?.reports());
     context.print(|out| Ok(render::reports(out, context.style(), reports)?))
 }
 

@@ -15,7 +15,7 @@ use rustyline::{CompletionType, Config, Editor};
 use super::completer::{self, Completer};
 use super::named::ReportLine;
 use super::{Options, saved};
-use crate::cli::Context;
+use crate::cli::{Context, masks};
 use crate::query::reports;
 use crate::render::{self, Format};
 use crate::service::worker::{Limits, Process};
@@ -66,6 +66,7 @@ pub fn run(options: &Options, context: &Context) -> Result<()> {
             Err(error) if error.kind == ErrorKind::Stopped => context.note(" stopped"),
             Err(error) => context.note(format_args!("obs: {error}")),
         }
+        masks::report();
     }
 }
 

@@ -23,7 +23,6 @@ use crate::records::session::folders::Resolver;
 use crate::records::session::paths::Base;
 use crate::records::session::short_ref;
 use crate::records::show::column;
-use crate::text::secrets;
 use attribution::{File, Line, attribute};
 use edits::{Edit, Edits};
 
@@ -81,7 +80,8 @@ pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
         Ok(BlamedLine { line, text: text.to_owned(), origin: edit.map(|edit| origins.of(edit)).transpose()? })
     };
     // A private key has to be seen whole, so the file is masked before it is split into lines.
-    let shown = if snapshot.masks_secrets { secrets::mask_keeping_lines(&text) } else { (&*text).into() };
+    let mut shown = text.to_string();
+    snapshot.masker.mask_keeping_lines(&mut shown);
     (1..).zip(shown.lines().chain(std::iter::repeat(""))).zip(found).map(blamed).collect()
 }
 
@@ -122,7 +122,8 @@ impl<'c> Origins<'c> {
             let (reference, time): (String, _) = select.query_row([edit.fact], |row| row.try_into())?;
             let prompts: Vec<String> = column(&self.snapshot.connection, include_str!("sql/prompts.sql"), [edit.fact])?;
             let mut prompt = prompts.iter().find(|prompt| !is_go_ahead(prompt)).or(prompts.first()).cloned();
-            prompt.iter_mut().filter(|_| self.snapshot.masks_secrets).for_each(secrets::mask_in_place);
+            // A commit's page cuts the prompt.
+            prompt.iter_mut().for_each(|prompt| self.snapshot.masker.mask(prompt));
             let short_ref = short_ref::shorten(&self.snapshot.connection, &reference)?;
             self.known
                 .insert(edit.fact, Origin { session_id: edit.session.clone(), reference, short_ref, time, prompt });

@@ -64,7 +64,7 @@ pub struct Head {
     #[serde(skip, default = "no_transcript")]
     pub resume: Result<Resume, Obstacle>,
     #[serde(skip)]
-    pub(super) row: Map<String, Value>,
+    pub row: Map<String, Value>,
 }
 
 fn no_transcript() -> Result<Resume, Obstacle> {

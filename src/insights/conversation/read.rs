@@ -14,7 +14,7 @@ use crate::cache::Snapshot;
 use crate::records::session::merge::File;
 use crate::records::session::resume::Resume;
 use crate::records::show::{column, rows};
-use crate::text::secrets::{self, Masker};
+use crate::text::secrets::Masker;
 
 /// The characters of a prompt or a reply that an outline keeps.
 const EXCERPT_LENGTH: usize = 200;
@@ -49,7 +49,8 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
         _ => known_numbers(&layout),
     };
 
-    let masker = snapshot.masks_secrets.then(Masker::default);
+    let masker = &snapshot.masker;
+    head.title.iter_mut().for_each(|title| masker.mask(title));
     let mut reader = Reader { connection, head: &head, layout: &layout, request, extent, masker, focus: None };
     reader.focus = focus.map(|index| reader.line_of(index)).transpose()?;
     let chosen = match extent {
@@ -59,28 +60,21 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
     };
     let chosen = reader.turns(&chosen)?;
     // The outline comes second: its secrets must not be counted for the turns, and theirs must be known in it.
-    let masked_in_turns = reader.masker.as_ref().map(Masker::count);
+    let masked_in_turns = masker.count();
     let outlined = layout.turns.iter().filter(|(number, _)| extent != Extent::Outline || numbers.contains(number));
     let outline = outlined.map(|(_, turn)| reader.summary(turn)).collect::<Result<Vec<_>>>()?;
-    let masked = if extent == Extent::Outline { reader.masker.as_ref().map(Masker::count) } else { masked_in_turns };
+    let masked = if extent == Extent::Outline { masker.count() } else { masked_in_turns };
     let summary = |number| outline.iter().find(|summary| summary.number == number).cloned().unwrap_or_default();
     let turns: Vec<Turn> =
         chosen.into_iter().map(|(number, entries)| Turn { summary: summary(number), entries }).collect();
-    if let Some(mut masker) = reader.masker {
-        head.title.iter_mut().for_each(|title| masker.mask(title));
-        head.row.values_mut().for_each(|value| masker.mask_strings(value));
-    }
     Ok(Conversation { head, extent, outline, turns, line, masked })
 }
 
 fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {
     let connection = &snapshot.connection;
     let found = rows(connection, "SELECT * FROM sessions WHERE session_id = ?", [id])?.pop();
-    let mut row = found.with_context(|| format!("the cache has no row for the session {id}"))?;
+    let row = found.with_context(|| format!("the cache has no row for the session {id}"))?;
     let resume = Resume::new(id, row["cwd"].as_str(), files);
-    if snapshot.masks_secrets {
-        row.values_mut().for_each(secrets::mask_json);
-    }
     let skills = column(connection, "SELECT skill FROM session_skills WHERE session_id = ? ORDER BY 1", [id])?;
     let tools = column(connection, "SELECT tool FROM session_tools WHERE session_id = ? ORDER BY uses DESC, 1", [id])?;
     let columns = Head::deserialize(&row)?;
@@ -115,7 +109,7 @@ struct Reader<'a> {
     layout: &'a Layout,
     request: &'a Request,
     extent: Extent,
-    masker: Option<Masker>,
+    masker: &'a Masker,
     /// The number of a file, and a line of it.
     focus: Option<(usize, u32)>,
 }
@@ -127,32 +121,31 @@ impl Reader<'_> {
         Ok((slot.file_number, line))
     }
 
-    fn summary(&mut self, turn: &TurnLayout) -> Result<TurnSummary> {
+    fn summary(&self, turn: &TurnLayout) -> Result<TurnSummary> {
         let [prompt, reply] = [turn.prompt, turn.reply].map(|id| id.map(|id| self.excerpt(id)).transpose());
         Ok(TurnSummary { prompt: prompt?, reply: reply?, ..turn.summary.clone() })
     }
 
-    fn excerpt(&mut self, passage: i64) -> Result<String> {
+    fn excerpt(&self, passage: i64) -> Result<String> {
         let sql = "SELECT coalesce(text, '') FROM _passage_texts WHERE id = ?";
         let mut text: String = self.connection.prepare_cached(sql)?.query_row([passage], |row| row.get(0))?;
-        self.masker.iter_mut().for_each(|masker| masker.mask(&mut text));
+        self.masker.mask(&mut text);
         let mut characters = text.split_whitespace().flat_map(|word| [" ", word]).skip(1).flat_map(str::chars);
         let start: String = characters.by_ref().take(EXCERPT_LENGTH).collect();
         Ok(if characters.next().is_some() { start + "…" } else { start })
     }
 
     /// The entries of each of these turns.
-    fn turns(&mut self, chosen: &[(u32, Vec<usize>)]) -> Result<Vec<(u32, Vec<Entry>)>> {
-        let read = |reader: &mut Self| -> Result<Vec<_>> {
-            chosen.iter().map(|(number, slots)| Ok((*number, reader.entries(slots)?))).collect()
-        };
-        let turns = read(self)?;
+    fn turns(&self, chosen: &[(u32, Vec<usize>)]) -> Result<Vec<(u32, Vec<Entry>)>> {
+        let read =
+            || -> Result<Vec<_>> { chosen.iter().map(|(number, slots)| Ok((*number, self.entries(slots)?))).collect() };
+        let turns = read()?;
         // A prompt may hold a password that only a later message names as one.
-        if self.masker.as_ref().is_some_and(Masker::has_learned) { read(self) } else { Ok(turns) }
+        if self.masker.has_learned() { read() } else { Ok(turns) }
     }
 
     /// `slots` are in rising order.
-    fn entries(&mut self, slots: &[usize]) -> Result<Vec<Entry>> {
+    fn entries(&self, slots: &[usize]) -> Result<Vec<Entry>> {
         let (layout, mut entries) = (self.layout, Vec::new());
         for &index in slots {
             let slot = &layout.slots[index];
@@ -174,14 +167,14 @@ impl Reader<'_> {
         Ok(entries)
     }
 
-    fn sub_agents(&mut self, host: usize) -> Result<Vec<Entry>> {
+    fn sub_agents(&self, host: usize) -> Result<Vec<Entry>> {
         let are_shown = !self.request.hides_tools && self.extent != Extent::Passage;
         let runs = self.layout.runs.get(&host).into_iter().flatten().filter(|_| are_shown);
         runs.map(|run| Ok(Entry::SubAgent(SubAgent { id: run.agent.clone(), entries: self.entries(&run.slots)? })))
             .collect()
     }
 
-    fn call(&mut self, index: usize, result: Option<usize>) -> Result<Entry> {
+    fn call(&self, index: usize, result: Option<usize>) -> Result<Entry> {
         let (message, file) = self.message(index)?;
         let result = result.map(|index| self.message(index)).transpose()?.map(|(result, _)| result);
         let agent = self.head.agent.as_deref().and_then(agents::named);
@@ -189,20 +182,18 @@ impl Reader<'_> {
     }
 
     /// A message, and for a call, the file that it is about.
-    fn message(&mut self, index: usize) -> Result<(Message, Option<String>)> {
+    fn message(&self, index: usize) -> Result<(Message, Option<String>)> {
         type Row = (String, u32, Option<String>, bool, Option<String>, Option<String>, Option<String>, String);
         let slot = &self.layout.slots[index];
         let mut select = self.connection.prepare_cached(include_str!("sql/message.sql"))?;
         let (reference, line, tool, is_error, failure, mut command, mut file, mut text) =
             select.query_row([slot.id], |row| Row::try_from(row))?;
-        if let Some(masker) = &mut self.masker {
-            if slot.kind == PassageKind::Call {
-                masker.mask_json(&mut text)
-            } else {
-                masker.mask(&mut text)
-            }
-            command.iter_mut().chain(&mut file).for_each(|text| masker.mask(text));
+        if slot.kind == PassageKind::Call {
+            self.masker.mask_json(&mut text);
+        } else {
+            self.masker.mask(&mut text);
         }
+        command.iter_mut().chain(&mut file).for_each(|text| self.masker.mask(text));
         let place = reference.rsplit(':').next().unwrap_or_default();
         let message = Message {
             anchor: if slot.file_number == 1 { format!("L{place}") } else { format!("F{}L{place}", slot.file_number) },

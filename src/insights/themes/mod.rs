@@ -9,12 +9,11 @@ mod phrases;
 
 use anyhow::Result;
 use foldhash::HashSet;
-use rayon::prelude::*;
 use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::text::secrets;
+use crate::text::secrets::Masker;
 use coverage::Coverage;
 use grouping::{Group, MIN_FRICTION_SESSIONS};
 
@@ -53,15 +52,10 @@ struct Remark {
 }
 
 /// Takes a value for each of the [`ARGUMENTS`], or for the first few.
-pub fn rows(connection: &Connection, arguments: &[Option<String>], masks_secrets: bool) -> Result<Vec<Vec<Value>>> {
+pub fn rows(connection: &Connection, arguments: &[Option<String>], masker: &Masker) -> Result<Vec<Vec<Value>>> {
     let mut remarks = Remark::all(connection, arguments)?;
-    if masks_secrets {
-        // A secret cannot be told once its text is cut into sentences.
-        remarks
-            .par_iter_mut()
-            .flat_map_iter(|remark| remark.text.iter_mut().chain(&mut remark.command))
-            .for_each(secrets::mask_in_place);
-    }
+    // A secret cannot be told once its text is cut into sentences.
+    masker.mask_all(remarks.iter_mut().flat_map(|remark| remark.text.iter_mut().chain(&mut remark.command)).collect());
     let groups = grouping::group(&remarks);
     // Coverage reads every observation.
     if groups.is_empty() {

@@ -10,7 +10,6 @@ use serde_json::Value;
 
 use super::links::Links;
 use super::row::{MAX_NESTED_BYTES, Row, cut, holds_json, rows, shown_in, text};
-use crate::text::secrets;
 
 /// How one kind of record is shown.
 pub struct Layout {
@@ -73,12 +72,9 @@ impl Record {
         }
     }
 
-    pub fn mask_secrets(&mut self) {
-        self.columns.values_mut().for_each(secrets::mask_json);
-        for links in self.links.iter_mut().flatten() {
-            links.rows.iter_mut().flat_map(Row::values_mut).for_each(secrets::mask_json);
-            links.lines.iter_mut().for_each(secrets::mask_in_place);
-        }
+    /// Its columns and its links.
+    pub fn parts_mut(&mut self) -> (&mut Row, &mut [Links]) {
+        (&mut self.columns, self.links.as_deref_mut().unwrap_or_default())
     }
 
     pub fn is_further_copy(&self) -> bool {

@@ -3,8 +3,8 @@
 use crate::agents::{Failure, PassageKind};
 use crate::formats::local_time;
 use crate::insights::conversation::{Conversation, DiffLine, Entry, Extent, Head, Message, SubAgent, TurnSummary};
+use crate::render::masks::secrets_masked;
 use crate::render::money;
-use crate::text::secrets;
 
 pub fn title(head: &Head) -> String {
     head.title.clone().unwrap_or_else(|| format!("Session {}", head.short_id))
@@ -70,7 +70,8 @@ pub fn caveats(conversation: &Conversation) -> Vec<String> {
         }
         _ => None,
     };
-    part.into_iter().chain(conversation.masked.map(secrets::notice)).collect()
+    let masked = conversation.masked.map(|count| format!("{}. Masking can miss some.", secrets_masked(count)));
+    part.into_iter().chain(masked).collect()
 }
 
 pub fn turn_name(turn: &TurnSummary) -> String {

@@ -4,16 +4,13 @@ mod queue;
 mod sessions;
 
 use anyhow::Result;
-use rusqlite::Params;
 use serde::Serialize;
 
-pub use queue::QueueRequest;
-pub use sessions::SessionsRequest;
+pub use queue::{Queue, QueueRequest};
+pub use sessions::{Sessions, SessionsRequest};
 
 use super::{Answer, Error, Service};
 use crate::cache::Snapshot;
-use crate::records::show::{self, Row};
-use crate::text::secrets;
 
 /// What there is to filter by.
 #[derive(Debug, Default, Serialize)]
@@ -40,13 +37,4 @@ fn facets(snapshot: &Snapshot) -> Result<Facets> {
         stores: strings("SELECT store FROM stores WHERE moved_to IS NULL ORDER BY 1")?,
         last_active_at: connection.query_row("SELECT max(ended_at) FROM sessions", [], |row| row.get(0))?,
     })
-}
-
-/// A query's rows, masked if the snapshot is.
-fn rows(snapshot: &Snapshot, sql: &str, parameters: impl Params) -> Result<Vec<Row>> {
-    let mut rows = show::rows(&snapshot.connection, sql, parameters)?;
-    if snapshot.masks_secrets {
-        rows.iter_mut().flat_map(Row::values_mut).for_each(secrets::mask_json);
-    }
-    Ok(rows)
 }

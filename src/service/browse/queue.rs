@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::rows;
 use crate::cache::Snapshot;
 use crate::formats::observation::Status;
 use crate::formats::skill_key;
 use crate::query::Period;
-use crate::records::show::Row;
+use crate::records::show::{Row, rows};
 use crate::service::{Answer, Error, Result, Service};
 
 const CHOSEN: &str = include_str!("queue.sql");
@@ -71,7 +70,7 @@ fn queue(snapshot: &Snapshot, request: &QueueRequest) -> anyhow::Result<Queue> {
         statuses: select(snapshot, STATUSES, request)?,
         targets: select(snapshot, TARGETS, &QueueRequest { target: None, ..request.clone() })?,
         areas: select(snapshot, AREAS, &QueueRequest { area: None, ..request.clone() })?,
-        stores: rows(snapshot, STORES, [])?,
+        stores: rows(&snapshot.connection, STORES, [])?,
     })
 }
 
@@ -86,5 +85,5 @@ fn select(snapshot: &Snapshot, sql: &str, request: &QueueRequest) -> anyhow::Res
         ":since": request.period.since,
         ":until": request.period.until,
     };
-    rows(snapshot, &format!("{CHOSEN} {sql}"), filters)
+    rows(&snapshot.connection, &format!("{CHOSEN} {sql}"), filters)
 }

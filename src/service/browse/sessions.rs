@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::rows;
 use crate::cache::Snapshot;
 use crate::formats::skill_key;
 use crate::query::Period;
-use crate::records::show::Row;
+use crate::records::show::{Row, rows};
 use crate::service::{Answer, Result, Service};
 
 const CHOSEN: &str = include_str!("sessions.sql");
@@ -90,5 +89,5 @@ fn list(snapshot: &Snapshot, request: &SessionsRequest) -> anyhow::Result<Sessio
     );
     let count = format!("{CHOSEN} SELECT count(*) FROM chosen");
     let total = snapshot.connection.query_row(&count, filters, |row| row.get(0))?;
-    Ok(Sessions { rows: rows(snapshot, &page, filters)?, total })
+    Ok(Sessions { rows: rows(&snapshot.connection, &page, filters)?, total })
 }

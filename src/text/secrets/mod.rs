@@ -31,28 +31,12 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     replace(text, find, |_| 0)
 }
 
-/// [`mask`], leaving every line at its number.
-pub fn mask_keeping_lines(text: &str) -> Cow<'_, str> {
-    replace(text, find, |secret| secret.matches('\n').count())
-}
-
-/// Masks every string in a JSON value.
-pub fn mask_json(value: &mut Value) {
-    for_each_string(value, &mut mask_in_place);
-}
-
 fn for_each_string(value: &mut Value, change: &mut impl FnMut(&mut String)) {
     match value {
         Value::String(text) => change(text),
         Value::Array(values) => values.iter_mut().for_each(|value| for_each_string(value, change)),
         Value::Object(members) => members.values_mut().for_each(|value| for_each_string(value, change)),
         _ => {}
-    }
-}
-
-pub fn mask_in_place(text: &mut String) {
-    if let Cow::Owned(masked) = mask(text) {
-        *text = masked;
     }
 }
 
@@ -65,21 +49,6 @@ pub fn safe_end(text: &str, end: usize) -> usize {
     let is_ordinary = word.trim_end_matches(['.', ',']).bytes().all(|byte| byte.is_ascii_lowercase());
     let split = if is_ordinary { None } else { find(text).into_iter().find(|secret| secret.contains(&end)) };
     split.map_or(end, |secret| secret.start)
-}
-
-/// How many masks a text shows. Their brackets are not looked for, since some formats escape those.
-pub fn count_masks(text: &str) -> usize {
-    text.matches(MASK.trim_matches(['[', ']'])).count()
-}
-
-/// What to tell whoever reads a text with this many masks.
-pub fn notice(masks: usize) -> String {
-    let counted = match masks {
-        0 => "No secrets were".into(),
-        1 => "1 secret was".into(),
-        _ => format!("{masks} secrets were"),
-    };
-    format!("{counted} masked. Masking can miss some.")
 }
 
 /// The bytes of each secret, in order and without overlaps.

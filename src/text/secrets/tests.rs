@@ -94,7 +94,9 @@ fn colours_do_not_hide_a_secret() {
 #[test]
 fn lines_can_keep_their_numbers() {
     let text = format!("{}\nlast", private_key());
-    assert_eq!(mask_keeping_lines(&text), format!("{MASK}\n\n\n\n\nlast"));
+    let mut lines = text.clone();
+    Masker::default().mask_keeping_lines(&mut lines);
+    assert_eq!(lines, format!("{MASK}\n\n\n\n\nlast"));
 }
 
 #[test]
@@ -105,12 +107,12 @@ fn a_cut_moves_to_before_a_secret() {
 
 #[test]
 fn a_secret_counts_once_and_is_known_without_its_name() {
-    let mut masker = Masker::default();
+    let masker = Masker::default();
     let mut texts =
         ["try tr0ub4dor\nPASSWORD=tr0ub4dor", "It is tr0ub4dor.", "PASSWORD=admin", "the admin"].map(String::from);
     texts.iter_mut().for_each(|text| masker.mask(text));
     assert_eq!(texts.join("|").replace(MASK, "§"), "try §\nPASSWORD=§|It is §.|PASSWORD=§|the admin");
-    assert_eq!(masker.count(), 2);
+    assert_eq!(masker.count(), Some(2));
 }
 
 proptest! {

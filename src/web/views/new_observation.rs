@@ -34,7 +34,7 @@ pub fn write(visit: &mut Visit) -> Result<Response> {
     };
     match visit.service().new_observation(&new) {
         Ok(logged) => {
-            let written = logged.written;
+            let written = logged.value.written;
             let opened = Params::default().and("ref", written.locator).and("done", "logged").with("about", written.id);
             Ok(Redirect::to(&opened.url("/observations")).into_response())
         }

@@ -55,7 +55,7 @@ pub fn set(visit: &mut Visit) -> Result<Response> {
 
 pub fn record_review(visit: &mut Visit) -> Result<Response> {
     let done = visit.service().set(&Set { reviewed: true, store: visit.params.owned("store"), ..Set::default() })?;
-    Ok(back(&visit.params, "reviewed", &done.review.map(|review| review.store).unwrap_or_default()))
+    Ok(back(&visit.params, "reviewed", &done.value.review.map(|review| review.store).unwrap_or_default()))
 }
 
 /// Returns to the queue as it was filtered, and has it say what was done.

@@ -10,7 +10,7 @@ use crate::service::{Result, Sql};
 use crate::web::visit::Visit;
 
 pub fn list(visit: &mut Visit) -> Result<Response> {
-    visit.render("reports.html", context! { reports => Serde(visit.service().reports()) })
+    visit.render("reports.html", context! { reports => Serde(visit.service().reports().value) })
 }
 
 pub fn view(visit: &mut Visit) -> Result<Response> {

@@ -54,6 +54,7 @@ pub fn run(visit: &mut Visit, sql: Sql) -> Result<Rows> {
             }
             Event::Row { section, values } => collector.push(section, values)?,
             Event::Cut(cut) => sections[cut.section].left_out += cut.left_out,
+            Event::Masked(_) => {}
         }
         Ok(())
     });
