@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::edit::Edit;
 use super::formats::Formats;
+use super::home::Variable;
+use super::launch::Launch;
 use super::project::ProjectFiles;
 use super::tool::Action;
 
@@ -27,11 +29,14 @@ pub trait Installation {
     /// What it reads and keeps inside a project.
     fn project_files(&self) -> ProjectFiles;
 
-    /// After how many days without a change it deletes a session, if it ever does.
-    fn retention_days(&self) -> Option<i64>;
+    /// The variables of the environment that move any of those folders.
+    fn variables(&self) -> &'static [Variable];
 
-    /// The program and the arguments that take a session up again, when run in the session's folder.
-    fn resume(&self, session: &str) -> Vec<String>;
+    /// Which of these transcripts, all of them in its folders, it will have deleted after so many more days.
+    fn deleted_within<'a>(&self, days: i64, transcripts: &[&'a Path]) -> Vec<&'a Path>;
+
+    /// What to run, in the session's folder, to take up the session in this file. `None` if it has no such command.
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch>;
 }
 
 /// Which files in its folders are transcripts, and which others belong to them.

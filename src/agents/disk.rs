@@ -25,6 +25,12 @@ pub fn is_compressed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "zst")
 }
 
+/// How long ago a file was last written.
+pub fn age_in_days(path: &Path) -> Option<f64> {
+    let age = fs::metadata(path).ok()?.modified().ok()?.elapsed().unwrap_or_default();
+    Some(age.as_secs_f64() / 86_400.0)
+}
+
 /// What a folder holds, in order of name. One that cannot be read holds nothing.
 pub fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();

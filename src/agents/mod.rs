@@ -17,6 +17,7 @@ mod gemini;
 mod genai;
 mod home;
 mod item;
+mod launch;
 mod opencode;
 mod patch;
 mod pi;
@@ -28,14 +29,17 @@ mod signature;
 mod tool;
 mod transcript;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub use agent::{Agent, Storage};
 pub use edit::{Change, Edit};
 pub use formats::{Unit, is_database_name};
+pub use home::Variable;
 pub use item::{
     BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tier,
 };
+pub use launch::Launch;
 pub use signature::signature;
 pub use tool::{call_text, program};
 pub use transcript::Transcript;
@@ -68,6 +72,21 @@ pub fn sorted() -> Vec<&'static dyn Agent> {
 /// Every agent's folders of sessions, in that order. They need not exist.
 pub fn folders() -> Vec<PathBuf> {
     sorted().iter().flat_map(|agent| agent.folders()).collect()
+}
+
+/// Every variable of the environment that moves an agent's folders, in order of name. A program that starts `obs`
+/// with a bare environment has to pass them on.
+pub fn variables() -> Vec<Variable> {
+    let variables: BTreeSet<Variable> = ALL.iter().flat_map(|agent| agent.variables()).copied().collect();
+    variables.into_iter().collect()
+}
+
+/// A number for the places to which this process's environment moves folders, if it moves any. Processes with
+/// different numbers see different sessions.
+pub fn environment_key() -> Option<u32> {
+    let moves = variables().into_iter().filter_map(|it| Some(format!("{}={}", it.name, it.moved()?.display())));
+    let moves = moves.reduce(|all, next| all + "\n" + &next)?;
+    Some(Identity::hash(0, &[&moves]) as u32)
 }
 
 /// The agents' names, for help and messages.

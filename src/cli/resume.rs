@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{Context, Outcome};
 use crate::records::session::resume::Resume;
@@ -31,21 +31,37 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         context.print(|out| Ok(writeln!(out, "{}", plain(&resume.to_string()))?))?;
         return Ok(Outcome::Success);
     }
-    let Resume { folder, words } = &resume;
-    let Some((program, arguments)) = words.split_first() else { bail!("its agent has no command to resume it") };
-    if let Some(folder) = folder.as_ref().filter(|folder| !Path::new(folder).is_dir()) {
+    if let Some(folder) = resume.folder.as_ref().filter(|folder| !Path::new(folder).is_dir()) {
         bail!("the session ran in {folder}, which is not a folder here; --print gives the command, to run elsewhere");
     }
-    let command = |program: &str| {
+    if let Some(words) = &resume.preparation {
+        let status = start(&resume, words, Command::status)?;
+        ensure!(status.success(), "`{}` failed ({status}), so the session cannot be resumed", words.join(" "));
+    }
+    start(&resume, &resume.words, hand_over)
+}
+
+/// Runs one of the commands that resume a session, in the given way.
+fn start<T>(resume: &Resume, words: &[String], run: fn(&mut Command) -> io::Result<T>) -> Result<T> {
+    let Some((program, arguments)) = words.split_first() else { bail!("its agent has no command to resume it") };
+    let run_as = |program: &str| {
         let mut command = Command::new(program);
-        command.args(arguments);
-        if let Some(folder) = folder {
+        if let Some(folder) = &resume.folder {
             command.current_dir(folder).env("PWD", folder);
         }
-        command
+        match &resume.variable {
+            Some((name, Some(value))) => command.env(name, value),
+            Some((name, None)) => command.env_remove(name),
+            None => &mut command,
+        };
+        run(command.args(arguments))
     };
-    let error = hand_over(program, command);
-    Err(match error.kind() {
+    let outcome = match run_as(program) {
+        // npm installs a program as a batch file, which is found only under its whole name.
+        Err(error) if cfg!(windows) && error.kind() == ErrorKind::NotFound => run_as(&format!("{program}.cmd")),
+        outcome => outcome,
+    };
+    outcome.map_err(|error| match error.kind() {
         ErrorKind::NotFound => anyhow!("`{program}` is not on the PATH; install it, or get the command with --print"),
         _ => anyhow!("cannot run `{program}`: {error}"),
     })
@@ -53,17 +69,12 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 /// Gives the terminal, the signals and the exit code to the agent. It returns only if that cannot start.
 #[cfg(unix)]
-fn hand_over(program: &str, command: impl Fn(&str) -> Command) -> io::Error {
-    std::os::unix::process::CommandExt::exec(&mut command(program))
+fn hand_over(command: &mut Command) -> io::Result<Outcome> {
+    Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 #[cfg(not(unix))]
-fn hand_over(program: &str, command: impl Fn(&str) -> Command) -> io::Error {
+fn hand_over(command: &mut Command) -> io::Result<Outcome> {
     let _ = ctrlc::set_handler(|| {});
-    // npm installs a program as a batch file, which is found only under its whole name.
-    let status = command(program).status().or_else(|error| match error.kind() {
-        ErrorKind::NotFound => command(&format!("{program}.cmd")).status(),
-        _ => Err(error),
-    });
-    status.map_or_else(|error| error, |status| std::process::exit(status.code().unwrap_or(2)))
+    std::process::exit(command.status()?.code().unwrap_or(2))
 }

@@ -4,6 +4,7 @@
 mod line;
 mod parser;
 mod prompt;
+mod retention;
 mod usage;
 
 use std::borrow::Cow;
@@ -12,14 +13,14 @@ use std::path::{Path, PathBuf};
 use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::edit::{self, Edit};
 use super::formats::{self, Formats, Jsonl, Parser};
-use super::home;
+use super::home::{self, Settings, Variable};
+use super::launch::Launch;
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use super::{disk, patch};
 use crate::formats::jsonl::Json;
 
-/// What `cleanupPeriodDays` is unless it is set.
-const DEFAULT_RETENTION_DAYS: i64 = 30;
+const HOME: Variable = Variable::new("CLAUDE_CONFIG_DIR", "~/.claude");
 
 pub struct Claude;
 
@@ -34,12 +35,17 @@ impl Agent for Claude {
 }
 
 impl Installation for Claude {
+    /// Some releases had their folder among the user's configuration.
     fn folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home(), &["projects"])
+        let homes = match HOME.moved() {
+            Some(moved) => vec![moved],
+            None => vec![HOME.usual(), home::XDG_CONFIG_HOME.folder().join("claude")],
+        };
+        home::distinct(homes.iter().map(|home| home.join("projects")))
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home(), &["skills"])
+        home::folders_in(&HOME.folder(), &["skills"])
     }
 
     fn project_files(&self) -> ProjectFiles {
@@ -51,14 +57,18 @@ impl Installation for Claude {
         }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        let settings = disk::read(&home().join("settings.json"));
-        let days = Json::parse(settings.as_deref().unwrap_or_default()).unwrap_or_default().get("cleanupPeriodDays");
-        Some(days.count().unwrap_or(DEFAULT_RETENTION_DAYS))
+    fn variables(&self) -> &'static [Variable] {
+        &[HOME, home::XDG_CONFIG_HOME]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["claude", "--resume", session].map(String::from).into()
+    fn deleted_within<'a>(&self, days: i64, transcripts: &[&'a Path]) -> Vec<&'a Path> {
+        let (own, settings) = (home::folders_in(&HOME.folder(), &["projects"]), Settings::read(&HOME.folder()));
+        let transcripts: Vec<&Path> = transcripts.iter().copied().filter(|file| file.starts_with(&own[0])).collect();
+        retention::deleted_within(days, &transcripts, &settings)
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        Some(Launch::new(&["claude", "--resume", session]).in_profile(HOME, "projects", transcript))
     }
 }
 
@@ -167,8 +177,4 @@ impl Conduct for Claude {
     fn replies_once_a_request(&self) -> bool {
         true
     }
-}
-
-fn home() -> PathBuf {
-    home::folder("CLAUDE_CONFIG_DIR", "~/.claude")
 }

@@ -14,13 +14,16 @@ use std::path::{Path, PathBuf};
 use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::edit::{self, Change, Edit};
 use super::formats::{self, Formats, Jsonl, Parser};
-use super::home;
+use super::home::{self, Variable};
+use super::launch::Launch;
 use super::patch;
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line, skill_of_file};
 use crate::formats::jsonl::Json;
 
 const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
+
+const HOME: Variable = Variable::new("CODEX_HOME", "~/.codex");
 
 pub struct Codex;
 
@@ -36,23 +39,33 @@ impl Agent for Codex {
 
 impl Installation for Codex {
     fn folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("CODEX_HOME", "~/.codex"), &FOLDERS)
+        home::folders_in(&HOME.folder(), &FOLDERS)
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("CODEX_HOME", "~/.codex"), &["skills"])
+        home::folders_in(&HOME.folder(), &["skills"])
     }
 
     fn project_files(&self) -> ProjectFiles {
         ProjectFiles { folders: &[".codex"], skills: &[".codex/skills/**"], instructions: &[], worktrees: None }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        None
+    fn variables(&self) -> &'static [Variable] {
+        &[HOME]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["codex", "resume", session].map(String::from).into()
+    fn deleted_within<'a>(&self, _: i64, _: &[&'a Path]) -> Vec<&'a Path> {
+        Vec::new()
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        let [live, archive] = FOLDERS;
+        let resume = Launch::new(&["codex", "resume", session]);
+        if !transcript.parent().is_some_and(|folder| folder.iter().any(|name| name == archive)) {
+            return Some(resume.in_profile(HOME, live, transcript));
+        }
+        let preparation = Some(Launch::new(&["codex", "unarchive", session]).words);
+        Some(Launch { preparation, ..resume }.in_profile(HOME, archive, transcript))
     }
 }
 

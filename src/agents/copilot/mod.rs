@@ -14,8 +14,9 @@ use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::disk::{self, names_upward};
 use super::edit::{self, Edit};
 use super::formats::{self, Documents, Formats, Jsonl, Parser, Unit};
-use super::home;
+use super::home::{self, Variable};
 use super::item::{PassageKind, Reading};
+use super::launch::Launch;
 use super::patch;
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
@@ -23,6 +24,8 @@ use crate::formats::jsonl::Json;
 
 const SESSIONS: &str = "session-state";
 const DESCRIPTION: &str = "workspace.yaml";
+
+const HOME: Variable = Variable::new("COPILOT_HOME", "~/.copilot");
 
 pub struct Copilot;
 
@@ -48,11 +51,11 @@ impl Agent for Copilot {
 
 impl Installation for Copilot {
     fn folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("COPILOT_HOME", "~/.copilot"), &[SESSIONS])
+        home::folders_in(&HOME.folder(), &[SESSIONS])
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("COPILOT_HOME", "~/.copilot"), &["skills"])
+        home::folders_in(&HOME.folder(), &["skills"])
     }
 
     fn project_files(&self) -> ProjectFiles {
@@ -64,12 +67,16 @@ impl Installation for Copilot {
         }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        None
+    fn variables(&self) -> &'static [Variable] {
+        &[HOME]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        vec!["copilot".into(), format!("--resume={session}")]
+    fn deleted_within<'a>(&self, _: i64, _: &[&'a Path]) -> Vec<&'a Path> {
+        Vec::new()
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        Some(Launch::new(&["copilot", &format!("--resume={session}")]).in_profile(HOME, SESSIONS, transcript))
     }
 }
 

@@ -15,14 +15,18 @@ use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::disk::names_upward;
 use super::edit::{self, Edit};
 use super::formats::{self, Documents, Formats, Jsonl, Parser, Unit};
-use super::home;
+use super::home::{self, Variable};
 use super::item::Reading;
+use super::launch::Launch;
 use super::patch;
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
 
 const TRANSCRIPTS: &str = "agent-transcripts";
+
+/// `CURSOR_CONFIG_DIR` moves only its settings.
+const DATA: Variable = Variable::new("CURSOR_DATA_DIR", "~/.cursor");
 
 pub struct Cursor;
 
@@ -38,23 +42,27 @@ impl Agent for Cursor {
 
 impl Installation for Cursor {
     fn folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("CURSOR_CONFIG_DIR", "~/.cursor"), &["projects"])
+        home::folders_in(&DATA.folder(), &["projects"])
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("CURSOR_CONFIG_DIR", "~/.cursor"), &["skills"])
+        home::folders_in(&DATA.usual(), &["skills"])
     }
 
     fn project_files(&self) -> ProjectFiles {
         ProjectFiles { folders: &[".cursor"], skills: &[".cursor/skills/*"], instructions: &[], worktrees: None }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        None
+    fn variables(&self) -> &'static [Variable] {
+        &[DATA]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["cursor-agent", "--resume", session].map(String::from).into()
+    fn deleted_within<'a>(&self, _: i64, _: &[&'a Path]) -> Vec<&'a Path> {
+        Vec::new()
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        Some(Launch::new(&["cursor-agent", "--resume", session]).in_profile(DATA, "projects", transcript))
     }
 }
 

@@ -3,24 +3,30 @@
 
 mod parser;
 mod project;
+mod retention;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::agent::{Agent, Conduct, Installation, Layout, Storage};
-use super::disk::{self, names_upward};
+use super::disk::names_upward;
 use super::edit::{self, Edit};
 use super::formats::{self, Documents, Formats, Jsonl, Parser, Unit};
 use super::genai;
-use super::home;
+use super::home::{self, Settings, Variable};
 use super::item::Reading;
+use super::launch::Launch;
 use super::project::ProjectFiles;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
 
 const CHATS: &str = "chats";
-/// What `sessionRetention.maxAge` is unless it is set.
-const DEFAULT_RETENTION_DAYS: i64 = 30;
+
+/// It stands for the user's home folder, not for `.gemini` itself.
+const HOME: Variable = Variable::new("GEMINI_CLI_HOME", "~");
+const SESSIONS: &str = ".gemini/tmp";
+/// The sandbox of macOS lets it write only here.
+const SANDBOXED_SESSIONS: &str = ".cache/.gemini/tmp";
 
 pub struct Gemini;
 
@@ -36,11 +42,11 @@ impl Agent for Gemini {
 
 impl Installation for Gemini {
     fn folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home(), &["tmp"])
+        home::folders_in(&HOME.folder(), &[SESSIONS, SANDBOXED_SESSIONS])
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home(), &["skills"])
+        home::folders_in(&HOME.folder(), &[".gemini/skills"])
     }
 
     fn project_files(&self) -> ProjectFiles {
@@ -52,18 +58,20 @@ impl Installation for Gemini {
         }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        let settings = disk::read(&home().join("settings.json"));
-        let settings = Json::parse(settings.as_deref().unwrap_or_default()).unwrap_or_default();
-        let [enabled, age] = settings.get("general").get("sessionRetention").pick(["enabled", "maxAge"]);
-        let in_units =
-            |(unit, hours): (char, i64)| age.tag().strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(hours);
-        let hours = [('h', 1), ('d', 24), ('w', 7 * 24), ('m', 30 * 24)].into_iter().find_map(in_units);
-        (enabled.bool() != Some(false)).then_some(hours.map_or(DEFAULT_RETENTION_DAYS, |hours| hours / 24))
+    fn variables(&self) -> &'static [Variable] {
+        &[HOME]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["gemini", "--resume", session].map(String::from).into()
+    fn deleted_within<'a>(&self, days: i64, transcripts: &[&'a Path]) -> Vec<&'a Path> {
+        retention::deleted_within(days, transcripts, &Settings::read(&HOME.folder().join(".gemini")))
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        Some(if transcript.ancestors().any(|folder| folder.ends_with(SANDBOXED_SESSIONS)) {
+            Launch::new(&["gemini", "--sandbox", "--resume", session]).in_profile(HOME, SANDBOXED_SESSIONS, transcript)
+        } else {
+            Launch::new(&["gemini", "--resume", session]).in_profile(HOME, SESSIONS, transcript)
+        })
     }
 }
 
@@ -164,9 +172,4 @@ impl Conduct for Gemini {
     fn replies_once_a_request(&self) -> bool {
         true
     }
-}
-
-/// The variable stands for the home folder, not for `.gemini` itself.
-fn home() -> PathBuf {
-    home::folder("GEMINI_CLI_HOME", "~").join(".gemini")
 }

@@ -16,8 +16,9 @@ use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::disk::names_upward;
 use super::edit::{self, Edit};
 use super::formats::{Database, Documents, Formats, Unit};
-use super::home;
+use super::home::{self, Variable};
 use super::item::Reading;
+use super::launch::Launch;
 use super::patch;
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
@@ -27,6 +28,9 @@ use crate::workspace::resolve_partly;
 /// The folders of `storage/` that hold no sessions, though most name their files for one.
 const OTHER_STORES: [&str; 8] =
     ["message", "part", "project", "session_diff", "session_share", "share", "todo", "plugin"];
+
+/// A relative path in it starts at OpenCode's folder.
+const DATABASE: Variable = Variable::overriding("OPENCODE_DB");
 
 pub struct OpenCode;
 
@@ -42,14 +46,14 @@ impl Agent for OpenCode {
 
 impl Installation for OpenCode {
     fn folders(&self) -> Vec<PathBuf> {
-        let home = resolve_partly(&home::folder("XDG_DATA_HOME", "~/.local/share").join("opencode"));
-        let named = std::env::var_os("OPENCODE_DB").filter(|path| !path.is_empty() && path != ":memory:");
+        let home = resolve_partly(&home::XDG_DATA_HOME.folder().join("opencode"));
+        let named = std::env::var_os(DATABASE.name).filter(|path| !path.is_empty() && path != ":memory:");
         let database = named.map(|path| resolve_partly(&home.join(path))).filter(|path| path.parent() != Some(&home));
         [home].into_iter().chain(database).collect()
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("XDG_CONFIG_HOME", "~/.config").join("opencode"), &["skills", "skill"])
+        home::folders_in(&home::XDG_CONFIG_HOME.folder().join("opencode"), &["skills", "skill"])
     }
 
     fn project_files(&self) -> ProjectFiles {
@@ -66,12 +70,18 @@ impl Installation for OpenCode {
         }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        None
+    fn variables(&self) -> &'static [Variable] {
+        &[DATABASE, home::XDG_CONFIG_HOME, home::XDG_DATA_HOME]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["opencode", "--session", session].map(String::from).into()
+    fn deleted_within<'a>(&self, _: i64, _: &[&'a Path]) -> Vec<&'a Path> {
+        Vec::new()
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        let launch = Launch::new(&["opencode", "--session", session]);
+        let is_seen = self.folders().iter().any(|folder| transcript.starts_with(folder));
+        Some(if is_seen { launch } else { launch.in_profile(home::XDG_DATA_HOME, "opencode", transcript) })
     }
 }
 

@@ -9,11 +9,14 @@ use std::path::{Path, PathBuf};
 use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::edit::{self, Edit};
 use super::formats::{self, Formats, Jsonl, Parser};
-use super::home;
+use super::home::{self, Settings, Variable};
+use super::launch::Launch;
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
-use crate::workspace::resolve_partly;
+
+const HOME: Variable = Variable::new("PI_CODING_AGENT_DIR", "~/.pi/agent");
+const SESSIONS: Variable = Variable::overriding("PI_CODING_AGENT_SESSION_DIR");
 
 pub struct Pi;
 
@@ -29,15 +32,12 @@ impl Agent for Pi {
 
 impl Installation for Pi {
     fn folders(&self) -> Vec<PathBuf> {
-        let moved = home::variable("PI_CODING_AGENT_SESSION_DIR").map(|folder| resolve_partly(&folder));
-        let usual = home::folders_in(&home::folder("PI_CODING_AGENT_DIR", "~/.pi/agent"), &["sessions"]);
-        let mut folders: Vec<PathBuf> = moved.into_iter().chain(usual).collect();
-        folders.dedup();
-        folders
+        let set = Settings::read(&HOME.folder()).folder(&["sessionDir"]);
+        home::distinct(SESSIONS.moved().into_iter().chain(set).chain([HOME.folder().join("sessions")]))
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("PI_CODING_AGENT_DIR", "~/.pi/agent"), &["skills"])
+        home::folders_in(&HOME.folder(), &["skills"])
     }
 
     fn project_files(&self) -> ProjectFiles {
@@ -49,12 +49,20 @@ impl Installation for Pi {
         }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        None
+    fn variables(&self) -> &'static [Variable] {
+        &[HOME, SESSIONS]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["pi", "--session", session].map(String::from).into()
+    fn deleted_within<'a>(&self, _: i64, _: &[&'a Path]) -> Vec<&'a Path> {
+        Vec::new()
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        // It looks for an id only in the folder that it now writes to, but opens a path anywhere.
+        if transcript.starts_with(&self.folders()[0]) {
+            return Some(Launch::new(&["pi", "--session", session]));
+        }
+        Some(Launch::new(&["pi", "--session", &transcript.to_string_lossy()]))
     }
 }
 

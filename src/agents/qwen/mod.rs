@@ -9,10 +9,15 @@ use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::edit::{self, Edit};
 use super::formats::{self, Formats, Jsonl, Parser};
 use super::genai;
-use super::home;
+use super::home::{self, Settings, Variable};
+use super::launch::Launch;
 use super::project::ProjectFiles;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
+
+const HOME: Variable = Variable::new("QWEN_HOME", "~/.qwen");
+/// It moves the sessions, and leaves the settings and skills where they are.
+const RUNTIME: Variable = Variable::overriding("QWEN_RUNTIME_DIR");
 
 pub struct Qwen;
 
@@ -28,24 +33,36 @@ impl Agent for Qwen {
 
 impl Installation for Qwen {
     fn folders(&self) -> Vec<PathBuf> {
-        let home = home::variable("QWEN_RUNTIME_DIR").unwrap_or_else(|| home::folder("QWEN_HOME", "~/.qwen"));
-        home::folders_in(&home, &["projects"])
+        let set = Settings::read(&HOME.folder()).folder(&["advanced", "runtimeOutputDir"]);
+        let homes = RUNTIME.moved().into_iter().chain(set).chain([HOME.folder()]);
+        home::distinct(homes.map(|home| home.join("projects")))
     }
 
     fn skill_folders(&self) -> Vec<PathBuf> {
-        home::folders_in(&home::folder("QWEN_HOME", "~/.qwen"), &["skills"])
+        home::folders_in(&HOME.folder(), &["skills"])
     }
 
     fn project_files(&self) -> ProjectFiles {
         ProjectFiles { folders: &[".qwen"], skills: &[".qwen/skills/*"], instructions: &["QWEN.md"], worktrees: None }
     }
 
-    fn retention_days(&self) -> Option<i64> {
-        None
+    fn variables(&self) -> &'static [Variable] {
+        &[HOME, RUNTIME]
     }
 
-    fn resume(&self, session: &str) -> Vec<String> {
-        ["qwen", "--resume", session].map(String::from).into()
+    fn deleted_within<'a>(&self, _: i64, _: &[&'a Path]) -> Vec<&'a Path> {
+        Vec::new()
+    }
+
+    fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
+        let (launch, folders) = (Launch::new(&["qwen", "--resume", session]), self.folders());
+        Some(if transcript.starts_with(&folders[0]) {
+            launch
+        } else if folders.len() == 1 {
+            launch.in_profile(HOME, "projects", transcript)
+        } else {
+            launch.in_profile(RUNTIME, "projects", transcript)
+        })
     }
 }
 

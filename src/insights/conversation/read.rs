@@ -74,7 +74,7 @@ fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {
     let connection = &snapshot.connection;
     let found = rows(connection, "SELECT * FROM sessions WHERE session_id = ?", [id])?.pop();
     let row = found.with_context(|| format!("the cache has no row for the session {id}"))?;
-    let resume = Resume::new(id, row["cwd"].as_str(), files);
+    let resume = Resume::new(id, row["cwd"].as_str(), files, snapshot.workspace.root());
     let skills = column(connection, "SELECT skill FROM session_skills WHERE session_id = ? ORDER BY 1", [id])?;
     let tools = column(connection, "SELECT tool FROM session_tools WHERE session_id = ? ORDER BY uses DESC, 1", [id])?;
     let columns = Head::deserialize(&row)?;

@@ -1,17 +1,20 @@
 //! How a session is taken up again, as a program to run and as a line to paste into a shell.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use super::kept::is_kept;
 use super::merge::File;
-use crate::agents;
+use crate::agents::{self, Launch};
 use crate::formats::shell_word;
 
 #[derive(Clone, Debug)]
 pub struct Resume {
     /// Agents look for a session among those of the current folder.
     pub folder: Option<String>,
-    /// The program and its arguments.
+    /// See [`Launch`] for these.
+    pub variable: Option<(&'static str, Option<String>)>,
+    pub preparation: Option<Vec<String>>,
     pub words: Vec<String>,
 }
 
@@ -22,43 +25,73 @@ pub enum Obstacle {
     NoTranscript,
     #[error("the agent's own file is gone, and only a kept copy is left")]
     OnlyKept,
+    #[error("its agent has no command for that; open it from the history of chats in the editor")]
+    NoCommand,
     /// No quoting would prevent that.
     #[error("the agent would take its id for an option")]
     IdLikeAnOption,
 }
 
 impl Resume {
-    pub fn new(session: &str, folder: Option<&str>, files: &[File]) -> Result<Self, Obstacle> {
+    /// `root` is the folder at which the files' relative paths start.
+    pub fn new(session: &str, folder: Option<&str>, files: &[File], root: &Path) -> Result<Self, Obstacle> {
         let first = files.first().ok_or(Obstacle::NoTranscript)?;
+        let agent = agents::named(&first.agent).ok_or(Obstacle::NoTranscript)?;
         // Sub-agents' files come last, and count only if there are no others.
-        if files.iter().filter(|file| file.is_sub_agent == first.is_sub_agent).all(|file| is_kept(&file.path)) {
+        let originals = files.iter().filter(|file| file.is_sub_agent == first.is_sub_agent && !is_kept(&file.path));
+        let mut transcripts: Vec<PathBuf> = originals.map(|file| root.join(without_key(&file.path))).collect();
+        if transcripts.is_empty() {
             return Err(Obstacle::OnlyKept);
         }
         if session.starts_with('-') {
             return Err(Obstacle::IdLikeAnOption);
         }
-        let agent = agents::named(&first.agent).ok_or(Obstacle::NoTranscript)?;
-        Ok(Self { folder: folder.map(String::from), words: agent.resume(session) })
+        // A file in the agent's main folder comes before an archived one, and that before a copy elsewhere.
+        let folders = agent.folders();
+        transcripts.sort_by_key(|file| folders.iter().position(|it| file.starts_with(it)).unwrap_or(folders.len()));
+        let launch = transcripts.iter().find_map(|transcript| agent.resume(session, transcript));
+        let Launch { variable, preparation, words } = launch.ok_or(Obstacle::NoCommand)?;
+        let variable = variable.map(|(name, folder)| (name, folder.map(|it| it.to_string_lossy().into_owned())));
+        Ok(Self { folder: folder.map(String::from), variable, preparation, words })
     }
 
     fn for_posix(&self) -> String {
-        let change = |folder: &String| {
+        let change = self.folder.iter().map(|folder| {
             let guard = if folder.starts_with('-') { "./" } else { "" };
-            format!("cd {guard}{} && ", shell_word(folder))
+            format!("cd {guard}{}", shell_word(folder))
+        });
+        let prefix = match &self.variable {
+            Some((name, Some(value))) => format!("{name}={} ", shell_word(value)),
+            Some((name, None)) => format!("env -u {name} "),
+            None => String::new(),
         };
-        self.line(change, shell_word)
+        let commands = self.commands(shell_word).map(|command| format!("{prefix}{command}"));
+        change.chain(commands).collect::<Vec<_>>().join(" && ")
     }
 
     /// Windows PowerShell has no `&&`, so a failure to change the folder is made to end the line.
     fn for_powershell(&self) -> String {
-        let change =
-            |folder: &String| format!("Set-Location -LiteralPath {} -ErrorAction Stop; ", powershell_string(folder));
-        self.line(change, powershell_word)
+        let change = self
+            .folder
+            .iter()
+            .map(|folder| format!("Set-Location -LiteralPath {} -ErrorAction Stop", powershell_string(folder)));
+        let set = self.variable.iter().map(|(name, value)| {
+            format!("$env:{name} = {}", value.as_deref().map_or("$null".into(), powershell_string))
+        });
+        change.chain(set).chain(self.commands(powershell_word)).collect::<Vec<_>>().join("; ")
     }
 
-    fn line(&self, change: impl Fn(&String) -> String, quote: fn(&str) -> String) -> String {
-        let words: Vec<String> = self.words.iter().map(|word| quote(word)).collect();
-        self.folder.as_ref().map(change).unwrap_or_default() + &words.join(" ")
+    fn commands(&self, quote: fn(&str) -> String) -> impl Iterator<Item = String> {
+        let line = move |words: &Vec<String>| words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
+        self.preparation.iter().chain([&self.words]).map(line)
+    }
+}
+
+/// A session of a database has the database's path, `#` and its key.
+fn without_key(path: &str) -> &str {
+    match path.rsplit_once('#') {
+        Some((database, _)) if agents::is_database_name(database) => database,
+        _ => path,
     }
 }
 
@@ -87,7 +120,19 @@ mod tests {
     use super::*;
 
     fn resume(folder: Option<&str>, id: &str) -> Resume {
-        Resume { folder: folder.map(String::from), words: ["claude", "--resume", id].map(String::from).into() }
+        let words = ["claude", "--resume", id].map(String::from).into();
+        Resume { folder: folder.map(String::from), variable: None, preparation: None, words }
+    }
+
+    #[test]
+    fn a_variable_holds_for_every_command() {
+        let preparation = Some(vec!["first".to_owned()]);
+        let set = Resume { variable: Some(("DIR", Some("/a b".into()))), preparation, ..resume(None, "a") };
+        assert_eq!(set.for_posix(), "DIR='/a b' first && DIR='/a b' claude --resume a");
+        assert_eq!(set.for_powershell(), "$env:DIR = '/a b'; first; claude --resume a");
+        let unset = Resume { variable: Some(("DIR", None)), ..resume(None, "a") };
+        assert_eq!(unset.for_posix(), "env -u DIR claude --resume a");
+        assert_eq!(unset.for_powershell(), "$env:DIR = $null; claude --resume a");
     }
 
     #[test]
