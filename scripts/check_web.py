@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 from typing import Literal
 
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
@@ -25,16 +26,16 @@ LOOKS: list[tuple[str, int, Literal["light", "dark"]]] = [
     ("phone", 360, "light"),
 ]
 VIEWS = {
-    "review": f"/?week={WEEK}",
-    "search": "/search?q=zeppelin",
-    "sessions": "/sessions",
-    "reader": "/sessions/hostile1",
-    "observations": "/observations?ref=90",
-    "new": "/observations/new?from=hostile1:1",
-    "skill": "/skills/code-review",
-    "reports": "/reports",
-    "report": "/reports/cost",
-    "sql": "/sql?q=SELECT+*+FROM+turns+LIMIT+5",
+    "review": f"./?week={WEEK}",
+    "search": "./search?q=zeppelin",
+    "sessions": "./sessions",
+    "reader": "./sessions/hostile1",
+    "observations": "./observations?ref=90",
+    "new": "./observations/new?from=hostile1:1",
+    "skill": "./skills/code-review",
+    "reports": "./reports",
+    "report": "./reports/cost",
+    "sql": "./sql?q=SELECT+*+FROM+turns+LIMIT+5",
 }
 
 
@@ -62,15 +63,14 @@ class Setting:
     @contextmanager
     def visiting(self, url: str) -> Iterator[Page]:
         """Opens a page, and afterwards fails if it complained, ran a text's script or asked anything of another."""
-        own = url.split("?")[0]
-        context = self.browser.new_context(base_url=own, viewport={"width": 1280, "height": 850})
+        context = self.browser.new_context(base_url=url, viewport={"width": 1280, "height": 850})
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         faults: list[str] = []
         page.on("console", lambda message: faults.append(f"console: {message.text}"))
         page.on("pageerror", lambda error: faults.append(f"script: {error}"))
         page.on("dialog", lambda dialog: faults.append(f"dialog: {dialog.message}"))
-        context.on("request", lambda sent: None if sent.url.startswith(own) else faults.append(f"request: {sent.url}"))
+        context.on("request", lambda sent: None if sent.url.startswith(url) else faults.append(f"request: {sent.url}"))
         try:
             page.goto(url)
             yield page
@@ -107,8 +107,8 @@ def press(page: Page, *keys: str) -> None:
 
 
 def review(page: Page) -> None:
-    assert "token" not in page.url and page.evaluate("document.cookie") == ""
-    page.goto("/?week=2026-W11")
+    assert not page.context.cookies(), "a cookie would reach every port"
+    page.goto("./?week=2026-W11")
     press(page, "[")
     expect(page).to_have_url(re.compile(WEEK))
     expect(page.locator("polyline").last).to_be_visible()
@@ -155,7 +155,7 @@ def sessions(page: Page) -> None:
 
 def reader(page: Page) -> None:
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.goto("/sessions/hostile1")
+    page.goto("./sessions/hostile1")
     expect(page.locator(".reply strong")).to_have_text("Done.")
     expect(page.locator(".diff ins")).to_have_text(MARKUP)
     expect(page.get_by_text("barnacle")).to_be_hidden()
@@ -170,7 +170,7 @@ def reader(page: Page) -> None:
 
 
 def long_session(page: Page) -> None:
-    page.goto("/sessions/lengthy1")
+    page.goto("./sessions/lengthy1")
     loaded = page.locator(".turn").count()
     assert loaded < LONG_SESSION_TURNS / 10
     press(page, "j", "j")
@@ -206,13 +206,13 @@ def observations(page: Page) -> None:
 
 
 def logging(page: Page) -> None:
-    page.goto("/reports/friction")
+    page.goto("./reports/friction")
     link(page.locator("tr", has_text="ballast"), "Log").click()
     expect(page.get_by_label("Text")).to_have_value(re.compile("never vacuum the <b>ballast"))
     page.get_by_role("button", name="Log it").click()
     expect(page.locator(".record")).to_contain_text("never vacuum the <b>ballast")
 
-    page.goto("/sessions/hostile1")
+    page.goto("./sessions/hostile1")
     link(page, "Log an observation").click()
     page.get_by_label("Title").fill("Zeppelins are mended badly")
     press(page, "Control+Enter")
@@ -236,7 +236,7 @@ def sql(page: Page) -> None:
         page.get_by_role("textbox", name="SQL").fill(text)
         press(page, "Control+Enter")
 
-    page.goto("/sql")
+    page.goto("./sql")
     page.locator(".schema summary").get_by_text("sessions", exact=True).click()
     expect(page.locator(".schema [open] dt").first).to_be_visible()
     run("SELECT titel FROM sessions")
@@ -256,7 +256,7 @@ def sql(page: Page) -> None:
 def check_example(setting: Setting) -> None:
     """The pictures in the manual, and the report as a file."""
     with setting.serving() as url, setting.visiting(url) as page:
-        page.goto(f"/?week={EXAMPLE_WEEK}")
+        page.goto(f"./?week={EXAMPLE_WEEK}")
         page.screenshot(path=setting.screenshots / "serve.png")
     file = setting.screenshots / "weekly.html"
     file.write_text(setting.run("weekly", "--week", EXAMPLE_WEEK, "-p", "today=2026-12-21", "--format", "html"))
@@ -271,7 +271,7 @@ def check_example(setting: Setting) -> None:
 def check_hostile(setting: Setting) -> None:
     with setting.serving("--allow-write", "--timeout", "120") as url:
         # To the page this is another origin, though a request that got out would reach only this server.
-        add_to(setting.workspace, outside=url.split("/?")[0].replace("127.0.0.1", "localhost"))
+        add_to(setting.workspace, outside=f"http://localhost:{urlsplit(url).port}")
         with setting.visiting(url) as page:
             for name, path in VIEWS.items():
                 page.goto(path)

@@ -5,14 +5,13 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::{Request, State};
-use axum::http::header::{COOKIE, HOST, ORIGIN, SET_COOKIE};
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
+use axum::http::header::{HOST, ORIGIN};
+use axum::http::{HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use subtle::ConstantTimeEq;
-use uuid::Uuid;
 
-use super::params::Params;
+use super::address;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -20,27 +19,25 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 const HEADERS: [(&str, &str); 6] = [
     ("content-security-policy", POLICY),
     ("x-content-type-options", "nosniff"),
-    // With `no-referrer`, browsers would send `Origin: null` with the page's own forms.
+    // A referrer holds the secret, and another port is another origin. With `no-referrer`, browsers
+    // would send `Origin: null` with the page's own forms.
     ("referrer-policy", "same-origin"),
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
     ("cache-control", "no-store"),
 ];
 
-/// A browser holds the cookie back from a link on another site, but not from one on this page.
-const NO_TOKEN: &str = "This page needs its token. Open the address that <code>obs serve</code> printed when it last \
-    started. If you just did, <a href=\"\">go on</a>.";
+const NO_SECRET: &str = "Open the address that <code>obs serve</code> printed when it last started.";
 
 pub struct Guard {
     address: SocketAddr,
-    token: String,
     /// It lets one browser in, once.
     ticket: Mutex<Option<String>>,
     allow_write: bool,
 }
 
-pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let mut response = match guard.intercept(&request) {
+pub async fn check(State(guard): State<Arc<Guard>>, mut request: Request, next: Next) -> Response {
+    let mut response = match guard.intercept(&mut request) {
         Some(response) => response,
         None => next.run(request).await,
     };
@@ -52,42 +49,41 @@ pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next
 
 impl Guard {
     pub fn new(address: SocketAddr, allow_write: bool) -> Self {
-        Self { address, token: new_token(), ticket: Mutex::default(), allow_write }
+        Self { address, ticket: Mutex::default(), allow_write }
     }
 
     pub fn url(&self) -> String {
-        self.url_with(&self.token)
+        self.url_with(address::secret())
     }
 
     pub fn one_time_url(&self) -> String {
-        self.url_with(self.ticket().insert(new_token()))
+        self.url_with(self.ticket().insert(address::new_secret()))
     }
 
-    fn url_with(&self, token: &str) -> String {
-        format!("http://{}/?token={token}", self.address)
+    fn url_with(&self, secret: &str) -> String {
+        format!("http://{}/{secret}/", self.address)
     }
 
     fn ticket(&self) -> MutexGuard<'_, Option<String>> {
         self.ticket.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The answer to a request that must not reach a view.
-    fn intercept(&self, request: &Request) -> Option<Response> {
+    /// The answer to a request that must not reach a view. Any other is left with its route for a path.
+    fn intercept(&self, request: &mut Request) -> Option<Response> {
+        let (given, route) = split_secret(request.uri());
+        *request.uri_mut() = route;
         let headers = request.headers();
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
         let Some(host) = header(HOST.as_str()).filter(|host| is_loopback(host)) else {
             return refuse(StatusCode::FORBIDDEN, "This page answers only as 127.0.0.1 or localhost.");
         };
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
-        let params = Params::parse(request.uri().query().unwrap_or_default());
-        let uses_ticket = |given| self.ticket().take_if(|ticket| is_same(ticket, given)).is_some();
-        if is_read && params.get("token").is_some_and(|given| is_same(&self.token, given) || uses_ticket(given)) {
-            return Some(self.admit(request.uri().path(), params));
+        if is_read && self.ticket().take_if(|ticket| is_same(ticket, &given)).is_some() {
+            return Some(Redirect::to(&address::of("/")).into_response());
         }
-        if !self.has_cookie(headers) {
-            return refuse(StatusCode::UNAUTHORIZED, NO_TOKEN);
+        if !is_same(address::secret(), &given) {
+            return refuse(StatusCode::UNAUTHORIZED, NO_SECRET);
         }
-        // For cookies, a page on another port of this machine is the same site.
         let is_foreign = header("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"));
         if is_foreign && header("sec-fetch-dest") != Some("document") {
             return refuse(StatusCode::FORBIDDEN, "Other pages cannot load this one.");
@@ -102,37 +98,19 @@ impl Guard {
             None
         }
     }
-
-    /// Moves the token to a cookie, and out of the address bar.
-    fn admit(&self, path: &str, params: Params) -> Response {
-        let cookie = format!("{}={}; Path=/; HttpOnly; SameSite=Strict", self.cookie_name(), self.token);
-        // A browser would take `//name` for another host.
-        let path = format!("/{}", path.trim_start_matches(['/', '\\']));
-        ([(SET_COOKIE, cookie)], Redirect::to(&params.without(&["token"]).url(&path))).into_response()
-    }
-
-    /// Cookies know no ports, and several of these servers may run at once.
-    fn cookie_name(&self) -> String {
-        format!("obs-{}", self.address.port())
-    }
-
-    fn has_cookie(&self, headers: &HeaderMap) -> bool {
-        // Other programs on this host may have set cookies that are not ASCII.
-        let lines: Vec<_> =
-            headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes())).collect();
-        let mut cookies = lines.iter().flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
-        cookies.any(|(name, value)| name == self.cookie_name() && is_same(&self.token, value))
-    }
 }
 
-/// A UUID of version 4 is 122 bits from the system's secure generator.
-fn new_token() -> String {
-    Uuid::new_v4().simple().to_string()
+/// The first segment of a path, and the address without it.
+fn split_secret(uri: &Uri) -> (String, Uri) {
+    let path = uri.path().strip_prefix('/').unwrap_or_default();
+    let (secret, route) = path.split_once('/').unwrap_or((path, ""));
+    let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+    (secret.to_owned(), format!("/{route}{query}").parse().unwrap_or_default())
 }
 
 /// The time that this takes says nothing of how near a guess was.
-fn is_same(token: &str, given: &str) -> bool {
-    token.as_bytes().ct_eq(given.as_bytes()).into()
+fn is_same(secret: &str, given: &str) -> bool {
+    secret.as_bytes().ct_eq(given.as_bytes()).into()
 }
 
 /// Any other name could be a site's own, pointed at this machine. Any port will do, since a tunnel may change it.

@@ -1,11 +1,12 @@
 //! Where the cells of a report lead. Reports are plain SQL, so this goes by the names of their columns, which mean
 //! the same in every table.
 
+use super::address;
 use super::params::{Params, segment};
 use crate::render::html::{Linker, NamedRow, Span};
 
 pub fn session(id: &str) -> String {
-    format!("/sessions/{}", segment(id))
+    address::of(&format!("/sessions/{}", segment(id)))
 }
 
 /// Anything that `obs show` takes.
@@ -17,7 +18,7 @@ pub fn record(reference: &str) -> String {
 }
 
 pub fn skill(name: &str) -> String {
-    format!("/skills/{}", segment(name))
+    address::of(&format!("/skills/{}", segment(name)))
 }
 
 /// The links of one report.
@@ -154,7 +155,12 @@ mod tests {
         let links = Links { scope: Params::parse("project=shop&since=2026-03-02"), offers_logging: false };
         let spans = links.spans(NamedRow { columns: &columns, values: &row }, &columns[0], text);
         assert_eq!(spans.iter().map(|span| span.text.as_str()).collect::<String>(), text);
-        spans.into_iter().filter_map(|span| span.href).collect::<Vec<_>>().join(" ")
+        spans
+            .into_iter()
+            .filter_map(|span| span.href)
+            .map(|href| href.strip_prefix(&address::of("")).unwrap().to_owned())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]

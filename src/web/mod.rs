@@ -1,6 +1,7 @@
 //! The web page of `obs serve`. Each view reads its URL, calls the service and fills a template, so every view has
 //! an address and is fresh when loaded. One small script adds keys and results as you type.
 
+mod address;
 mod guard;
 mod links;
 mod params;
@@ -81,10 +82,9 @@ impl Server {
 
     /// Serves until the process ends.
     pub fn run(self) -> Result<()> {
-        let router = routes(&self.site)?
-            .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-            .layer(from_fn_with_state(self.guard, guard::check))
-            .with_state(self.site);
+        let routes = routes(&self.site)?.layer(DefaultBodyLimit::max(MAX_BODY_BYTES)).with_state(self.site);
+        // The guard takes the secret off the path, so it has to come before the routing.
+        let router = Router::new().fallback_service(routes).layer(from_fn_with_state(self.guard, guard::check));
         self.listener.set_nonblocking(true)?;
         let runtime =
             tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(MAX_THREADS).build()?;

@@ -7,6 +7,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Serialize};
 
+use super::address;
 use crate::query::Period;
 use crate::service::{Error, Result};
 
@@ -71,9 +72,15 @@ impl Params {
         names.iter().fold(Self::default(), |kept, name| kept.with(name, self.get(name)))
     }
 
-    pub fn url(&self, path: &str) -> String {
+    /// The address of a route with these values.
+    pub fn url(&self, route: &str) -> String {
+        address::of(route) + &self.query()
+    }
+
+    /// What follows a path, with its `?`.
+    pub fn query(&self) -> String {
         let query = serde_urlencoded::to_string(self.prefixed("").collect::<Vec<_>>()).unwrap_or_default();
-        if query.is_empty() { path.into() } else { format!("{path}?{query}") }
+        if query.is_empty() { query } else { format!("?{query}") }
     }
 }
 
@@ -91,6 +98,6 @@ mod tests {
     fn text_stays_text_in_a_url() {
         assert_eq!(segment("a/b c+d?#="), "a%2Fb%20c%2Bd%3F%23%3D");
         let params = Params::parse("empty=&kept=1").and("q", "a&b=c#d");
-        assert_eq!(params.url("/search"), "/search?kept=1&q=a%26b%3Dc%23d");
+        assert_eq!(params.url("/search"), address::of("/search?kept=1&q=a%26b%3Dc%23d"));
     }
 }

@@ -22,11 +22,10 @@ pub fn each(obs: &Obs, routes: &[String]) -> Result<()> {
 }
 
 fn measure(obs: &Obs, address: &str, routes: &[String]) -> Result<()> {
-    let cookies = obs.beside("cookies");
     let get = |url: &str| {
         let mut curl = Command::new("curl");
-        curl.args(["--silent", "--show-error", "--fail", "--location", "--noproxy", "*"]);
-        curl.arg("--cookie").arg(&cookies).arg("--cookie-jar").arg(&cookies).arg(url);
+        curl.args(["--silent", "--show-error", "--fail", "--noproxy", "*"]);
+        curl.arg(url);
         Contender::new(curl)
     };
     get(address).run()?;

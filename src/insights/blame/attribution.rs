@@ -1,10 +1,11 @@
 //! Deciding which edit wrote each line of a file. A wrong session is worse than none, so the less a line
 //! says by itself, the more its neighbours have to agree.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::edits::{Edit, Edits};
 use super::git::Committed;
+use super::repositories::Repositories;
 use crate::records::session::changes::line_hash;
 
 /// A line of this many characters is rarely written twice by chance.
@@ -49,14 +50,23 @@ pub struct File<'a> {
 }
 
 /// For each line, the edit that wrote it.
-pub fn attribute<'e>(file: &File<'_>, edits: &'e Edits) -> Vec<Option<&'e Edit>> {
+pub fn attribute<'e>(file: &File<'_>, edits: &'e Edits, repositories: &mut Repositories) -> Vec<Option<&'e Edit>> {
     let mut occurrences: HashMap<u64, Vec<i64>> = HashMap::default();
     file.lines.iter().for_each(|line| occurrences.entry(line.hash).or_default().push(line.authored()));
     occurrences.values_mut().for_each(|times| times.sort_unstable());
-    let judge = Judge { file, edits, occurrences };
-    let telling = |at| judge.is_telling(at).then(|| judge.in_this_file(at).or_else(|| judge.moved_here(at))).flatten();
-    let found: Vec<Option<&Edit>> = (0..file.lines.len()).map(telling).collect();
-    (0..found.len()).map(|at| if judge.is_telling(at) { found[at] } else { judge.by_neighbours(at, &found) }).collect()
+    let mut judge = Judge { file, edits, occurrences, unrelated: HashSet::default() };
+    // Every repository shares some line with the file, so git is asked only about those that would get credit.
+    loop {
+        let found = judge.all_lines();
+        let credited: HashMap<_, &Edit> = found.iter().flatten().map(|edit| (edit.key(), *edit)).collect();
+        let unrelated: HashSet<_> =
+            credited.values().filter(|edit| repositories.is_unrelated(edit)).map(|edit| &edit.top).collect();
+        if unrelated.is_empty() {
+            return found;
+        }
+        let of_those = edits.all.iter().filter(|edit| unrelated.contains(&edit.top) && repositories.is_unrelated(edit));
+        judge.unrelated.extend(of_those.map(Edit::key));
+    }
 }
 
 struct Judge<'a, 'e> {
@@ -64,9 +74,20 @@ struct Judge<'a, 'e> {
     edits: &'e Edits,
     /// For each text, when each line that has it was first committed, in order. A rebase keeps these times.
     occurrences: HashMap<u64, Vec<i64>>,
+    /// The edits that were made in a different repository.
+    unrelated: HashSet<(i64, &'e str)>,
 }
 
 impl<'e> Judge<'_, 'e> {
+    fn all_lines(&self) -> Vec<Option<&'e Edit>> {
+        let telling =
+            |at| if self.is_telling(at) { self.in_this_file(at).or_else(|| self.moved_here(at)) } else { None };
+        let found: Vec<Option<&Edit>> = (0..self.file.lines.len()).map(telling).collect();
+        (0..found.len())
+            .map(|at| if self.is_telling(at) { found[at] } else { self.by_neighbours(at, &found) })
+            .collect()
+    }
+
     fn is_telling(&self, at: usize) -> bool {
         let line = &self.file.lines[at];
         line.length >= LONG || (line.length >= SHORT && !self.is_repeated(line))
@@ -84,7 +105,8 @@ impl<'e> Judge<'_, 'e> {
         let earlier = times[..times.partition_point(|&time| time < authored)].last().copied();
         let latest = times.last().copied();
         let is_in_time = move |time| time <= authored || (time <= committed && Some(time) > latest);
-        self.edits.of_line(line.hash).filter(move |edit| is_in_time(edit.time) && Some(edit.time) > earlier)
+        let related = self.edits.of_line(line.hash).filter(|edit| !self.unrelated.contains(&edit.key()));
+        related.filter(move |edit| is_in_time(edit.time) && Some(edit.time) > earlier)
     }
 
     /// The latest edit of this file that added the line. After a rebase, one from before the commit was first

@@ -11,16 +11,24 @@ pub struct Edit {
     pub fact: i64,
     pub session: String,
     pub project: Option<String>,
+    /// The session's folder, and the top of its clone.
+    pub cwd: Option<String>,
+    pub top: Option<String>,
     /// In seconds since 1970. An edit without a time counts as earlier than every commit.
     pub time: i64,
     /// The file's name in the session's project, and its absolute path where that is known.
     file: String,
-    absolute: String,
+    pub absolute: String,
     /// Those of the wanted lines that it added.
     pub lines: HashSet<u64>,
 }
 
 impl Edit {
+    /// One call can edit several files.
+    pub fn key(&self) -> (i64, &str) {
+        (self.fact, &self.file)
+    }
+
     /// Whether it changed the file that has this path from the top of its repository. A session that ran in a
     /// subfolder on another machine has no known top, so its absolute path is compared too.
     pub fn is_of(&self, file: &str) -> bool {
@@ -49,10 +57,13 @@ impl Edits {
                 continue;
             }
             let (fact, file, top): (i64, String, Option<String>) = (row.get(1)?, row.get(2)?, row.get(3)?);
-            let top = top.filter(|_| !is_absolute(&file));
-            let absolute = top.map_or(file.clone(), |top| format!("{}/{file}", top.replace('\\', "/")));
+            let absolute = match &top {
+                Some(top) if !is_absolute(&file) => format!("{}/{file}", top.replace('\\', "/")),
+                _ => file.clone(),
+            };
             let (time, line): (i64, u32) = time_of.query_row([fact], |row| row.try_into())?;
-            found.push((line, Edit { fact, session: row.get(5)?, project: row.get(4)?, time, file, absolute, lines }));
+            let (project, session, cwd) = (row.get(4)?, row.get(5)?, row.get(6)?);
+            found.push((line, Edit { fact, session, project, cwd, top, time, file, absolute, lines }));
         }
         // Rows are in the order of syncs, which must make no difference.
         found.sort_by(|(a_line, a), (b_line, b)| {

@@ -94,6 +94,47 @@ pub fn commit(folder: &Path, revision: &str) -> Result<Option<Commit>> {
     Ok(Some(Commit { hash: hash.into(), authored, committed, subject: subject.into(), files }))
 }
 
+/// What the clones of one repository have in common.
+pub struct Ancestry {
+    /// The commits without a parent.
+    roots: Vec<String>,
+    /// Its own folder and its remotes. A shallow clone has other roots, but comes from the same place.
+    addresses: Vec<String>,
+}
+
+impl Ancestry {
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        self.roots.iter().any(|root| other.roots.contains(root))
+            || self.addresses.iter().any(|address| other.addresses.contains(address))
+    }
+}
+
+/// `None` if git cannot tell, as for another user's repository.
+pub fn ancestry(repository: &Path) -> Option<Ancestry> {
+    let history = run(git(repository).args(["rev-list", "--max-parents=0", "--all"])).ok()?;
+    let complaint = String::from_utf8_lossy(&history.stderr);
+    if !history.status.success() && !NO_HISTORY.iter().any(|words| complaint.contains(words)) {
+        return None;
+    }
+    let remotes = run(git(repository).args(["config", "--get-regexp", r"^remote\..*\.url$"])).ok()?;
+    let (remotes, folder) = (String::from_utf8_lossy(&remotes.stdout), repository.to_string_lossy());
+    let urls = remotes.lines().filter_map(|line| Some(line.split_once(' ')?.1));
+    Some(Ancestry {
+        roots: String::from_utf8_lossy(&history.stdout).lines().map(String::from).collect(),
+        addresses: urls.chain([&*folder]).map(address).collect(),
+    })
+}
+
+/// The same for `git@host:team/shop.git` and `https://host/team/shop`.
+fn address(url: &str) -> String {
+    let url = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let url = match url.split_once('@') {
+        Some((user, rest)) if !user.contains('/') => rest,
+        _ => url,
+    };
+    url.trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/').replace([':', '\\'], "/")
+}
+
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.arg("-C").arg(folder).args(["-c", "core.quotePath=false", "-c", "core.fsmonitor=false"]);

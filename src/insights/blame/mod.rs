@@ -6,6 +6,7 @@
 mod attribution;
 mod edits;
 mod git;
+mod repositories;
 pub mod show;
 
 use std::fs;
@@ -25,6 +26,7 @@ use crate::records::session::short_ref;
 use crate::records::show::column;
 use attribution::{File, Line, attribute};
 use edits::{Edit, Edits};
+use repositories::Repositories;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -73,7 +75,11 @@ pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
     let lines = texts.iter().zip(&commits[1..]).map(|(text, commit)| Line::new(text, *commit)).collect();
     let in_workspace = location.strip_prefix(workspace.root()).ok().map(|inside| workspace.display(inside));
     let paths = [Some(place.path.as_str()), in_workspace.as_deref()].into_iter().flatten().collect();
-    let found = attribute(&File { lines, paths, project: place.project.as_deref() }, &edits);
+    let found = attribute(
+        &File { lines, paths, project: place.project.as_deref() },
+        &edits,
+        &mut Repositories::around(location),
+    );
 
     let mut origins = Origins::new(snapshot);
     let blamed = |((line, text), edit): ((usize, &str), Option<&Edit>)| {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::attribution::{File, Line, attribute};
 use super::edits::Edits;
 use super::git::{self, Commit, Committed};
+use super::repositories::Repositories;
 use super::{Origin, Origins, Place};
 use crate::cache::Snapshot;
 use crate::formats::jsonl::Time;
@@ -78,7 +79,7 @@ pub fn commit(snapshot: &Snapshot, revision: &str) -> Result<Option<Record>> {
     let Some(commit) = is_revision.then(|| git::commit(root, revision).ok()).flatten().flatten() else {
         return Ok(None);
     };
-    let turns = turns_behind(snapshot, &commit, place.project.as_deref())?;
+    let turns = turns_behind(snapshot, &commit, place.project.as_deref(), &mut Repositories::around(root))?;
     let columns = object(json!({
         "ref": commit.hash,
         "title": commit.subject,
@@ -104,7 +105,12 @@ pub fn commit(snapshot: &Snapshot, revision: &str) -> Result<Option<Record>> {
 
 /// Each prompt that led to some of a commit's lines, as its first such edit, with how many lines. The oldest
 /// comes first.
-fn turns_behind(snapshot: &Snapshot, commit: &Commit, project: Option<&str>) -> Result<Vec<(Origin, usize)>> {
+fn turns_behind(
+    snapshot: &Snapshot,
+    commit: &Commit,
+    project: Option<&str>,
+    repositories: &mut Repositories,
+) -> Result<Vec<(Origin, usize)>> {
     let hashes = commit.files.iter().flat_map(|(_, added)| added).map(|text| line_hash(text));
     let (edits, mut origins) = (Edits::adding(&snapshot.connection, &hashes.collect())?, Origins::new(snapshot));
     let mut turns: BTreeMap<(String, Option<String>), (Origin, usize)> = BTreeMap::new();
@@ -112,7 +118,7 @@ fn turns_behind(snapshot: &Snapshot, commit: &Commit, project: Option<&str>) -> 
         let Commit { authored, committed, .. } = *commit;
         let committed = Committed { hash: commit.hash.clone(), authored, committed, file: path.clone() };
         let lines = added.iter().map(|text| Line::new(text, Some(&committed))).collect();
-        for edit in attribute(&File { lines, paths: vec![path], project }, &edits).into_iter().flatten() {
+        for edit in attribute(&File { lines, paths: vec![path], project }, &edits, repositories).into_iter().flatten() {
             let origin = origins.of(edit)?;
             let (first, lines) =
                 turns.entry((origin.session_id.clone(), origin.prompt.clone())).or_insert((origin.clone(), 0));

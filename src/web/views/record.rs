@@ -19,7 +19,7 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         && let Some(id) = only["session_id"].as_str().filter(|_| only["kind"] == "session")
     {
         let passage = (!only["line"].is_null()).then_some(reference);
-        let url = visit.params.only(&["mark"]).with("at", passage).url(&links::session(id));
+        let url = links::session(id) + &visit.params.only(&["mark"]).with("at", passage).query();
         return Ok(Redirect::to(&url).into_response());
     }
     let status = if records.is_empty() { StatusCode::NOT_FOUND } else { StatusCode::OK };

@@ -59,7 +59,7 @@ fn listed(hit: &Hit) -> Value {
     words.dedup();
     let params = Params::default().and("mark", words.join(" "));
     let href = match hit.session_id.as_ref().zip(hit.short_ref.as_ref()) {
-        Some((session, passage)) => params.and("at", passage).url(&links::session(session)),
+        Some((session, passage)) => links::session(session) + &params.and("at", passage).query(),
         None => params.and("ref", &hit.reference).url("/show"),
     };
     context! { href, pieces => Serde(pieces), short_ref => hit.short_ref.clone(), ..Value::from(Serde(hit)) }

@@ -39,8 +39,8 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         obstacle => head.resume.as_ref().err().map(ToString::to_string),
         outline => Serde(outline),
         turns => frames.iter().map(rendered).collect::<Result<Vec<_>>>()?,
-        earlier => frames.first().and_then(|frame| frame.earlier(outline)).map(|page| page.url(&address)),
-        later => frames.last().and_then(|frame| frame.later(outline)).map(|page| page.url(&address)),
+        earlier => frames.first().and_then(|frame| frame.earlier(outline)).map(|page| address.clone() + &page.query()),
+        later => frames.last().and_then(|frame| frame.later(outline)).map(|page| address.clone() + &page.query()),
     };
     visit.render("session.html", values)
 }
@@ -64,7 +64,7 @@ fn rendered(frame: &Frame) -> Result<Value> {
     let prompt = entries.first().map(Entry::messages).and_then(|messages| messages.first().copied());
     Ok(context! {
         number => summary.number,
-        query => frame.own_page().url(""),
+        query => frame.own_page().query(),
         reference => prompt.map(|prompt| prompt.reference.as_str()),
         html => Value::from_safe_string(html::turn_part(summary, frame.entries(), frame.part, frame.parts.len())?),
     })

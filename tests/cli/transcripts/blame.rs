@@ -160,3 +160,31 @@ fn a_repository_that_git_cannot_read_is_not_taken_for_an_empty_one() {
     fixture.append(".git/config", "[torn");
     assert!(run(&fixture, &["blame", "src/a.rs"]).exits(2).err.contains("bad config line"));
 }
+
+#[test]
+fn an_unrelated_repository_gets_no_credit_but_a_clone_does() {
+    let fixture = with_logs();
+    commit(&fixture, "src/a.rs", &[TYPED], [1, 1]);
+    commit(&fixture, "src/a.rs", &[LOAD, SORT, SAVE, TYPED], [50, 50]);
+    let folder = |name: &str| fixture.home.join(name).to_str().unwrap().to_owned();
+    git(&fixture, &["clone", "-q", ".", &folder("clone")], [0, 0]);
+    git(&fixture, &["-C", &folder("clone"), "remote", "remove", "origin"], [0, 0]);
+    let url = format!("file://{}", fixture.root.display());
+    git(&fixture, &["clone", "-q", "--depth=1", &url, &folder("shallow")], [0, 0]);
+    git(&fixture, &["init", "-q", &folder("other")], [0, 0]);
+    git(&fixture, &["-C", &folder("other"), "commit", "-qm", "Start", "--allow-empty"], [0, 0]);
+    let own = fixture.root.to_str().unwrap().to_owned();
+    for (minute, session, cwd, top, line) in [
+        (10, "clone", folder("clone"), folder("clone"), LOAD),
+        (12, "shallow", folder("shallow"), folder("shallow"), SORT),
+        (14, "visitor", folder("other"), own, SAVE),
+        (20, "other", folder("other"), folder("other"), &[LOAD, SORT, SAVE].join("\n")),
+    ] {
+        let input = json!({"file_path": format!("{top}/src/a.rs"), "content": line});
+        let said = [call(session, minute, "Write", input), result(session, minute + 1, "ok", false)];
+        fixture.write(format!("logs/{session}.jsonl"), text(&said.map(|line| with(line, json!({"cwd": cwd})))));
+    }
+    assert_eq!(blamed(&fixture, "src/a.rs", "session_id"), "clone shallow visitor -");
+    std::fs::remove_dir_all(folder("other")).unwrap();
+    assert_eq!(blamed(&fixture, "src/a.rs:1", "session_id"), "other");
+}

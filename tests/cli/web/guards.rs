@@ -4,25 +4,22 @@ use super::Site;
 use crate::fixture::Fixture;
 
 #[test]
-fn the_token_moves_to_a_cookie_and_nothing_answers_without_it() {
+fn nothing_answers_without_the_secret_path_and_no_other_port_is_told_it() {
     let fixture = Fixture::new();
     let site = Site::start(&fixture, &[]);
     let host = [("Host", site.host.as_str())];
     assert!(site.host.starts_with("127.0.0.1:"));
-    for path in ["/", "/sql?q=select+1", "/assets/app.js", "/nothing", "/?token=", "/?token=wrong"] {
+    let (cut, longer) = (&site.root[..site.root.len() - 1], format!("{}0/", site.root));
+    for path in ["/", "/sql?q=select+1", "/assets/app.js", "/nothing", "//", cut, &longer] {
         assert_eq!(site.send(&format!("GET {path}"), &host, "").status, 401, "{path}");
     }
-    let cut_cookie = &site.cookie()[..site.cookie().len() - 1];
-    assert_eq!(site.send("GET /", &[host[0], ("Cookie", cut_cookie)], "").status, 401);
-
-    let admitted = site.send(&format!("GET /search?q=gate&token={}", site.token), &host, "");
-    assert_eq!((admitted.status, admitted.header("location")), (303, "/search?q=gate"));
-    assert_eq!(admitted.header("set-cookie"), format!("{}; Path=/; HttpOnly; SameSite=Strict", site.cookie()));
-    let doubled = site.send(&format!("GET //sessions?token={}", site.token), &host, "");
-    assert_eq!(doubled.header("location"), "/sessions");
-    let among_others = format!("theme=thé; {}", site.cookie());
-    assert_eq!(site.send("GET /", &[host[0], ("Cookie", &among_others)], "").status, 200);
-    assert_ne!(Site::start(&fixture, &[]).token, site.token);
+    for reply in [site.get(""), site.get("/"), site.get("/search?q=gate")] {
+        assert_eq!(
+            (reply.status, reply.header("set-cookie"), reply.header("referrer-policy")),
+            (200, "", "same-origin")
+        );
+    }
+    assert_ne!(Site::start(&fixture, &[]).root, site.root);
 }
 
 #[test]
@@ -36,13 +33,8 @@ fn only_loopback_names_are_answered() {
         ("127.0.0.1:80@other.example", 403),
         ("", 403),
     ] {
-        assert_eq!(
-            site.send("GET /reports", &[("Host", host), ("Cookie", &site.cookie())], "").status,
-            status,
-            "{host}"
-        );
+        assert_eq!(site.send(&format!("GET {}/reports", site.root), &[("Host", host)], "").status, status, "{host}");
     }
-    assert_eq!(site.send(&format!("GET /?token={}", site.token), &[("Host", "other.example")], "").status, 403);
 }
 
 #[test]
@@ -51,8 +43,8 @@ fn another_local_page_can_link_to_it_but_not_load_it() {
     let site = Site::start(&fixture, &[]);
     for (use_, status) in [("document", 200), ("script", 403), ("empty", 403)] {
         let fetch = [("Sec-Fetch-Site", "same-site"), ("Sec-Fetch-Dest", use_)];
-        let headers = [("Host", &*site.host), ("Cookie", &site.cookie()), fetch[0], fetch[1]];
-        assert_eq!(site.send("GET /reports", &headers, "").status, status, "{use_}");
+        let headers = [("Host", &*site.host), fetch[0], fetch[1]];
+        assert_eq!(site.send(&format!("GET {}/reports", site.root), &headers, "").status, status, "{use_}");
     }
 }
 
@@ -68,7 +60,7 @@ fn every_answer_has_the_strict_policy() {
 }
 
 #[test]
-fn a_write_needs_the_flag_the_cookie_and_the_origin() {
+fn a_write_needs_the_flag_the_secret_and_the_origin() {
     let fixture = Fixture::new();
     let path = fixture.note(1, "Gate skips", &[], "Text.");
     let before = fixture.read(&path);
@@ -80,11 +72,12 @@ fn a_write_needs_the_flag_the_cookie_and_the_origin() {
     assert!(!read_only.page("/observations").contains("Decline"));
 
     let site = Site::start(&fixture, &["--allow-write"]);
-    let (host, cookie, own) = (("Host", &*site.host), site.cookie(), format!("http://{}", site.host));
-    assert_eq!(site.send("POST /observations", &[host, ("Cookie", &cookie)], &form).status, 403);
+    let (host, post, own) =
+        (("Host", &*site.host), format!("POST {}/observations", site.root), format!("http://{}", site.host));
+    assert_eq!(site.send(&post, &[host], &form).status, 403);
     for origin in ["null", "http://other.example", &format!("http://{}", read_only.host)] {
-        let headers = [host, ("Cookie", &cookie), ("Origin", origin)];
-        assert_eq!(site.send("POST /observations", &headers, &form).status, 403, "{origin}");
+        let headers = [host, ("Origin", origin)];
+        assert_eq!(site.send(&post, &headers, &form).status, 403, "{origin}");
     }
     assert_eq!(site.send("POST /observations", &[host, ("Origin", &own)], &form).status, 401);
     site.get(&format!("/observations?{form}"));
@@ -122,7 +115,7 @@ fn the_address_on_the_browsers_command_line_works_once() {
     let site = Site::start(&fixture, &["--open"]);
     super::wait_until(|| fixture.read("opened").ends_with('\n'));
     let request = fixture.read("opened").trim().replace(&format!("http://{}", site.host), "GET ");
-    assert!(!request.contains(&site.token));
+    assert!(!request.contains(&site.root));
     assert_eq!(site.send(&request, &[("Host", &site.host)], "").status, 303);
     assert_eq!(site.send(&request, &[("Host", &site.host)], "").status, 401);
 }

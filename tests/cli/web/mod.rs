@@ -14,13 +14,14 @@ struct Site {
     process: Child,
     /// `127.0.0.1:PORT`.
     host: String,
-    token: String,
+    /// `/SECRET`, below which the routes lie.
+    root: String,
 }
 
 struct Reply {
     status: u16,
     head: String,
-    /// With the escapes of `/` and `&` undone, so that links read as they are.
+    /// With the escapes of `/` and `&` undone and without the secret, so that links read as routes.
     body: String,
 }
 
@@ -31,12 +32,8 @@ impl Site {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut url = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
-        let (host, token) = url.trim().strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
-        Self { process, host: host.into(), token: token.into() }
-    }
-
-    fn cookie(&self) -> String {
-        format!("obs-{}={}", self.host.split_once(':').unwrap().1, self.token)
+        let (host, secret) = url.trim().strip_prefix("http://").unwrap().split_once('/').unwrap();
+        Self { process, host: host.into(), root: format!("/{}", secret.strip_suffix('/').unwrap()) }
     }
 
     /// Sends just these headers, and leaves the answer to be read.
@@ -56,11 +53,16 @@ impl Site {
         let text = String::from_utf8(bytes).unwrap();
         let (head, body) = text.split_once("\r\n\r\n").unwrap();
         let body = body.replace("&#x2f;", "/").replace("&amp;", "&");
-        Reply { status: head[9..12].parse().unwrap(), head: head.into(), body }
+        for start in ["href=\"", "src=\"", "action=\"", "location: "] {
+            let links = format!("{head}{body}").matches(&format!("{start}/")).count();
+            assert_eq!(format!("{head}{body}").matches(&format!("{start}{}/", self.root)).count(), links, "{text}");
+        }
+        let [head, body] = [head, &body].map(|text| text.replace(&self.root, ""));
+        Reply { status: head[9..12].parse().unwrap(), head, body }
     }
 
     fn get(&self, path: &str) -> Reply {
-        self.send(&format!("GET {path}"), &[("Host", &self.host), ("Cookie", &self.cookie())], "")
+        self.send(&format!("GET {}{path}", self.root), &[("Host", &self.host)], "")
     }
 
     /// A page that has to be there.
@@ -73,8 +75,8 @@ impl Site {
 
     fn post(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
         let origin = format!("http://{}", self.host);
-        let headers = [("Host", &*self.host), ("Cookie", &self.cookie()), ("Origin", &origin)];
-        self.send(&format!("POST {path}"), &headers, &serde_urlencoded::to_string(fields).unwrap())
+        let headers = [("Host", &*self.host), ("Origin", &origin)];
+        self.send(&format!("POST {}{path}", self.root), &headers, &serde_urlencoded::to_string(fields).unwrap())
     }
 }
 

@@ -136,8 +136,8 @@ fn a_query_ends_when_its_browser_goes_away() {
         let children = |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join("children"));
         threads.flatten().flat_map(children).any(|children| !children.is_empty())
     };
-    let request = format!("GET {}", url("/sql", &[("q", &format!("{ENDLESS} SELECT max(i) FROM n"))]));
-    let waiting = site.open(&request, &[("Host", &site.host), ("Cookie", &site.cookie())], "");
+    let request = format!("GET {}{}", site.root, url("/sql", &[("q", &format!("{ENDLESS} SELECT max(i) FROM n"))]));
+    let waiting = site.open(&request, &[("Host", &site.host)], "");
     super::wait_until(has_worker);
     drop(waiting);
     super::wait_until(|| !has_worker());
