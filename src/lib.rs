@@ -36,7 +36,7 @@ mod query;
 mod records;
 #[cfg(feature = "cli")]
 mod render;
-
+mod rules;
 mod search;
 mod service;
 mod text;

@@ -16,6 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["cache"],
     &["agents"],
     &["workspace"],
+    &["rules"],
     &["checks"],
     &["formats"],
     &["text"],

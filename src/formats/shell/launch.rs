@@ -2,6 +2,7 @@
 
 use super::options::{self, Argument};
 use super::{Command, Folder, Word};
+use crate::text::is_listed;
 
 /// What a command starts.
 pub enum Launch<'a> {
@@ -27,11 +28,10 @@ pub fn launch(command: &Command) -> Launch<'_> {
     match (command.program.as_str(), plain.first().map(|word| word.text.as_str())) {
         ("command", _) if has_own_flag("-v -V") => Launch::Nothing,
         ("env" | "sudo" | "doas", _) => wraps(plain.iter().take_while(|word| word.text.contains('=')).count()),
-        ("time" | "nice" | "nohup" | "xargs" | "stdbuf" | "command" | "builtin" | "exec", _) => wraps(0),
         ("timeout" | "gtimeout", _) | ("rtk", Some("proxy" | "err" | "summary")) => wraps(1),
         // `rtk test cargo test` filters a test run, but `rtk test -f FILE` is the program `test`.
         ("rtk", Some("test")) if arguments.get(1).is_some_and(|next| next.plain().is_some()) => wraps(1),
-        ("rtk", _) => wraps(0),
+        (program, _) if is_wrapper(program) => wraps(0),
         ("npx" | "bunx" | "pnpx" | "uvx", _) => runs(0),
         ("uv" | "poetry" | "pipenv" | "pdm", Some("run")) | ("bun", Some("x")) => runs(1),
         ("npm" | "pnpm" | "yarn" | "bundle", Some("exec" | "dlx")) => runs(1),
@@ -46,6 +46,10 @@ pub fn launch(command: &Command) -> Launch<'_> {
         },
         _ => Launch::Nothing,
     }
+}
+
+pub fn is_wrapper(program: &str) -> bool {
+    is_listed(program, "builtin command doas env exec gtimeout nice nohup rtk stdbuf sudo time timeout xargs")
 }
 
 /// The base name of a program, without the `.exe` of Windows or the version in `npx prettier@3`.
@@ -102,5 +106,5 @@ pub fn is_builtin(program: &str) -> bool {
     const BUILTINS: &str = ". : [ alias bg break builtin cd command continue declare dirs disown echo eval exec exit \
         export false fg getopts hash jobs kill let local mapfile popd printf pushd pwd read readarray readonly return \
         set shift shopt source test trap true type typeset ulimit umask unalias unset wait";
-    BUILTINS.split(' ').any(|builtin| builtin == program)
+    is_listed(program, BUILTINS)
 }

@@ -14,12 +14,24 @@ mod words;
 use serde::{Deserialize, Serialize};
 
 use super::path_text;
-pub use options::{Argument, is_script_name};
+pub use launch::{is_wrapper, program_name};
+pub use options::{Argument, is_script_name, takes_value};
 
 /// Splits a line. One that is no valid Bash, or is past a limit on size or nesting, has no commands.
 pub fn split(line: &str) -> Script {
     // One odd line in years of transcripts must not stop a sync, whatever the parser makes of it.
     std::panic::catch_unwind(|| walk::script(line)).unwrap_or_default()
+}
+
+/// Whether [`split`] may find that a line changes a file. This is far quicker, and `false` for most lines.
+pub fn may_change_files(line: &str) -> bool {
+    let is_to_file = |rest: &str| !rest.starts_with('&') && !rest.trim_start().starts_with("/dev/null");
+    line.split('>').skip(1).any(is_to_file) || line.contains("tee ") || (line.contains("sed ") && !only_prints(line))
+}
+
+/// Whether every `sed` in a line is the common `sed -n '1,9p' FILE`.
+fn only_prints(line: &str) -> bool {
+    line.split("sed ").skip(1).all(|rest| rest.starts_with("-n '")) && !line.contains(" -i") && !line.contains(" --in")
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +51,10 @@ pub struct Command {
     pub program: String,
     /// All that follows the program, the subcommand included.
     pub arguments: Vec<Word>,
+    /// The programs that it stood behind, such as `sudo`.
+    pub wrappers: Vec<String>,
+    /// The index of the runner that started it.
+    pub runner: Option<usize>,
     /// Whether `xargs` adds further arguments.
     pub has_more_arguments: bool,
     /// The here-document or here-string that it reads.
@@ -89,11 +105,6 @@ impl Command {
     pub fn read_arguments(&self) -> Vec<Argument<'_>> {
         options::read(&self.program, &self.arguments)
     }
-
-    /// Whether the program's name is known without running the line.
-    pub fn is_seen(&self) -> bool {
-        !self.program.contains(['$', '`'])
-    }
 }
 
 impl Folder {
@@ -121,14 +132,8 @@ impl Folder {
     }
 }
 
-impl Change {
-    /// The file as an absolute path, if the line started in `cwd`.
-    pub fn resolve(&self, cwd: Option<&str>) -> Option<String> {
-        resolve(cwd, &self.path)
-    }
-}
-
-fn resolve(cwd: Option<&str>, path: &str) -> Option<String> {
+/// The absolute path that a path means in a line that started in `cwd`.
+pub fn resolve(cwd: Option<&str>, path: &str) -> Option<String> {
     let Some(cwd) = cwd else {
         return if path_text::is_absolute(path) { Some(path_text::resolve(path, path)) } else { None };
     };

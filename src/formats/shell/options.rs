@@ -52,6 +52,10 @@ pub fn is_script_name(program: &str, name: &str) -> bool {
     }
 }
 
+pub fn takes_value(program: &str, subcommand: Option<&str>, flag: &str) -> bool {
+    flags_with_values(program, subcommand).split(' ').any(|known| known == flag)
+}
+
 /// The flags that take a value, before the subcommand or after the given one.
 fn flags_with_values(program: &str, subcommand: Option<&str>) -> &'static str {
     match (program, subcommand) {

@@ -15,7 +15,7 @@ use super::{Change, Command, Folder, Script, Word};
 const MAX_BYTES: usize = 128 * 1024;
 /// The parser looks from each `{` to the end of its word.
 const MAX_BRACES: usize = 2_000;
-/// The parser's own limit on depth does not hold for `time`, `coproc` and `$((`, so these are counted beforehand.
+const MAX_BRACKET_DEPTH: usize = 16;
 const MAX_UNGUARDED: usize = 32;
 const MAX_SYNTAX_DEPTH: usize = 16;
 const MAX_PARSER_STEPS: usize = 20_000;
@@ -250,12 +250,16 @@ impl<'a> Walker<'a> {
             }
             Launch::Wraps(inner) | Launch::Runs(inner) => {
                 let folder = launch::folder(&command, arguments.len() - inner.len());
+                let mut context = Command { folder, ..command.clone() };
                 if matches!(launch, Launch::Runs(_)) {
-                    self.record(Command { folder: folder.clone(), ..command.clone() });
+                    self.record(context.clone());
+                    context.runner = self.script.commands.len().checked_sub(1);
+                } else {
+                    context.has_more_arguments |= command.program == "xargs";
+                    context.wrappers.push(command.program.clone());
                 }
-                let has_more_arguments = command.has_more_arguments || command.program == "xargs";
                 self.depth += 1;
-                self.run(inner, Command { folder, has_more_arguments, ..command.clone() });
+                self.run(inner, context);
                 self.depth -= 1;
             }
             Launch::Reads(source) => {
@@ -324,10 +328,27 @@ fn path_length(folder: &Folder) -> usize {
     }
 }
 
+/// Checks for what the parser's own limits miss.
 fn is_within_limits(source: &str) -> bool {
-    let keywords = source.split(|c: char| c.is_whitespace() || "!({;&|\\".contains(c));
-    source.len() <= MAX_BYTES
-        && source.matches('{').count() <= MAX_BRACES
-        && keywords.filter(|word| matches!(*word, "time" | "coproc")).count() + source.matches("$((").count()
-            <= MAX_UNGUARDED
+    if source.len() > MAX_BYTES || source.matches('{').count() > MAX_BRACES {
+        return false;
+    }
+    // These nest without counting as depth: `time time a`, `$(($((1))))` and the pattern `@(@(a))`.
+    let mut unguarded = source.matches("$((").count();
+    if source.contains("time") || source.contains("coproc") {
+        let words = source.split(|c: char| c.is_whitespace() || "!({;&|\\".contains(c));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty() && !word.starts_with('-')).collect();
+        unguarded += words.windows(2).filter(|pair| pair.iter().all(|word| matches!(*word, "time" | "coproc"))).count();
+    }
+    let has_patterns = source.contains("[[") || source.contains("case") || source.contains("${");
+    unguarded <= MAX_UNGUARDED && !(has_patterns && bracket_depth(source) > MAX_BRACKET_DEPTH)
+}
+
+/// How deep round brackets nest, whether or not they are quoted.
+fn bracket_depth(source: &str) -> usize {
+    let depths = source.bytes().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }

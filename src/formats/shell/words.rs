@@ -101,7 +101,7 @@ impl Walker<'_> {
 }
 
 impl Word {
-    pub(super) fn seen(text: &str) -> Word {
+    pub fn seen(text: &str) -> Word {
         Word { text: text.to_owned(), is_seen: true }
     }
 
