@@ -22,6 +22,13 @@ pub struct Edit {
     pub changes: Vec<Change>,
 }
 
+impl Edit {
+    /// `None` if the call names no file, or no change.
+    pub fn of_file(file: Option<String>, changes: Vec<Change>) -> Option<Self> {
+        if changes.is_empty() { None } else { Some(Self { file: file?, changes }) }
+    }
+}
+
 /// A stretch of a file before and after. A file that is written whole has no `old`.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Change {

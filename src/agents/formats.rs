@@ -158,3 +158,22 @@ impl<T: Serialize> Save for T {
 pub(super) fn restore<P: Parser + Default + DeserializeOwned + 'static>(saved: Option<&str>) -> Box<dyn Parser> {
     Box::new(saved.and_then(|saved| serde_json::from_str::<P>(saved).ok()).unwrap_or_default())
 }
+
+/// Gives each line of JSONL that is read whole to `each`, which answers `None` if it cannot use it. The error names
+/// the first such line. A last line without its line break may still be being written, and is no damage.
+pub(super) fn read_lines<'a>(text: &'a str, mut each: impl FnMut(Json<'a>) -> Option<()>) -> Result<(), String> {
+    let mut damaged = Vec::new();
+    for (line, number) in text.split_inclusive('\n').zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+        if Json::parse(line).ok().and_then(&mut each).is_none() && line.ends_with('\n') {
+            damaged.push(number);
+        }
+    }
+    match damaged[..] {
+        [] => Ok(()),
+        [line] => Err(format!("line {line} is damaged or of an unknown form; the others were read")),
+        [line, ..] => Err(format!(
+            "{} lines are damaged or of an unknown form, from line {line}; the others were read",
+            damaged.len()
+        )),
+    }
+}

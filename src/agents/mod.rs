@@ -4,7 +4,9 @@
 //! knows its folders, its file names or its tools.
 
 mod agent;
+mod antigravity;
 mod claude;
+mod cline;
 mod codex;
 mod content;
 mod context;
@@ -12,6 +14,7 @@ mod copilot;
 mod cursor;
 mod disk;
 mod edit;
+mod editor;
 mod formats;
 mod gemini;
 mod genai;
@@ -28,6 +31,8 @@ mod record;
 mod signature;
 mod tool;
 mod transcript;
+mod vscode;
+mod writer;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -47,6 +52,8 @@ pub use transcript::Transcript;
 /// Every agent, in the order in which they are asked about a record. Claude Code comes last, since its
 /// records have the fewest marks of their own and other agents imitate them.
 pub static ALL: &[&dyn Agent] = &[
+    &antigravity::Antigravity,
+    &cline::Cline,
     &codex::Codex,
     &copilot::Copilot,
     &cursor::Cursor,
@@ -54,6 +61,7 @@ pub static ALL: &[&dyn Agent] = &[
     &opencode::OpenCode,
     &pi::Pi,
     &qwen::Qwen,
+    &vscode::VsCode,
     &claude::Claude,
 ];
 

@@ -50,7 +50,12 @@ impl Installation for Antigravity {
     }
 
     fn project_files(&self) -> ProjectFiles {
-        ProjectFiles { folders: &[".agent"], skills: &[".agent/skills/*"], instructions: &["GEMINI.md"], worktrees: None }
+        ProjectFiles {
+            folders: &[".agent"],
+            skills: &[".agent/skills/*"],
+            instructions: &["GEMINI.md"],
+            worktrees: None,
+        }
     }
 
     fn variables(&self) -> &'static [Variable] {
@@ -138,7 +143,11 @@ impl Conduct for Antigravity {
             "view_file" | "read_file" => action.reads.extend(action.file.take()),
             // Its plans and lists of tasks are no part of the project.
             _ if action.file.as_deref().is_some_and(workspace::is_its_own) => {}
-            "write_to_file" | "replace_file_content" | "multi_replace_file_content" | "edit_file" | "write_file"
+            "write_to_file"
+            | "replace_file_content"
+            | "multi_replace_file_content"
+            | "edit_file"
+            | "write_file"
             | "create_file" => action.writes.extend(action.file.take()),
             "call_mcp_tool" => action.mcp_server = server.name().map(Cow::into_owned),
             _ => {}
@@ -149,7 +158,8 @@ impl Conduct for Antigravity {
     fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {
         let arguments = Json::parse(input).unwrap_or_default();
         let change = |chunk: Json<'_>| {
-            let [old, new, code, content] = chunk.pick(["TargetContent", "ReplacementContent", "CodeContent", "Content"]);
+            let [old, new, code, content] =
+                chunk.pick(["TargetContent", "ReplacementContent", "CodeContent", "Content"]);
             Some(Change { old: old.text().unwrap_or_default().into(), new: new.or(code).or(content).text()?.into() })
         };
         let changes = arguments.get("ReplacementChunks").or(arguments).one_or_many().filter_map(change);

@@ -119,7 +119,10 @@ impl Conversation<'_, '_> {
         if tool == "invoke_subagent" {
             result::sub_agents(&outcome.text).for_each(|agent_id| self.writer.effect(&id, Fact::SubAgent, agent_id));
         }
-        if outcome.failure == Some(Failure::Cancellation) && self.open_calls.is_empty() && self.writer.agent_id.is_none() {
+        if outcome.failure == Some(Failure::Cancellation)
+            && self.open_calls.is_empty()
+            && self.writer.agent_id.is_none()
+        {
             self.writer.fact(Fact::Interrupt, "");
         }
     }
@@ -149,7 +152,9 @@ impl Conversation<'_, '_> {
             let text = value.text().unwrap_or(value.raw().into());
             // A long string is cut, and can lose its closing quote.
             let parse = |json: &str| serde_json::from_str(&replace_surrogates(json)).ok();
-            parse(&text).or_else(|| parse(&format!("{}\"", text.replace('\n', "\\n")))).unwrap_or(Value::String(text.into()))
+            parse(&text)
+                .or_else(|| parse(&format!("{}\"", text.replace('\n', "\\n"))))
+                .unwrap_or(Value::String(text.into()))
         };
         let decoded: Map<String, Value> = arguments.members().map(|(key, value)| (key.into(), decode(value))).collect();
         Value::Object(decoded).to_string().into()

@@ -25,7 +25,8 @@ pub fn read(step: &Step<'_>, is_command: bool, tasks: &HashMap<&str, &str>) -> O
     let task = text.strip_prefix("Tool is running as a background task with task id:");
     let ending = task.and_then(|rest| tasks.get(rest.split_whitespace().next()?));
     let text = ending.map_or(text, |it| it.split_once("with result:").map_or(*it, |(_, result)| result));
-    let has_failed = is_command && exit_code.number().or_else(|| stated_exit_code(text)).is_some_and(|code| code != 0.0);
+    let has_failed =
+        is_command && exit_code.number().or_else(|| stated_exit_code(text)).is_some_and(|code| code != 0.0);
     let mut text = if is_command { without_frame(text) } else { text.to_owned() };
     let error = error.name();
     if let Some(error) = error.as_deref().filter(|error| !text.contains(error)) {
@@ -72,7 +73,9 @@ fn without_times(mut text: &str) -> (&str, Option<f64>) {
 /// The code is on the first line or the last, never in the midst of the command's own output.
 fn stated_exit_code(text: &str) -> Option<f64> {
     let mut lines = text.trim().lines().map(str::trim);
-    let code = |line: &str| EXIT_CODES.iter().find_map(|start| line.strip_prefix(start))?.trim().trim_end_matches('.').parse().ok();
+    let code = |line: &str| {
+        EXIT_CODES.iter().find_map(|start| line.strip_prefix(start))?.trim().trim_end_matches('.').parse().ok()
+    };
     match lines.next()? {
         "The command completed successfully." => None,
         first => code(first).or_else(|| code(lines.next_back()?)),

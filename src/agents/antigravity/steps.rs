@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::agents::content::read_lines;
+use crate::agents::formats::read_lines;
 use crate::formats::jsonl::{Json, Time};
 
 pub const USER_INPUT: &str = "USER_INPUT";
@@ -29,7 +29,8 @@ pub fn read(text: &str) -> (Vec<Step<'_>>, Result<(), String>) {
     let damage = read_lines(text, |line| {
         let [index, kind, source, time, content] = line.pick(["step_index", "type", "source", "created_at", "content"]);
         let (kind, source, time) = (kind.tag(), source.tag(), Time::read(time));
-        let step = Step { index: index.count()?, kind, source, time, content: content.text().unwrap_or_default(), line };
+        let step =
+            Step { index: index.count()?, kind, source, time, content: content.text().unwrap_or_default(), line };
         // A new prompt under an index that is taken can only follow a return to that point.
         let is_known = |earlier: &Step<'_>| earlier.time == time && earlier.content == step.content;
         if kind == USER_INPUT && steps.get(&(rewinds, step.index)).is_some_and(|earlier| !is_known(earlier)) {

@@ -39,7 +39,11 @@ pub fn locate(key: &str) -> Option<PathBuf> {
     let (id, rest) = key.split_once('\n')?;
     let (product, guess) = rest.split_once('\n')?;
     let listed = |name, parse| look_up(&Path::new(product).join(name), parse, id);
-    let listed = if id.is_empty() { None } else { listed(HISTORY, in_history as _).or_else(|| listed(METADATA, in_metadata as _)) };
+    let listed = if id.is_empty() {
+        None
+    } else {
+        listed(HISTORY, in_history as _).or_else(|| listed(METADATA, in_metadata as _))
+    };
     Some(listed.unwrap_or(guess.to_owned())).filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 

@@ -10,11 +10,33 @@ pub const FAILED: &str = "The tool execution failed";
 
 /// The elements that Cline takes for calls, and the one for thoughts.
 const ELEMENTS: [&str; 27] = [
-    "access_mcp_resource", "act_mode_respond", "apply_patch", "ask_followup_question", "attempt_completion",
-    "browser_action", "condense", "execute_command", "generate_explanation", "list_code_definition_names", "list_files",
-    "load_mcp_documentation", "new_rule", "new_task", "plan_mode_respond", "plan_mode_response", "read_file",
-    "replace_in_file", "search_files", "summarize_task", "thinking", "use_mcp_tool", "use_skill", "use_subagents",
-    "web_fetch", "web_search", "write_to_file",
+    "access_mcp_resource",
+    "act_mode_respond",
+    "apply_patch",
+    "ask_followup_question",
+    "attempt_completion",
+    "browser_action",
+    "condense",
+    "execute_command",
+    "generate_explanation",
+    "list_code_definition_names",
+    "list_files",
+    "load_mcp_documentation",
+    "new_rule",
+    "new_task",
+    "plan_mode_respond",
+    "plan_mode_response",
+    "read_file",
+    "replace_in_file",
+    "search_files",
+    "summarize_task",
+    "thinking",
+    "use_mcp_tool",
+    "use_skill",
+    "use_subagents",
+    "web_fetch",
+    "web_search",
+    "write_to_file",
 ];
 /// The elements around what the person typed.
 const TYPED: [&str; 4] = ["task", "feedback", "user_message", "answer"];
@@ -60,7 +82,11 @@ fn arguments(mut inside: &str) -> String {
 pub fn result(text: &str) -> Option<(&str, &str)> {
     let (call, output) = text.strip_prefix('[')?.split_once("] Result:")?;
     let tool = call.split(' ').next()?;
-    if tool.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') { Some((tool, output.trim_start())) } else { None }
+    if tool.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
+        Some((tool, output.trim_start()))
+    } else {
+        None
+    }
 }
 
 /// Whether a text stands in for the result of a call that was never run.
@@ -71,7 +97,8 @@ pub fn is_skipped(text: &str) -> bool {
 
 /// Whether the program adds a text for the model's sake, so that it is no part of the result before it.
 pub fn is_added(text: &str) -> bool {
-    let starts = ["<environment_details>", "[TASK RESUMPTION]", "[ERROR]", "# TODO LIST", "# task_progress", "<hook_context"];
+    let starts =
+        ["<environment_details>", "[TASK RESUMPTION]", "[ERROR]", "# TODO LIST", "# task_progress", "<hook_context"];
     starts.iter().any(|start| text.trim_start().starts_with(start))
 }
 

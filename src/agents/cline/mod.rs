@@ -89,10 +89,15 @@ impl Layout for Cline {
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
         let [id, above] = names_upward(folder);
         if let Some(stem) = name.strip_suffix(MESSAGES) {
-            return if stem == id || stem.starts_with("agent_") || above == "sessions" { Some(Storage::Document) } else { None };
+            return if stem == id || stem.starts_with("agent_") || above == "sessions" {
+                Some(Storage::Document)
+            } else {
+                None
+            };
         }
         // Roo and Kilo name their files as Cline does, and write other things in them.
-        let is_a_forks = || folder.iter().any(|name| name == "rooveterinaryinc.roo-cline" || name == "kilocode.kilo-code");
+        let is_a_forks =
+            || folder.iter().any(|name| name == "rooveterinaryinc.roo-cline" || name == "kilocode.kilo-code");
         match name {
             TASK if is_a_forks() => Some(Storage::Unrelated),
             TASK => Some(Storage::Document),
@@ -112,7 +117,9 @@ impl Layout for Cline {
 
     fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
         match names_upward(transcript) {
-            [name] if name.starts_with(TASK) => [panel::FILE, panel::METADATA].map(|it| transcript.with_file_name(it)).into(),
+            [name] if name.starts_with(TASK) => {
+                [panel::FILE, panel::METADATA].map(|it| transcript.with_file_name(it)).into()
+            }
             _ => vec![session::manifest_of(transcript)],
         }
     }
@@ -161,7 +168,14 @@ impl Conduct for Cline {
     }
 
     fn output_framing(&self) -> &'static [&'static str] {
-        &["[Command exited with code", "[stderr]", "Command failed with exit code", markup::FAILED, "<error>", "</error>"]
+        &[
+            "[Command exited with code",
+            "[stderr]",
+            "Command failed with exit code",
+            markup::FAILED,
+            "<error>",
+            "</error>",
+        ]
     }
 
     fn refusal_reason<'a>(&self, result: &'a str) -> Option<&'a str> {

@@ -32,7 +32,8 @@ impl<'a> Panel<'a> {
     /// `replies` is how many the conversation has.
     pub fn read(entries: Json<'a>, metadata: Json<'_>, replies: usize) -> Self {
         let mut panel = Self::default();
-        let models: Vec<[Json<'_>; 2]> = metadata.get("model_usage").items().map(|it| it.pick(["ts", "model_id"])).collect();
+        let models: Vec<[Json<'_>; 2]> =
+            metadata.get("model_usage").items().map(|it| it.pick(["ts", "model_id"])).collect();
         for (at, entry) in entries.items().enumerate() {
             let [time, say, ask, text, model] = entry.pick(["ts", "say", "ask", "text", "modelInfo"]);
             let (time, text) = (Time::read(time), text.text().unwrap_or_default());
@@ -40,7 +41,9 @@ impl<'a> Panel<'a> {
             let model = model.get("modelId").or(models.get(in_use).map(|[_, id]| *id).unwrap_or_default());
             match say.tag() {
                 "api_req_started" => panel.requests.push_back(Spent::read(&text, time, model, false)),
-                "deleted_api_reqs" | "subagent_usage" => panel.other_requests.push(Spent::read(&text, time, model, true)),
+                "deleted_api_reqs" | "subagent_usage" => {
+                    panel.other_requests.push(Spent::read(&text, time, model, true))
+                }
                 kind if at == 0 || kind == "user_feedback" => panel.prompts.push_back((time, text)),
                 _ => {}
             }
@@ -70,7 +73,8 @@ impl<'a> Panel<'a> {
 impl Spent {
     fn read(figures: &str, time: Option<Time>, model: Json<'_>, is_sum: bool) -> Self {
         let figures = Json::parse(figures).unwrap_or_default();
-        let [input, cached, cache_write, output] = counts(figures, ["tokensIn", "cacheReads", "cacheWrites", "tokensOut"]);
+        let [input, cached, cache_write, output] =
+            counts(figures, ["tokensIn", "cacheReads", "cacheWrites", "tokensOut"]);
         let [cost, reason, error] = figures.pick(["cost", "cancelReason", "streamingFailedMessage"]);
         let tokens = Some(Tokens { input, cached, cache_write, output }).filter(|tokens| *tokens != Tokens::default());
         let billing = Billing { is_sum, recorded_cost: recorded_cost(cost), ..Billing::default() };

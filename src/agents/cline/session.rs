@@ -45,7 +45,8 @@ pub fn read(session: Json<'_>, unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_
     let (manifest, damage) = read_companion(&manifest_of(unit.location));
     read_manifest(Json::checked(&manifest), &mut writer);
     let ends_a_task = |message: &Json<'_>| {
-        message.get("role").tag() == "user" && ENDS_OF_A_TASK.iter().any(|end| text_of(message.get("content")).starts_with(end))
+        message.get("role").tag() == "user"
+            && ENDS_OF_A_TASK.iter().any(|end| text_of(message.get("content")).starts_with(end))
     };
     let (of_task, own) = messages.split_at(messages.iter().position(ends_a_task).unwrap_or(0));
     task::read_messages(&id, of_task, Panel::default(), &mut writer);
@@ -67,7 +68,8 @@ pub fn read(session: Json<'_>, unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_
 }
 
 fn read_manifest(manifest: Json<'_>, writer: &mut Writer<'_>) {
-    let [cwd, source, interactive, prompt, metadata] = manifest.pick(["cwd", "source", "interactive", "prompt", "metadata"]);
+    let [cwd, source, interactive, prompt, metadata] =
+        manifest.pick(["cwd", "source", "interactive", "prompt", "metadata"]);
     let [git, title, was_resumed_by_hand] = metadata.pick(["git", "title", "interactive"]);
     writer.set(Fact::Cwd, cwd.name());
     writer.set(Fact::Branch, git.get("branch").name());
@@ -90,7 +92,9 @@ fn read_user(content: Json<'_>, writer: &mut Writer<'_>) {
             let (text, failure) = outcome(content, is_error.is_true());
             writer.result(&id.name().unwrap_or_default(), &text, failure, None);
         } else if let Some(text) = text.or(block).name() {
-            typed.extend(MACHINE_TEXT.strip(&text).map(unwrap).and_then(|text| MACHINE_TEXT.strip(text)).map(str::to_owned));
+            typed.extend(
+                MACHINE_TEXT.strip(&text).map(unwrap).and_then(|text| MACHINE_TEXT.strip(text)).map(str::to_owned),
+            );
         }
     }
     writer.say(PassageKind::Prompt, &typed.join("\n"));
@@ -98,20 +102,26 @@ fn read_user(content: Json<'_>, writer: &mut Writer<'_>) {
 
 /// A prompt without the element that says in which mode, or by which slash command, it was sent.
 fn unwrap(text: &str) -> &str {
-    let inside = |name: &str| text.strip_prefix(&format!("<{name}"))?.split_once('>')?.1.strip_suffix(&format!("</{name}>"));
+    let inside =
+        |name: &str| text.strip_prefix(&format!("<{name}"))?.split_once('>')?.1.strip_suffix(&format!("</{name}>"));
     inside("user_input").or_else(|| inside("user_command")).unwrap_or(text)
 }
 
 /// A result is one report for each command or file, as a list or as JSON in a string. One that failed fails the call.
 fn outcome(content: Json<'_>, is_error: bool) -> (String, Option<Failure>) {
     let string = content.text();
-    let encoded = string.as_deref().and_then(|text| Json::parse(text).ok()).filter(|json| json.is_object() || json.is_array());
+    let encoded =
+        string.as_deref().and_then(|text| Json::parse(text).ok()).filter(|json| json.is_object() || json.is_array());
     let (mut texts, mut has_failed) = (Vec::new(), is_error);
     for report in encoded.unwrap_or(content).one_or_many() {
         let [result, error, success, text] = report.pick(["result", "error", "success", "text"]);
         has_failed |= success.bool() == Some(false);
         let said = result.or(text).or(error);
-        let said = if report.is_object() && !said.exists() && report.get("type").tag() != "image" { report.raw().into() } else { text_of(said.or(report)) };
+        let said = if report.is_object() && !said.exists() && report.get("type").tag() != "image" {
+            report.raw().into()
+        } else {
+            text_of(said.or(report))
+        };
         let error = error.name().filter(|error| !said.contains(&**error));
         texts.extend(error.into_iter().chain([said]).filter(|text| !text.is_empty()));
     }

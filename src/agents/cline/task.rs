@@ -65,7 +65,9 @@ pub fn read_messages<'a>(id: &'a str, messages: &[Json<'_>], panel: Panel<'a>, w
     }
     task.add_prompts_until(None);
     let Panel { requests, other_requests, end, .. } = task.panel;
-    for Spent { time, request, .. } in requests.into_iter().chain(other_requests).filter(|it| it.request.tokens.is_some()) {
+    for Spent { time, request, .. } in
+        requests.into_iter().chain(other_requests).filter(|it| it.request.tokens.is_some())
+    {
         writer.enter(&[id, &time.map_or(0, Time::milliseconds).to_string()], time);
         writer.request(Request { model: request.model.or_else(|| writer.model()), is_auxiliary: true, ..request });
     }
@@ -129,7 +131,10 @@ impl Task<'_, '_, '_> {
             (Some(id), _) => own_id == id,
             (None, tool) => tool.is_none_or(|tool| own_tool == tool),
         };
-        let Some((id, _)) = self.open_calls.iter().position(is_its_call).and_then(|at| self.open_calls.remove(at)) else { return };
+        let Some((id, _)) = self.open_calls.iter().position(is_its_call).and_then(|at| self.open_calls.remove(at))
+        else {
+            return;
+        };
         // A result is there by the time that anything else happens.
         let next = [self.panel.prompts.front().map(|it| it.0), self.panel.requests.front().map(|it| it.time)];
         self.enter(&["result", &id], next.into_iter().flatten().min().flatten().or(self.panel.end));
@@ -140,7 +145,6 @@ impl Task<'_, '_, '_> {
     fn read_reply(&mut self, message: Json<'_>) {
         let [content, model] = message.pick(["content", "modelInfo"]);
         let (time, request) = self.panel.requests.pop_front().map(|it| (it.time, it.request)).unwrap_or_default();
-        // A panel that has fewer requests than there are replies must not hold the first prompt back.
         self.add_prompts_until(time);
         let ids: Vec<&str> = content.items().map(|block| block.get("id").tag()).filter(|id| !id.is_empty()).collect();
         let key = self.enter(&["reply", &text_of(content), &ids.concat()], time);
@@ -148,7 +152,8 @@ impl Task<'_, '_, '_> {
         self.open_calls.clear();
         let mut is_interrupted = false;
         for block in content.one_or_many() {
-            let [kind, text, thinking, id, tool, input] = block.pick(["type", "text", "thinking", "id", "name", "input"]);
+            let [kind, text, thinking, id, tool, input] =
+                block.pick(["type", "text", "thinking", "id", "name", "input"]);
             if kind.tag() == "tool_use" {
                 self.add_call(id.name().unwrap_or_default().into(), tool.tag(), &input.text_or_raw());
             }

@@ -17,9 +17,12 @@ pub fn action(tool: &str, input: &str) -> Action {
     match tool {
         "run_commands" | "execute_command" => {
             let lines: Vec<String> = commands.or(arguments).one_or_many().filter_map(command).collect();
-            action.command = if arguments.exists() { Some(lines.join("\n")) } else { Some(input.into()) }.filter(|it| !it.is_empty());
+            action.command = if arguments.exists() { Some(lines.join("\n")) } else { Some(input.into()) }
+                .filter(|it| !it.is_empty());
         }
-        "read_files" | "read_file" => action.reads.extend(files.or(file_paths).or(paths).or(arguments).one_or_many().filter_map(path)),
+        "read_files" | "read_file" => {
+            action.reads.extend(files.or(file_paths).or(paths).or(arguments).one_or_many().filter_map(path))
+        }
         "editor" | "write_to_file" | "replace_in_file" | "new_rule" => action.writes.extend(path(arguments)),
         "apply_patch" => action.writes = patch::files(text.text().as_deref().unwrap_or(input)),
         "skills" | "use_skill" => action.skill = skill.or(old_skill).name().map(Cow::into_owned),
@@ -31,7 +34,8 @@ pub fn action(tool: &str, input: &str) -> Action {
 
 pub fn edits(tool: &str, input: &str) -> Vec<Edit> {
     let mut writes = action(tool, input).writes;
-    let [old, new, diff] = Json::parse(input).unwrap_or_default().pick(["old_text", "new_text", "diff"]).map(Json::text);
+    let [old, new, diff] =
+        Json::parse(input).unwrap_or_default().pick(["old_text", "new_text", "diff"]).map(Json::text);
     let changes = match (new, diff) {
         (Some(new), _) => vec![Change { old: old.unwrap_or_default().into(), new: new.into() }],
         (None, Some(diff)) => replacements(&diff),

@@ -12,7 +12,7 @@ use crate::agents::content::{join, text_of};
 use crate::agents::editor::path_of_uri;
 use crate::agents::item::{Fact, Failure};
 use crate::agents::writer::Writer;
-use crate::formats::jsonl::{Json, replace_surrogates};
+use crate::formats::jsonl::Json;
 
 pub const EXIT_CODE: &str = "Command exited with code ";
 
@@ -82,7 +82,12 @@ impl<'a> Calls<'a> {
             let [id, tool, arguments] = call.pick(["id", "name", "arguments"]);
             by_id.insert(bare_id(id), listed.len());
             let result = results.get(id.tag()).copied().unwrap_or_default();
-            listed.push_back(Call { tool: tool.name().unwrap_or_default(), input: text_or_json(arguments), result, ..Call::default() });
+            listed.push_back(Call {
+                tool: tool.name().unwrap_or_default(),
+                input: arguments.text_or_raw(),
+                result,
+                ..Call::default()
+            });
         }
         let (matched, unlisted) = Default::default();
         let mut calls = Self { turn, is_cancelled, listed, written: 0, matched, unlisted };
@@ -93,7 +98,8 @@ impl<'a> Calls<'a> {
 
     /// Pairs parts with calls by their ids, and the rest by their tools and their order.
     fn match_parts(&mut self, parts: &[Json<'a>], by_id: &HashMap<&str, usize>) {
-        let invocations = || parts.iter().enumerate().filter(|(_, part)| is_invocation(**part) && sub_agent(**part).is_none());
+        let invocations =
+            || parts.iter().enumerate().filter(|(_, part)| is_invocation(**part) && sub_agent(**part).is_none());
         for (at, part) in invocations() {
             if let Some(&place) = by_id.get(bare_id(part.get("toolCallId"))) {
                 self.pair(at, *part, place);
@@ -125,7 +131,8 @@ impl<'a> Calls<'a> {
             let tool = tool_of(part);
             let was_refused = refusal(part).is_some();
             // The part of an editing tool seldom names its file, so the edit that follows it stands for it.
-            let is_repeated = tool.ends_with("_internal") || (shows_edits && EDITING_TOOLS.contains(&tool) && !was_refused);
+            let is_repeated =
+                tool.ends_with("_internal") || (shows_edits && EDITING_TOOLS.contains(&tool) && !was_refused);
             let is_missing = !has_rounds || was_refused || tool == "run_in_terminal" || sub_agent(part).is_some();
             if is_edit(&part) && !has_rounds {
                 let [native, path] = part.get("uri").pick(["fsPath", "path"]);
@@ -169,7 +176,8 @@ impl<'a> Calls<'a> {
 
 impl Call<'_> {
     fn write(&self, id: &str, is_cancelled: bool, writer: &mut Writer<'_>) {
-        let [source, data, details, own_id] = self.part.pick(["source", "toolSpecificData", "resultDetails", "toolCallId"]);
+        let [source, data, details, own_id] =
+            self.part.pick(["source", "toolSpecificData", "resultDetails", "toolCallId"]);
         let [kind, server, label] = source.pick(["type", "serverLabel", "label"]);
         let server = if kind.tag() == "mcp" { label.or(server).name().map(Cow::into_owned) } else { None };
         writer.agent_id = sub_agent(self.part).map(Cow::into_owned);
@@ -184,7 +192,8 @@ impl Call<'_> {
             _ => join(details.get("output").items().filter_map(|item| item.get("value").name())),
         };
         let failure = self.failure(&text, state.get("exitCode"), is_cancelled);
-        if self.result.exists() || self.part.get("isComplete").or(self.part.get("done")).is_true() || failure.is_some() {
+        if self.result.exists() || self.part.get("isComplete").or(self.part.get("done")).is_true() || failure.is_some()
+        {
             writer.result(id, &text, failure, state.get("duration").amount().map(|milliseconds| milliseconds / 1000.0));
         }
         writer.agent_id = None;
@@ -193,7 +202,8 @@ impl Call<'_> {
     fn failure(&self, text: &str, exit_code: Json<'_>, is_cancelled: bool) -> Option<Failure> {
         let stated_code = || text.trim_end().lines().next_back()?.strip_prefix(EXIT_CODE)?.parse().ok();
         let exit_code = if self.tool == "run_in_terminal" { exit_code.number().or_else(stated_code) } else { None };
-        let is_error = text.starts_with("ERROR while calling tool") || self.part.get("resultDetails").get("isError").is_true();
+        let is_error =
+            text.starts_with("ERROR while calling tool") || self.part.get("resultDetails").get("isError").is_true();
         match refusal(self.part) {
             _ if text.starts_with("Tool execution denied") => Some(Failure::Hook),
             // Stopping a turn denies the call that waits.
@@ -232,10 +242,6 @@ fn bare_id(id: Json<'_>) -> &str {
     id.tag().split_once("__vscode-").map_or(id.tag(), |(bare, _)| bare)
 }
 
-fn text_or_json(value: Json<'_>) -> Cow<'_, str> {
-    value.text().unwrap_or_else(|| replace_surrogates(value.raw()))
-}
-
 /// What a part tells of its call's arguments.
 fn input_of(part: Json<'_>) -> Cow<'_, str> {
     let [data, details, message] = part.pick(["toolSpecificData", "resultDetails", "invocationMessage"]);
@@ -245,7 +251,7 @@ fn input_of(part: Json<'_>) -> Cow<'_, str> {
     }
     match message.get("uris").members().find_map(|(uri, _)| path_of_uri(&uri)) {
         Some(file) => json!({"filePath": file}).to_string().into(),
-        None => text_or_json(raw.or(details.get("input"))),
+        None => raw.or(details.get("input")).text_or_raw(),
     }
 }
 

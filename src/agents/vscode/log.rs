@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::agents::content::read_lines;
+use crate::agents::formats::read_lines;
 use crate::formats::jsonl::Json;
 
 /// The values of `kind`.

@@ -43,7 +43,8 @@ impl Agent for VsCode {
 
 impl Installation for VsCode {
     fn folders(&self) -> Vec<PathBuf> {
-        let folders = |user: PathBuf| [user.join(WORKSPACES), user.join("globalStorage").join(SESSIONS_WITHOUT_WORKSPACE)];
+        let folders =
+            |user: PathBuf| [user.join(WORKSPACES), user.join("globalStorage").join(SESSIONS_WITHOUT_WORKSPACE)];
         home::distinct(editor::user_folders(&[]).into_iter().flat_map(folders))
     }
 
@@ -112,7 +113,8 @@ impl Layout for VsCode {
 
 impl Documents for VsCode {
     fn recognises_document(&self, text: &str, json: Json<'_>) -> bool {
-        let [requests, responder, session] = log::first_state(text).unwrap_or(json).pick(["requests", "responderUsername", "sessionId"]);
+        let [requests, responder, session] =
+            log::first_state(text).unwrap_or(json).pick(["requests", "responderUsername", "sessionId"]);
         requests.is_array() && responder.or(session).is_string()
     }
 

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::calls::Calls;
 use super::{VsCode, description_of, usage};
 use crate::agents::content::text_of;
-use crate::agents::disk::last_name;
 use crate::agents::formats::Unit;
 use crate::agents::item::{Fact, PassageKind, Reading};
 use crate::agents::writer::Writer;
@@ -38,7 +37,8 @@ pub fn read(session: Json<'_>, unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'_
 }
 
 fn read_turn(request: Json<'_>, key: &str, writer: &mut Writer<'_>) -> Option<()> {
-    let keys = ["message", "timestamp", "response", "result", "modelState", "isCanceled", "confirmation", "isSystemInitiated"];
+    let keys =
+        ["message", "timestamp", "response", "result", "modelState", "isCanceled", "confirmation", "isSystemInitiated"];
     let [message, time, response, result, state, was_cancelled, button, is_automatic] = request.pick(keys);
     let (prompt, time) = (message.get("text").or(message).text()?, Time::read(time));
     writer.enter(&[key, time.map(Time::text).as_deref().unwrap_or_default()], time);
@@ -76,7 +76,9 @@ fn read_response(parts: &[Json<'_>], mut calls: Calls<'_>, end: Option<Time>, wr
         let [kind, value, content] = part.pick(["kind", "value", "content"]);
         match kind.tag() {
             "" if is_fence_of_an_edit(parts, at) => {}
-            "" | "markdownContent" | "markdownVuln" => text += &value.or(content.get("value")).text().unwrap_or_default(),
+            "" | "markdownContent" | "markdownVuln" => {
+                text += &value.or(content.get("value")).text().unwrap_or_default()
+            }
             "inlineReference" => text += &format!("`{}`", name_of_reference(*part)),
             "thinking" if !text_of(value).is_empty() => {
                 say(PassageKind::Reply, &std::mem::take(&mut text), writer);
@@ -115,6 +117,6 @@ fn name_of_reference(part: Json<'_>) -> String {
     let [symbol, uri] = target.pick(["name", "uri"]);
     match name.or(symbol).name() {
         Some(name) => name.into_owned(),
-        None => last_name(&uri.or(target).get("path").text().unwrap_or_default()).to_owned(),
+        None => uri.or(target).get("path").text().unwrap_or_default().rsplit('/').next().unwrap_or_default().to_owned(),
     }
 }

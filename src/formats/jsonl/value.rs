@@ -77,6 +77,11 @@ impl<'a> Json<'a> {
         serde_json::from_str(self.0).or_else(|_| serde_json::from_str(&replace_surrogates(self.0))).map(Cow::Owned).ok()
     }
 
+    /// A string's text, or any other value as JSON.
+    pub fn text_or_raw(self) -> Cow<'a, str> {
+        self.text().unwrap_or_else(|| replace_surrogates(self.raw()))
+    }
+
     /// A string's text, unless it is blank.
     pub fn name(self) -> Option<Cow<'a, str>> {
         self.text().filter(|text| !text.trim().is_empty())
