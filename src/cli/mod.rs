@@ -22,6 +22,7 @@ mod resume;
 mod schema;
 mod seal;
 mod search;
+mod secrets;
 mod serve;
 mod set;
 mod show;
@@ -124,6 +125,8 @@ enum Command {
     Blame(blame::Args),
     /// List what is wrong with the files
     Check(check::Args),
+    /// List the secrets that the records hold, so that you can rotate them
+    Secrets(secrets::Args),
     /// List skills, or select them by their triggers
     Skills(skills::Args),
     /// Show what is indexed, from where, and the cache
@@ -182,6 +185,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Resume(args) => resume::run(args, context),
         Command::Blame(args) => blame::run(args, context),
         Command::Check(args) => check::run(args, context),
+        Command::Secrets(args) => secrets::run(args, context),
         Command::Skills(args) => skills::run(args, context),
         Command::Status(args) => status::run(args, context),
         Command::Schema(args) => schema::run(args, context),

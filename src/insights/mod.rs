@@ -4,4 +4,5 @@
 pub mod blame;
 pub mod citation;
 pub mod conversation;
+pub mod secrets;
 pub mod themes;

@@ -17,6 +17,7 @@ mod query;
 mod reports;
 mod scope;
 mod search;
+mod secrets;
 mod show;
 mod sources;
 mod status;

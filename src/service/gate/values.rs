@@ -10,6 +10,7 @@ use crate::author::trace::new::Created;
 use crate::error::{Message, Part};
 use crate::insights::blame::{BlamedLine, Origin};
 use crate::insights::conversation::{Call, Conversation, Entry, Head, Message as Said, TurnSummary};
+use crate::insights::secrets::Exposure;
 use crate::query::{Results, SectionRows};
 use crate::records::session::resume::Resume;
 use crate::records::show::{Record, Row};
@@ -48,6 +49,7 @@ texts! {
     CheckReport: problems;
     Created: title;
     Done: observations;
+    Exposure: hint;
     Found: message, hint;
     Head: title, branch, row, skills;
     Hits: hits, advice, nearest;

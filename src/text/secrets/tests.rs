@@ -13,7 +13,9 @@ const UUID: &str = "3f2504e0-4f89-41d3-9a0c-0305e82c3301";
 fn assert_masked(setting: &str, secret: &str) {
     let (text, expected) = (setting.replace('§', secret), setting.replace('§', MASK));
     assert_eq!(mask(&text), expected);
+    assert_eq!(mask(&expected), expected);
     let mut json = serde_json::json!({"command": text}).to_string();
+    assert_eq!(mask(&json), serde_json::json!({"command": expected}).to_string());
     Masker::default().mask_json(&mut json);
     assert_eq!(json, serde_json::json!({"command": expected}).to_string());
 }
@@ -56,10 +58,173 @@ fn values_are_known_by_their_names_and_places() {
 }
 
 #[test]
+fn a_name_is_read_with_any_suffix_and_in_any_notation() {
+    for setting in [
+        "OPENAI_API_KEY_WORK=§",
+        "STRIPE_SECRET_ACME=§ npm start",
+        "apiKeyProd: '§'",
+        "GITHUB_PAT=§",
+        "ENV API_KEY §",
+        "set -gx API_KEY §",
+        "setx API_KEY \"§\"",
+        "$env:API_KEY = \"§\"",
+        "API_KEY ?= §",
+        "aws configure set aws_secret_access_key §",
+        "//r.example/:_authToken=§",
+        "X-Api-Key: §",
+        "my API key is §.",
+        "**API key:** `§`",
+        "| Token | § |",
+        "os.Setenv(\"API_KEY\", \"§\")",
+        "process.env.JWT_SECRET || '§'",
+        "<add key=\"ApiKey\" value=\"§\"/>",
+        "client-key-data: §",
+        "token: >-\n  §",
+        "Authorization: §",
+        "req.Header.Set(\"Authorization\", \"Bearer §\")",
+        "https://a.example/f?sv=1&sig=§&sp=r",
+    ] {
+        assert_masked(setting, BODY);
+    }
+    for setting in ["token: §", r#"{"token": "§"}"#, "https://a.example/?token=§", "--token §", "API key: §"] {
+        assert_masked(setting, HASH);
+        assert_masked(setting, UUID);
+    }
+}
+
+/// Where a password can stand. In these places it may be a plain word.
+const PLACES: &[&str] = &[
+    "DB_PASSWORD_STAGING=§",
+    "**Password:** §",
+    "- **Password**: `§`",
+    "<password>§</password>",
+    "- name: DB_PASSWORD\n  value: \"§\"",
+    r#"{"name": "DB_PASSWORD", "value": "§"}"#,
+    "Server=db;Uid=app;Pwd=§;",
+    "mysql -u root -p§ shop",
+    "mysqldump -uroot -p'§' shop",
+    "sh -c \"mariadb -p§\"",
+    r#"["mysql","-u","root","-p§"]"#,
+    "mysql -h db \\\n  -p\"§\" shop",
+    "mysqladmin -u root password §",
+    "sshpass -p § ssh -p 2222 a.example",
+    "/usr/bin/sshpass -p '§' scp a b",
+    "redis-cli -h db -a § ping",
+    "mongosh -u app -p § shop",
+    "sqlcmd -U sa -P \"§\"",
+    "docker login -u ada -p § r.example",
+    "ldapsearch -x -w § -b dc=a",
+    "curl -su 'ada:§' a.example",
+    "smbclient //a/b -U ada%§",
+    "sqlplus app/§@db",
+    "htpasswd -bc users ada §",
+    "unzip -P § a.zip",
+    "7z x -p§ a.7z",
+    "openssl pkcs12 -passin pass:§ -in a",
+    "keytool -storepass § -list",
+    "psql --password=§ shop",
+    "echo § | sudo -S ls",
+    "echo 'ada:§' | chpasswd",
+    "echo \"§\" | docker login --password-stdin",
+    "gh secret set DEPLOY --body '§'",
+    "rabbitmqctl add_user app §",
+    "ConvertTo-SecureString \"§\" -AsPlainText",
+    "CREATE USER app WITH PASSWORD '§';",
+    "alter role app password '§';",
+    "CREATE LOGIN app WITH PASSWORD = N'§'",
+    "CREATE USER 'app'@'%' IDENTIFIED WITH caching_sha2_password BY '§';",
+    "create user app identified by §;",
+    "machine a.example login ada password §",
+    "machine a.example\n  login ada\n  password §\n",
+    "requirepass §",
+    "db.example:5432:shop:app:§",
+    "app:§@tcp(db:3306)/shop",
+    "smtp://ada@a.example:§@mail.example:587",
+    "redis://:§@db",
+    "apiVersion: v1\ndata:\n  url: §\nkind: Secret\nmetadata:\n  name: shop",
+    "     1\tkind: Secret\n     2\tstringData:\n     3\t  url: \"§\"\n     4\ttype: Opaque",
+    r#"{"apiVersion": "v1", "data": {"a": "§", "b": "§"}, "kind": "Secret"}"#,
+];
+
+#[test]
+fn passwords_are_known_in_commands_statements_and_files() {
+    for place in PLACES {
+        assert_masked(place, "swordfish");
+        assert_masked(place, "Tr0ub4dor!x");
+    }
+    for setting in [
+        "the password is §.",
+        "the password for the admin is §",
+        "| Password | § |",
+        "pass: §",
+        "define('DB_PASSWORD', '§');",
+    ] {
+        assert_masked(setting, "hunter22");
+    }
+}
+
+#[test]
+fn logins_and_cookies_are_masked() {
+    for (setting, secret) in [
+        (r#"{"auths": {"r.example": {"auth": "§"}}}"#, "YWRhOmxldG1laW4="),
+        ("_auth=§", "YWRhOmxldG1laW4="),
+        ("tls.crt: §", "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQpNSUlFcEFJQkFBS0NBUUVB"),
+        ("origin https://§@a.example/shop (fetch)", HASH),
+        ("https://§:x-oauth-basic@a.example/shop", HASH),
+        ("curl -u §: https://a.example", BODY),
+        ("postgres://app:§@db/shop", "Ab3/x#y?z"),
+        ("postgres://app:§@db/shop", "12/ab@cd"),
+        ("Cookie: theme=dark; sessionid=§; csrftoken=§", BODY),
+        ("< set-cookie: sid=§; Expires=Wed, 21 Oct 2026 07:28:00 GMT; Path=/", "s%3Aab12"),
+        (r#"{"Cookie": "_shop=§"}"#, BODY),
+        ("curl -b 'a=1; s=§' a.example", BODY),
+        ("a.example\tFALSE\t/\tTRUE\t0\tsession\t§\n", BODY),
+        ("PuTTY\nPrivate-Lines: 1\n§\nPrivate-MAC: 00", BODY),
+    ] {
+        assert_masked(setting, secret);
+    }
+}
+
+#[test]
+fn a_hint_tells_which_secret_and_is_none_itself() {
+    for (text, expected) in [
+        (format!("GITHUB_TOKEN=ghp_{BODY}"), "GitHub token: GITHUB_TOKEN (ghp_…Ua2E)"),
+        (format!("use sk-or-v1-{BODY} now"), "OpenRouter key: sk-or-v1-…Ua2E"),
+        (format!("postgres://app:{BODY}@db.example/shop"), "password: db.example (36 characters)"),
+        (r#"{"command": "mysql -p\"hunter22\""}"#.into(), "password: mysql (8 characters)"),
+        ("API_KEY=abc123def".into(), "token: API_KEY (9 characters)"),
+        (private_key(), "private key: OPENSSH PRIVATE KEY (…Ua2E)"),
+    ] {
+        let hints: Vec<_> =
+            describe(&text).iter().map(|secret| format!("{}: {}", secret.kind, secret.hint())).collect();
+        assert_eq!(hints, [expected]);
+        let hint = expected.split_once(": ").unwrap().1;
+        assert_eq!(mask(hint), hint);
+    }
+}
+
+#[test]
 fn code_hashes_and_ids_stay() {
     for text in [
         "commit HASH\nsession UUID",
-        r#"{"key": "HASH", "token": "UUID"}"#,
+        r#"{"key": "HASH", "nextPageToken": "UUID", "token_id": "UUID", "sessionId": "UUID"}"#,
+        "API_KEY_FILE=/run/key2 PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://a.example/v2/token CACHE_KEY=v1-deps",
+        "--- PASS: TestLogin2 (0.01s)\npass_rate: 0.93",
+        "the password is wrong, so reset the password for the admin: see below",
+        "fields = [\"password\", \"token\", \"username\"]",
+        "| Password | The one to sign in with |",
+        "mysql -u root -p shop; docker run mysql -p3306:3306; mysql -p\"$PW\"; mkdir -p build/output2",
+        "the mysql password expired",
+        "openssl req -x509 -keyout a.pem",
+        "now pass `!quiet2`, and set --pass: #16a34a;",
+        "docker login a.example && mkdir -p build2",
+        "a session is identified by 'name'",
+        "Cookie: theme=dark; lang=en-GB",
+        "auth: required\nAuthorization: Bearer $TOKEN",
+        "http://localhost:3000/@vite/client http://localhost:${PORT}/a?to=me@a.example",
+        "ssh://git@a.example:shop/cli.git@v1 docker://alpine:3@sha256:HASH https://ada@a.example/shop",
+        "kind: ConfigMap\ndata:\n  colour: blue",
+        "ports: 127.0.0.1:5432:5432",
         "password: string;",
         "let password = read_password();",
         "api_key = os.environ[\"API_KEY\"]",
@@ -124,5 +289,17 @@ proptest! {
         prop_assert!(!mask(&text).contains(&BODY[..8]));
         Masker::default().mask(&mut text);
         prop_assert!(!text.contains(&BODY[..8]));
+    }
+
+    /// Each rule meets texts that end, or go on with something else, at any place.
+    #[test]
+    fn no_splice_of_two_settings_panics(
+        places in prop::array::uniform2(prop::sample::select(PLACES)),
+        cuts in prop::array::uniform2(0..80_usize),
+        between in r#"[=:@"'\\ \n…界|/,;-]{0,3}"#,
+    ) {
+        let [first, second] = places.map(|place| place.replace('§', "é1界x2y"));
+        let text = [syntax::head(&first, cuts[0]), &between, syntax::tail(&second, cuts[1])].concat();
+        prop_assert_eq!(describe(&text).is_empty(), mask(&text) == text);
     }
 }

@@ -20,6 +20,7 @@ mod property;
 mod reading;
 mod recall;
 mod resume;
+mod secrets;
 mod sharing;
 mod slips;
 mod themes;
