@@ -34,7 +34,9 @@ CREATE TABLE _sessions (
   cache_write_tokens INTEGER,
   output_tokens INTEGER,
   cost_usd REAL,
-  unpriced_requests INTEGER
+  unpriced_requests INTEGER,
+  lacks_tokens INTEGER,
+  automated INTEGER
 );
 -- A lookup by id.
 CREATE UNIQUE INDEX _sessions_id ON _sessions (session_id);
@@ -106,33 +108,10 @@ CREATE TABLE _spans (
 -- Updating a session's rows.
 CREATE INDEX _spans_session ON _spans (session_id);
 
-CREATE TABLE _turns (
-  session INTEGER NOT NULL,
-  number INTEGER NOT NULL,
-  prompt INTEGER NOT NULL,    -- This and the reply are passages.
-  reply INTEGER,
-  tool_calls INTEGER NOT NULL,
-  errors INTEGER NOT NULL,
-  active_minutes NUMERIC,
-  PRIMARY KEY (session, number)
-) WITHOUT ROWID;
-
--- The turns that the conversation took back by going to a point before them.
-CREATE TABLE _rewinds (
-  session INTEGER NOT NULL,
-  first INTEGER NOT NULL,
-  last INTEGER NOT NULL,
-  PRIMARY KEY (session, first, last)
-) WITHOUT ROWID;
-
-CREATE VIEW _marked_turns AS SELECT t.*,
-  EXISTS (SELECT 1 FROM _rewinds r WHERE r.session = t.session AND r.first <= t.number AND r.last >= t.number) AS undone
-FROM _turns t;
-
--- Where the merging of a long or growing session can go on.
-CREATE TABLE _bookmarks (
+-- The saved state of the fold, from which a long or growing session goes on.
+CREATE TABLE _checkpoints (
   session_id TEXT PRIMARY KEY,
-  progress BLOB NOT NULL      -- In the postcard format. A long session's names thousands of files, and every append reads it.
+  state BLOB NOT NULL         -- In the postcard format. A long session's names thousands of files, and every append reads it.
 );
 
 -- One row for each session. Counts and tokens include its sub-agents; those of a transcript win.
@@ -176,7 +155,9 @@ CREATE VIEW sessions AS SELECT
       AND o.session_id BETWEEN substr(s.session_id, 1, 13) AND substr(s.session_id, 1, 13) || char(0x10ffff))
       THEN substr(session_id, 1, 13)
     ELSE session_id
-  END AS short_id -- The first 8 or 13 characters of its id if no other starts with them, else all. `obs show` takes it.
+  END AS short_id, -- The first 8 or 13 characters of its id if no other starts with them, else all. `obs show` takes it.
+  automated, -- Whether a program, not a person, wrote its prompts.
+  lacks_tokens AS lower_bound -- Whether its tokens and cost are known to be too low: a request's are, or a sub-agent's are missing.
 FROM _sessions s;
 
 -- The files that each session read or wrote.
@@ -213,29 +194,12 @@ FROM _session_tools JOIN _sessions ON id = session;
 -- The programs that each session ran.
 CREATE VIEW session_commands AS SELECT
   session_id, -- The session.
-  command, -- The first word of a shell command.
+  command, -- The program, as in `shell_commands`. The shell's builtins and a pipe's later stages are left out.
   uses, -- How often it was run; NULL from a summary.
   ref, -- The session's ref.
   path, -- The session's path.
   project -- The session's project.
 FROM _session_commands JOIN _sessions ON id = session;
-
--- Each prompt of a person, with all that followed it, sub-agents' work included.
-CREATE VIEW turns AS SELECT
-  s.session_id, -- The session.
-  t.number, -- Its place in the session, from 1. What a fork copied is not counted.
-  p.time, -- When the prompt was written.
-  (SELECT text FROM _passage_texts WHERE id = t.prompt) AS prompt, -- What the person typed.
-  (SELECT text FROM _passage_texts WHERE id = t.reply) AS reply, -- The last reply.
-  t.tool_calls, -- The calls of tools.
-  t.errors, -- The calls that failed, as in `tool_errors`.
-  t.active_minutes, -- The gaps between its own messages, other than those of more than 15 minutes.
-  t.undone, -- Whether the conversation later went back to before it.
-  p.ref, -- The prompt's ref in `messages`.
-  (SELECT path FROM _files WHERE id = p.file) AS path, -- The transcript.
-  p.line, -- The prompt's line in that file.
-  s.project -- The session's project.
-FROM _marked_turns t JOIN _sessions s ON s.id = t.session JOIN _passages p ON p.id = t.prompt;
 
 -- The stretches in which each session was active. A pause of more than 15 minutes ends one. A session without a transcript has one, as long as its duration.
 CREATE VIEW active_spans AS SELECT

@@ -23,6 +23,8 @@ CREATE TABLE _session_usage (
   time TEXT,
   model TEXT,
   cost_source TEXT,
+  branch TEXT,
+  lacks_tokens INTEGER NOT NULL,
   requests INTEGER NOT NULL,
   input INTEGER,
   cached INTEGER,
@@ -35,7 +37,7 @@ CREATE INDEX _session_usage_session ON _session_usage (session_id, time);
 -- The tokens and cost of a period.
 CREATE INDEX _session_usage_time ON _session_usage (time);
 
--- `token_usage` added up by session, model and quarter of an hour. It gives the same sums for any day, and is quicker.
+-- `token_usage` added up by session, model, branch and quarter of an hour. It gives the same sums for any day, and is quicker.
 CREATE VIEW session_usage AS SELECT
   u.session_id, -- The session.
   u.time, -- The start of the quarter of an hour.
@@ -51,5 +53,7 @@ CREATE VIEW session_usage AS SELECT
   s.agent, -- The session's agent.
   s.ref, -- The session's ref.
   s.path, -- The session's path.
-  s.project -- The session's project.
+  s.project, -- The session's project.
+  u.branch, -- As in `token_usage`.
+  u.lacks_tokens AS lower_bound -- Whether the tokens are known to be too low: a request's are, or a sub-agent that was started then has none.
 FROM _session_usage u CROSS JOIN _sessions s ON s.session_id = u.session_id;

@@ -13,8 +13,6 @@ CREATE TABLE _changes (
 );
 -- Forgetting a file, or its unfinished last line.
 CREATE INDEX _changes_file ON _changes (file, line);
--- Finding a call's diff.
-CREATE INDEX _changes_call ON _changes (file, call_id);
 
 -- Derived with the session: the writes that worked.
 CREATE TABLE _edits (
@@ -22,6 +20,7 @@ CREATE TABLE _edits (
   number INTEGER NOT NULL,
   fact INTEGER NOT NULL,
   change INTEGER,
+  turn INTEGER,
   file TEXT NOT NULL,
   PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
@@ -37,5 +36,7 @@ CREATE VIEW edits AS SELECT
   (SELECT path FROM _files WHERE id = f.file) || ':' || f.line AS ref, -- The call's line.
   (SELECT path FROM _files WHERE id = f.file) AS path, -- The transcript.
   f.line, -- The line in that file.
-  s.project -- The session's project.
+  s.project, -- The session's project.
+  e.turn, -- The turn, as in `turns.number`; 0 before the first.
+  s.agent -- The session's agent.
 FROM _edits e JOIN _sessions s ON s.id = e.session JOIN _facts f ON f.id = e.fact LEFT JOIN _changes c ON c.id = e.change;

@@ -16,6 +16,7 @@ CREATE TABLE _friction (
   prompt INTEGER,             -- The passage that holds the person's words, unless they gave a reason.
   command TEXT,
   text TEXT,
+  turn INTEGER,
   UNIQUE (session, number)
 );
 
@@ -23,6 +24,7 @@ CREATE TABLE _skill_uses (
   session INTEGER NOT NULL,
   number INTEGER NOT NULL,
   fact INTEGER NOT NULL,
+  turn INTEGER,
   skill_key TEXT NOT NULL,
   friction INTEGER NOT NULL,
   errors INTEGER NOT NULL,
@@ -47,7 +49,8 @@ CREATE VIEW friction AS SELECT
   f.ref, -- The interruption, the refusal, the prompt or the third failure.
   (SELECT path FROM _files WHERE id = f.file) AS path, -- The transcript.
   f.line, -- The line in that file.
-  s.project -- The session's project.
+  s.project, -- The session's project.
+  f.turn -- The turn, as in `turns.number`; 0 before the first.
 FROM _friction f CROSS JOIN _sessions s ON s.id = f.session;
 
 -- Each time that a transcript loads a skill. It is in use until another is loaded, or until the second prompt after it.
@@ -61,5 +64,6 @@ CREATE VIEW skill_uses AS SELECT
   (SELECT path FROM _files WHERE id = a.file) || ':' || a.line AS ref, -- The line that loads it.
   (SELECT path FROM _files WHERE id = a.file) AS path, -- The transcript.
   a.line, -- The line in that file.
-  s.project -- The session's project.
+  s.project, -- The session's project.
+  u.turn -- The turn, as in `turns.number`; 0 before the first.
 FROM _skill_uses u CROSS JOIN _sessions s ON s.id = u.session CROSS JOIN _facts a ON a.id = u.fact;

@@ -39,6 +39,7 @@ mod render;
 mod rules;
 mod search;
 mod service;
+mod session;
 mod text;
 #[cfg(feature = "cli")]
 mod web;

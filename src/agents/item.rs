@@ -158,6 +158,9 @@ impl PassageKind {
 /// the messages of their line.
 pub const BEFORE_ITS_LINE: &str = "before";
 
+/// The value of a [`Fact::Damage`] whose line names the user as its author.
+pub const MAY_BE_A_PROMPT: &str = "prompt";
+
 named!(Fact {
     /// The record's time may be the session's first or last.
     Time = "time",
@@ -202,6 +205,8 @@ named!(Fact {
     Compaction = "compaction",
     /// `MODEL\tDOLLARS`: the agent's own figure for all that the session has spent on a model so far.
     ModelCost = "model-cost",
+    /// The line is damaged, and a record on it was not read. The value is [`MAY_BE_A_PROMPT`], or empty.
+    Damage = "damage",
 });
 
 named! {

@@ -42,11 +42,12 @@ pub use edit::{Change, Edit};
 pub use formats::{Unit, is_database_name};
 pub use home::Variable;
 pub use item::{
-    BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tier,
+    BEFORE_ITS_LINE, Billing, Content, Fact, Failure, Identity, MAY_BE_A_PROMPT, Passage, PassageKind, Reading,
+    Request, Thread, Tier,
 };
 pub use launch::Launch;
 pub use signature::signature;
-pub use tool::{call_text, program};
+pub use tool::call_text;
 pub use transcript::Transcript;
 
 /// Every agent, in the order in which they are asked about a record. Claude Code comes last, since its

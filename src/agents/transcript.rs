@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::agent::Agent;
 use super::context::Context;
 use super::formats::{Parser, Unit};
-use super::item::Reading;
+use super::item::{Content, Fact, MAY_BE_A_PROMPT, Reading};
 use crate::formats::jsonl::Json;
 
 /// A file that starts with this many records without a `type` is no transcript.
@@ -38,6 +38,20 @@ impl Transcript {
         let mut reading = Reading::default();
         if let Some((_, parser)) = &mut self.reader {
             parser.read(record, unit, &mut self.context, &mut reading);
+        }
+        reading
+    }
+
+    /// What can be said of a line that holds no whole record. All agents mark a prompt with some form of "user".
+    pub fn read_damaged(&self, line: &[u8]) -> Reading<'static> {
+        const USER: [&str; 5] =
+            [r#""user""#, r#""user_message""#, r#""UserMessage""#, r#""user.message""#, "USER_INPUT"];
+        const RESULT: [&str; 4] = ["tool_result", "tool_use_id", "functionResponse", "toolResult"];
+        let has_any = |marks: &[&str]| marks.iter().any(|mark| memchr::memmem::find(line, mark.as_bytes()).is_some());
+        let value = if has_any(&USER) && !has_any(&RESULT) { MAY_BE_A_PROMPT } else { "" };
+        let mut reading = Reading { session: self.context.session.clone(), ..Reading::default() };
+        if reading.session.is_some() {
+            reading.push(None, Content::Fact(Fact::Damage, value.into()));
         }
         reading
     }

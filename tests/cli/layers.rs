@@ -14,6 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["query", "search", "insights"],
     &["records"],
     &["cache"],
+    &["session"],
     &["agents"],
     &["workspace"],
     &["rules"],

@@ -7,7 +7,7 @@ mod value;
 use serde::de::IgnoredAny;
 
 use super::decode::{Decoded, decode};
-use super::{Problem, quote};
+use super::{Problem, Severity, quote};
 pub use time::Time;
 pub use value::{Json, Tokens, replace_surrogates};
 
@@ -54,6 +54,11 @@ pub fn read_line(number: u32, bytes: &[u8], terminated: bool, mut each: impl FnM
     }
     problems.extend(encoding.filter(|_| records > 0).map(|problem| Problem { line: number, ..problem }));
     problems
+}
+
+/// Whether a problem from [`read_line`] means that a record is lost. A half-written last line may yet be completed.
+pub fn has_lost_a_record(problem: &Problem) -> bool {
+    problem.severity == Severity::Error
 }
 
 /// `path:line`, or `path:line.n` for the second and later record of a line.

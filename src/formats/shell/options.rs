@@ -65,7 +65,7 @@ fn flags_with_values(program: &str, subcommand: Option<&str>) -> &'static str {
         ("git", Some("push")) => "-o --push-option",
         ("git", Some("clean")) => "-e --exclude",
         ("gh", Some("api")) => "-X -H -f -F -q --method --header --raw-field --field --jq --input",
-        ("gh", _) => "-R -t -b -F --repo --title --subject --body --body-file --notes --notes-file",
+        ("gh", _) => "-R -t -b -F -H --head --repo --title --subject --body --body-file --notes --notes-file",
         ("npm", _) => "-C -w --prefix --workspace",
         ("pnpm", _) => "-C -F --dir --filter",
         ("yarn", _) => "--cwd",

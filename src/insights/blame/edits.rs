@@ -4,12 +4,13 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use rusqlite::Connection;
 
-use crate::records::session::paths::is_absolute;
+use crate::formats::path_text::is_absolute;
 
 pub struct Edit {
     /// Its row in `_facts`.
     pub fact: i64,
     pub session: String,
+    pub turn: Option<u32>,
     pub project: Option<String>,
     /// The session's folder, and the top of its clone.
     pub cwd: Option<String>,
@@ -63,7 +64,10 @@ impl Edits {
             };
             let (time, line): (i64, u32) = time_of.query_row([fact], |row| row.try_into())?;
             let (project, session, cwd) = (row.get(4)?, row.get(5)?, row.get(6)?);
-            found.push((line, Edit { fact, session, project, cwd, top, time, file, absolute, lines }));
+            found.push((
+                line,
+                Edit { fact, turn: row.get(7)?, session, project, cwd, top, time, file, absolute, lines },
+            ));
         }
         // Rows are in the order of syncs, which must make no difference.
         found.sort_by(|(a_line, a), (b_line, b)| {

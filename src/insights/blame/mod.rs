@@ -21,9 +21,8 @@ use crate::checks::prompt::is_go_ahead;
 use crate::formats::decode::decode;
 use crate::records::session::changes::line_hash;
 use crate::records::session::folders::Resolver;
-use crate::records::session::paths::Base;
 use crate::records::session::short_ref;
-use crate::records::show::column;
+use crate::session::paths::Base;
 use attribution::{File, Line, attribute};
 use edits::{Edit, Edits};
 use repositories::Repositories;
@@ -126,8 +125,7 @@ impl<'c> Origins<'c> {
         if !self.known.contains_key(&edit.fact) {
             let mut select = self.snapshot.connection.prepare_cached(include_str!("sql/origin.sql"))?;
             let (reference, time): (String, _) = select.query_row([edit.fact], |row| row.try_into())?;
-            let prompts: Vec<String> = column(&self.snapshot.connection, include_str!("sql/prompts.sql"), [edit.fact])?;
-            let mut prompt = prompts.iter().find(|prompt| !is_go_ahead(prompt)).or(prompts.first()).cloned();
+            let mut prompt = self.request_behind(edit)?;
             // A commit's page cuts the prompt.
             prompt.iter_mut().for_each(|prompt| self.snapshot.masker.mask(prompt));
             let short_ref = short_ref::shorten(&self.snapshot.connection, &reference)?;
@@ -135,5 +133,19 @@ impl<'c> Origins<'c> {
                 .insert(edit.fact, Origin { session_id: edit.session.clone(), reference, short_ref, time, prompt });
         }
         Ok(self.known[&edit.fact].clone())
+    }
+
+    /// The latest prompt that is more than a go-ahead, or if all are such, the latest of all.
+    fn request_behind(&self, edit: &Edit) -> Result<Option<String>> {
+        let mut select = self.snapshot.connection.prepare_cached(include_str!("sql/prompts.sql"))?;
+        let mut latest = None;
+        for prompt in select.query_map((&edit.session, edit.turn), |row| row.get::<_, String>(0))? {
+            let prompt = prompt?;
+            if !is_go_ahead(&prompt) {
+                return Ok(Some(prompt));
+            }
+            latest.get_or_insert(prompt);
+        }
+        Ok(latest)
     }
 }

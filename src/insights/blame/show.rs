@@ -14,8 +14,8 @@ use crate::cache::Snapshot;
 use crate::formats::jsonl::Time;
 use crate::formats::local_time;
 use crate::records::session::changes::line_hash;
-use crate::records::session::paths;
 use crate::records::show::{Layout, Links, Record, Reference, Row, cut, rows, text};
+use crate::session::paths;
 
 static FILE: Layout = Layout {
     kind: "file",

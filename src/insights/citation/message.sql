@@ -2,9 +2,7 @@
 -- a failed result comes first.
 SELECT iif(e.ref IS NULL, m.kind, 'error'), short_ref(m.ref), NULL, c.tool, coalesce(c.command, c.file),
   coalesce(e.signature, m.text),
-  (SELECT t.prompt FROM turns t
-    WHERE m.kind <> 'prompt' AND t.session_id = ?1 AND iif(t.path = ?2, t.line < ?3, t.time <= m.time)
-    ORDER BY t.number DESC LIMIT 1)
+  (SELECT t.prompt FROM turns t WHERE m.kind <> 'prompt' AND t.session_id = ?1 AND t.number = m.turn)
 FROM messages m
 LEFT JOIN tool_errors e ON e.ref = m.ref
 LEFT JOIN tool_calls c ON c.session_id = ?1 AND c.call_id = m.call_id

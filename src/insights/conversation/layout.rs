@@ -1,4 +1,5 @@
-//! Where each message of a session stands, worked out without reading any text.
+//! Where each message of a session is shown. The turns and the pairs of calls and results are read as the fold stored
+//! them; this adds only the nesting of sub-agents. It reads no text.
 
 use std::collections::BTreeMap;
 
@@ -29,10 +30,13 @@ pub struct Slot {
     pub agent_id: Option<String>,
     pub call_id: Option<String>,
     identity: (Option<i64>, Option<i64>),
+    /// It equals another message of the session, which is shown in its place.
     is_repeat: bool,
+    /// For a call, the passage of its result.
+    result: Option<i64>,
     /// A call's result, or a result's call.
     pub partner: Option<usize>,
-    turn: u32,
+    turn: Option<u32>,
     depth: usize,
 }
 
@@ -58,19 +62,27 @@ pub struct Layout {
     pub turns: BTreeMap<u32, TurnLayout>,
     /// The sub-agents that stand at each message.
     pub runs: HashMap<usize, Vec<Run>>,
+    /// The message that is shown for each identity.
+    by_identity: HashMap<(Option<i64>, Option<i64>), usize>,
 }
 
 impl Layout {
     pub fn load(connection: &Connection, session: &str, files: &[File]) -> Result<Self> {
         let mut layout = Self { slots: slots(connection, session, files)?, ..Self::default() };
-        layout.pair_calls();
+        layout.link();
         // Where only a sub-agent's messages are shown, as when no other file is left, that is the conversation.
         let has_main = layout.slots.iter().any(|slot| slot.agent_id.is_none() && !slot.is_repeat);
         let shown = (0..layout.slots.len()).filter(|&index| !layout.slots[index].is_repeat);
         let (main, others): (Vec<usize>, Vec<usize>) =
             shown.partition(|&index| !has_main || layout.slots[index].agent_id.is_none());
-        layout.divide(&main, turns_by_prompt(connection, session)?);
-        layout.fold(&others, &main, &started_by(connection, session)?);
+        layout.turns = stored_turns(connection, session)?;
+        layout.divide(&main);
+        layout.nest(&others, &main, &started_by(connection, session)?);
+        let mut damage = connection.prepare_cached(include_str!("sql/damage.sql"))?;
+        for damaged in damage.query_map([session], |row| row.try_into())? {
+            let (turn, line) = damaged?;
+            layout.turns.entry(turn).or_default().summary.damaged_lines.push(line);
+        }
         Ok(layout)
     }
 
@@ -82,12 +94,11 @@ impl Layout {
     /// A message, or if it repeats another, the one that is shown.
     pub fn shown(&self, index: usize) -> usize {
         let slot = &self.slots[index];
-        let twin = || self.slots.iter().position(|twin| !twin.is_repeat && twin.identity == slot.identity);
-        if slot.is_repeat { twin().unwrap_or(index) } else { index }
+        if slot.is_repeat { self.by_identity.get(&slot.identity).copied().unwrap_or(index) } else { index }
     }
 
     pub fn turn_of(&self, index: usize) -> u32 {
-        self.slots[self.shown(index)].turn
+        self.slots[self.shown(index)].turn.unwrap_or_default()
     }
 
     /// The messages at a place and near it. Parallel calls put a call far from its result, so the other half of
@@ -108,45 +119,45 @@ impl Layout {
         (0..self.slots.len()).filter(|&index| is_its(&self.slots[index])).collect()
     }
 
-    fn pair_calls(&mut self) {
-        let (mut open, mut pairs) = (HashMap::default(), Vec::new());
-        for (index, slot) in self.slots.iter().enumerate() {
-            let Some(call_id) = &slot.call_id else { continue };
-            let key = (call_id, &slot.agent_id, slot.is_repeat);
-            match slot.kind {
-                PassageKind::Call => _ = open.insert(key, index),
-                PassageKind::Result => pairs.extend(open.remove(&key).map(|call| (call, index))),
-                _ => {}
-            }
-        }
-        for (call, result) in pairs {
-            (self.slots[call].partner, self.slots[result].partner) = (Some(result), Some(call));
+    /// Turns the stored ids of results into places among the slots. A result whose call is a repeat belongs to the
+    /// call that is shown.
+    fn link(&mut self) {
+        let shown = self.slots.iter().enumerate().rev().filter(|(_, slot)| !slot.is_repeat);
+        self.by_identity = shown.map(|(index, slot)| (slot.identity, index)).collect();
+        let by_id: HashMap<i64, usize> = self.slots.iter().enumerate().map(|(index, slot)| (slot.id, index)).collect();
+        for call in 0..self.slots.len() {
+            let Some(&result) = self.slots[call].result.and_then(|id| by_id.get(&id)) else { continue };
+            let (call, result) = match (self.slots[call].is_repeat, self.slots[result].is_repeat) {
+                (true, true) => (call, result),
+                _ => (self.shown(call), self.shown(result)),
+            };
+            self.slots[call].partner.get_or_insert(result);
+            self.slots[result].partner.get_or_insert(call);
         }
     }
 
-    /// Gives each message of the main conversation to the turn of the prompt before it, and a result to its call's.
-    fn divide(&mut self, main: &[usize], mut by_prompt: HashMap<i64, TurnLayout>) {
+    /// Lists each message of the main conversation under its turn, and a result under its call's. A copy has no turn
+    /// of its own, and stays with the message before it.
+    fn divide(&mut self, main: &[usize]) {
         let mut current = 0;
         for &index in main {
             let slot = &self.slots[index];
-            if let Some(turn) = by_prompt.remove(&slot.id) {
-                current = turn.summary.number;
-                self.turns.insert(current, turn);
-            }
-            let number = slot.partner.filter(|&call| call < index).map_or(current, |call| self.slots[call].turn);
+            current = slot.turn.unwrap_or(current);
+            let call = slot.partner.filter(|&call| call < index);
+            let number = call.and_then(|call| self.slots[call].turn).unwrap_or(current);
             let turn = self.turns.entry(number).or_default();
             if turn.slots.is_empty() {
                 turn.summary.time.clone_from(&slot.time);
             }
             turn.slots.push(index);
             turn.summary.messages += 1;
-            self.slots[index].turn = number;
+            self.slots[index].turn = Some(number);
         }
     }
 
     /// Puts each sub-agent's message under the latest call that started or resumed that sub-agent. Without one,
     /// it goes where the main conversation was when the sub-agent began.
-    fn fold(&mut self, others: &[usize], main: &[usize], started_by: &[(String, String)]) {
+    fn nest(&mut self, others: &[usize], main: &[usize], started_by: &[(String, String)]) {
         let mut calls_of: HashMap<&str, Vec<usize>> = HashMap::default();
         let calls = self.slots.iter().enumerate().filter(|(_, slot)| slot.kind == PassageKind::Call && !slot.is_repeat);
         let calls: HashMap<&str, usize> =
@@ -154,6 +165,8 @@ impl Layout {
         for (agent, call_id) in started_by {
             calls_of.entry(agent).or_default().extend(calls.get(call_id.as_str()));
         }
+        let hosts: Vec<usize> =
+            main.iter().copied().filter(|&host| self.slots[host].kind != PassageKind::Result).collect();
         let mut beginnings: HashMap<String, usize> = HashMap::default();
         for &index in others {
             let slot = &self.slots[index];
@@ -167,12 +180,12 @@ impl Layout {
             let host = self.last_before(calls, slot).unwrap_or_else(|| {
                 // Old files of Claude Code have one name for all sub-agents, so each task starts afresh.
                 let known = beginnings.get(&agent).copied().filter(|_| slot.kind != PassageKind::Instruction);
-                known.unwrap_or_else(|| self.beginning(index, main))
+                known.or_else(|| self.beginning(index, &hosts)).unwrap_or(main[0])
             });
             beginnings.insert(agent.clone(), host);
             let (turn, depth) = (self.slots[host].turn, self.slots[host].depth + 1);
             (self.slots[index].turn, self.slots[index].depth) = (turn, depth);
-            self.turns.entry(turn).or_default().summary.messages += 1;
+            self.turns.entry(turn.unwrap_or_default()).or_default().summary.messages += 1;
             let runs = self.runs.entry(host).or_default();
             match runs.iter_mut().find(|run| run.agent == agent) {
                 Some(run) => run.slots.push(index),
@@ -182,11 +195,12 @@ impl Layout {
     }
 
     /// The message at which the main conversation was when a sub-agent wrote this one.
-    fn beginning(&self, index: usize, main: &[usize]) -> usize {
+    fn beginning(&self, index: usize, hosts: &[usize]) -> Option<usize> {
         let slot = &self.slots[index];
-        let hosts = main.iter().copied().filter(|&host| self.slots[host].kind != PassageKind::Result);
-        let in_its_file = hosts.clone().rfind(|&host| host < index && self.slots[host].file == slot.file);
-        in_its_file.or_else(|| self.last_before(hosts, slot)).unwrap_or(main[0])
+        match hosts[..hosts.partition_point(|&host| host < index)].last() {
+            Some(&host) if self.slots[host].file == slot.file => Some(host),
+            _ => self.last_before(hosts.iter().copied(), slot),
+        }
     }
 
     /// The last of these messages that is no later than `slot`, else the first.
@@ -213,8 +227,9 @@ fn slots(connection: &Connection, session: &str, files: &[File]) -> Result<Vec<S
                 call_id: row.get(5)?,
                 identity: (row.get(6)?, row.get(7)?),
                 is_repeat: row.get(8)?,
+                result: row.get(9)?,
                 partner: None,
-                turn: 0,
+                turn: row.get(10)?,
                 depth: 0,
             });
         }
@@ -222,13 +237,13 @@ fn slots(connection: &Connection, session: &str, files: &[File]) -> Result<Vec<S
     Ok(slots)
 }
 
-fn turns_by_prompt(connection: &Connection, session: &str) -> Result<HashMap<i64, TurnLayout>> {
+fn stored_turns(connection: &Connection, session: &str) -> Result<BTreeMap<u32, TurnLayout>> {
     let mut select = connection.prepare_cached(include_str!("sql/turns.sql"))?;
     let turns = select.query_map([session], |row| {
-        let (prompt, reply, number, tool_calls, errors, active_minutes, undone, interrupted) = row.try_into()?;
+        let (number, prompt, reply, tool_calls, errors, active_minutes, undone, interrupted) = row.try_into()?;
         let summary =
             TurnSummary { number, tool_calls, errors, active_minutes, undone, interrupted, ..TurnSummary::default() };
-        Ok((prompt, TurnLayout { summary, prompt: Some(prompt), reply, slots: Vec::new() }))
+        Ok((number, TurnLayout { summary, prompt, reply, slots: Vec::new() }))
     })?;
     Ok(turns.collect::<Result<_, _>>()?)
 }

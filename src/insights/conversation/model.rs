@@ -57,6 +57,7 @@ pub struct Head {
     pub output_tokens: Option<i64>,
     pub cost_usd: Option<f64>,
     pub unpriced_requests: Option<i64>,
+    pub lower_bound: Option<i64>,
     #[serde(skip)]
     pub skills: Vec<String>,
     #[serde(skip)]
@@ -86,6 +87,9 @@ pub struct TurnSummary {
     pub active_minutes: Option<f64>,
     pub undone: bool,
     pub interrupted: bool,
+    /// The lines of the transcript that are damaged, and so are missing from it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub damaged_lines: Vec<u32>,
 }
 
 #[derive(Debug)]

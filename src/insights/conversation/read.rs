@@ -64,7 +64,10 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
     let outlined = layout.turns.iter().filter(|(number, _)| extent != Extent::Outline || numbers.contains(number));
     let outline = outlined.map(|(_, turn)| reader.summary(turn)).collect::<Result<Vec<_>>>()?;
     let masked = if extent == Extent::Outline { masker.count() } else { masked_in_turns };
-    let summary = |number| outline.iter().find(|summary| summary.number == number).cloned().unwrap_or_default();
+    let summary = |number| match outline.binary_search_by_key(&number, |summary| summary.number) {
+        Ok(index) => outline[index].clone(),
+        Err(_) => TurnSummary::default(),
+    };
     let turns: Vec<Turn> =
         chosen.into_iter().map(|(number, entries)| Turn { summary: summary(number), entries }).collect();
     Ok(Conversation { head, extent, outline, turns, line, masked })

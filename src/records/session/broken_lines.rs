@@ -24,6 +24,11 @@ impl BrokenLines {
         }
     }
 
+    /// Whether the last line was a piece whose rest may follow.
+    pub fn is_waiting(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// What to read for this line: itself, the record that it completes, or nothing yet.
     pub fn join<'a>(&mut self, line: &'a [u8], start: Option<&str>) -> Option<Cow<'a, [u8]>> {
         let goes_on = |pieces: &String| {

@@ -11,7 +11,6 @@ pub mod kept;
 mod lineage;
 mod links;
 pub mod merge;
-pub mod paths;
 mod ranks;
 mod reader;
 pub mod resume;
@@ -22,7 +21,6 @@ pub mod settings;
 pub mod short_ref;
 pub mod sources;
 mod summaries;
-pub mod tally;
 mod touched;
 mod unread;
 
@@ -43,6 +41,7 @@ const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 
 const FORGET: &[&str] = &[
     "DELETE FROM _passage_texts WHERE id IN (SELECT id FROM _passages WHERE file = ?1 AND line >= ?2)",
+    "DELETE FROM _shell_commands WHERE call IN (SELECT id FROM _passages WHERE file = ?1 AND line >= ?2)",
     "DELETE FROM _passages WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _requests WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _facts WHERE file = ?1 AND line >= ?2",

@@ -155,6 +155,12 @@ impl LineReader for Reader<'_> {
         if !problems.is_empty() {
             broken.note_damaged(&bytes, start);
         }
+        if let Some(agent) = transcript.agent()
+            && problems.iter().any(jsonl::has_lost_a_record)
+            && !broken.is_waiting()
+        {
+            progress.add(&transcript.read_damaged(&bytes), agent, &mut rows, batch);
+        }
         if !transcript.seems_foreign() {
             problems.into_iter().for_each(|problem| progress.add_problem(problem, batch));
         }

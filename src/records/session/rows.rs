@@ -5,18 +5,22 @@ use std::borrow::Cow;
 use super::changes;
 use super::folders::{Resolver, hinted_key};
 use crate::agents::{
-    Agent, Billing, Change, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, Tier, call_text,
-    program, signature,
+    Agent, Billing, Change, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, call_text,
+    signature,
 };
 use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::kind::Source;
 use crate::checks::correction::Cue;
 use crate::checks::prompt::is_remark;
 use crate::formats::jsonl::{Time, reference};
+use crate::formats::shell::{self, Command, Script};
 use crate::records::Class;
+use crate::session::{self, ShellLine};
 
 const INSERT_PASSAGE: &str = include_str!("sql/insert_passage.sql");
 const INSERT_TEXT: &str = "INSERT INTO _passage_texts (id, command, target, text) VALUES (?, ?, ?, ?)";
+const INSERT_COMMAND: &str =
+    "INSERT INTO _shell_commands (call, seq, program, subcommand, arguments, kind) VALUES (?, ?, ?, ?, ?, ?)";
 const INSERT_REQUEST: &str = include_str!("sql/insert_request.sql");
 const INSERT_FACT: &str = "INSERT INTO _facts (file, line, session_id, time, key, scope, kind, value, call_id)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
@@ -68,9 +72,10 @@ impl<'a> Rows<'a> {
         for item in &reading.items {
             let is_message = item.passage().is_some_and(|passage| passage.kind.is_message());
             *position += u32::from(is_message);
-            // A checkpoint belongs to the prompt after it, and all else to the message before it.
-            let is_checkpoint = matches!(item.content, Content::Fact(Fact::Checkpoint, _));
-            let line = self.line.unwrap_or((*position + u32::from(is_checkpoint)).max(1));
+            // These facts belong to the message after them, and all else to the message before it.
+            let is_ahead =
+                matches!(item.content, Content::Fact(Fact::Checkpoint | Fact::Branch | Fact::WorkingFolder, _));
+            let line = self.line.unwrap_or((*position + u32::from(is_ahead)).max(1));
             let head: Head<'_> = [
                 self.source.file.into(),
                 line.into(),
@@ -94,7 +99,7 @@ impl<'a> Rows<'a> {
                         }
                     }
                 }
-                Content::Request(request) => self.request(head, request, batch),
+                Content::Request(request) => self.request(head, request, reading.agent_id.as_deref(), batch),
                 Content::Fact(fact, value) => {
                     let value = stored_value(*fact, value, agent);
                     insert(batch, INSERT_FACT, head, &[fact.name().into(), (&*value).into(), Cell::Null]);
@@ -123,10 +128,18 @@ impl<'a> Rows<'a> {
         row!(batch, INSERT_THREAD, file, session, line, *agent, agent_id, time, id, parent, origin, *scope);
     }
 
-    fn request(&mut self, head: Head<'_>, request: &Request, batch: &mut Batch) {
+    fn request(&mut self, head: Head<'_>, request: &Request, agent_id: Option<&str>, batch: &mut Batch) {
         let Request { model, tokens, billing, prompt, is_auxiliary } = request;
-        let Billing { hour_cache_write, web_searches, tier, is_us_only, lacks_input, is_sum, recorded_cost, .. } =
-            *billing;
+        let Billing {
+            hour_cache_write,
+            web_searches,
+            tier,
+            is_us_only,
+            lacks_input,
+            is_sum,
+            recorded_cost,
+            is_lower_bound,
+        } = *billing;
         self.requests += 1;
         let with_input = tokens.filter(|_| !lacks_input);
         let cells = [
@@ -137,13 +150,15 @@ impl<'a> Rows<'a> {
             tokens.map(|tokens| tokens.output).into(),
             hour_cache_write.into(),
             web_searches.into(),
-            (tier == Tier::Fast).into(),
+            tier.name().into(),
             is_us_only.into(),
             is_sum.into(),
             recorded_cost.into(),
             (*is_auxiliary).into(),
             (*prompt).into(),
             self.requests.into(),
+            is_lower_bound.into(),
+            agent_id.into(),
         ];
         insert(batch, INSERT_REQUEST, head, &cells);
     }
@@ -157,16 +172,13 @@ fn add_passage(
     reference: &str,
     batch: &mut Batch,
 ) {
-    let Passage { kind, text, call_id, is_error, failure, revision, call, .. } = passage;
-    let class = class(passage, agent_id.is_none());
+    let Passage { kind, text, call_id, is_error, failure, revision, seconds, call } = passage;
+    let script = call.command.as_deref().map(shell::split);
+    let class = class(passage, script.as_ref(), agent_id.is_none());
     let tool = call.tool.as_deref().unwrap_or_default();
     let id = batch.document(class.into(), &indexed_text(*kind == PassageKind::Call, tool, text));
     let signature = (*failure == Some(Failure::Error)).then(|| signature(text));
-    let cue = match kind {
-        PassageKind::Prompt => Cue::of_prompt(text),
-        PassageKind::Reply => Cue::of_reply(text),
-        _ => None,
-    };
+    let shell = script.as_ref().and_then(|script| postcard::to_stdvec(&ShellLine::of(script)).ok());
     let cells = [
         id.into(),
         kind.name().into(),
@@ -178,14 +190,30 @@ fn add_passage(
         failure.map(Failure::name).into(),
         (*revision).into(),
         tool.into(),
-        call.command.as_deref().and_then(program).into(),
+        (&call.mcp_server).into(),
+        (&call.cwd).into(),
+        shell.as_deref().map_or(Cell::Null, Cell::Blob),
+        (*seconds).into(),
         (&signature).into(),
-        cue.map(Cue::name).into(),
+        session::Passage::cue_of(passage).map(Cue::name).into(),
         reference.into(),
         Some(&**text).filter(|text| *kind == PassageKind::Prompt && is_remark(text)).into(),
     ];
     insert(batch, INSERT_PASSAGE, head, &cells);
     row!(batch, INSERT_TEXT, id, &call.command, &call.file, &**text);
+    for (seq, command) in (1_u32..).zip(script.iter().flat_map(|script| &script.commands)) {
+        let arguments = serde_json::json!(command.arguments.iter().map(|word| &word.text).collect::<Vec<_>>());
+        let arguments = arguments.to_string();
+        row!(batch, INSERT_COMMAND, id, seq, &command.program, command.subcommand(), &arguments, kind_of(command));
+    }
+}
+
+fn kind_of(command: &Command) -> &'static str {
+    match command {
+        Command { is_builtin: true, .. } => "builtin",
+        Command { is_piped: true, .. } => "filter",
+        _ => "program",
+    }
 }
 
 fn writes_files(reading: &Reading<'_>) -> bool {
@@ -193,12 +221,12 @@ fn writes_files(reading: &Reading<'_>) -> bool {
 }
 
 /// `is_main` is false for a sub-agent's passage.
-fn class(passage: &Passage<'_>, is_main: bool) -> Class {
+fn class(passage: &Passage<'_>, script: Option<&Script>, is_main: bool) -> Class {
     match passage.kind {
         PassageKind::Prompt if is_main => Class::Prompt,
         PassageKind::Prompt | PassageKind::Instruction => Class::Instruction,
         PassageKind::Reply if is_main => Class::Reply,
-        PassageKind::Call if calls_recall(passage) => Class::RecallCall,
+        PassageKind::Call if calls_recall(passage, script) => Class::RecallCall,
         PassageKind::Reply | PassageKind::Thinking | PassageKind::Call | PassageKind::Compaction => Class::Work,
         PassageKind::Result if passage.is_error => Class::ToolError,
         PassageKind::Result => Class::Tool,
@@ -208,10 +236,10 @@ fn class(passage: &Passage<'_>, is_main: bool) -> Class {
 }
 
 /// Whether a call runs `obs recall`, or the MCP tool, whose name agents put after the server's.
-fn calls_recall(Passage { call, .. }: &Passage<'_>) -> bool {
-    let runs_recall =
-        |command: &str| program(command) == Some("obs") && command.split_whitespace().any(|word| word == "recall");
-    call.command.as_deref().is_some_and(runs_recall)
+fn calls_recall(Passage { call, .. }: &Passage<'_>, script: Option<&Script>) -> bool {
+    let is_recall =
+        |command: &Command| command.program == "obs" && command.arguments.iter().any(|word| word.text == "recall");
+    script.is_some_and(|script| script.commands.iter().any(is_recall))
         || call.tool.as_deref().is_some_and(|tool| tool.contains("obs") && tool.ends_with("recall"))
 }
 

@@ -1,10 +1,14 @@
 //! Which ids a session's passages have. A file's passages get their ids in order, so a few runs describe a
 //! whole session, and search can tell the session of every posting without looking one up.
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::batch::{Batch, Cell, FileId, row};
+use crate::cache::shapes::Shapes;
 use crate::formats::jsonl::Time;
+use crate::session::Passage;
+use crate::session::activity::at_second;
 
 const INSERT: &str = "INSERT INTO _session_runs (session_id, words, earliest, latest, runs) VALUES (?, ?, ?, ?, ?)";
 
@@ -56,12 +60,17 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn add(&mut self, passage: Run, words: u32, time: Option<Time>) {
-        append(&mut self.runs, passage);
-        self.words += i64::from(words);
-        if let Some(time) = time {
-            self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+    pub fn add_all(&mut self, shapes: &mut Shapes<'_>, file: FileId, passages: &[Passage]) -> Result<()> {
+        for &Passage { id, is_copy, time, .. } in passages.iter().filter(|passage| !passage.is_superseded) {
+            append(&mut self.runs, Run { first: id, last: id, file, is_copy, has_time: time.is_some() });
+            if !is_copy {
+                self.words += i64::from(shapes.of(id)?.words());
+            }
+            if let Some(time) = time.and_then(at_second) {
+                self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+            }
         }
+        Ok(())
     }
 
     pub fn add_row(&self, session: &str, batch: &mut Batch) {

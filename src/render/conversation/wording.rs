@@ -49,6 +49,9 @@ fn cost(head: &Head) -> String {
     match (head.cost_usd, head.unpriced_requests.unwrap_or_default()) {
         (None, 0) => String::new(),
         (None, _) => "unknown: its requests have no price".into(),
+        (Some(dollars), 0) if head.lower_bound == Some(1) => {
+            format!("at least {} (estimated; some tokens were not recorded)", money(dollars, false))
+        }
         (Some(dollars), 0) => format!("{} (estimated)", money(dollars, false)),
         (Some(dollars), unpriced) => {
             format!("at least {} (estimated; requests with no price: {unpriced})", money(dollars, false))
@@ -87,8 +90,17 @@ pub fn turn_facts(turn: &TurnSummary) -> String {
         (turn.tool_calls > 0).then(|| counted(turn.tool_calls, "call", "calls")),
         (turn.errors > 0).then(|| format!("{} failed", turn.errors)),
         turn.interrupted.then(|| "interrupted".to_owned()),
+        damage(&turn.damaged_lines),
     ];
     joined(facts, " · ")
+}
+
+fn damage(lines: &[u32]) -> Option<String> {
+    match lines {
+        [] => None,
+        [line] => Some(format!("line {line} is damaged and was not read")),
+        [first, ..] => Some(format!("{} lines, from line {first} on, are damaged and were not read", lines.len())),
+    }
 }
 
 /// How a call ended, if it did not work.

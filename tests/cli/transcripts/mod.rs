@@ -9,6 +9,7 @@ mod codex_calls;
 mod conversation;
 mod cost;
 mod edits;
+mod events;
 mod folders;
 mod friction;
 mod global;

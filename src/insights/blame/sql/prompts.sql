@@ -1,5 +1,2 @@
--- The prompts before the write ?1, the latest first. A sub-agent's turn is told by the time.
-SELECT t.prompt
-FROM _facts f CROSS JOIN _files file ON file.id = f.file CROSS JOIN turns t ON t.session_id = f.session_id
-WHERE f.id = ?1 AND iif(t.path = file.path, t.line <= f.line, t.time <= f.time)
-ORDER BY t.number DESC LIMIT 5;
+-- The prompts of the session ?1 up to that of the turn ?2, the latest first.
+SELECT prompt FROM turns WHERE session_id = ?1 AND number <= ?2 AND prompt IS NOT NULL ORDER BY number DESC;

@@ -3,7 +3,6 @@
 
 mod list;
 mod names;
-mod quarters;
 mod rates;
 mod schedule;
 
@@ -13,8 +12,8 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::cache::batch::FileId;
+use crate::session::Request;
 use crate::workspace::preferences::{Preferences, Price};
-pub use quarters::Quarters;
 use rates::{Rates, Usage};
 use schedule::Schedule;
 
@@ -33,19 +32,6 @@ struct Model {
     listed: Option<Schedule>,
     /// Its name says that it is the fast mode of another.
     is_fast: bool,
-}
-
-/// A request that counts, with its cost.
-pub struct Request {
-    pub line: u32,
-    pub is_auxiliary: bool,
-    /// Seconds since 1970.
-    time: Option<i64>,
-    model: Option<String>,
-    /// Input, cached input, cache writes and output.
-    tokens: [Option<i64>; 4],
-    cost: Option<f64>,
-    source: Option<String>,
 }
 
 /// What else the cost of a request depends on.
@@ -151,8 +137,8 @@ impl Model {
 /// A request, and its terms if it has yet to be priced.
 fn read(row: &Row<'_>) -> rusqlite::Result<(Request, Option<Terms>)> {
     let (line, time, model, is_auxiliary, input, cached, cache_write, output, cost, source) = row.try_into()?;
-    let mut request =
-        Request { line, is_auxiliary, time, model, tokens: [input, cached, cache_write, output], cost, source };
+    let (tokens, is_lower_bound, agent_id) = ([input, cached, cache_write, output], row.get(18)?, row.get(19)?);
+    let mut request = Request { line, time, model, tokens, cost, source, is_auxiliary, is_lower_bound, agent_id };
     let Some(output) = output.filter(|_| request.source.is_none()) else {
         request.source.take_if(|source| source == NO_PRICE);
         return Ok((request, None));

@@ -13,9 +13,9 @@ use crate::cache::batch::FileId;
 use crate::formats::jsonl::{Json, Time};
 use crate::formats::pattern::{Counts, SessionRecord, SessionSource};
 use crate::records::session::cost::Pricer;
-use crate::records::session::paths::Base;
-use crate::records::session::tally::Uses;
 use crate::records::session::touched::Lines;
+use crate::session::paths::Base;
+use crate::session::tally::Uses;
 
 /// A row of `_patterns`.
 pub struct Stored {
@@ -163,7 +163,7 @@ impl<'a> Session<'a> {
     }
 
     fn add_transcript(&mut self, transcript: &'a Transcript) {
-        let tally = &transcript.found.tally;
+        let tally = &transcript.fold.tally;
         self.transcript = Some(transcript);
         self.path = &transcript.path;
         self.project = transcript.folder.project.as_deref().or(self.project);
@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
     fn set_files(&mut self, summarised: impl Iterator<Item = &'a str>) {
         let base = Base { cwd: self.cwd, top: self.transcript.and_then(|transcript| transcript.folder.top.as_deref()) };
         let summarised = summarised.map(|file| (base.name(file).into(), (file, None)));
-        let counted = self.transcript.into_iter().flat_map(|transcript| &transcript.found.tally.files);
+        let counted = self.transcript.into_iter().flat_map(|transcript| &transcript.fold.tally.files);
         let counted = counted.map(|(name, file)| (name.into(), (&*file.spelling, Some([file.reads, file.writes]))));
         self.files = summarised.collect();
         self.files.append(&mut counted.collect());

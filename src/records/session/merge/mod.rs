@@ -1,19 +1,14 @@
 //! Sessions, merged by id from pattern records and transcripts. A build and a refresh differ only in
 //! which sessions they hand to the one [`Merger`].
 
-mod activity;
-mod bookmark;
-mod edits;
-mod friction;
+mod checkpoint;
+mod files;
+mod input;
+mod lists;
 mod merger;
-mod numbered;
-mod part;
-mod progress;
 mod table;
-mod timeline;
 mod title;
 mod transcript;
-mod turns;
 mod write;
 
 use std::path::PathBuf;
@@ -30,8 +25,9 @@ use crate::cache::batch::FileId;
 use crate::cache::kind::{Derived, Part};
 use crate::records::Kind;
 use crate::workspace::Workspace;
+use checkpoint::Checkpoint;
+pub use files::File;
 use merger::{Merger, Stored, Transcripts};
-pub use part::File;
 
 /// The patterns that [`crate::formats::pattern::SessionRecord`] reads.
 const ABOUT_SESSIONS: &str = "session_id IS NOT NULL AND +category IN ('sessions', 'snapshots', 'skill-loads')";
@@ -108,7 +104,7 @@ impl Derived for Sessions {
         std::mem::take(&mut self.links).refresh(connection, &mut noted)?;
         let pricer = Pricer::new()?;
         for session in pricer.forget_outdated(connection)? {
-            bookmark::forget(connection, &session)?;
+            Checkpoint::forget(connection, &session)?;
             noted.add_session(session);
         }
         if noted.is_empty() {

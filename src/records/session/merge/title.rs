@@ -2,29 +2,14 @@
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
-use serde::{Deserialize, Serialize};
 
-use super::part::{File, Passage};
-use crate::agents::PassageKind;
+use super::files::File;
 use crate::cache::batch::FileId;
 use crate::records::session::kept;
+use crate::session::Titles;
 use crate::text::secrets;
 
 const MAX_CHARACTERS: usize = 120;
-
-/// The passages of the last name and the last title that one file gives a session.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Titles(Option<i64>, Option<i64>);
-
-impl Titles {
-    pub fn add(&mut self, passage: &Passage) {
-        match passage.kind {
-            PassageKind::Name => self.0 = Some(passage.id),
-            PassageKind::Title => self.1 = Some(passage.id),
-            _ => {}
-        }
-    }
-}
 
 pub struct TitleFile {
     titles: Titles,

@@ -1,25 +1,28 @@
-//! What a session's transcripts say, gathered from their narrow rows.
+//! What a session's transcripts say: their rows go through the fold, from a checkpoint if there is one.
+
+use std::ops::Range;
 
 use anyhow::{Context, Result};
 use rusqlite::{Connection, params};
 
-use super::bookmark;
-use super::part::{self, File, Part};
-use super::progress::{FileProgress, Progress};
-use super::timeline::Role;
-use super::title::{self, TitleFile, Titles};
+use super::checkpoint::Checkpoint;
+use super::files::File;
+use super::input::{self, CacheSource};
+use super::title::{self, TitleFile};
 use crate::agents::{self, Agent};
 use crate::cache::batch::FileId;
 use crate::cache::shapes::Shapes;
 use crate::formats::jsonl::Time;
 use crate::records::session::cost::Pricer;
 use crate::records::session::folders::Folder;
+use crate::records::session::runs::Runs;
 use crate::records::session::touched::Lines;
+use crate::session::{Cut, FileRows, Fold, Titles};
 
-/// A build bookmarks only the sessions that would be slow to merge again, since few will ever grow. One that has
-/// grown is likely to go on, and its bookmark is moved whenever that spares this many steps.
-const MIN_STEPS_IN_A_BUILD: usize = 1000;
-const MIN_STEPS_IN_A_REFRESH: usize = 16;
+/// A build saves a checkpoint only for the sessions that would be slow to fold again, since few will ever grow. One
+/// that has grown is likely to go on, and its checkpoint is moved whenever that spares this many rows.
+const MIN_ROWS_IN_A_BUILD: usize = 1000;
+const MIN_ROWS_IN_A_REFRESH: usize = 24;
 
 pub struct Transcript {
     pub path: String,
@@ -29,7 +32,10 @@ pub struct Transcript {
     pub folder: Folder,
     pub branch: Option<String>,
     pub model: Option<String>,
-    pub found: Progress,
+    pub fold: Fold,
+    /// The files that the fold knows by their index.
+    pub files: Vec<FileId>,
+    pub runs: Runs,
 }
 
 /// Gathers one session.
@@ -46,23 +52,22 @@ impl Loader<'_> {
     pub fn load(mut self) -> Result<Option<Transcript>> {
         let Self { connection, session, .. } = self;
         let files = File::all(connection, session)?;
-        let Some(main) = files.first() else { return bookmark::forget(connection, session).map(|()| None) };
+        let Some(main) = files.first() else { return Checkpoint::forget(connection, session).map(|()| None) };
         let agent = agents::named(&main.agent).context("the cache names an unknown agent")?;
-        let mut found = self.take_in_all(&files, agent)?;
-        found.turns.finish();
-        found.friction.finish();
-        if found.is_undated && found.spans.all().is_empty() {
-            found.add_time(main.modified);
+        let Checkpoint { mut fold, mut runs, .. } = self.fold_all(&files, agent)?;
+        fold.finish();
+        if fold.is_undated && fold.spans.all().is_empty() {
+            fold.add_time(main.modified);
         }
         // A fork that has added nothing has no times of its own.
-        found.tally.span = found.tally.span.or(main.started.and_then(Time::from_milliseconds).map(|time| (time, time)));
-        self.number_messages(&files, &found.files)?;
+        fold.tally.span = fold.tally.span.or(main.started.and_then(Time::from_milliseconds).map(|time| (time, time)));
+        self.number_messages(&files, &fold)?;
 
-        let own = files.iter().zip(&found.files);
+        let own = files.iter().zip(&fold.files);
         let mut titles: Vec<_> = own.map(|(file, read)| TitleFile::with_thread(file, read.titles)).collect();
-        titles.extend(self.take_in_other_files(&files, &mut found)?);
-        let first_prompt = title::text(connection, found.files.iter().find_map(|file| file.first_prompt))?;
-        let folder = match &found.home {
+        titles.extend(self.read_other_files(&files, &mut runs)?);
+        let first_prompt = title::text(connection, fold.files.iter().find_map(|file| file.first_prompt))?;
+        let folder = match &fold.home {
             Some((_, key)) => Folder::load(connection, key)?,
             None => Folder { project: main.project.clone(), ..Folder::default() },
         };
@@ -72,59 +77,66 @@ impl Loader<'_> {
             title: title::choose(connection, session, titles, first_prompt.as_deref())?,
             first_prompt,
             folder,
-            branch: found.files.iter().find_map(|file| file.branch.clone()),
-            model: found.files.iter().find_map(|file| file.model.clone()),
-            found,
+            branch: fold.last_branch().map(str::to_owned),
+            model: fold.files.iter().find_map(|file| file.model.clone()),
+            fold,
+            files: files.iter().map(|file| file.id).collect(),
+            runs,
         }))
     }
 
-    fn take_in_all(&mut self, files: &[File], agent: &dyn Agent) -> Result<Progress> {
+    fn fold_all(&mut self, files: &[File], agent: &dyn Agent) -> Result<Checkpoint> {
         if let Some(touched) = self.touched {
-            if let Some(saved) = bookmark::load(self.connection, self.session, files, touched)?
-                && let Some(progress) = self.take_in_rest(files, agent, saved)?
+            if let Some(saved) = Checkpoint::load(self.connection, self.session, files, touched)?
+                && let Some(folded) = self.fold_rest(files, agent, saved)?
             {
-                return Ok(progress);
+                return Ok(folded);
             }
-            bookmark::forget(self.connection, self.session)?;
+            Checkpoint::forget(self.connection, self.session)?;
         }
-        self.take_in_rest(files, agent, Progress::default())?.context("a session cannot be merged from its start")
+        self.fold_rest(files, agent, Checkpoint::default())?.context("a session cannot be folded from its start")
     }
 
-    /// `None` if the rest does not simply follow on what has been taken in.
-    fn take_in_rest(&mut self, files: &[File], agent: &dyn Agent, mut progress: Progress) -> Result<Option<Progress>> {
-        let connection = self.connection;
-        let mut parts = Vec::new();
+    /// Folds the rows after a checkpoint, and saves a later one on the way. `None` if they cannot follow on it.
+    fn fold_rest(&mut self, files: &[File], agent: &dyn Agent, mut state: Checkpoint) -> Result<Option<Checkpoint>> {
+        let (connection, source) = (self.connection, CacheSource(self.connection));
+        let mut rows = Vec::new();
         for (index, file) in files.iter().enumerate() {
-            let read = progress.files.get(index);
-            let start = read.map_or((0, 0), |read| (read.line, read.position));
-            parts.push(if read.is_some_and(|read| read.whole_version == Some(file.version)) {
-                Part::default()
+            let start = state.fold.files.get(index).map_or((0, 0), |read| (read.line, read.position));
+            rows.push(if state.has_all_of(index, file) {
+                FileRows { is_sub_agent: file.is_sub_agent, end: start.0, ..FileRows::default() }
             } else {
-                Part::load(connection, self.pricer, self.session, file.id, start)?
+                input::rows(connection, self.pricer, self.session, file, start)?
             });
         }
-        let is_consistent = progress.prepare(connection, files, &parts)?;
-        let roles: Vec<_> = progress.files.iter().map(|file| file.role).collect();
-        let steps = progress.timeline.steps(&parts, &roles);
-        if !is_consistent || !progress.timeline.leads_to(&steps) {
-            return Ok(None);
+        let Some(plan) = state.fold.plan(&rows, &source)? else { return Ok(None) };
+        let mut shapes = Shapes::new(connection);
+        let mut advance = |state: &mut Checkpoint, from: &Cut, to: &Cut| {
+            for (index, file) in files.iter().enumerate() {
+                let lines: Range<u32> = from.lines[index]..to.lines[index];
+                state.runs.add_all(&mut shapes, file.id, rows[index].passages_on(&lines))?;
+            }
+            state.fold.advance(&plan, (from, to), agent, &source)
+        };
+
+        let min_rows = if self.touched.is_some() { MIN_ROWS_IN_A_REFRESH } else { MIN_ROWS_IN_A_BUILD };
+        let main_files = (0..files.len()).filter(|&index| !files[index].is_sub_agent);
+        let in_use = main_files.max_by_key(|&index| files[index].modified);
+        let mut reached = plan.start();
+        if let Some(cut) = plan.checkpoint(in_use, min_rows, agent.keeps_results()) {
+            advance(&mut state, &reached, &cut)?;
+            let version =
+                |index: usize| if cut.lines[index] >= rows[index].end { Some(files[index].version) } else { None };
+            state.files = files.iter().enumerate().map(|(index, file)| (file.id, version(index))).collect();
+            state.save(connection, self.session)?;
+            reached = cut;
         }
-        let min_steps = if self.touched.is_some() { MIN_STEPS_IN_A_REFRESH } else { MIN_STEPS_IN_A_BUILD };
-        // The copies in further files are no steps, but a bookmark spares reading them too.
-        let further = parts.iter().zip(&roles).filter(|(_, role)| **role != Role::Main);
-        let copies = further.flat_map(|(part, _)| &part.passages).filter(|passage| passage.is_copy).count();
-        let place = bookmark::place(connection, files, &steps, min_steps.saturating_sub(copies))?;
-        let (before, after) = steps.split_at(place.as_ref().map_or(0, |place| place.steps));
-        if let Some(place) = place {
-            progress.advance(connection, agent, (&parts, &place.lines), before)?;
-            bookmark::save(connection, self.session, files, &mut progress)?;
-        }
-        progress.advance(connection, agent, (&parts, &vec![u32::MAX; files.len()]), after)?;
-        Ok(Some(progress))
+        advance(&mut state, &reached, &plan.end())?;
+        Ok(Some(state))
     }
 
     /// A session's titles and summaries can lie in files where it has no thread.
-    fn take_in_other_files(&self, files: &[File], found: &mut Progress) -> Result<Vec<TitleFile>> {
+    fn read_other_files(&self, files: &[File], runs: &mut Runs) -> Result<Vec<TitleFile>> {
         let next = "SELECT min(file) FROM _passages WHERE session_id = ? AND file > ?";
         let mut next = self.connection.prepare_cached(next)?;
         let own: foldhash::HashSet<FileId> = files.iter().map(|file| file.id).collect();
@@ -134,19 +146,18 @@ impl Loader<'_> {
             if own.contains(&file) {
                 continue;
             }
-            let mut titles = Titles::default();
-            for passage in part::passages(self.connection, self.session, file, (0, 0))? {
-                found.add_to_runs(&mut shapes, file, &passage)?;
-                titles.add(&passage);
-            }
+            let (passages, mut titles) =
+                (input::passages(self.connection, self.session, file, (0, 0))?, Titles::default());
+            runs.add_all(&mut shapes, file, &passages)?;
+            passages.iter().for_each(|passage| titles.add(passage));
             others.push(TitleFile::without_thread(self.connection, file, titles)?);
         }
         Ok(others)
     }
 
-    fn number_messages(&self, files: &[File], read: &[FileProgress]) -> Result<()> {
+    fn number_messages(&self, files: &[File], fold: &Fold) -> Result<()> {
         let mut seq = 0;
-        for (file, read) in files.iter().zip(read) {
+        for (file, read) in files.iter().zip(&fold.files) {
             let offset = read.own_positions.map_or(0, |(first, _)| seq + 1 - first);
             seq = read.own_positions.map_or(seq, |(_, last)| last + offset);
             if offset != file.seq_offset {

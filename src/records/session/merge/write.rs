@@ -3,17 +3,16 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension};
 
-use super::activity::{self, Span};
-use super::edits::Edit;
+use super::lists;
 use super::merger::Session;
-use super::progress::{Progress, at_second};
 use super::table::{Table, table};
-use super::turns::Turn;
 use crate::cache::batch::{Batch, Cell, row};
 use crate::formats::jsonl::Time;
 use crate::formats::skill_key;
+use crate::session::Fold;
+use crate::session::activity::{self, Span};
 
 const SKILLS: Table = table!("session_skills", "session_id", "skill", "skill_key", "uses");
 const USAGE: Table = table!(
@@ -22,6 +21,8 @@ const USAGE: Table = table!(
     "time",
     "model",
     "cost_source",
+    "branch",
+    "lacks_tokens",
     "requests",
     "input",
     "cached",
@@ -44,17 +45,7 @@ const SPANS: Table = table!(
 );
 const REWINDS: Table = table!("_rewinds", "session", "first", "last");
 
-/// In the order of [`stored_counts`].
-const DELETE_NUMBERED: [&str; 4] = [
-    "DELETE FROM _turns WHERE session = ? AND number > ?",
-    "DELETE FROM _edits WHERE session = ? AND number > ?",
-    "DELETE FROM _friction WHERE session = ? AND number > ?",
-    "DELETE FROM _skill_uses WHERE session = ? AND number > ?",
-];
-
 const INSERT_SESSION: &str = include_str!("sql/insert_session.sql");
-const INSERT_TURN: &str = "INSERT INTO _turns (session, number, prompt, reply, tool_calls, errors, active_minutes) VALUES (?, ?, ?, ?, ?, ?, ?)";
-const INSERT_EDIT: &str = "INSERT INTO _edits (session, number, fact, change, file) VALUES (?, ?, ?, ?, ?)";
 
 /// Rows are held back until they weigh this much, and then written table by table.
 const BATCH_BYTES: usize = 1 << 20;
@@ -85,8 +76,8 @@ impl<'c> Writer<'c> {
 
     /// Makes the tables hold this session, and nothing else under its id.
     pub fn write(&mut self, session: &Session<'_>) -> Result<()> {
-        let found = session.transcript.map(|transcript| &transcript.found);
-        let known = self.make_room(session.id, found)?;
+        let fold = session.transcript.map(|transcript| &transcript.fold);
+        let known = self.make_room(session.id, fold)?;
         self.last += i64::from(known.is_none());
         self.rows.is_known = known.is_some();
         let number = known.unwrap_or(self.last);
@@ -94,15 +85,9 @@ impl<'c> Writer<'c> {
         self.put_names(number, session)?;
         self.put_times(number, session)?;
         let batch = &mut self.rows.batch;
-        if let Some(found) = found {
-            for (nth, Turn { prompt, reply, tool_calls, errors, spans }) in found.turns.ended.fresh() {
-                row!(batch, INSERT_TURN, number, nth, *prompt, *reply, *tool_calls, *errors, spans.minutes());
-            }
-            for (nth, Edit { fact, change, file }) in found.edits.fresh() {
-                row!(batch, INSERT_EDIT, number, nth, *fact, *change, file);
-            }
-            found.friction.add_rows(number, batch);
-            found.runs.add_row(session.id, batch);
+        if let Some(transcript) = session.transcript {
+            lists::add(batch, number, session.id, transcript);
+            transcript.runs.add_row(session.id, batch);
         }
         if batch.weight() > BATCH_BYTES {
             std::mem::take(batch).write(self.rows.connection, 0)?;
@@ -127,7 +112,7 @@ impl<'c> Writer<'c> {
     }
 
     /// Deletes the rows that are always written anew, and gives the session's key if it has one.
-    fn make_room(&self, id: &str, found: Option<&Progress>) -> Result<Option<i64>> {
+    fn make_room(&self, id: &str, fold: Option<&Fold>) -> Result<Option<i64>> {
         if self.is_build {
             return Ok(None);
         }
@@ -136,9 +121,7 @@ impl<'c> Writer<'c> {
         let Some(number) = select.query_row([id], |row| row.get(0)).optional()? else { return Ok(None) };
         connection.prepare_cached("DELETE FROM _sessions WHERE id = ?")?.execute([number])?;
         connection.prepare_cached("DELETE FROM _session_runs WHERE session_id = ?")?.execute([id])?;
-        for (sql, kept) in DELETE_NUMBERED.iter().zip(found.map_or([0; 4], stored_counts)) {
-            connection.prepare_cached(sql)?.execute(params![number, kept as i64])?;
-        }
+        lists::delete(connection, number, fold)?;
         Ok(Some(number))
     }
 
@@ -163,9 +146,9 @@ impl<'c> Writer<'c> {
     }
 
     fn put_times(&mut self, number: i64, session: &Session<'_>) -> Result<()> {
-        let found = session.transcript.map(|transcript| &transcript.found);
-        let spans: Vec<[String; 3]> = match (found, session.start) {
-            (Some(found), _) => found.spans.all().iter().filter_map(|span| span_times(*span, span.end)).collect(),
+        let fold = session.transcript.map(|transcript| &transcript.fold);
+        let spans: Vec<[String; 3]> = match (fold, session.start) {
+            (Some(fold), _) => fold.spans.all().iter().filter_map(|span| span_times(*span, span.end)).collect(),
             (None, Some(start)) => {
                 let span =
                     activity::lasting(start.milliseconds().div_euclid(1000), session.minutes.unwrap_or_default());
@@ -182,24 +165,24 @@ impl<'c> Writer<'c> {
         });
         self.rows.put(&SPANS, session.id.into(), spans)?;
 
-        let quarters = found.iter().flat_map(|found| found.usage.all());
-        let quarters: Vec<_> =
-            quarters.map(|(key, sums)| (key.0.and_then(at_second).map(Time::text), key, sums)).collect();
-        let usage = quarters.iter().map(|(time, (_, model, source), sums)| {
-            let [input, cached, cache_write, output] = sums.tokens().map(Cell::from);
-            let (requests, cost) = (sums.requests().into(), sums.cost().into());
-            [time.into(), model.into(), source.into(), requests, input, cached, cache_write, output, cost]
+        let groups = fold.iter().flat_map(|fold| fold.usage.groups());
+        let groups: Vec<_> = groups.map(|(group, sums)| (lists::text(group.time), group, sums)).collect();
+        let usage = groups.iter().map(|(time, group, sums)| {
+            let [time, model, source, branch] = [time, &group.model, &group.cost_source, &group.branch].map(Cell::from);
+            let [input, cached, cache_write, output] = sums.tokens.map(Cell::from);
+            let (lacks_tokens, requests, cost) = (sums.lacks_tokens.into(), sums.requests.into(), sums.cost().into());
+            [time, model, source, branch, lacks_tokens, requests, input, cached, cache_write, output, cost]
         });
         self.rows.put(&USAGE, session.id.into(), usage)?;
 
-        let rewinds = found.iter().flat_map(|found| &found.turns.rewinds);
+        let rewinds = fold.iter().flat_map(|fold| &fold.turns.rewinds);
         self.rows.put(&REWINDS, number.into(), rewinds.map(|&(first, last)| [first.into(), last.into()]))
     }
 
     fn add_session(&mut self, number: i64, session: &Session<'_>) {
         let Session { id, counts, transcript, .. } = *session;
-        let usage = transcript.map(|transcript| transcript.found.usage.total()).unwrap_or_default();
-        let [input, cached, cache_write, output] = usage.tokens();
+        let usage = transcript.map(|transcript| transcript.fold.usage.total()).unwrap_or_default();
+        let [input, cached, cache_write, output] = usage.tokens;
         row!(
             self.rows.batch,
             INSERT_SESSION,
@@ -210,7 +193,7 @@ impl<'c> Writer<'c> {
             &session.start.map(Time::text),
             &session.end.map(Time::text),
             session.minutes,
-            transcript.map_or(session.minutes, |transcript| transcript.found.spans.minutes()),
+            transcript.map_or(session.minutes, |transcript| transcript.fold.spans.minutes()),
             session.source,
             session.reason,
             session.tier,
@@ -228,13 +211,15 @@ impl<'c> Writer<'c> {
             transcript.map(|transcript| &transcript.folder.top),
             transcript.map(|transcript| &transcript.branch),
             transcript.map(|transcript| &transcript.model),
-            transcript.map(|transcript| transcript.found.tally.errors),
+            transcript.map(|transcript| transcript.fold.tally.errors),
             input,
             cached,
             cache_write,
             output,
             usage.cost(),
-            usage.unpriced_requests(),
+            usage.unpriced_requests,
+            usage.requests.map(|_| usage.lacks_tokens),
+            transcript.map(|transcript| transcript.fold.is_automated),
         );
     }
 }
@@ -254,12 +239,7 @@ impl Rows<'_> {
     }
 }
 
-/// How many of a session's numbered rows come before its bookmark, and so stay as they are.
-fn stored_counts(found: &Progress) -> [usize; 4] {
-    [found.turns.ended.stored(), found.edits.stored(), found.friction.events.stored(), found.friction.uses.stored()]
-}
-
 fn span_times(span: Span, last_active: i64) -> Option<[String; 3]> {
-    let [start, end, last_active] = [span.start, span.end, last_active].map(|second| at_second(second).map(Time::text));
+    let [start, end, last_active] = [span.start, span.end, last_active].map(|second| lists::text(Some(second)));
     Some([start?, end?, last_active?])
 }

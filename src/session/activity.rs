@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats::jsonl::Time;
+
 /// A longer gap between two messages is a pause.
 const MAX_GAP_SECONDS: i64 = 15 * 60;
 /// A longer duration in a summary is a mistake, such as milliseconds for minutes, and would fill years of days.
@@ -15,7 +17,7 @@ pub struct Span {
 }
 
 /// Spans in order. They are the same in whichever order their messages are added.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spans(Vec<Span>);
 
 impl Spans {
@@ -42,4 +44,8 @@ impl Spans {
 /// The one span of a session of which only the start and the duration are known.
 pub fn lasting(start: i64, minutes: f64) -> Span {
     Span { start, end: start + (minutes.clamp(0.0, MAX_SUMMARY_MINUTES) * 60.0).round() as i64 }
+}
+
+pub fn at_second(second: i64) -> Option<Time> {
+    Time::from_milliseconds(second.saturating_mul(1000))
 }

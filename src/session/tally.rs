@@ -1,19 +1,21 @@
-//! A session's counts. The cache and `obs record session` both add up with this, and so agree.
+//! A session's counts: messages, tools, programs, files and skills.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::paths::{Base, is_absolute};
-use crate::agents::{Agent, Fact, PassageKind};
+use super::input::Passage;
+use super::paths::Base;
+use crate::agents::{Agent, Fact, Failure, PassageKind};
 use crate::formats::jsonl::Time;
+use crate::formats::path_text::is_absolute;
 use crate::formats::pattern::Counts;
 
 /// How often each name occurred.
 pub type Uses = BTreeMap<String, i64>;
 
-/// The caller leaves out copies, and the effects of calls that failed.
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// Copies, and the effects of calls that failed, are not counted.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub span: Option<(Time, Time)>,
     pub errors: i64,
@@ -30,7 +32,7 @@ pub struct Tally {
     calls: i64,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FileUse {
     /// The path as the agent gave it. Of several spellings it is the shortest absolute one, else the shortest.
     pub spelling: String,
@@ -39,20 +41,24 @@ pub struct FileUse {
 }
 
 impl Tally {
-    pub fn time(&mut self, time: Time) {
+    pub(super) fn time(&mut self, time: Time) {
         self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
     }
 
-    pub fn passage(&mut self, kind: PassageKind, is_error: bool, tool: Option<&str>, program: Option<&str>) {
-        self.prompts += i64::from(kind == PassageKind::Prompt);
-        self.texts += i64::from(kind == PassageKind::Reply);
-        self.calls += i64::from(kind == PassageKind::Call);
-        self.errors += i64::from(is_error);
-        tool.into_iter().for_each(|tool| add(&mut self.tools, tool, 1));
-        program.into_iter().for_each(|program| add(&mut self.programs, program, 1));
+    pub(super) fn message(&mut self, message: &Passage) {
+        self.prompts += i64::from(message.kind == PassageKind::Prompt);
+        self.texts += i64::from(message.kind == PassageKind::Reply);
+        self.calls += i64::from(message.kind == PassageKind::Call);
+        self.errors += i64::from(message.failure == Some(Failure::Error));
+        if let Some(tool) = &message.tool {
+            add(&mut self.tools, tool, 1);
+        }
+        for program in message.shell.iter().flat_map(|shell| &shell.programs) {
+            add(&mut self.programs, program, 1);
+        }
     }
 
-    pub fn fact(&mut self, fact: Fact, value: &str, base: Base<'_>) {
+    pub(super) fn fact(&mut self, fact: Fact, value: &str, base: Base<'_>) {
         match fact {
             Fact::Read => self.file(value, base).reads += 1,
             Fact::Write => self.file(value, base).writes += 1,

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Only its length is saved in a bookmark.
-#[derive(Serialize, Deserialize)]
+/// A checkpoint saves only its length.
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(transparent, bound = "")]
 pub struct Numbered<T> {
     count: usize,
@@ -22,7 +22,7 @@ impl<T> Numbered<T> {
         self.count
     }
 
-    /// How many items it had at its bookmark.
+    /// How many items it had at the checkpoint that its fold was resumed from.
     pub fn stored(&self) -> usize {
         self.count - self.fresh.len()
     }
@@ -31,13 +31,15 @@ impl<T> Numbered<T> {
     pub fn fresh(&self) -> impl Iterator<Item = (usize, &T)> {
         (self.stored() + 1..).zip(&self.fresh)
     }
+
+    pub(super) fn push(&mut self, item: T) {
+        self.count += 1;
+        self.fresh.push(item);
+    }
 }
 
 impl<T> Extend<T> for Numbered<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        for item in items {
-            self.count += 1;
-            self.fresh.push(item);
-        }
+        items.into_iter().for_each(|item| self.push(item));
     }
 }

@@ -1,0 +1,98 @@
+//! What every event knows of its place in a session, and the tables of commands, commits and compactions.
+
+use super::*;
+
+fn on(branch: &str, line: Value) -> Value {
+    with(line, json!({"gitBranch": branch}))
+}
+
+fn shell(minute: u32, command: &str, output: &str, failed: bool) -> [Value; 2] {
+    [call("s", minute, "Bash", json!({"command": command})), result("s", minute + 1, output, failed)]
+}
+
+fn written(lines: &[Value]) -> Fixture {
+    let fixture = with_logs();
+    fixture.write("logs/s.jsonl", text(lines));
+    fixture
+}
+
+#[test]
+fn every_event_knows_its_turn_and_its_branch() {
+    let [make, failure] = shell(4, "make", "error: no rule", true);
+    let fixture = written(&[
+        on("cart", prompt("s", 0, "build the cart")),
+        on("cart", reply("s", 1, "m1", 300)),
+        prompt("s", 3, "and test it"),
+        make,
+        failure,
+        call("s", 6, "Write", json!({"file_path": "a.rs", "content": "a"})),
+        result("s", 7, "done", false),
+        reply("s", 8, "m8", 20),
+        prompt("s", 9, "[Request interrupted by user]"),
+    ]);
+    let helper = with(on("cart", reply("s", 2, "m2", 4000)), json!({"agentId": "a"}));
+    fixture.write("logs/s/subagents/agent-a.jsonl", text(&[helper]));
+    fixture.write(fixture.home.join(cost::CONFIG), "[prices.opus]\ninput = 0\noutput = 1000");
+
+    let turns = "SELECT number, branch, round(cost_usd, 2), interrupted, agent FROM turns";
+    assert_eq!(fixture.sql(turns), "1|cart|4.3|0|claude; 2|main|0.02|1|claude");
+    let requests = "SELECT turn, branch, coalesce(agent_id, ''), output_tokens FROM token_usage ORDER BY time";
+    assert_eq!(fixture.sql(requests), "1|cart||300; 1|cart|a|4000; 2|main||20");
+    assert_eq!(fixture.sql("SELECT branch, sum(output_tokens) FROM session_usage GROUP BY 1"), "cart|4300; main|20");
+    assert_eq!(fixture.sql("SELECT turn, count(*) FROM messages GROUP BY 1"), "1|3; 2|6");
+    assert_eq!(fixture.sql("SELECT turn, cwd, branch, seconds FROM tool_calls LIMIT 1"), "2|/srv/shop|main|60");
+    assert_eq!(fixture.sql("SELECT turn, tool, call_ref FROM tool_errors"), "2|Bash|logs/s.jsonl:4");
+    for table in ["edits", "friction", "shell_commands"] {
+        assert_eq!(fixture.sql(&format!("SELECT turn, agent FROM {table}")), "2|claude", "{table}");
+    }
+}
+
+#[test]
+fn shell_lines_are_split_and_only_programs_are_counted() {
+    let fixture = written(&shell(0, "cd web && CI=1 npm run lint | tail -3; cd $AWAY; git status", "", false));
+    let commands =
+        "SELECT seq, program, subcommand, kind, coalesce(cwd, '?') FROM shell_commands WHERE program <> 'cd'";
+    assert_eq!(
+        fixture.sql(commands),
+        "2|npm|lint|program|/srv/shop/web; 3|tail|NULL|filter|/srv/shop/web; 5|git|status|program|?"
+    );
+    assert_eq!(fixture.sql("SELECT arguments ->> 0 FROM shell_commands WHERE program = 'npm'"), "run");
+    assert_eq!(fixture.sql("SELECT command, uses FROM session_commands ORDER BY 1"), "git|1; npm|1");
+}
+
+#[test]
+fn a_commit_and_its_pull_request_are_on_the_branch_that_git_printed() {
+    let url = "https://example.org/acme/shop/pull/7";
+    let commit = shell(1, "cd ../tree && git commit -am 'Keep the cart'", "[cart 1a2b3c4] Keep the cart", false);
+    let request = shell(3, "cd ../tree && gh pr create -t Cart", url, false);
+    let fixture = written(&[&[prompt("s", 0, "ship it")], &commit[..], &request].concat());
+    let commits = "SELECT sha, branch, subject, turn, ref FROM commits";
+    assert_eq!(fixture.sql(commits), "1a2b3c4|cart|Keep the cart|1|logs/s.jsonl:2");
+    assert_eq!(fixture.sql("SELECT url, title, branch, turn FROM pull_requests"), format!("{url}|Cart|cart|1"));
+}
+
+#[test]
+fn a_damaged_prompt_keeps_its_turn_and_is_mentioned() {
+    let fixture = written(&[prompt("s", 0, "first"), says("s", 1, "one")]);
+    let torn = prompt("s", 2, "second").to_string();
+    fixture.append("logs/s.jsonl", format!("{}\n", &torn[..torn.len() - 9]));
+    fixture.append("logs/s.jsonl", text(&[says("s", 3, "two"), prompt("s", 4, "third")]));
+    assert_eq!(
+        fixture.sql("SELECT number, line, prompt, reply FROM turns"),
+        "1|1|first|one; 2|3|NULL|two; 3|5|third|NULL"
+    );
+    for format in ["table", "markdown", "html"] {
+        let shown = fixture.run(&["show", "session:s", "--format", format]).exits(0).out;
+        assert!(shown.contains("line 3 is damaged and was not read"), "{shown}");
+    }
+}
+
+#[test]
+fn a_session_whose_sub_agent_left_no_record_cost_at_least_its_sum() {
+    let answer = with(result("s", 3, "found it", false), json!({"toolUseResult": {"agentId": "a"}}));
+    let fixture = written(&[reply("s", 1, "m1", 300), call("s", 2, "Task", json!({})), answer]);
+    let bounds = "SELECT lower_bound, (SELECT max(lower_bound) FROM session_usage) FROM sessions";
+    assert_eq!(fixture.sql(bounds), "1|1");
+    fixture.write("logs/s/subagents/agent-a.jsonl", text(&[with(reply("s", 4, "m4", 9), json!({"agentId": "a"}))]));
+    assert_eq!(fixture.sql(bounds), "0|0");
+}
