@@ -86,6 +86,8 @@ pub trait Conduct {
 /// How a file holds sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
+    /// JSONL under a name that does not end in `.jsonl`.
+    Lines,
     /// A file that is written whole each time, and read with its agent's [`Documents`](super::formats::Documents).
     Document,
     /// A document that is no transcript, but says something about a session.

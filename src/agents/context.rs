@@ -41,6 +41,12 @@ impl Context {
         }
     }
 
+    /// States the folder that calls run in from now on. The first one is also where the session started.
+    pub fn work_in<'a>(&mut self, folder: Option<Cow<'a, str>>, reading: &mut Reading<'a>) {
+        self.set(Fact::Cwd, folder.clone(), reading);
+        self.set(Fact::WorkingFolder, folder, reading);
+    }
+
     /// Ends a record of the session. If it says nothing, its time may still be the first or the last.
     pub fn finish(&mut self, identity: Option<Identity>, reading: &mut Reading<'_>) {
         reading.session.clone_from(&self.session);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::content::join;
 use super::item::Failure;
-use super::prompt::MachineText;
+use super::prompt::{MachineText, element};
 use super::record::Outcome;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
@@ -14,6 +14,10 @@ pub const EXIT_CODE: &str = "Exit Code: ";
 
 /// The lines that follow a command's output.
 const TRAILERS: [&str; 5] = ["Error: (none)", EXIT_CODE, "Signal: ", "Background PIDs: ", "Process Group PGID: "];
+
+/// How Gemini's error starts when a hook has refused a call, or its result. The hook's reason follows.
+const HOOK_REFUSALS: [&str; 3] =
+    ["Tool execution blocked: ", "Tool result blocked: ", "Agent execution stopped by hook: "];
 
 /// The files that a prompt names with `@` follow it, after this line.
 const ATTACHMENTS: &str = "--- Content from referenced files ---";
@@ -65,7 +69,10 @@ pub fn action(tool: &str, input: &str) -> Action {
         "read_file" => action.reads.extend(action.file.take()),
         "write_file" | "replace" | "edit" => action.writes.extend(action.file.take()),
         "activate_skill" | "skill" => action.skill = skill.or(name).name().map(Cow::into_owned),
-        SHELL => action.command = command_line(command),
+        SHELL => {
+            let [folder, old_folder] = arguments.pick(["dir_path", "directory"]);
+            (action.command, action.cwd) = (command_line(command), folder.or(old_folder).name().map(Cow::into_owned));
+        }
         _ => {}
     }
     action
@@ -77,7 +84,8 @@ pub fn outcome<'a>(tool: &str, status: &str, response: Json<'a>) -> Outcome<'a> 
     let said = error.or(output).or(response);
     let mut text = said.text().unwrap_or(said.raw().into());
     let mut has_failed = status == "error" || error.exists();
-    if let Some(inside) = unwrapped(&text) {
+    let inside = unwrapped(&text);
+    if inside.len() < text.len() {
         text = inside.to_owned().into();
     }
     if tool == SHELL {
@@ -90,21 +98,44 @@ pub fn outcome<'a>(tool: &str, status: &str, response: Json<'a>) -> Outcome<'a> 
         let reason = text.lines().next().unwrap_or_default();
         let is_refusal = reason.contains("User denied") || reason.contains("User did not allow");
         Some(if is_refusal { Failure::Rejection } else { Failure::Cancellation })
+    } else if has_failed && HOOK_REFUSALS.iter().any(|start| text.starts_with(start)) {
+        Some(Failure::Hook)
     } else {
         has_failed.then_some(Failure::Error)
     };
     Outcome { text, failure }
 }
 
-fn unwrapped(text: &str) -> Option<&str> {
-    Some(text.strip_prefix("<untrusted_context>")?.trim_end().strip_suffix("</untrusted_context>")?.trim_matches('\n'))
+/// A result without the element around it, and without what Gemini's hooks added after it.
+fn unwrapped(mut text: &str) -> &str {
+    while let Some((before, _)) = text.strip_suffix("</hook_context>").and_then(|it| it.rsplit_once("<hook_context>")) {
+        text = before.trim_end();
+    }
+    let inside =
+        text.strip_prefix("<untrusted_context>").and_then(|it| it.trim_end().strip_suffix("</untrusted_context>"));
+    inside.map_or(text, |inside| inside.trim_matches('\n'))
+}
+
+/// A report that starts with its command always has the last trailer. Qwen's hooks add to it, without any mark.
+fn up_to_last_trailer(report: &str) -> &str {
+    let [.., last] = TRAILERS;
+    let end = report.rfind(&format!("\n{last}")).and_then(|start| Some(start + 1 + report[start + 1..].find('\n')?));
+    &report[..end.unwrap_or(report.len())]
+}
+
+/// The summary with which a compaction starts the conversation anew, if this content is one.
+pub fn snapshot(content: Json<'_>) -> Option<String> {
+    let text = texts(content, false).next()?;
+    let is_snapshot =
+        text.trim_start().starts_with("<state_snapshot>") || text.trim_end().ends_with("</state_snapshot>");
+    if is_snapshot { Some(element(&text, "state_snapshot").unwrap_or(&text).to_owned()) } else { None }
 }
 
 /// What a command printed, without the report around it, and its exit code unless that is 0. Only the end of the
 /// report is searched for the code, since the output may quote one.
 fn command_output(report: &str) -> (&str, Option<i64>) {
     let after_command = || Some(report.strip_prefix("Command: ")?.split_once("\nDirectory: ")?.1.split_once('\n')?.1);
-    let mut output = after_command().unwrap_or(report).trim_end();
+    let mut output = after_command().map_or(report, up_to_last_trailer).trim_end();
     let mut exit_code = None;
     for trailer in TRAILERS.iter().rev() {
         let (before, line) = output.rsplit_once('\n').unwrap_or(("", output));

@@ -31,6 +31,20 @@ impl<'a> Reading<'a> {
         self.push(Some(identity), Content::Passage(Passage::new(kind, title)));
     }
 
+    /// Says how long the call took whose result was added last.
+    pub(super) fn set_seconds(&mut self, seconds: Option<f64>) {
+        if let Some(result) = self.last_passage() {
+            result.seconds = seconds;
+        }
+    }
+
+    pub(super) fn last_passage(&mut self) -> Option<&mut Passage<'a>> {
+        self.items.iter_mut().rev().find_map(|item| match &mut item.content {
+            Content::Passage(passage) => Some(passage),
+            _ => None,
+        })
+    }
+
     pub fn has_message(&self) -> bool {
         self.items.iter().filter_map(Item::passage).any(|passage| passage.kind.is_message())
     }
@@ -188,7 +202,7 @@ named!(Fact {
     ActiveSkill = "active-skill",
     /// The thread that this one copies, where only a later record says so.
     Origin = "origin",
-    /// Its identity's key is a new id that a fork gave to a copied record. Whatever has that key is a copy.
+    /// Whatever has its identity's key is a copy, such as a record to which a fork gave a new id.
     Alias = "alias",
     /// The person stopped the agent.
     Interrupt = "interrupt",
@@ -270,8 +284,8 @@ pub struct Request {
     pub model: Option<String>,
     pub tokens: Option<Tokens>,
     pub billing: Billing,
-    /// A hash of the prompt that it answers, where its identity is made of its figures. Equal figures for
-    /// different prompts are no copies.
+    /// A hash of the prompt or result that it answers, where its identity may be another request's too. Requests
+    /// that answer different things are no copies.
     pub prompt: Option<i64>,
     /// It is paid for, but is no reply in the conversation: an advisor's, a compaction's, a total at the end.
     pub is_auxiliary: bool,
@@ -291,6 +305,19 @@ impl Tokens {
     /// From the figures of an agent that counts what was read from the cache, or written to it, as input too.
     pub(super) fn from_gross_input([input, cached, cache_write, output]: [i64; 4]) -> Self {
         Self { input: (input - cached - cache_write).max(0), cached, cache_write, output }
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            cached: self.cached.saturating_add(other.cached),
+            cache_write: self.cache_write.saturating_add(other.cache_write),
+            output: self.output.saturating_add(other.output),
+        }
+    }
+
+    pub(super) fn total(self) -> i64 {
+        self.input + self.cached + self.cache_write + self.output
     }
 }
 

@@ -43,6 +43,14 @@ fn closing_name(text: &str) -> Option<&str> {
     Some(text.strip_suffix('>')?.rsplit_once("</")?.1)
 }
 
+/// A summary without its first line, if that starts with the words by which the program introduces one.
+pub fn without_preamble<'a>(summary: &'a str, preamble: &str) -> &'a str {
+    match summary.split_once('\n') {
+        Some((first, rest)) if first.starts_with(preamble) => rest.trim(),
+        _ => summary.trim(),
+    }
+}
+
 /// The text inside the first `<name>` element.
 pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0.trim())

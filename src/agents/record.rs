@@ -86,6 +86,17 @@ impl Record {
         self.add(Content::Fact(fact, value.into()), reading);
     }
 
+    /// Notes that the conversation was replaced by a summary.
+    pub fn compaction<'a>(
+        &mut self,
+        tokens_before: Option<i64>,
+        summary: Option<Cow<'a, str>>,
+        reading: &mut Reading<'a>,
+    ) {
+        self.add(compaction(tokens_before), reading);
+        self.say(PassageKind::Compaction, summary, reading);
+    }
+
     pub fn request(&mut self, request: Request, reading: &mut Reading<'_>) {
         self.add(Content::Request(request), reading);
     }
@@ -125,6 +136,21 @@ impl Record {
 pub struct Outcome<'a> {
     pub text: Cow<'a, str>,
     pub failure: Option<Failure>,
+}
+
+pub fn compaction(tokens_before: Option<i64>) -> Content<'static> {
+    Content::Fact(Fact::Compaction, tokens_before.map(|tokens| tokens.to_string()).unwrap_or_default().into())
+}
+
+/// A duration in milliseconds, as seconds.
+pub fn seconds(milliseconds: Json<'_>) -> Option<f64> {
+    Some(milliseconds.amount()? / 1000.0)
+}
+
+/// Adds to a list that keeps only its latest entries. A parser's state must not grow with its file.
+pub fn push_bounded<T>(list: &mut Vec<T>, entry: T, limit: usize) {
+    list.drain(..(list.len() + 1).saturating_sub(limit));
+    list.push(entry);
 }
 
 /// Some counts of an object, with 0 for each that is missing.

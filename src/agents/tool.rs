@@ -6,9 +6,13 @@ use super::Agent;
 use super::item::{Call, Content, Fact, Failure, Passage, PassageKind};
 use crate::formats::jsonl::Json;
 use crate::formats::pattern::search_text;
+use crate::text::secrets;
 
 /// Bytes of a result that are kept: half from its head, half from its tail, where errors stand.
 const MAX_OUTPUT_BYTES: usize = 64 * 1024;
+
+/// Bytes on each side of a cut in which a secret that spans it is looked for.
+const SECRET_REACH: usize = 4 * 1024;
 
 const SKILL_FILE: &str = "SKILL.md";
 
@@ -120,11 +124,28 @@ pub fn command_line(command: Json<'_>) -> Option<String> {
     }
 }
 
+/// The path in a `file://` URL. Any other text is a path already.
+pub fn path_of_url(url: &str) -> String {
+    let Some(path) = url.strip_prefix("file://") else { return url.to_owned() };
+    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    // On Windows the URL is `file:///C:/src`.
+    let has_drive = path.starts_with('/') && path.get(2..3) == Some(":");
+    path[usize::from(has_drive)..].to_owned()
+}
+
 fn cut(output: Cow<'_, str>) -> Cow<'_, str> {
     if output.len() <= MAX_OUTPUT_BYTES {
         return output;
     }
+    // Half of a secret would not be masked, so neither cut may split one.
+    let around = |at: usize| {
+        (output.floor_char_boundary(at.saturating_sub(SECRET_REACH)), output.ceil_char_boundary(at + SECRET_REACH))
+    };
     let head = output.floor_char_boundary(MAX_OUTPUT_BYTES / 2);
+    let (start, end) = around(head);
+    let head = start + secrets::safe_end(&output[start..end], head - start);
     let tail = output.ceil_char_boundary(output.len() - MAX_OUTPUT_BYTES / 2);
+    let near = &output[tail..around(tail).1];
+    let tail = tail + near.find('\n').or_else(|| near.find(' ')).map_or(0, |at| at + 1);
     format!("{}\n[… {} bytes left out …]\n{}", &output[..head], tail - head, &output[tail..]).into()
 }

@@ -26,9 +26,16 @@ pub struct Line<'a> {
     pub active_skill: Json<'a>,
     /// Why a call was not allowed to run.
     pub denial: &'a str,
+    /// Who or what decided that.
+    pub permission: Json<'a>,
     /// The result once more, with details that the model did not see.
     pub result: Json<'a>,
     pub author: Author,
+    /// What started the program, such as `cli`, `claude-vscode` or `sdk-py`.
+    pub entrypoint: &'a str,
+    pub is_compact_summary: bool,
+    /// It is a sub-agent's, as a `progress` line of its parent repeats it.
+    pub is_progress: bool,
 }
 
 /// Who wrote a line in the user's role, going by the line's own marks.
@@ -74,19 +81,22 @@ impl<'a> Line<'a> {
                 "requestId" => line.request = value,
                 "attributionSkill" => line.active_skill = value,
                 "toolDenialKind" => line.denial = value.tag(),
+                "permissionDecision" => line.permission = value,
+                "entrypoint" => line.entrypoint = value.tag(),
                 "toolUseResult" => line.result = value,
                 "origin" => line.author = Author::of_origin(value),
                 "promptSource" => source = value.tag(),
                 "forkedFrom" => copied = value,
                 "isSidechain" => is_sidechain = value.is_true(),
-                "isMeta" | "isCompactSummary" => is_injected |= value.is_true(),
+                "isMeta" => is_injected = value.is_true(),
+                "isCompactSummary" => line.is_compact_summary = value.is_true(),
                 _ => {}
             }
         }
         // The first layout kept sub-agents in their parent's file, without ids.
         line.agent_id = line.agent_id.or(is_sidechain.then(|| "sidechain".into()));
         line.author = match (line.author, source) {
-            _ if is_injected => Author::Program,
+            _ if is_injected || line.is_compact_summary => Author::Program,
             (Author::Unknown, "system") => Author::Other,
             (Author::Unknown, "typed" | "queued") => Author::Person,
             (author, _) => author,
@@ -100,7 +110,11 @@ impl<'a> Line<'a> {
     }
 
     /// Adds an item that is a copy of any other with this line's key, the same place and the same text.
-    pub fn add(&self, content: Content<'a>, reading: &mut Reading<'a>) {
+    pub fn add(&self, mut content: Content<'a>, reading: &mut Reading<'a>) {
+        // A sub-agent's own file has more than its progress lines, so its passages replace theirs.
+        if let Content::Passage(passage) = &mut content {
+            passage.revision = u32::from(!self.is_progress);
+        }
         let (kind, text) = match &content {
             Content::Passage(passage) => (passage.kind.role().unwrap_or_default(), &*passage.text),
             Content::Fact(fact, value) => (fact.name(), &**value),
@@ -108,6 +122,9 @@ impl<'a> Line<'a> {
             Content::Thread(_) | Content::Request(_) => ("", ""),
         };
         let Some(key) = self.key else { return reading.push(None, content) };
+        // A call's effects are dropped when it is replaced, so those of its replacement must be no copies of them.
+        let is_dropped_with_call = self.is_progress && matches!(content, Content::Effect { .. });
+        let key = if is_dropped_with_call { Identity::hash(key, &["progress"]) } else { key };
         // Chaining the blocks of a line tells apart two that say the same.
         let previous = reading.items.last().and_then(|item| item.identity).map_or(0, |identity| identity.scope);
         reading.push(Some(Identity { key, scope: Identity::hash(previous, &[kind, text]) }), content);

@@ -2,8 +2,10 @@
 //! that file, beside it, or below `SESSION/subagents/`.
 
 mod line;
+mod model_calls;
 mod parser;
 mod prompt;
+mod result;
 mod retention;
 mod usage;
 
@@ -74,6 +76,9 @@ impl Installation for Claude {
 
 impl Layout for Claude {
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
+        if name == model_calls::FILE {
+            return Some(Storage::Lines);
+        }
         // A workflow notes there when each of its sub-agents starts and ends.
         let is_journal = name == "journal.jsonl" && matches!(disk::names_upward(folder), [_, "workflows"]);
         // The first lists the prompts of all sessions again.
@@ -100,7 +105,7 @@ impl Layout for Claude {
             |(folder, depth)| ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(depth)).build();
         let is_agent = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with("agent-") && name.ends_with(".jsonl") && path.is_file()
+            (name.starts_with("agent-") && name.ends_with(".jsonl") || name == model_calls::FILE) && path.is_file()
         };
         [beside, below].into_iter().flat_map(walk).flatten().map(ignore::DirEntry::into_path).filter(is_agent).collect()
     }

@@ -5,29 +5,20 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::line::{Author, Line, hash};
+use super::line::{Author, Line};
+use super::model_calls::{self, ModelCalls};
 use super::prompt::{INTERRUPTION, Typed};
-use super::{Claude, usage};
+use super::usage::Meter;
+use super::{Claude, result};
 use crate::agents::agent::Agent;
-use crate::agents::content::{join, text_of, texts_of};
+use crate::agents::content::{text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
-use crate::agents::item::{BEFORE_ITS_LINE, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Thread};
+use crate::agents::item::{BEFORE_ITS_LINE, Content, Fact, Identity, Passage, PassageKind, Reading, Thread};
+use crate::agents::prompt::without_preamble;
+use crate::agents::record::{compaction, push_bounded, recorded_cost};
 use crate::agents::tool;
 use crate::formats::jsonl::{Json, replace_surrogates};
-
-/// How the result of a call starts that the person refused.
-const REJECTIONS: [&str; 2] =
-    ["The user doesn't want to proceed with this tool use", "The user doesn't want to take this action right now"];
-
-/// How the failed results start of calls that were stopped, or were never meant to run.
-const CANCELLATIONS: [&str; 5] = [
-    INTERRUPTION,
-    "Cancelled: parallel tool call",
-    "Interrupted by user",
-    "No tools needed for suggestion",
-    "Sibling tool call errored",
-];
 
 /// The model of the replies that Claude Code words itself, such as errors.
 const SYNTHETIC_MODEL: &str = "<synthetic>";
@@ -37,10 +28,21 @@ const PLACEHOLDER: &str = "No response requested.";
 /// How the first prompt starts when the person approves a plan and has the context cleared.
 const APPROVED_PLAN: &str = "Implement the following plan:";
 
+/// How the paragraph starts that stands above a compaction's summary.
+const SUMMARY_PREAMBLE: &str = "This session is being continued";
+
+/// How many sub-agents may report their progress at one time.
+const MAX_SUB_AGENTS: usize = 64;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
-    /// A hash of the last reply's id and usage. Its next line need not say the same again.
-    reply: Option<i64>,
+    meter: Meter,
+    /// The sub-agents that have reported their progress, each under a hash of its id and of the call that runs it.
+    sub_agents: Vec<(i64, Meter)>,
+    model_calls: ModelCalls,
+    has_prompt: bool,
+    /// A compaction has been noted, and its summary is yet to come.
+    awaits_summary: bool,
     active_skill: Option<String>,
     has_origin: bool,
     /// The session in which this file's plan was made. Some lines of the first turn still carry its id.
@@ -73,20 +75,25 @@ impl Parser for State {
                 return;
             }
             context.start(&session, Thread { agent: Claude.name(), ..Thread::default() }, reading);
-            (self.active_skill, self.has_origin) = (None, false);
+            (self.active_skill, self.has_origin, self.has_prompt) = (None, false, false);
         }
         reading.time = line.time;
         reading.agent_id = line.agent_id.as_deref().map(str::to_owned);
-        context.set(Fact::Cwd, line.cwd.name(), reading);
-        context.set(Fact::WorkingFolder, line.cwd.name(), reading);
+        context.work_in(line.cwd.name(), reading);
         context.set(Fact::Branch, line.branch.name(), reading);
         if let Some(origin) = line.origin.clone().filter(|origin| !self.has_origin && *origin != session) {
             self.has_origin = true;
             reading.push(None, Content::Fact(Fact::Origin, origin));
         }
         match line.kind {
+            _ if line.agent_id.as_deref() == Some(model_calls::AGENT_ID) => self.model_calls.read(&line, reading),
+            "user" if line.is_compact_summary => self.read_summary(&line, reading),
             "user" => self.read_user(&line, reading),
             "assistant" => self.read_assistant(&line, context, reading),
+            "progress" => self.read_progress(record, context, reading),
+            "system" => self.read_system(record, &line, reading),
+            "pr-link" => read_pull_request(record, &session, reading),
+            "cost-state" => read_costs(record, reading),
             "attachment" => read_attachment(&line, reading),
             "relocated" => context.set(Fact::Moved, record.get("relocatedCwd").name(), reading),
             _ => {}
@@ -100,14 +107,15 @@ impl Parser for State {
 
 impl State {
     fn read_user<'a>(&mut self, line: &Line<'a>, reading: &mut Reading<'a>) {
-        let (mut texts, mut author) = (Vec::new(), line.author);
+        let (mut texts, mut author, mut has_results) = (Vec::new(), line.author, false);
         for block in line.message.get("content").one_or_many() {
             let [kind, text, id, content, failed] = block.pick(["type", "text", "tool_use_id", "content", "is_error"]);
             if kind.tag() == "tool_result" {
                 // Text beside a result is a remark of the program's, unless the line says otherwise.
                 author = if author == Author::Unknown { Author::Other } else { author };
                 let id = id.name().or_else(|| self.unnamed_result());
-                read_result(line, id, text_of(content.or(text)), failed.is_true(), reading);
+                result::read(line, id, text_of(content.or(text)), failed.is_true(), reading);
+                has_results = true;
             } else {
                 texts.extend(text.or(block).name());
             }
@@ -116,10 +124,64 @@ impl State {
             line.add(Content::Fact(Fact::Interrupt, BEFORE_ITS_LINE.into()), reading);
         }
         read_typed(line, &texts, author, reading);
+        self.meter.note_input(line, has_results, reading);
+        // The first prompt decides. An app that is built on the SDK can mark what a person typed into it.
+        if !self.has_prompt && reading.last_passage().is_some_and(|passage| passage.kind == PassageKind::Prompt) {
+            self.has_prompt = true;
+            let is_program = line.entrypoint.starts_with("sdk") || line.entrypoint == "claude-code-github-action";
+            if is_program && author != Author::Person {
+                reading.push(None, Content::Fact(Fact::Automated, "".into()));
+            }
+        }
+    }
+
+    /// A `progress` line may hold a whole line of a sub-agent's, whose own file can be missing.
+    fn read_progress<'a>(&mut self, record: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
+        let [data, call] = record.pick(["data", "parentToolUseID"]);
+        let [kind, agent_id, nested] = data.pick(["type", "agentId", "message"]);
+        if !matches!(kind.tag(), "agent_progress" | "skill_progress") {
+            return;
+        }
+        let Some(agent_id) = agent_id.or(call).id() else { return };
+        let line = Line { agent_id: Some(agent_id.clone()), is_progress: true, ..Line::new(nested) };
+        reading.time = line.time.or(reading.time);
+        reading.agent_id = Some(agent_id.to_string());
+        let key = Identity::hash(0, &[&agent_id, call.raw()]);
+        let known = self.sub_agents.iter().position(|(known, _)| *known == key);
+        let meter = known.map(|index| self.sub_agents.remove(index).1).unwrap_or_default();
+        let mut sub_agent = Self { meter, ..Self::default() };
+        match line.kind {
+            "user" => sub_agent.read_user(&line, reading),
+            "assistant" => sub_agent.read_assistant(&line, context, reading),
+            _ => {}
+        }
+        push_bounded(&mut self.sub_agents, (key, sub_agent.meter), MAX_SUB_AGENTS);
+        if known.is_none() {
+            let (value, call_id) = (agent_id.into_owned(), call.id().map(Cow::into_owned));
+            reading.push(Some(Identity { key, scope: 0 }), Content::Effect { fact: Fact::SubAgent, value, call_id });
+        }
+    }
+
+    fn read_system<'a>(&mut self, record: Json<'a>, line: &Line<'a>, reading: &mut Reading<'a>) {
+        let [subtype, details] = record.pick(["subtype", "compactMetadata"]);
+        if subtype.tag() == "compact_boundary" {
+            line.add(compaction(details.get("preTokens").count()), reading);
+            self.awaits_summary = true;
+        }
+    }
+
+    fn read_summary<'a>(&mut self, line: &Line<'a>, reading: &mut Reading<'a>) {
+        // Early releases wrote no boundary.
+        if !std::mem::take(&mut self.awaits_summary) {
+            line.add(compaction(None), reading);
+        }
+        let text = text_of(line.message.get("content"));
+        line.say(PassageKind::Compaction, Some(without_preamble(&text, SUMMARY_PREAMBLE).to_owned().into()), reading);
+        self.meter.note_input(line, false, reading);
     }
 
     fn read_assistant<'a>(&mut self, line: &Line<'a>, context: &mut Context, reading: &mut Reading<'a>) {
-        let [id, model, content, usage] = line.message.pick(["id", "model", "content", "usage"]);
+        let [model, content] = line.message.pick(["model", "content"]);
         let is_synthetic = model.tag() == SYNTHETIC_MODEL;
         if is_synthetic && text_of(content) == PLACEHOLDER {
             return;
@@ -136,15 +198,7 @@ impl State {
         if line.agent_id.is_none() || context.model.is_none() {
             context.set(Fact::Model, model.name(), reading);
         }
-        // A copy may have lost its request id, so that only stands in for a missing message id.
-        let key = hash(id.or(line.request)).or(line.key);
-        let reply = key.map(|key| Identity::hash(key, &[usage.raw()]));
-        if reply.is_none() || std::mem::replace(&mut self.reply, reply) != reply {
-            let requests = [usage::request(model, usage)].into_iter().chain(usage::advisors(usage));
-            for (scope, request) in (0..).zip(requests) {
-                reading.push(key.map(|key| Identity { key, scope }), Content::Request(request));
-            }
-        }
+        self.meter.read_reply(line, reading);
     }
 
     fn read_block<'a>(&mut self, line: &Line<'a>, block: Json<'a>, reading: &mut Reading<'a>) {
@@ -162,7 +216,7 @@ impl State {
                 let [id, content] = block.pick(["tool_use_id", "content"]);
                 let failed = content.get("type").tag().ends_with("_error");
                 let text = content.get("error_code").name().unwrap_or_else(|| text_of(content));
-                read_result(line, id.name(), text, failed, reading);
+                result::read(line, id.name(), text, failed, reading);
             }
             _ => line.say(PassageKind::Reply, text.or(block).name(), reading),
         }
@@ -178,38 +232,6 @@ impl State {
             self.unnamed_results += 1;
             format!("unnamed-{}", self.unnamed_results).into()
         })
-    }
-}
-
-fn read_result<'a>(
-    line: &Line<'a>,
-    id: Option<Cow<'a, str>>,
-    text: Cow<'a, str>,
-    is_error: bool,
-    reading: &mut Reading<'a>,
-) {
-    let (call_id, failure) = (id.as_deref().map(str::to_owned), failure(&text, is_error, line.denial));
-    line.add(Content::Passage(Passage { failure, ..tool::result(id, text, is_error) }), reading);
-    let [agent, hunks] = line.result.pick(["agentId", "structuredPatch"]);
-    if let Some(agent) = agent.id() {
-        line.add(Content::Effect { fact: Fact::SubAgent, value: agent.into(), call_id }, reading);
-    } else if hunks.items().next().is_some() {
-        let lines = |hunk: Json<'a>| ["@@".into()].into_iter().chain(hunk.get("lines").items().filter_map(Json::text));
-        let diff = join(hunks.items().flat_map(lines));
-        reading.push(None, Content::Effect { fact: Fact::Diff, value: diff.into(), call_id });
-    }
-}
-
-fn failure(text: &str, is_error: bool, denial: &str) -> Option<Failure> {
-    let text = text.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
-    let starts_with_any = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
-    match denial {
-        "user-rejected" => Some(Failure::Rejection),
-        "interrupted" | "cancelled" => Some(Failure::Cancellation),
-        "" if !is_error => None,
-        "" if starts_with_any(&REJECTIONS) => Some(Failure::Rejection),
-        "" if starts_with_any(&CANCELLATIONS) || text == "Warmup" => Some(Failure::Cancellation),
-        _ => Some(Failure::Error),
     }
 }
 
@@ -251,6 +273,26 @@ fn read_title<'a>(record: Json<'a>, kind: PassageKind, key: &str, session: Strin
     let key = Identity::hash(0, &[&leaf.unwrap_or_default()]);
     let identity = Identity { key, scope: Identity::hash(0, &[kind.name(), &text]) };
     reading.push(Some(identity), Content::Passage(Passage::new(kind, text)));
+}
+
+fn read_pull_request<'a>(record: Json<'a>, session: &str, reading: &mut Reading<'a>) {
+    if let Some(url) = record.get("prUrl").id() {
+        let identity = Identity { key: Identity::hash(0, &[session, &url]), scope: 0 };
+        reading.push(Some(identity), Content::Fact(Fact::PullRequest, url));
+    }
+}
+
+fn read_costs(record: Json<'_>, reading: &mut Reading<'_>) {
+    let [models, has_unknown] = record.pick(["modelUsage", "hasUnknownModelCost"]);
+    // Claude Code then had no price either, and its figure is a guess.
+    if has_unknown.is_true() {
+        return;
+    }
+    for (model, usage) in models.members() {
+        if let Some(dollars) = recorded_cost(usage.get("costUSD")) {
+            reading.push(None, Content::Fact(Fact::ModelCost, format!("{model}\t{dollars}").into()));
+        }
+    }
 }
 
 fn read_attachment<'a>(line: &Line<'a>, reading: &mut Reading<'a>) {

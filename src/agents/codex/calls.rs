@@ -8,10 +8,11 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::Codex;
-use super::history::{Channel, History, push_bounded};
+use super::history::{Channel, History};
 use super::output::{self, Outcome};
 use super::script::{self, Status};
 use crate::agents::item::{Content, Fact, Failure, Identity, Passage, Reading};
+use crate::agents::record::push_bounded;
 use crate::agents::tool;
 use crate::formats::jsonl::Json;
 
@@ -70,6 +71,8 @@ pub struct Call<'a> {
     pub tool: Option<Cow<'a, str>>,
     /// Free text, or JSON.
     pub input: Cow<'a, str>,
+    /// The folder that it ran in, where its record has that apart from the input.
+    pub cwd: Option<String>,
 }
 
 impl Calls {
@@ -128,9 +131,10 @@ impl Calls {
         let polled = self.processes.iter_mut().rfind(|process| is_ours(process.poller.as_deref()));
         if let Some(process) = polled.filter(|_| output::exit_code(&outcome.text).is_some()) {
             if !process.has_ended {
-                process.replace_result(outcome.clone(), POLLED, history, reading);
+                // The poll's time is only the last part of the command's.
+                process.replace_result(Outcome { seconds: None, ..outcome.clone() }, POLLED, history, reading);
             }
-            outcome = Outcome::new(outcome.text, false);
+            outcome = outcome.marked(false);
         }
         if let Some(agent) = output::spawned_agent(&outcome.text) {
             add_effect(Fact::SubAgent, agent, id.as_deref().unwrap_or_default(), history, reading);
@@ -153,6 +157,11 @@ impl Calls {
             return;
         }
         let is_direct = history.has(&["call", call_id]);
+        // A command that could not start has the cause only in the output that follows.
+        let has_not_run = outcome.text.is_empty() && !item.get("exit_code").exists();
+        if is_direct && has_not_run && outcome.failure == Some(Failure::Error) {
+            return self.note_failure(call_id, history);
+        }
         let script = if is_direct { None } else { self.script_of(tool::command_line(item.get("command"))) };
         let (mut replaced_call, mut replaced_result) = (None, None);
         if let Some(script) = script {
@@ -161,7 +170,8 @@ impl Calls {
                 (replaced_call, replaced_result) = (Some(script.call), script.result.take());
             }
         }
-        let call = Call { channel: Channel::Item, id: id.clone(), tool: Some(tool.into()), input: input.into() };
+        let cwd = item.get("cwd").name().map(|url| tool::path_of_url(&url));
+        let call = Call { channel: Channel::Item, id: id.clone(), tool: Some(tool.into()), input: input.into(), cwd };
         add_call(call, replaced_call, history, reading);
         match replaced_result {
             Some(key) => reading.push(Some(history.identity(key, &[])), outcome.into_result(id, FROM_ITEM)),
@@ -238,7 +248,7 @@ impl Calls {
 impl Script {
     fn read_output<'a>(
         &mut self,
-        outcome: Outcome<'a>,
+        mut outcome: Outcome<'a>,
         is_paginated: bool,
         history: &History,
         reading: &mut Reading<'a>,
@@ -251,11 +261,18 @@ impl Script {
         if self.is_replaced && (!has_thrown || self.has_failed_inside) {
             return;
         }
+        // A command that the sandbox stopped leaves no item. A script that only polls prints another call's exit code.
+        let is_only_record = !is_paginated || !self.commands.is_empty();
         let has_failed =
-            has_thrown || self.has_failed_inside || (!is_paginated && script::prints_failure(&outcome.text));
+            has_thrown || self.has_failed_inside || (is_only_record && script::prints_failure(&outcome.text));
+        // Each output of a slow script times only its own wait.
+        let is_whole = self.is_finished && self.results == 0;
+        if !is_whole {
+            outcome.seconds = None;
+        }
         let outcome = match status {
             Some(Status::Terminated) => Outcome { failure: Some(Failure::Cancellation), ..outcome },
-            Some(_) => Outcome::new(outcome.text, has_failed),
+            Some(_) => outcome.marked(has_failed),
             None => outcome,
         };
         let key = *self.result.get_or_insert_with(|| Identity::hash(self.call, &["result"]));
@@ -280,13 +297,16 @@ fn add_call<'a>(
     history: &mut History,
     reading: &mut Reading<'a>,
 ) -> Option<i64> {
-    let Call { channel, id, tool, input } = call;
+    let Call { channel, id, tool, input, cwd } = call;
     let (name, is_named) = (id.as_deref().unwrap_or_default().to_owned(), id.is_some());
     if is_named && history.is_repeat(channel, &["call", &name]) {
         return None;
     }
     let seed = Identity::hash(if is_named { 0 } else { history.replies }, &["call", &name, &input]);
     let mut contents = tool::call(&Codex, tool, id, input);
+    if let (Some(Content::Passage(passage)), Some(cwd)) = (contents.first_mut(), cwd) {
+        passage.call.cwd = Some(cwd);
+    }
     let is_write = |content: &Content<'_>| matches!(content, Content::Effect { fact: Fact::Write, .. });
     if is_named && contents.iter().any(is_write) && history.is_repeat(channel, &["writes", &name]) {
         contents.retain(|content| !is_write(content));
@@ -314,7 +334,7 @@ fn add_result<'a>(
         return None;
     }
     let is_known_to_fail = outcome.failure.is_none() && history.has(&["failure", name]);
-    let outcome = if is_known_to_fail { Outcome::new(outcome.text, true) } else { outcome };
+    let outcome = if is_known_to_fail { outcome.marked(true) } else { outcome };
     let identity = history.identity(0, &["result", name, &outcome.text]);
     reading.push(Some(identity), outcome.into_result(id, 0));
     Some(identity.key)

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::item::{Content, Fact, Identity, Passage, PassageKind, Reading};
+use crate::agents::record::{compaction, push_bounded};
 
 /// How many items back a repeat from another channel is looked for.
 const MAX_RECENT: usize = 64;
@@ -30,6 +31,7 @@ pub struct History {
     pub replies: i64,
     /// The hash of `prompts` before each turn that has not been undone.
     turns: Vec<i64>,
+    compactions: u32,
     /// The latest items, each with the channels that have brought it.
     recent: Vec<(i64, u8)>,
 }
@@ -60,6 +62,16 @@ impl History {
             }
         };
         reading.push(Some(identity), Content::Passage(Passage::new(kind, text)));
+    }
+
+    pub fn compact(&mut self, tokens_before: Option<i64>, summary: &str, reading: &mut Reading<'_>) {
+        self.compactions = self.compactions.saturating_add(1);
+        let seed = Identity::hash(self.replies, &[&self.compactions.to_string(), summary]);
+        reading.push(Some(self.identity(seed, &["compaction"])), compaction(tokens_before));
+        if !summary.is_empty() {
+            let passage = Passage::new(PassageKind::Compaction, summary.to_owned().into());
+            reading.push(Some(self.identity(seed, &["summary"])), Content::Passage(passage));
+        }
     }
 
     /// Goes back to the point before the last `count` turns.
@@ -97,10 +109,4 @@ impl History {
 
 fn checkpoint(prompts: i64) -> Content<'static> {
     Content::Fact(Fact::Checkpoint, format!("{prompts:x}").into())
-}
-
-/// Adds to a list that keeps only its latest entries.
-pub fn push_bounded<T>(list: &mut Vec<T>, entry: T, limit: usize) {
-    list.drain(..(list.len() + 1).saturating_sub(limit));
-    list.push(entry);
 }

@@ -125,12 +125,15 @@ impl Conduct for Codex {
             return Action {
                 command: (!commands.is_empty()).then(|| commands.join("\n")),
                 writes,
+                cwd: script::working_folder(input),
                 ..Action::default()
             };
         }
         let arguments = Json::parse(input).unwrap_or_default();
         let [command, cmd, path, text, changes] = arguments.pick(["command", "cmd", "file_path", "input", "changes"]);
-        let mut action = Action { file: path.name().map(Cow::into_owned), ..Action::default() };
+        let [workdir, directory] = arguments.pick(["workdir", "working_directory"]);
+        let [file, cwd] = [path, workdir.or(directory)].map(|path| path.name().map(Cow::into_owned));
+        let mut action = Action { file, cwd, ..Action::default() };
         match tool {
             "apply_patch" if changes.is_object() => {
                 action.writes.extend(changes.members().map(|(file, _)| file.into()))

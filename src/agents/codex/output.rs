@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use super::script::Status;
 use crate::agents::content::{join, text_of};
 use crate::agents::item::{Content, Failure, Passage};
 use crate::agents::tool;
@@ -21,11 +22,15 @@ const REFUSALS: [&str; 9] = [
     "write_stdin failed: ",
 ];
 
+/// How it words one that a hook refused. The hook's reason follows.
+const HOOK_REFUSALS: [&str; 2] = ["Command blocked by PreToolUse hook", "Tool call blocked by PreToolUse hook"];
+
 #[derive(Clone)]
 pub struct Outcome<'a> {
     pub text: Cow<'a, str>,
     pub is_error: bool,
     pub failure: Option<Failure>,
+    pub seconds: Option<f64>,
 }
 
 impl<'a> Outcome<'a> {
@@ -35,15 +40,21 @@ impl<'a> Outcome<'a> {
         let is_rejected = || text.lines().take(8).any(|line| line.contains("rejected by user"));
         let failure = match is_error {
             _ if is_aborted => Some(Failure::Cancellation),
+            true if is_refused_by_hook(&text) => Some(Failure::Hook),
             true if exit_code(&text).is_none() && is_rejected() => Some(Failure::Rejection),
             _ => is_error.then_some(Failure::Error),
         };
-        Self { text, is_error, failure }
+        Self { text, is_error, failure, seconds: None }
+    }
+
+    /// The same output, once something else has told whether its call failed.
+    pub fn marked(self, is_error: bool) -> Self {
+        Self { seconds: self.seconds, ..Self::new(self.text, is_error) }
     }
 
     pub fn into_result(self, call_id: Option<Cow<'a, str>>, revision: u32) -> Content<'a> {
         let result = tool::result(call_id, self.text, self.is_error);
-        Content::Passage(Passage { failure: self.failure, revision, ..result })
+        Content::Passage(Passage { failure: self.failure, seconds: self.seconds, revision, ..result })
     }
 }
 
@@ -53,12 +64,28 @@ pub fn of_response(output: Json<'_>) -> Outcome<'_> {
         return outcome;
     }
     let text = text_of(output);
-    if let Some(Outcome { text, is_error, .. }) = Json::parse(&text).ok().and_then(of_wrapper) {
-        return Outcome::new(text.into_owned().into(), is_error);
+    if let Some(Outcome { text, is_error, failure, seconds }) = Json::parse(&text).ok().and_then(of_wrapper) {
+        return Outcome { text: text.into_owned().into(), is_error, failure, seconds };
     }
-    let is_error =
-        exit_code(&text).is_some_and(|code| code != "0") || REFUSALS.iter().any(|start| text.starts_with(start));
-    Outcome::new(text, is_error)
+    let is_refused = REFUSALS.iter().chain(&HOOK_REFUSALS).any(|start| text.starts_with(start));
+    let is_error = is_refused || exit_code(&text).is_some_and(|code| code != "0");
+    let seconds = if running_session(&text).is_some() { None } else { wall_time(&text) };
+    Outcome { seconds, ..Outcome::new(text, is_error) }
+}
+
+/// A refusal is all of a call's output, or the error that ends a script.
+fn is_refused_by_hook(text: &str) -> bool {
+    let message = match text.rsplit_once("Script error:\n") {
+        Some((_, thrown)) if Status::of(text) == Some(Status::Failed) => thrown,
+        _ => text,
+    };
+    HOOK_REFUSALS.iter().any(|start| message.starts_with(start))
+}
+
+/// The seconds in a header's `Wall time: 1.5 seconds`, which a script's has without the colon.
+fn wall_time(text: &str) -> Option<f64> {
+    let time = header(text).find_map(|line| line.strip_prefix("Wall time")?.strip_suffix(" seconds"))?;
+    Json::parse(time.trim_start_matches([':', ' '])).ok()?.amount()
 }
 
 /// The tool and the input of an `item_completed` that is a call.
@@ -86,10 +113,10 @@ pub fn of_item(item: Json<'_>) -> Outcome<'_> {
     let [content, is_error] = result.pick(["content", "isError"]);
     let pieces = [stdout, stderr, content, error.get("message").or(error)].map(text_of);
     let text = all.name().unwrap_or_else(|| join(pieces.into_iter().filter(|piece| !piece.is_empty())));
-    let outcome = Outcome::new(
-        text,
-        is_failure(exit_code) || is_error.is_true() || matches!(status.tag(), "failed" | "declined"),
-    );
+    let has_failed = is_failure(exit_code) || is_error.is_true() || matches!(status.tag(), "failed" | "declined");
+    let [whole, nanos] = item.get("duration").pick(["secs", "nanos"]).map(Json::amount);
+    let seconds = whole.map(|whole| whole + nanos.unwrap_or_default() / 1e9);
+    let outcome = Outcome { seconds, ..Outcome::new(text, has_failed) };
     if status.tag() == "declined" { Outcome { failure: Some(Failure::Rejection), ..outcome } } else { outcome }
 }
 
@@ -98,7 +125,8 @@ fn of_wrapper(json: Json<'_>) -> Option<Outcome<'_>> {
     let [output, metadata, content, success] = json.pick(["output", "metadata", "content", "success"]);
     let wraps = (output.is_string() && metadata.is_object()) || (content.exists() && success.bool().is_some());
     let failed = is_failure(metadata.get("exit_code")) || success.bool() == Some(false);
-    wraps.then(|| Outcome::new(text_of(output.or(content)), failed))
+    let seconds = metadata.get("duration_seconds").amount();
+    wraps.then(|| Outcome { seconds, ..Outcome::new(text_of(output.or(content)), failed) })
 }
 
 fn is_failure(exit_code: Json<'_>) -> bool {

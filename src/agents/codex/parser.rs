@@ -13,16 +13,26 @@ use crate::agents::content::{join, text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread, Tier};
-use crate::agents::prompt::{MachineText, element};
+use crate::agents::prompt::{MachineText, element, without_preamble};
 use crate::formats::jsonl::{Json, Time, replace_surrogates};
 
 /// The members of a bare rollout's first line, other than its instructions.
 const HEADER: [&str; 4] = ["id", "timestamp", "git", "cwd"];
 
 const MACHINE_TEXT: MachineText = MachineText {
-    wrappers: &["environment_context", "skill", "subagent_notification", "turn_aborted", "user_instructions"],
+    wrappers: &[
+        "environment_context",
+        "hook_prompt",
+        "skill",
+        "subagent_notification",
+        "turn_aborted",
+        "user_instructions",
+    ],
     notices: &["# AGENTS.md instructions"],
 };
+
+/// How the line starts that stands above a compaction's summary.
+const SUMMARY_PREAMBLE: &str = "Another language model started to solve this problem";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct State {
@@ -71,7 +81,7 @@ impl Parser for State {
         } else if self.is_name_list {
             return;
         }
-        let [kind, payload, time] = record.pick(["type", "payload", "timestamp"]);
+        let [kind, payload, time, metadata] = record.pick(["type", "payload", "timestamp", "metadata"]);
         let (kind, payload) = match kind.tag() {
             kind if payload.exists() => (kind, payload),
             "" if context.session.is_none() => ("session_meta", record),
@@ -88,12 +98,14 @@ impl Parser for State {
             self.prompt(Channel::Response, text, reading);
         }
         match kind {
-            "session_meta" => self.link(payload, reading),
+            "session_meta" => self.read_meta(payload, context, reading),
             "turn_context" => self.read_settings(payload, context, reading),
+            // The summary is no reply, and the `compacted` line has it too.
+            "response_item" if metadata.get("compaction_output").is_true() => {}
             "response_item" => self.read_response(payload, context, reading),
             "event_msg" => self.read_event(payload, context, reading),
             "token_usage_record" => self.meter.read_record(payload, &self.history, context, reading),
-            "compacted" => self.meter.read_compaction(payload, &self.history, context, reading),
+            "compacted" => self.read_compaction(payload, context, reading),
             _ => {}
         }
         context.finish(None, reading);
@@ -128,14 +140,21 @@ impl State {
         let session = parent.clone().unwrap_or(id.clone());
         let thread = Thread { agent: Codex.name(), id: Some(id), parent, origin, scope: Some(self.history.scope) };
         context.start(&session, thread, reading);
-        context.set(Fact::Cwd, cwd.name(), reading);
+        context.work_in(cwd.name(), reading);
         context.set(Fact::Branch, git.get("branch").name(), reading);
+        // The terminal is `cli`, and the editor's extension and the desktop app are `vscode`.
+        if source.tag() == "exec" {
+            reading.push(None, Content::Fact(Fact::Automated, "".into()));
+        }
     }
 
-    /// A `session_meta` with another id is the original's, copied.
-    fn link<'a>(&mut self, meta: Json<'a>, reading: &mut Reading<'a>) {
+    /// A later `session_meta` may give a new branch. One with another id is the original's, copied.
+    fn read_meta<'a>(&mut self, meta: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
         // Redacting a rollout leaves placeholders such as `[some text]`.
         let Some(origin) = meta.get("id").id().filter(|id| !id.contains(' ')) else { return };
+        if self.agent_id.as_deref().or(context.session.as_deref()) == Some(&origin) {
+            context.set(Fact::Branch, meta.get("git").get("branch").name(), reading);
+        }
         if self.unlinked.take_if(|own| *own != origin).is_some() {
             self.history.scope = Identity::hash(0, &[&origin]);
             reading.push(None, Content::Fact(Fact::Origin, origin));
@@ -145,10 +164,18 @@ impl State {
     fn read_settings<'a>(&mut self, settings: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
         let [model, cwd, tier] = settings.pick(["model", "cwd", "service_tier"]);
         context.set(Fact::Model, model.id(), reading);
-        context.set(Fact::Cwd, cwd.name(), reading);
+        context.work_in(cwd.name(), reading);
         if !tier.raw().is_empty() {
             self.meter.tier = Tier::of_service(tier.tag());
         }
+    }
+
+    /// A compaction on OpenAI's servers leaves no summary that can be read.
+    fn read_compaction(&mut self, line: Json<'_>, context: &Context, reading: &mut Reading<'_>) {
+        let message = text_of(line.get("message"));
+        let summary = without_preamble(&message, SUMMARY_PREAMBLE);
+        self.history.compact(self.meter.context_tokens.take(), summary, reading);
+        self.meter.read_compaction(line, &self.history, context, reading);
     }
 
     fn read_response<'a>(&mut self, item: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
@@ -173,6 +200,7 @@ impl State {
             channel,
             id: id.name(),
             tool,
+            cwd: None,
             input: input.text().unwrap_or_else(|| replace_surrogates(input.raw())),
         };
         match (kind.tag(), role.tag()) {
@@ -207,7 +235,7 @@ impl State {
                 self.interrupt(reading);
             }
             let cwd = inside("<environment_context>", "cwd").filter(|cwd| !cwd.is_empty());
-            context.set(Fact::Cwd, cwd.map(|cwd| cwd.to_owned().into()), reading);
+            context.work_in(cwd.map(|cwd| cwd.to_owned().into()), reading);
         }
         if self.is_bare {
             self.prompt(Channel::Response, typed(content), reading);
@@ -229,7 +257,11 @@ impl State {
             "mcp_tool_call_end" => self.calls.end_mcp_call(event, history),
             "patch_apply_end" => self.calls.end_patch(event, history, reading),
             "item_completed" => self.read_item(item, reading),
-            "thread_settings_applied" => self.read_settings(event.get("thread_settings"), context, reading),
+            "thread_settings_applied" => {
+                // These settings are whole, and leave out the standard tier. A `turn_context` may never name one.
+                self.meter.tier = Tier::Standard;
+                self.read_settings(event.get("thread_settings"), context, reading);
+            }
             "thread_rolled_back" => history.undo(event.get("num_turns").count().unwrap_or(0) as usize, reading),
             "turn_aborted" if matches!(event.get("reason").tag(), "" | "interrupted") => self.interrupt(reading),
             "collab_agent_spawn_end" => {

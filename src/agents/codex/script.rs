@@ -14,6 +14,8 @@ const STRING: &str = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?:String\.raw)?
 static TOOL: LazyLock<Regex> = LazyLock::new(|| compile(r"(?-u)\btools\.(\w+)\s*\("));
 static COMMAND: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!(r#"(?-u:\b)(?:cmd|command)["']?[ \t]*:[ \t\r\n]*({STRING})"#)));
+static WORKDIR: LazyLock<Regex> =
+    LazyLock::new(|| compile(&format!(r#"(?-u:\b)workdir["']?[ \t]*:[ \t\r\n]*({STRING})"#)));
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| compile(STRING));
 static ESCAPES: LazyLock<Regex> =
     LazyLock::new(|| compile(r"(?:\\u[[:xdigit:]]{4})+|\\u\{[[:xdigit:]]+\}|\\x[[:xdigit:]]{2}|\\(?s:.)"));
@@ -40,6 +42,13 @@ pub fn only_tool(script: &str) -> Option<&str> {
 /// The shell commands that a script spells out.
 pub fn commands(script: &str) -> impl Iterator<Item = String> {
     COMMAND.captures_iter(script).map(|found| unquote(&found[1]))
+}
+
+/// The working folder that a script spells out, if it is the same for all its commands.
+pub fn working_folder(script: &str) -> Option<String> {
+    let mut folders: Vec<String> = WORKDIR.captures_iter(script).map(|found| unquote(&found[1])).collect();
+    let is_shared = folders.len() == COMMAND.find_iter(script).count() && folders.iter().all(|it| *it == folders[0]);
+    if is_shared { folders.pop() } else { None }
 }
 
 /// The patches that a script spells out.

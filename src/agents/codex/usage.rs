@@ -31,9 +31,13 @@ pub struct Meter {
     total: Tokens,
     /// The latest usage record and its response's id, unless a token event has counted it.
     uncounted: Option<(String, Tokens)>,
+    /// The last response whose usage record a token event has counted.
+    counted: Option<String>,
     /// The response of a compaction whose usage record is yet to come.
     awaited: Option<String>,
     pub tier: Tier,
+    /// The tokens of the last request and its reply, which is how full the context is.
+    pub context_tokens: Option<i64>,
 }
 
 impl Meter {
@@ -46,13 +50,14 @@ impl Meter {
             return;
         }
         let Some(spent) = last.or(total.map(|total| growth(before, total))) else { return };
-        self.uncounted.take_if(|(_, recorded)| *recorded == spent);
+        self.context_tokens = Some(spent.total());
+        self.counted = self.uncounted.take_if(|(_, recorded)| *recorded == spent).map(|(response, _)| response);
         let identity = total.map(|total| history.identity(0, &[&format!("{total:?}{spent:?}")]));
         let request = Request { prompt: history.last_prompt, ..self.request(spent, context) };
         reading.push(identity, Content::Request(request));
     }
 
-    /// Every request has a usage record, but only a compaction's is missing from the token events.
+    /// Every request has a usage record, but only that of a compaction on the server is missing from the token events.
     pub fn read_record(&mut self, record: Json<'_>, history: &History, context: &Context, reading: &mut Reading<'_>) {
         self.uncounted = usage_record(record);
         if let Some(response) = self.awaited.take() {
@@ -63,6 +68,10 @@ impl Meter {
     pub fn read_compaction(&mut self, line: Json<'_>, history: &History, context: &Context, reading: &mut Reading<'_>) {
         let [response, latest] = line.pick(["compaction_response_id", "latest_token_usage_record"]);
         let Some(response) = response.id() else { return };
+        // A compaction that Codex makes itself, not on the server, has a token event like any other request.
+        if self.counted.as_deref() == Some(&response) {
+            return;
+        }
         if let Some(record) = usage_record(latest).filter(|(id, _)| *id == response) {
             self.uncounted = Some(record);
         }

@@ -10,9 +10,9 @@ use crate::agents::agent::{Agent, Conduct};
 use crate::agents::context::Context;
 use crate::agents::disk::names_upward;
 use crate::agents::formats::{Parser, Unit};
-use crate::agents::item::{Fact, Failure, PassageKind, Reading, Thread};
+use crate::agents::item::{Content, Fact, Failure, PassageKind, Reading, Thread};
 use crate::agents::prompt::MachineText;
-use crate::agents::record::{Outcome, Record};
+use crate::agents::record::{Outcome, Record, push_bounded};
 use crate::formats::jsonl::{Json, Time};
 
 /// Calls that never end must not pile up.
@@ -20,6 +20,12 @@ const MAX_OPEN_CALLS: usize = 256;
 
 /// How the `source` starts of a message that nobody typed.
 const MACHINE_SOURCES: [&str; 5] = ["skill-", "agent-", "schedule-", "system", "autopilot"];
+
+/// How the error starts of a call that a hook refused, also by a question that nobody was there to answer.
+const HOOK_REFUSAL: &str = "Denied by preToolUse hook";
+
+/// Only the first line of the system prompt tells that the program was run with `--prompt`.
+const UNATTENDED: &str = "You are running in non-interactive mode";
 
 const MACHINE_TEXT: MachineText = MachineText {
     wrappers: &["current_datetime", "reminder", "skill-context", "system_notification", "system_reminder"],
@@ -32,6 +38,9 @@ pub struct State {
     open_calls: Vec<(String, String)>,
     /// The skills that were called in this turn, whose own events are yet to come.
     called_skills: Vec<String>,
+    /// The reason with which a hook has refused to end the turn. It comes again as a message of the user's.
+    hook_reason: Option<String>,
+    has_reply: bool,
     usage: Usage,
 }
 
@@ -61,14 +70,33 @@ impl Parser for State {
             "session.title_changed" => record.say(PassageKind::Title, data.get("title").name(), reading),
             "session.usage_record" => self.usage.read_record(data.get("usage"), &mut record, reading),
             "session.shutdown" => self.usage.read_totals(data.get("modelMetrics"), &mut record, reading),
+            "session.compaction_complete" => self.read_compaction(data, &mut record, context, reading),
+            "system.message" if is_main && !self.has_reply => {
+                if data.get("content").tag().split("\\n").next().is_some_and(|line| line.contains(UNATTENDED)) {
+                    reading.push(None, Content::Fact(Fact::Automated, "".into()));
+                }
+            }
+            "hook.end" => {
+                let [decision, reason] = data.get("output").pick(["decision", "reason"]);
+                if decision.tag() == "block" {
+                    self.hook_reason = reason.name().map(|reason| reason.trim().to_owned());
+                }
+            }
             "user.message" => self.read_user(data, &mut record, reading),
             "assistant.message" => self.read_reply(data, &mut record, context, reading),
             // The person's own commands are left out, as they are for other agents.
             "tool.execution_start" if !data.get("isUserRequested").is_true() => {
-                self.read_call(data.pick(["toolCallId", "toolName", "arguments"]), &mut record, reading);
+                self.read_call(data, &mut record, reading);
             }
-            "tool.execution_complete" => self.read_result(data, &mut record, reading),
-            "skill.invoked" => self.read_skill(data.get("name"), &mut record, reading),
+            "tool.execution_complete" => {
+                // Some releases name the model nowhere else.
+                if let Some(model) = data.get("model").id().filter(|_| is_main) {
+                    self.usage.name_model(&model, reading);
+                    context.set(Fact::Model, Some(model), reading);
+                }
+                self.read_result(data, &mut record, reading);
+            }
+            "skill.invoked" | "skill.invoked_ref" => self.read_skill(data.get("name"), &mut record, reading),
             "subagent.started" => {
                 let call = data.get("toolCallId");
                 record.sub_agent(call, agent_id.or(call).id(), reading);
@@ -96,6 +124,7 @@ fn begin<'a>(data: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &m
 fn read_place<'a>(place: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
     let [cwd, branch] = place.pick(["cwd", "branch"]);
     context.set(Fact::Moved, cwd.name(), reading);
+    context.set(Fact::WorkingFolder, cwd.name(), reading);
     context.set(Fact::Branch, branch.name(), reading);
 }
 
@@ -106,6 +135,9 @@ fn trusted_folder(message: Json<'_>) -> Option<String> {
 impl State {
     fn read_user<'a>(&mut self, data: Json<'a>, record: &mut Record, reading: &mut Reading<'a>) {
         let [content, source, is_automatic] = data.pick(["content", "source", "isAutopilotContinuation"]);
+        if self.hook_reason.take_if(|reason| content.text().is_some_and(|text| text.trim() == reason)).is_some() {
+            return;
+        }
         let is_typed = !is_automatic.is_true() && !MACHINE_SOURCES.iter().any(|it| source.tag().starts_with(it));
         let kind = if is_typed && reading.agent_id.is_none() {
             self.called_skills.clear();
@@ -128,13 +160,14 @@ impl State {
     ) {
         let [content, thinking, model, calls, output] =
             data.pick(["content", "reasoningText", "model", "toolRequests", "outputTokens"]);
+        self.has_reply = true;
         if reading.agent_id.is_none() {
             context.set(Fact::Model, model.name(), reading);
         }
         record.say(PassageKind::Thinking, thinking.name(), reading);
         record.say(PassageKind::Reply, content.name(), reading);
         for call in calls.items() {
-            self.read_call(call.pick(["toolCallId", "name", "arguments"]), record, reading);
+            self.read_call(call, record, reading);
         }
         if let Some(output) = output.count() {
             let model = model.name().map(Cow::into_owned).or_else(|| context.model.clone());
@@ -142,19 +175,36 @@ impl State {
         }
     }
 
-    fn read_call<'a>(&mut self, call: [Json<'a>; 3], record: &mut Record, reading: &mut Reading<'a>) {
-        let [id, tool, input] = call;
+    fn read_call<'a>(&mut self, call: Json<'a>, record: &mut Record, reading: &mut Reading<'a>) {
+        let [id, name, tool_name, input, server] =
+            call.pick(["toolCallId", "name", "toolName", "arguments", "mcpServerName"]);
+        let tool = tool_name.or(name);
         if self.open_calls.iter().any(|(open, _)| open == id.tag()) {
             return;
         }
-        if self.open_calls.len() == MAX_OPEN_CALLS {
-            self.open_calls.remove(0);
-        }
-        self.open_calls.push((id.tag().to_owned(), tool.tag().to_owned()));
+        push_bounded(&mut self.open_calls, (id.tag().to_owned(), tool.tag().to_owned()), MAX_OPEN_CALLS);
         if tool.tag() == "skill" {
             self.called_skills.extend(Copilot.action("skill", &input.text().unwrap_or(input.raw().into())).skill);
         }
-        record.call(&Copilot, call, reading);
+        record.call(&Copilot, [id, tool, input], reading);
+        if let (Some(passage), Some(server)) = (reading.last_passage(), server.id()) {
+            passage.call.mcp_server = Some(server.into_owned());
+        }
+    }
+
+    fn read_compaction<'a>(
+        &mut self,
+        data: Json<'a>,
+        record: &mut Record,
+        context: &Context,
+        reading: &mut Reading<'a>,
+    ) {
+        let [success, before, summary, spent] =
+            data.pick(["success", "preCompactionTokens", "summaryContent", "compactionTokensUsed"]);
+        if success.bool() != Some(false) {
+            record.compaction(before.count(), summary.name(), reading);
+        }
+        self.usage.read_compaction(spent, context.model.clone(), record, reading);
     }
 
     fn read_result<'a>(&mut self, data: Json<'a>, record: &mut Record, reading: &mut Reading<'a>) {
@@ -171,6 +221,7 @@ impl State {
         let exit_code = shell.get("exitCode").number().or_else(|| exit_code_in(&text).filter(|_| is_shell));
         let failure = match code.tag() {
             _ if success.bool() != Some(false) => exit_code.filter(|&code| code != 0.0).map(|_| Failure::Error),
+            _ if text.starts_with(HOOK_REFUSAL) => Some(Failure::Hook),
             "rejected" => Some(Failure::Rejection),
             _ if text.starts_with("The user rejected") => Some(Failure::Rejection),
             "aborted" | "cancelled" | "interrupted" => Some(Failure::Cancellation),

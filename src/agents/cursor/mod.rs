@@ -137,7 +137,8 @@ impl Documents for Cursor {
 impl Conduct for Cursor {
     fn action(&self, tool: &str, input: &str) -> Action {
         let keys = ["command", "path", "file_path", "target_file", "target_notebook", "patch"];
-        let [command, path, file, target, notebook, text] = Json::parse(input).unwrap_or_default().pick(keys);
+        let arguments = Json::parse(input).unwrap_or_default();
+        let [command, path, file, target, notebook, text] = arguments.pick(keys);
         let path = path.or(file).or(target).or(notebook).name().map(Cow::into_owned);
         let mut action = Action::default();
         match tool {
@@ -147,7 +148,11 @@ impl Conduct for Cursor {
                 action.writes.extend(path);
             }
             "ApplyPatch" | "apply_patch" => action.writes = patch::files(text.text().as_deref().unwrap_or(input)),
-            "Shell" | "run_terminal_cmd" => action.command = command_line(command),
+            "Shell" | "run_terminal_cmd" => {
+                action.command = command_line(command);
+                action.cwd = arguments.get("working_directory").name().map(Cow::into_owned);
+            }
+            "CallMcpTool" => action.mcp_server = arguments.get("server").id().map(Cow::into_owned),
             _ => {}
         }
         action

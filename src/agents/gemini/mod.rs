@@ -1,6 +1,7 @@
 //! Gemini CLI. A session is `tmp/PROJECT/chats/session-TIME-ID.jsonl` in its folder, with its sub-agents in
 //! `chats/SESSION/`. Before 0.39 it was one JSON object, saved whole each time.
 
+mod continuation;
 mod parser;
 mod project;
 mod retention;
@@ -150,7 +151,9 @@ impl Documents for Gemini {
 
 impl Conduct for Gemini {
     fn action(&self, tool: &str, input: &str) -> Action {
-        genai::action(tool, input)
+        // An MCP tool is `mcp_SERVER_TOOL`, which Gemini itself splits at the first `_`, or else `SERVER__TOOL`.
+        let named = tool.strip_prefix("mcp_").map_or(tool.split_once("__"), |rest| rest.split_once('_'));
+        Action { mcp_server: named.map(|(server, _)| server.to_owned()), ..genai::action(tool, input) }
     }
 
     fn edits(&self, tool: &str, input: &str) -> Vec<Edit> {

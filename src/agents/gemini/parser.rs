@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::continuation::Continuations;
 use super::{CHATS, Gemini, project};
 use crate::agents::agent::Agent;
 use crate::agents::content::join;
@@ -14,7 +15,7 @@ use crate::agents::disk::names_upward;
 use crate::agents::formats::{Parser, Unit};
 use crate::agents::genai;
 use crate::agents::item::{Content, Fact, Identity, Item, PassageKind, Reading, Request, Thread, Tokens};
-use crate::agents::record::{Record, Revision, counts};
+use crate::agents::record::{Record, Revision, compaction, counts};
 use crate::formats::jsonl::{Json, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -32,17 +33,31 @@ pub struct State {
     /// The model's last message, and a hash of each item since its first version.
     reply: Option<i64>,
     said: Vec<i64>,
+    /// The tokens of the last reply and its request, which is how full the context is.
+    context_tokens: Option<i64>,
+    /// A compaction is writing the turns that it keeps again, under new ids and without tokens.
+    is_repeating: bool,
+    continuations: Continuations,
 }
 
 impl Parser for State {
     fn read<'a>(&mut self, record: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &mut Reading<'a>) {
         self.records = self.records.saturating_add(1);
-        let [id, changes, rewind] = record.pick(["id", "$set", "$rewindTo"]);
+        let [id, kind, content, tokens, changes, patch, rewind] =
+            record.pick(["id", "type", "content", "tokens", "$set", "$patch", "$rewindTo"]);
         if self.id.is_empty() {
             self.read_header(record, unit);
         }
+        if tokens.is_object() || patch.exists() || changes.get("messages").exists() {
+            self.is_repeating = false;
+        }
+        if self.is_repeating && id.exists() {
+            return;
+        }
+        self.continuations.note(record);
         if id.exists() {
             self.read_revision(record, context, reading);
+            self.is_repeating = kind.tag() == "user" && genai::snapshot(content).is_some();
         } else if let Some(target) = rewind.id().filter(|_| context.session.is_some()) {
             reading.push(None, Content::Fact(Fact::Checkpoint, target));
         } else {
@@ -50,6 +65,10 @@ impl Parser for State {
             // A later list only repeats the history, or condenses it under new ids.
             if context.session.is_none() {
                 messages.items().for_each(|message| self.read_revision(message, context, reading));
+            } else if let Some(snapshot) =
+                messages.items().take(2).find(|it| genai::snapshot(it.get("content")).is_some())
+            {
+                self.read_revision(snapshot, context, reading);
             }
             self.title = summary.name().map(Cow::into_owned).or(self.title.take());
         }
@@ -150,7 +169,7 @@ impl State {
     }
 
     fn read_message<'a>(
-        &self,
+        &mut self,
         message: Json<'a>,
         record: &mut Record,
         context: &mut Context,
@@ -160,17 +179,28 @@ impl State {
         reading.time = Time::read(time);
         match kind.tag() {
             "user" => {
+                if let Some(summary) = genai::snapshot(content) {
+                    self.begin(context, reading);
+                    // It is known by its text, since a resumed session can give it a new id.
+                    let mut record = Record::new(Identity::hash(0, &[&self.id, &summary]));
+                    reading.push(record.identity(), compaction(self.context_tokens.take()));
+                    return record.say(PassageKind::Compaction, Some(summary.into()), reading);
+                }
                 let Some(text) = genai::typed(shown).or_else(|| genai::typed(content)) else { return };
                 self.begin(context, reading);
                 if self.is_sub_agent {
                     return record.say(PassageKind::Instruction, Some(text.into()), reading);
+                }
+                if self.continuations.is_from_hook(id.raw(), reading.time) {
+                    return;
                 }
                 record.fact(Fact::Checkpoint, id.id().unwrap_or_default(), reading);
                 record.say(PassageKind::Prompt, Some(text.into()), reading);
             }
             "gemini" => {
                 self.begin(context, reading);
-                read_reply(message, record, context, reading);
+                let tokens = read_reply(message, record, context, reading);
+                self.context_tokens = tokens.map(Tokens::total).or(self.context_tokens);
             }
             "info" if context.session.is_some() && content.tag() == "Request cancelled." => {
                 record.fact(Fact::Interrupt, "", reading);
@@ -180,7 +210,13 @@ impl State {
     }
 }
 
-fn read_reply<'a>(message: Json<'a>, record: &mut Record, context: &mut Context, reading: &mut Reading<'a>) {
+/// Reads a message of the model's, and gives its tokens.
+fn read_reply<'a>(
+    message: Json<'a>,
+    record: &mut Record,
+    context: &mut Context,
+    reading: &mut Reading<'a>,
+) -> Option<Tokens> {
     let [content, thoughts, calls, model, tokens] =
         message.pick(["content", "thoughts", "toolCalls", "model", "tokens"]);
     context.set(Fact::Model, model.name(), reading);
@@ -191,10 +227,12 @@ fn read_reply<'a>(message: Json<'a>, record: &mut Record, context: &mut Context,
     for call in calls.items() {
         record.call(&Gemini, call.pick(["id", "name", "args"]), reading);
     }
-    let [input, cached, output, reasoning] = counts(tokens, ["input", "cached", "output", "thoughts"]);
-    let counted = Tokens::from_gross_input([input, cached, 0, output + reasoning]);
+    let [input, from_tools, cached, output, reasoning] =
+        counts(tokens, ["input", "tool", "cached", "output", "thoughts"]);
+    let counted = Tokens::from_gross_input([input + from_tools, cached, 0, output + reasoning]);
     let (model, tokens) = (model.name().map(Cow::into_owned), tokens.is_object().then_some(counted));
     record.request(Request { model, tokens, ..Request::default() }, reading);
+    tokens
 }
 
 /// Reads the results of a message's calls, and gives the time of the last.

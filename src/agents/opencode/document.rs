@@ -64,6 +64,8 @@ struct Session<'e> {
     is_interrupted: bool,
     /// The next reply is a command of the person's own. Those are left out, as they are for other agents.
     awaits_own_command: bool,
+    /// The tokens of the last reply and its request, which is how full the context is.
+    context_tokens: Option<i64>,
 }
 
 pub fn read(document: Json<'_>, each: &mut dyn FnMut(&Reading<'_>)) -> Result<(), String> {
@@ -111,6 +113,7 @@ impl<'e> Session<'e> {
             is_old: release.len() == 3 && release[..] < REASONING_APART[..],
             is_interrupted: false,
             awaits_own_command: false,
+            context_tokens: None,
         };
         let mut reading = Reading { time: Time::read(time.get("created")), ..Reading::default() };
         let has_copies = parent.is_none() && first.time.is_some() && first.time < reading.time;
@@ -163,7 +166,15 @@ impl<'e> Session<'e> {
                 }
                 self.read_requests(message, has_spoken, record, &mut reading);
             }
-            "assistant" | "compaction" => self.read_requests(message, false, record, &mut reading),
+            "assistant" | "compaction" => {
+                // 2.x has the text in `summary`. In 1.x that is `true`, and the text is in the parts.
+                let texts = message.parts.items().filter(|part| part.get("type").tag() == "text");
+                let text = summary.name().unwrap_or_else(|| join(texts.filter_map(|part| part.get("text").name())));
+                if !error.exists() {
+                    record.compaction(self.context_tokens.take(), Some(text), &mut reading);
+                }
+                self.read_requests(message, false, record, &mut reading);
+            }
             "skill" => name.name().into_iter().for_each(|name| record.fact(Fact::Skill, name, &mut reading)),
             _ => {}
         }
@@ -196,6 +207,9 @@ impl<'e> Session<'e> {
         for step in if steps.len() > 1 { steps } else { vec![message.info] } {
             let [tokens, cost] = step.pick(["tokens", "cost"]);
             let tokens = tokens.is_object().then(|| count_tokens(tokens, is_old));
+            if has_spoken {
+                self.context_tokens = tokens.map(Tokens::total);
+            }
             if has_spoken || tokens.is_some_and(|tokens| tokens != Tokens::default()) {
                 let billing = Billing { recorded_cost: recorded_cost(cost), ..Billing::default() };
                 let request =

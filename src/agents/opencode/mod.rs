@@ -154,15 +154,15 @@ impl Database for OpenCode {
 
 impl Conduct for OpenCode {
     fn action(&self, tool: &str, input: &str) -> Action {
-        let [command, file, path, name, id, text] =
-            Json::parse(input).unwrap_or_default().pick(["command", "filePath", "path", "name", "id", "patchText"]);
+        let keys = ["command", "workdir", "filePath", "path", "name", "id", "patchText"];
+        let [command, cwd, file, path, name, id, text] = Json::parse(input).unwrap_or_default().pick(keys);
         let path = file.or(path).name().map(Cow::into_owned);
         let mut action = Action::default();
         match tool {
             "read" => action.reads.extend(path),
             "write" | "edit" | "multiedit" => action.writes.extend(path),
             "patch" | "apply_patch" => action.writes = patch::files(text.text().as_deref().unwrap_or(input)),
-            "bash" | "shell" => action.command = command_line(command),
+            "bash" | "shell" => (action.command, action.cwd) = (command_line(command), cwd.name().map(Cow::into_owned)),
             "skill" => action.skill = name.or(id).name().map(Cow::into_owned),
             _ => {}
         }

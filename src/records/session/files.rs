@@ -31,7 +31,7 @@ impl Finder for Transcripts {
     }
 
     fn extensions(&self) -> &'static [&'static str] {
-        &["jsonl", "zst", "json", "txt", "yaml", "db", "db-wal", "sqlite", "sqlite-wal"]
+        &["jsonl", "record", "zst", "json", "txt", "yaml", "db", "db-wal", "sqlite", "sqlite-wal"]
     }
 
     fn classifier<'a>(&self, folder: &'a Folder) -> Classifier<'a> {
@@ -75,6 +75,7 @@ fn file_type(folder: &Path, name: &str, is_named: bool) -> Option<&'static FileT
     let name = without_compression(name);
     match claim(folder, name).map(|(_, storage)| storage) {
         Some(Storage::Document | Storage::SideFile) => Some(&DOCUMENT),
+        Some(Storage::Lines) => Some(&LINES),
         Some(Storage::Database) => Some(&DATABASE),
         Some(Storage::Unrelated) => None,
         None => match name.rsplit_once('.')?.1 {

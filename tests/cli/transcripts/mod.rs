@@ -4,6 +4,7 @@ pub mod agents;
 mod blame;
 mod citing;
 mod claude;
+mod claude_requests;
 mod codex;
 mod codex_calls;
 mod conversation;

@@ -4,6 +4,7 @@ mod copilot;
 pub mod corpus;
 mod cursor;
 mod gemini;
+mod hooks;
 pub mod opencode;
 mod pi;
 mod property;
@@ -21,6 +22,13 @@ const FAILURES: &str = "SELECT failure FROM tool_calls JOIN messages USING (ref)
 const TOKENS: &str = "SELECT input_tokens, cached_tokens, cache_write_tokens, output_tokens FROM sessions";
 const TURNS: &str = "SELECT prompt, undone FROM turns ORDER BY number";
 const PROBLEMS: &str = "SELECT code FROM problems ORDER BY path, line";
+
+/// A workspace with one transcript.
+fn read(path: &str, lines: &[Value]) -> Fixture {
+    let fixture = with_logs();
+    fixture.write(path, text(lines));
+    fixture
+}
 
 fn compressed(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     zstd::encode_all(bytes.as_ref(), 1).unwrap()

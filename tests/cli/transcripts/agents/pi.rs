@@ -5,7 +5,7 @@ pub fn header(id: &str, origin: Option<&str>) -> Value {
     json!({"type": "session", "id": id, "timestamp": time(0), "cwd": "/srv/shop", "parentSession": origin})
 }
 
-fn line(minute: u32, message: Value) -> Value {
+pub fn line(minute: u32, message: Value) -> Value {
     let (id, parent) = (format!("{minute:08}"), format!("{:08}", minute.saturating_sub(1)));
     json!({"type": "message", "id": id, "parentId": parent, "timestamp": time(minute), "message": message})
 }
@@ -58,4 +58,32 @@ fn equal_lines_are_copies_only_within_a_family() {
     let first_version = said.map(|line| with(line, json!({"id": null, "parentId": null})));
     fixture.write("logs/old/p1.jsonl.zst", compressed(text(&[header("p1", None)]) + &text(&first_version)));
     assert_eq!(fixture.sql(TOTALS), "p1|1|0|7; p2|0|0|NULL; p3|0|0|NULL; stranger|1|0|7");
+}
+
+#[test]
+fn a_script_lists_its_calls_and_a_router_its_model() {
+    let mut asks = reply(2, json!([{"type": "toolCall", "id": "s", "name": "codemode", "arguments": {}}]), "toolUse");
+    asks["message"]["responseModel"] = "behind".into();
+    let calls = json!([
+        {"name": "write", "arguments": {"path": "a.rs"}, "status": "ok"},
+        {"name": "bash", "arguments": {"command": "make"}, "status": "error", "error": "no rule"},
+    ]);
+    let result = json!({"role": "toolResult", "toolCallId": "s", "content": "Error: no rule", "isError": true, "nestedCalls": {"calls": calls}});
+    let fixture = read("logs/p.jsonl", &[header("p", None), user(1, "build"), asks, line(3, result)]);
+    assert_eq!(
+        fixture.sql("SELECT model, tool_calls, files_written, commands_run, errors FROM sessions"),
+        "behind|3|1|1|1"
+    );
+}
+
+#[test]
+fn a_sub_agents_tokens_count_once_with_or_without_its_file() {
+    let usage = json!({"input": 8, "output": 14, "cacheRead": 120, "cacheWrite": 18});
+    let result = line(9, json!({"role": "toolResult", "toolCallId": "c", "content": "done", "usage": usage}));
+    let fixture = read("logs/2026-03-03T12-00-00-000Z_p.jsonl", &[header("p", None), user(1, "go"), result]);
+    assert_eq!(fixture.sql(TOTALS), "p|1|0|14");
+    let own = [header("child", None), user(2, "look"), reply(3, "a".into(), "stop"), reply(4, "b".into(), "stop")];
+    fixture.write("logs/2026-03-03T12-00-00-000Z_p/ab12/run-0/session.jsonl", text(&own));
+    assert_eq!(fixture.sql(TOTALS), "p|1|0|14");
+    assert_eq!(fixture.sql("SELECT model FROM token_usage"), "own; own");
 }

@@ -16,7 +16,7 @@ pub fn reply(session: &str, minute: u32, parts: Value) -> Value {
     with(line(session, minute, "assistant", parts), json!({"model": "coder", "usageMetadata": usage}))
 }
 
-fn system(minute: u32, subtype: &str, payload: Value) -> Value {
+pub fn system(minute: u32, subtype: &str, payload: Value) -> Value {
     with(line("q1", minute, "system", Value::Null), json!({"subtype": subtype, "systemPayload": payload}))
 }
 
