@@ -158,7 +158,13 @@ fn only_long_text_at_a_terminal_is_paged() {
     assert_eq!(at_terminal("long", pager).matches("paged").count(), 99);
     assert!(!at_terminal("short", pager).contains("paged"));
     assert!(!finish(fixture.command(&["show", "long"]).env("PAGER", pager), "").out.contains("paged"));
-    assert_in_order(&at_terminal("long", "no-such-pager"), &["cannot run the pager", "a line"]);
+    assert_eq!(at_terminal("long", "grep line | WORD=piped sh -c 'sed s/line/$WORD/'").matches("a piped").count(), 99);
+    assert_eq!(at_terminal("long", "head -n 1; exit 2").lines().count(), 1);
+    for broken in ["no-such-pager", "sed 's/unclosed"] {
+        assert_in_order(&at_terminal("long", broken), &["cannot run the pager", "a line"]);
+    }
+    let unpaged = at_terminal("long", " ");
+    assert!(unpaged.matches("a line").count() == 99 && !unpaged.contains("pager"), "{unpaged}");
 }
 
 #[test]
