@@ -3,10 +3,14 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
+/// Windows gives the main thread 1 or 2 MiB of stack, where SQLite's limits on nesting count on the 8 of other systems.
+const STACK_BYTES: usize = 8 << 20;
+
 fn main() -> io::Result<()> {
-    // Windows gives the main thread 1 MiB of stack, where SQLite's limits on nesting count on the 8 of other systems.
-    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|name| name == "msvc") {
-        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    match env::var("TARGET").unwrap_or_default() {
+        target if target.ends_with("windows-msvc") => println!("cargo::rustc-link-arg-bins=/STACK:{STACK_BYTES}"),
+        target if target.contains("windows-gnu") => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}"),
+        _ => {}
     }
     embed("sql", "reports.rs", |name, text| format!(r#"("{name}", {text})"#))?;
     embed("migrations", "migrations.rs", |_, text| text.to_owned())

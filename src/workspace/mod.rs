@@ -9,6 +9,7 @@ mod ignores;
 mod links;
 mod listing;
 mod names;
+mod network;
 pub mod preferences;
 mod repository;
 mod role;
@@ -26,6 +27,7 @@ pub use finder::{Classifier, Finder, Finders};
 pub use folders::{cache_folder, config_folder, data_folder, expand_home};
 pub use listing::Listing;
 pub use names::SavedNames;
+pub use network::is_on_network;
 pub use repository::repository_of;
 pub use role::{Certainty, FileType, Role};
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
-use super::{empty_file_beside, other_writers};
+use super::{empty_file_beside, other_writers, rename};
 
 /// How often an edit starts again because another program has saved the file meanwhile.
 const MAX_ATTEMPTS: usize = 20;
@@ -118,12 +118,6 @@ fn read_all(mut file: &File) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(0))?;
     file.read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Unlike `persist`, the standard library's rename can replace a file that is open on Windows.
-fn rename(staged: NamedTempFile, path: &Path) -> io::Result<()> {
-    let staged = staged.into_temp_path().keep()?;
-    fs::rename(&staged, path).inspect_err(|_| _ = fs::remove_file(&staged))
 }
 
 /// Gives `file` the owner and group of `original`, and says whether that was allowed.

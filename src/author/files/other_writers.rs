@@ -39,10 +39,9 @@ fn is_open_for_writing(file: &File) -> Option<bool> {
 
     /// The `libc` crate has no name for it.
     const F_SETSIG: libc::c_int = 10;
-    /// NFS, CIFS and SMB2 give the same refusal whenever the server has not delegated the file.
-    const NETWORK_FILE_SYSTEMS: [u32; 3] = [0x6969, 0xff53_4d42, 0xfe53_4d42];
 
-    if NETWORK_FILE_SYSTEMS.contains(&(rustix::fs::fstatfs(file).ok()?.f_type as u32)) {
+    // A network file system gives the same refusal whenever the server has not delegated the file.
+    if crate::workspace::is_on_network(file) {
         return None;
     }
     // SAFETY: the descriptor stays open during the call, and these commands take a plain integer.
