@@ -9,7 +9,7 @@
 //!   pieces, even inside a longer path. A word with only marks on one side, as in `--force` and `c++`, is in this
 //!   stream too, and so are the parts of `parseFrontmatter`.
 //!
-//! Tokens are not stemmed, since that breaks `migrati*`. A search asks for a word's other [`forms`], and `recall`
+//! Tokens are not stemmed, since that breaks `migrati*`. A search asks for a word's other [`forms()`], and `recall`
 //! for every indexed word with the same [`stem`].
 
 mod analysis;
