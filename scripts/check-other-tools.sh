@@ -7,8 +7,9 @@ binary=$(obs_binary)
 workspace=$(copy_example)
 obs() { "$binary" -C "$workspace" --cache "$scratch/obs.db" "$@"; }
 
-command -v jq >/dev/null || PATH=$(conda_tool jq):$PATH
-[[ $(sqlite3 --version 2>/dev/null) == 3.40.* ]] || PATH=$(conda_tool sqlite=3.40):$PATH
+command -v jq >/dev/null || PATH=$(conda_package jq)/bin:$PATH
+[[ $(sqlite3 --version 2>/dev/null) == 3.40.* ]] || PATH=$(conda_package sqlite=3.40)/bin:$PATH
+debian_tool curl curl
 python=$(python_tools datasette datasette)
 
 parked=$(obs query --format jsonl 'SELECT id, status FROM observations ORDER BY id' |

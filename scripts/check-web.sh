@@ -9,11 +9,8 @@ find_chromium() {
   command -v "${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome
 }
 
-if ! find_chromium >/dev/null && [[ $EUID == 0 ]] && command -v apt-get >/dev/null; then
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null
-fi
-chromium=$(find_chromium) || fail 'Chromium is needed: put it on the PATH, or name it in CHROMIUM'
+find_chromium >/dev/null || debian_tool "${CHROMIUM:-chromium}" chromium
+chromium=$(find_chromium)
 binary=$(obs_binary)
 python=$(python_tools web playwright)
 TZ=UTC "$python/python" -B "$root/scripts/check_web.py" "$chromium" "$binary" "$(copy_example)" "$target/web"
