@@ -8,14 +8,11 @@
 -- @param limit = 50 -- -1 lists them all.
 -- @max-rows :limit
 -- @list {times} time(s) | {error} | in {sessions} session(s) | {short_ref}
+-- @include period, sessions
 WITH failures AS (
   SELECT signature, tool, session_id, time,
     first_value(ref) OVER (PARTITION BY signature ORDER BY time DESC, ref DESC) AS latest
-  FROM tool_errors
-  WHERE (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
-    AND (coalesce(:project, :agent) IS NULL OR session_id IN (
-      SELECT session_id FROM sessions WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
-    ))
+  FROM period_errors
 )
 SELECT signature AS error, count(*) AS times, count(DISTINCT session_id) AS sessions,
   group_concat(DISTINCT tool ORDER BY tool) AS tools, min(time) AS first_seen, max(time) AS last_seen, latest AS ref,

@@ -2,12 +2,12 @@
 --
 -- Only transcripts count reads and writes; a summary says no more than that a file was touched.
 -- Paths start at the top of each session's clone or worktree, so that one file has one row.
--- Dates choose the sessions, and each counts whole.
 -- @title Hot files
 -- @needs sessions
 -- @param limit = 50 -- -1 lists them all.
 -- @max-rows :limit
 -- @chart bar file sessions
+-- @include period, sessions
 SELECT * FROM (
   -- Everything is quickest read by file, and a part of it by session.
   SELECT file, count(*) AS sessions, sum(reads) AS reads, sum(writes) AS writes
@@ -15,13 +15,9 @@ SELECT * FROM (
   WHERE coalesce(:since_time, :until_time, :project, :agent) IS NULL
   GROUP BY file
   UNION ALL
-  SELECT project_file, count(*), sum(reads), sum(writes)
-  FROM session_files
-  WHERE coalesce(:since_time, :until_time, :project, :agent) IS NOT NULL AND session_id IN (
-    SELECT session_id FROM active_spans
-    WHERE last_active_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
-      AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
-  )
-  GROUP BY project_file
+  SELECT file, count(*), sum(reads), sum(writes)
+  FROM period_files
+  WHERE coalesce(:since_time, :until_time, :project, :agent) IS NOT NULL
+  GROUP BY file
 )
 ORDER BY sessions DESC, writes DESC, file;

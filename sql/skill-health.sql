@@ -12,17 +12,16 @@
 -- @label friction_per_use friction
 -- @hide uses, friction
 -- @chart bar skill sessions open corrections
+-- @include period, sessions
 WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   SELECT skill_key, max(installed), 0, 0, 0, 0 FROM skills GROUP BY skill_key
   UNION ALL
+  -- All sessions are quickest read by skill, and some of them by session.
   SELECT skill_key, 0, count(DISTINCT session_id), 0, 0, 0
-  FROM session_skills
-  WHERE coalesce(:since_time, :until_time, :project, :agent) IS NULL OR session_id IN (
-    SELECT session_id FROM active_spans
-    WHERE last_active_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
-      AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
-  )
-  GROUP BY skill_key
+  FROM session_skills WHERE coalesce(:since_time, :until_time, :project, :agent) IS NULL GROUP BY skill_key
+  UNION ALL
+  SELECT skill_key, 0, count(*), 0, 0, 0
+  FROM period_skills WHERE coalesce(:since_time, :until_time, :project, :agent) IS NOT NULL GROUP BY skill_key
   UNION ALL
   SELECT t.skill_key, 0, 0,
     count(DISTINCT o.ref) FILTER (WHERE (:since IS NULL OR o.date >= :since) AND (:until IS NULL OR o.date <= :until)),

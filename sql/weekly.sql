@@ -5,8 +5,9 @@
 -- @title Weekly review
 -- @lines 48
 -- @param internal = 1 -- 0 leaves out the entries whose type says `internal`, for sharing.
--- @money cost_usd unpriced_requests sessions_without_tokens
+-- @money cost_usd unpriced_requests sessions_without_tokens lower_bound
 -- @label cost_usd cost
+-- @include sessions
 
 -- @common
 WITH projects AS MATERIALIZED (SELECT count(DISTINCT project) > 1 AS several FROM stores),
@@ -28,7 +29,7 @@ usual AS (
   FROM (SELECT coalesce(:until, max(:today, coalesce(:since, ''))) AS until)
 ),
 -- With no dates given, each store's period starts on the day of its last review.
-periods AS MATERIALIZED (
+store_periods AS MATERIALIZED (
   SELECT store, last_review, review_unfinished, since, until,
     date(since, format('-%d days', julianday(until) - julianday(since) + 1)) AS before
   FROM (
@@ -39,54 +40,34 @@ periods AS MATERIALIZED (
   )
 ),
 -- What belongs to no store is counted over the longest of those periods.
-span AS MATERIALIZED (
+period AS MATERIALIZED (
   SELECT since, until,
     coalesce(:since_time, datetime(since, 'utc')) AS since_time,
     coalesce(:until_time, datetime(until, '+1 day', 'utc')) AS until_time
-  FROM (SELECT coalesce((SELECT min(since) FROM periods), since) AS since, until FROM usual)
-),
--- The parts of sessions that lie within it, in seconds since 1970.
-stretches AS NOT MATERIALIZED (
-  SELECT session_id, project, agent, started_at, last_active_at,
-    previous_active_at IS NULL OR previous_active_at < since_time AS is_first,
-    unixepoch(max(started_at, since_time)) AS start, unixepoch(min(ended_at, until_time)) AS finish,
-    agent IS NULL OR (SELECT output_tokens IS NULL AND assistant_messages > 0 FROM sessions s WHERE s.session_id = a.session_id) AS lacks_tokens
-  FROM span CROSS JOIN active_spans a ON last_active_at >= since_time AND started_at < until_time
-  WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
-),
-usage AS NOT MATERIALIZED (
-  SELECT u.* FROM span CROSS JOIN session_usage u ON time >= since_time AND time < until_time
-  WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+  FROM (SELECT coalesce((SELECT min(since) FROM store_periods), since) AS since, until FROM usual)
 );
 
 -- @section period Period
 -- @inline {since} to {until} | ({only:40})
 -- @show 4
 -- @wants SELECT 1 WHERE :agent IS NULL -- --agent narrows only what comes from sessions
-SELECT since, until, iif((SELECT count(DISTINCT since) FROM periods) > 1, group_concat(store, ', ' ORDER BY store), NULL) AS only
-FROM (SELECT store, since, until FROM periods UNION ALL SELECT NULL, since, until FROM span)
+SELECT since, until, iif((SELECT count(DISTINCT since) FROM store_periods) > 1, group_concat(store, ', ' ORDER BY store), NULL) AS only
+FROM (SELECT store, since, until FROM store_periods UNION ALL SELECT NULL, since, until FROM period)
 GROUP BY since
 ORDER BY since;
 
 -- @section activity Activity
 -- @needs sessions
 -- @inline {sessions} session(s) | ({hours} hours) | for {cost_usd} at list prices | (no price for {unpriced_models:40})
-WITH spent AS (
-  SELECT round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests,
-    group_concat(DISTINCT model ORDER BY model) FILTER (WHERE cost_usd IS NULL) AS unpriced_models
-  FROM usage
-)
-SELECT count(*) FILTER (WHERE is_first) AS sessions, round(covered_seconds(start, finish) / 3600.0, 1) AS hours, cost_usd, unpriced_requests,
-  count(*) FILTER (WHERE is_first AND lacks_tokens) AS sessions_without_tokens, unpriced_models,
-  iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of
-FROM spent CROSS JOIN stretches
-HAVING sessions > 0;
+SELECT sessions, hours, cost_usd, unpriced_requests, sessions_without_tokens, unpriced_models,
+  iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of, lower_bound
+FROM period_total;
 
 -- @section idle Activity
 -- @inline no session in this period; the latest was on {latest}
 SELECT date(max(last_active_at), 'localtime') AS latest
 FROM active_spans
-WHERE NOT EXISTS (SELECT 1 FROM stretches) AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+WHERE NOT EXISTS (SELECT 1 FROM period_spans) AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
 HAVING latest IS NOT NULL;
 
 -- @section stores Stores, with the change from the period before
@@ -101,7 +82,7 @@ WITH counts AS (
     count(*) FILTER (WHERE date >= before AND date < since) AS new_before,
     count(*) FILTER (WHERE closed_on >= before AND closed_on < since) AS closed_before,
     sum(status NOT IN ('open', 'parked') AND closed_on IS NULL) AS undated
-  FROM notes o CROSS JOIN periods p ON o.store = p.store
+  FROM notes o CROSS JOIN store_periods p ON o.store = p.store
   GROUP BY o.store
 ),
 totals AS (
@@ -109,7 +90,7 @@ totals AS (
     coalesce(open, 0) AS open, coalesce(parked, 0) AS parked, coalesce(new, 0) AS new, coalesce(closed, 0) AS closed,
     coalesce(new_before, 0) AS new_before, coalesce(closed_before, 0) AS closed_before, coalesce(undated, 0) AS undated,
     coalesce(open, 0) > 0 AND coalesce(last_review <= date(:today, '-7 days'), 1) AS review_due
-  FROM periods p LEFT JOIN counts USING (store)
+  FROM store_periods p LEFT JOIN counts USING (store)
 )
 SELECT store, open, parked, new, closed,
   format('%+d new, %+d closed', new - new_before, closed - closed_before) AS change,
@@ -124,8 +105,8 @@ ORDER BY store;
 -- @show 5
 SELECT id, title, date, status, area, o.store, ref, label, nullif(status, 'open') AS since_then,
   coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
-FROM notes o CROSS JOIN periods p ON p.store = o.store
-WHERE date >= (SELECT since FROM span) AND date BETWEEN p.since AND p.until
+FROM notes o CROSS JOIN store_periods p ON p.store = o.store
+WHERE date >= (SELECT since FROM period) AND date BETWEEN p.since AND p.until
 ORDER BY date DESC, number DESC, ref;
 
 -- @section closed Closed
@@ -133,15 +114,15 @@ ORDER BY date DESC, number DESC, ref;
 -- @list {label} | {title} | {status}
 -- @show 4
 SELECT id, title, status, closed_on, closed_on_source, resolution, o.store, ref, label
-FROM notes o CROSS JOIN periods p ON p.store = o.store
-WHERE closed_on >= (SELECT since FROM span) AND closed_on BETWEEN p.since AND p.until
+FROM notes o CROSS JOIN store_periods p ON p.store = o.store
+WHERE closed_on >= (SELECT since FROM period) AND closed_on BETWEEN p.since AND p.until
 ORDER BY closed_on DESC, number DESC, ref;
 
 -- @section queue Open queue, by week
 -- @chart line
 -- @show 0
 WITH weeks(ago) AS (SELECT 0 UNION ALL SELECT ago + 7 FROM weeks WHERE ago < 77),
-days AS MATERIALIZED (SELECT date(until, format('-%d days', ago)) AS day FROM weeks, span),
+days AS MATERIALIZED (SELECT date(until, format('-%d days', ago)) AS day FROM weeks, period),
 stays AS MATERIALIZED (
   SELECT coalesce(date, '') AS start, coalesce(closed_on, '9999') AS finish, count(*) AS entries
   FROM notes WHERE +status = 'open' OR closed_on > (SELECT min(day) FROM days)
@@ -203,7 +184,7 @@ ORDER BY score DESC, ref;
 -- The LIMIT has SQLite test for sessions first, so that an empty period reads no prompts.
 SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
   iif(row_number() OVER (ORDER BY number) <= 3, short_ref(ref), ref) AS ref
-FROM (SELECT * FROM span WHERE EXISTS (SELECT 1 FROM stretches) LIMIT 1)
+FROM (SELECT * FROM period WHERE EXISTS (SELECT 1 FROM period_spans) LIMIT 1)
 CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
 WHERE observation IS NULL AND last_seen >= since_time
 ORDER BY number;
@@ -212,7 +193,7 @@ ORDER BY number;
 -- @list {id} | {title} | {triage:60}
 -- @show 2
 SELECT coalesce(t.lineage, f.ref) AS id, f.title, f.triage, f.created_at, f.ref
-FROM span
+FROM period
 CROSS JOIN findings f ON f.created_at >= since_time AND f.created_at < until_time
 CROSS JOIN traces t ON t.path = f.path
 WHERE :project IS NULL OR f.project = :project
@@ -221,58 +202,24 @@ ORDER BY f.created_at DESC, f.ref;
 -- @section projects Projects
 -- @list {project} | {hours} hours | {cost_usd} | {sessions} session(s)
 -- @show 3
-WITH times AS (
-  SELECT project, covered_seconds(start, finish) AS seconds, count(*) FILTER (WHERE is_first) AS sessions,
-    count(*) FILTER (WHERE is_first AND lacks_tokens) AS sessions_without_tokens
-  FROM stretches
-  GROUP BY project
-),
-spent AS MATERIALIZED (
-  SELECT project, round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests FROM usage GROUP BY project
-)
-SELECT t.project, round(seconds / 3600.0, 1) AS hours, cost_usd, unpriced_requests, sessions, sessions_without_tokens
-FROM times t LEFT JOIN spent ON spent.project IS t.project
+SELECT project, hours, cost_usd, unpriced_requests, sessions, sessions_without_tokens, lower_bound
+FROM (SELECT *, count(*) OVER () AS projects FROM period_projects)
 -- With one project, this would only repeat the activity.
-WHERE (SELECT count(*) FROM times) > 1
-ORDER BY seconds DESC, t.project;
+WHERE projects > 1
+ORDER BY seconds DESC, project;
 
 -- @section work Worked on
 -- @list {id} | {title} | {minutes} min | {cost_usd}
 -- @show 3
-WITH times AS (
-  SELECT session_id, sum(finish - start) AS seconds FROM stretches WHERE agent IS NOT NULL GROUP BY session_id
-),
-spent AS MATERIALIZED (
-  SELECT session_id, round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests FROM usage GROUP BY session_id
-)
-SELECT s.session_id, s.short_id AS id, s.project, s.title, CAST(round(seconds / 60.0) AS INTEGER) AS minutes,
-  spent.cost_usd, spent.unpriced_requests
-FROM times t CROSS JOIN sessions s ON s.session_id = t.session_id LEFT JOIN spent ON spent.session_id = t.session_id
-WHERE s.title IS NOT NULL
-ORDER BY seconds DESC, s.session_id;
+SELECT session_id, id, project, title, minutes, cost_usd, unpriced_requests, lower_bound
+FROM period_work
+WHERE title IS NOT NULL
+ORDER BY seconds DESC, session_id;
 
 -- @section files Changed most
 -- @list {writes} write(s) | {file}
 -- @show 2
--- An absolute path lies outside the project, as an agent's plans and scratch files do.
--- A session that reaches beyond the period counts by its single edits, which are slower to read.
-WITH worked AS MATERIALIZED (
-  SELECT session_id, started_at >= since_time AND ended_at < until_time AS is_within
-  FROM span CROSS JOIN sessions WHERE session_id IN (SELECT session_id FROM stretches WHERE agent IS NOT NULL)
-),
-touched AS (
-  SELECT session_id, project, project_file AS file, writes FROM session_files
-  WHERE writes > 0 AND session_id IN (SELECT session_id FROM worked WHERE is_within)
-  UNION ALL
-  SELECT session_id, project, file, count(*) FROM span CROSS JOIN edits
-  WHERE session_id IN (SELECT session_id FROM worked WHERE NOT is_within) AND coalesce(time >= since_time AND time < until_time, 1)
-  GROUP BY session_id, file
-)
-SELECT project, file, sum(writes) AS writes
-FROM touched
-WHERE file NOT GLOB '/*' AND file NOT GLOB '?:/*'
-GROUP BY project, file
-ORDER BY writes DESC, project, file;
+SELECT project, file, writes FROM period_written_files ORDER BY writes DESC, project, file;
 
 -- @section errors Tool errors
 -- @needs sessions
@@ -280,11 +227,8 @@ ORDER BY writes DESC, project, file;
 -- @list {times} times | {error} | in {sessions} session(s)
 -- @show 2
 SELECT signature AS error, count(*) AS times, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, min(ref) AS ref
-FROM span CROSS JOIN tool_errors ON time >= since_time AND time < until_time
+FROM period_errors
 WHERE signature IS NOT NULL
-  AND (coalesce(:project, :agent) IS NULL OR session_id IN (
-    SELECT session_id FROM sessions WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
-  ))
 GROUP BY signature
 HAVING times > 1
 ORDER BY times DESC, signature;
@@ -294,11 +238,11 @@ ORDER BY times DESC, signature;
 -- @chart line
 -- @show 0
 WITH days(day) AS (
-  SELECT max(since, date(until, '-90 days')) FROM span
-  UNION ALL SELECT date(day, '+1 day') FROM days, span WHERE day < until
+  SELECT max(since, date(until, '-90 days')) FROM period
+  UNION ALL SELECT date(day, '+1 day') FROM days, period WHERE day < until
 ),
 recent AS MATERIALIZED (
-  SELECT session_id, date(started_at, 'localtime') AS first_day, date(last_active_at, 'localtime') AS last_day FROM stretches
+  SELECT session_id, date(started_at, 'localtime') AS first_day, date(last_active_at, 'localtime') AS last_day FROM period_spans
 )
 SELECT day, (SELECT count(DISTINCT session_id) FROM recent WHERE first_day <= day AND last_day >= day) AS sessions
 FROM days
@@ -319,8 +263,8 @@ ORDER BY open DESC, 1;
 -- @show 3
 WITH arrivals AS MATERIALIZED (
   SELECT aim, ref, label, number, date, min(target) AS target
-  FROM aims a CROSS JOIN periods p ON p.store = a.store
-  WHERE +status = 'open' AND date >= (SELECT since FROM span) AND date BETWEEN p.since AND p.until
+  FROM aims a CROSS JOIN store_periods p ON p.store = a.store
+  WHERE +status = 'open' AND date >= (SELECT since FROM period) AND date BETWEEN p.since AND p.until
   GROUP BY aim, ref
 ),
 fixes AS MATERIALIZED (
@@ -354,17 +298,17 @@ ORDER BY proposals DESC, key;
 -- @needs sessions
 -- @inline {skill} | {sessions}
 -- @max-rows 5
-SELECT k.skill_key AS skill, count(DISTINCT k.session_id) AS sessions
-FROM stretches s CROSS JOIN session_skills k ON k.session_id = s.session_id
-WHERE is_first AND k.skill_key IS NOT NULL
-GROUP BY k.skill_key
+SELECT skill_key AS skill, count(*) AS sessions
+FROM period_skills
+WHERE skill_key IS NOT NULL
+GROUP BY skill_key
 ORDER BY sessions DESC, skill;
 
 -- @section corrections Corrections
 -- @inline {skill} | {corrections}
 -- @show 5
 SELECT coalesce(skill_key, '(no skill)') AS skill, count(*) AS corrections
-FROM span CROSS JOIN feedback ON time >= since_time AND time < until_time
+FROM period CROSS JOIN feedback ON time >= since_time AND time < until_time
 WHERE type = 'correction' AND (:project IS NULL OR project = :project)
 GROUP BY skill_key
 ORDER BY corrections DESC, skill;

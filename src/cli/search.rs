@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Context, Outcome, hits, text_arguments};
+use super::{Context, Outcome, hits};
 use crate::query::Period;
 use crate::records::Kind;
 use crate::render::{self, Format, Style};
@@ -99,22 +99,12 @@ pub fn search(SearchArgs { text, filters, limit }: SearchArgs, context: &Context
         let program = context.program();
         context.note(format_args!("obs: `search` needs every word; for a question, use `{program} recall`"));
     }
-    note_flags_in(&text, context);
     Ok(outcome)
 }
 
 pub fn recall(RecallArgs { text, filters, limit }: RecallArgs, context: &Context) -> Result<Outcome> {
     let request = request(&text, filters, limit)?;
-    let outcome = print(context.service()?.recall(&request)?, context)?;
-    note_flags_in(&text, context);
-    Ok(outcome)
-}
-
-/// The answer to `obs recall slow tests -g` would otherwise pass for that of the global scope.
-fn note_flags_in(text: &[String], context: &Context) {
-    for flag in text_arguments::flags_taken_as_text(text) {
-        context.note(format_args!("obs: `{flag}` was taken as text; as a flag, it goes before the first word"));
-    }
+    print(context.service()?.recall(&request)?, context)
 }
 
 fn request(words: &[String], filters: Filters, limit: usize) -> Result<SearchRequest> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::report::Need;
-use super::{Part, Query, Report, Section, mistake, parameters};
+use super::{Part, Query, Report, mistake, parameters};
 use crate::cache::Snapshot;
 
 impl Query<'_> {
@@ -15,7 +15,7 @@ impl Query<'_> {
         let mut missing: Vec<(&str, Vec<&str>)> = Vec::new();
         for part in &mut self.parts {
             for need in &part.section.needs {
-                let section = as_section(self.report, need);
+                let section = need.as_section(self.report);
                 let mut test = Part::compile(connection, self.report, &section)?.statement;
                 parameters::bind(&mut test, &self.parameters)?;
                 let is_met = test.raw_query().next().map(|row| row.is_some());
@@ -43,8 +43,7 @@ impl Query<'_> {
                 format!("{name} ({}): {message}", sections.join(", "))
             })
         };
-        let unread = self.report.unread_needs.iter().map(|message| format!("{name}: {message}"));
-        self.notes = unread.chain(missing.into_iter().filter_map(note)).collect();
+        self.notes = missing.into_iter().filter_map(note).collect();
         Ok(())
     }
 }
@@ -52,10 +51,5 @@ impl Query<'_> {
 /// Finds the mistakes in the queries of a report's needs, without running them.
 pub(super) fn check(connection: &Connection, report: &Report) -> Result<()> {
     let mut needs = report.sections.iter().flat_map(|section| &section.needs);
-    needs.try_for_each(|need| Part::compile(connection, report, &as_section(report, need)).map(drop))
-}
-
-/// A need's query is held to the same rules as a section's.
-fn as_section(report: &Report, need: &Need) -> Section {
-    Section { sql: need.sql(&report.source), ..Section::default() }
+    needs.try_for_each(|need| Part::compile(connection, report, &need.as_section(report)).map(drop))
 }

@@ -31,6 +31,7 @@ pub fn explain(error: Error, report: &Report, section: &Section) -> anyhow::Erro
         ErrorCode::Unknown => {
             let mut lines = vec![message.clone()];
             let offset = offset.or_else(|| locate(&message, &section.sql));
+            let offset = offset.and_then(|offset| offset.checked_sub(section.included_bytes));
             lines.extend(offset.map(|offset| point_at(report, offset)));
             let mut explained = Message::from(lines.join("\n"));
             if let Some(hint) = hint(&message, &section.sql) {

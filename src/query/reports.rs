@@ -134,9 +134,9 @@ mod tests {
     fn built_in_reports_use_only_public_tables() {
         for (name, source) in BUILT_IN {
             let report = Report::parse(Some(name), source).unwrap();
-            assert_eq!(report.unread_needs, [""; 0], "{name}");
-            let needs = report.sections.iter().flat_map(|section| &section.needs).map(|need| need.sql(source));
-            for sql in needs.chain([source.to_string()]) {
+            let needs =
+                report.sections.iter().flat_map(|section| &section.needs).map(|need| need.as_section(&report).sql);
+            for sql in needs.chain([source.to_string(), report.included.clone()]) {
                 let is_private = |token: &Token| token.text.trim_start_matches(['"', '`', '[']).starts_with('_');
                 assert_eq!(tokens(&sql).find(is_private).map(|token| token.text), None, "{name}");
             }

@@ -10,7 +10,8 @@ const UNDER_A_CENT: &str = "<$0.01";
 
 /// What to rewrite in the rows of one section.
 pub struct Readable {
-    has_utc_times: bool,
+    /// The places of the columns whose times are in UTC.
+    utc: Vec<usize>,
     /// The place of each column of dollars, with those of the columns that count what is missing from it.
     money: Vec<(usize, Vec<usize>)>,
 }
@@ -22,7 +23,8 @@ impl Readable {
             let (dollars, missing) = names.split_first()?;
             Some((place(dollars)?, missing.iter().filter_map(place).collect()))
         });
-        Self { has_utc_times: section.has_utc_times, money: money.collect() }
+        let utc = (0..columns.len()).filter(|&place| section.shifts_times_of(&columns[place]));
+        Self { utc: utc.collect(), money: money.collect() }
     }
 
     pub fn rewrite(&self, row: &mut [Value]) {
@@ -34,13 +36,11 @@ impl Readable {
                 _ => {}
             }
         }
-        if self.has_utc_times {
-            for value in row {
-                if let Value::Text(text) = value
-                    && let Some(local) = local_time::to_the_minute(text)
-                {
-                    *text = local;
-                }
+        for &place in &self.utc {
+            if let Value::Text(text) = &mut row[place]
+                && let Some(local) = local_time::to_the_minute(text)
+            {
+                *text = local;
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A session's calls, each with its result and the place where it ran, and the edits that they made.
+//! A session's calls, each with its result and the place where it ran, and the files that they used.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::fold::Position;
 use super::input::Passage;
 use super::numbered::Numbered;
+use super::pairing::Effect;
 use super::paths::Folders;
 use super::timeline::{Role, Row, Step};
 use crate::agents::{Agent, Fact, PassageKind};
@@ -15,7 +16,7 @@ pub struct Calls {
     /// In the order in which they were made. Those that a fork copied are among them.
     pub all: Numbered<Call>,
     pub failures: Numbered<FailedResult>,
-    pub edits: Numbered<Edit>,
+    pub file_uses: Numbered<FileUse>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,14 +41,16 @@ pub struct FailedResult {
     pub turn: Option<u32>,
 }
 
-/// A write that worked.
+/// A read or a write by a call that did not fail.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Edit {
+pub struct FileUse {
     pub event: i64,
-    pub diff: Option<i64>,
     pub turn: Option<u32>,
     /// The file's one name in the project.
     pub file: String,
+    /// It is a write that is known to have been made. A call that got no result may never have been allowed to run.
+    pub is_edit: bool,
+    pub diff: Option<i64>,
 }
 
 impl Calls {
@@ -76,12 +79,10 @@ impl Calls {
                     self.add_call(step, (call, Some(result)), position, folders)?;
                 }
             }
-            // A call that got no result may never have been allowed to run.
-            Row::Event(event, effect)
-                if event.fact == Fact::Write && !(effect.is_unanswered && agent.keeps_results()) =>
-            {
+            Row::Event(event, Effect { diff, is_unanswered }) if matches!(event.fact, Fact::Read | Fact::Write) => {
                 let file = folders.base(step.file, &step.setting)?.name(&event.value);
-                self.edits.push(Edit { event: event.id, diff: effect.diff, turn: position.turn, file });
+                let is_edit = event.fact == Fact::Write && !(is_unanswered && agent.keeps_results());
+                self.file_uses.push(FileUse { event: event.id, turn: position.turn, file, is_edit, diff });
             }
             _ => {}
         }

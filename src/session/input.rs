@@ -76,6 +76,8 @@ pub struct Request {
     pub is_auxiliary: bool,
     /// Its figures are known to be too low.
     pub is_lower_bound: bool,
+    /// It is a closing total, with the input of the requests before it that gave only their output.
+    pub is_sum: bool,
     pub agent_id: Option<String>,
 }
 

@@ -29,7 +29,7 @@ mod timeline;
 mod turns;
 mod usage;
 
-pub use calls::{Call, Edit, FailedResult};
+pub use calls::{Call, FailedResult, FileUse};
 pub use commits::{Commit, PullRequest};
 pub use compactions::Compaction;
 pub use file_state::Titles;

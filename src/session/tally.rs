@@ -22,7 +22,7 @@ pub struct Tally {
     pub tools: Uses,
     pub programs: Uses,
     /// By [their one name](Base::name).
-    pub files: BTreeMap<String, FileUse>,
+    pub files: BTreeMap<String, FileCounts>,
     /// Zero for a skill that was in effect but was not seen to be invoked.
     pub skills: Uses,
     /// The requests to the model that were replies.
@@ -33,7 +33,7 @@ pub struct Tally {
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct FileUse {
+pub struct FileCounts {
     /// The path as the agent gave it. Of several spellings it is the shortest absolute one, else the shortest.
     pub spelling: String,
     pub reads: i64,
@@ -70,7 +70,7 @@ impl Tally {
 
     pub fn counts(&self, agent: &dyn Agent) -> Counts {
         let files =
-            |count: fn(&FileUse) -> i64| Some(self.files.values().filter(|file| count(file) > 0).count() as i64);
+            |count: fn(&FileCounts) -> i64| Some(self.files.values().filter(|file| count(file) > 0).count() as i64);
         Counts {
             user_messages: Some(self.prompts),
             assistant_messages: Some(if agent.replies_once_a_request() { self.replies } else { self.texts }),
@@ -81,7 +81,7 @@ impl Tally {
         }
     }
 
-    fn file(&mut self, spelling: &str, base: Base<'_>) -> &mut FileUse {
+    fn file(&mut self, spelling: &str, base: Base<'_>) -> &mut FileCounts {
         let file = self.files.entry(base.name(spelling)).or_default();
         let rank = |spelling| (!is_absolute(spelling), spelling.len(), spelling);
         if file.spelling.is_empty() || rank(spelling) < rank(&file.spelling) {

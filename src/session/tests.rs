@@ -180,7 +180,8 @@ fn only_a_write_that_worked_is_an_edit() {
     session.call("replaced", "").is_superseded = true;
     session.same_line().event(Fact::Write, "replaced", Some("replaced")).result("replaced", "", None);
     let fold = session.fold();
-    assert_eq!(each(&fold.calls.edits, |edit| edit.file.clone()), ["worked"]);
+    let uses = each(&fold.calls.file_uses, |used| (used.file.clone(), used.is_edit));
+    assert_eq!(uses, [("worked".into(), true), ("unanswered".into(), false)]);
     assert_eq!(fold.tally.errors, 1);
 }
 
@@ -247,6 +248,15 @@ fn a_sum_lacks_the_sub_agent_whose_requests_are_missing() {
     session.event(Fact::SubAgent, "agent1", Some("task")).result("task", "", None);
     assert!(session.fold().usage.total().lacks_tokens);
     session.at(1, 0).request(1.0);
+    assert!(!session.fold().usage.total().lacks_tokens);
+}
+
+#[test]
+fn a_sum_lacks_the_input_that_no_closing_total_has_given() {
+    let mut session = Session::new(1, 1);
+    session.request(1.0).tokens = [None, None, None, Some(9)];
+    assert!(session.fold().usage.total().lacks_tokens);
+    session.request(1.0).is_sum = true;
     assert!(!session.fold().usage.total().lacks_tokens);
 }
 
@@ -354,7 +364,7 @@ impl Tables {
         self.update("stretches", &fold.turns.stretches);
         self.update("calls", &fold.calls.all);
         self.update("failures", &fold.calls.failures);
-        self.update("edits", &fold.calls.edits);
+        self.update("file uses", &fold.calls.file_uses);
         self.update("commits", &fold.shipped.commits);
         self.update("pull requests", &fold.shipped.pull_requests);
         self.update("compactions", &fold.compactions.all);

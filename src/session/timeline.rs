@@ -154,7 +154,7 @@ impl Role {
                 // The main conversation tells of a sub-agent's interruption too.
                 Fact::Interrupt => is_shown && self != Self::SubAgent,
                 Fact::Skill | Fact::ActiveSkill => is_shown,
-                Fact::Write | Fact::SubAgent | Fact::Compaction | Fact::PullRequest => !event.is_copy,
+                Fact::Read | Fact::Write | Fact::SubAgent | Fact::Compaction | Fact::PullRequest => !event.is_copy,
                 _ => false,
             },
         }

@@ -20,6 +20,8 @@ pub struct Usage {
     started: BTreeMap<String, Group>,
     /// The sub-agents whose requests are known.
     seen: BTreeSet<String>,
+    /// The requests whose input only a closing total can give, by their file and their group.
+    without_input: BTreeSet<(usize, Group)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -55,6 +57,11 @@ impl Usage {
                     branch: branch.map(str::to_owned),
                 };
                 self.groups.entry(group.clone()).or_default().add(request);
+                if request.is_sum {
+                    self.without_input.retain(|(file, _)| *file != step.file);
+                } else if let [None, ..] = request.tokens {
+                    self.without_input.insert((step.file, group.clone()));
+                }
                 self.latest = Some(group);
                 self.seen.extend(request.agent_id.clone());
             }
@@ -66,7 +73,8 @@ impl Usage {
     }
 
     pub(super) fn finish(&mut self) {
-        for (_, group) in self.started.iter().filter(|(agent, _)| !self.seen.contains(*agent)) {
+        let unseen = self.started.iter().filter(|(agent, _)| !self.seen.contains(*agent)).map(|(_, group)| group);
+        for group in unseen.chain(self.without_input.iter().map(|(_, group)| group)) {
             self.groups.entry(group.clone()).or_default().lacks_tokens = true;
         }
     }

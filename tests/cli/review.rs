@@ -62,12 +62,24 @@ fn a_report_of_ones_own_declares_its_evidence() {
 }
 
 #[test]
-fn a_tag_that_only_looks_like_a_need_stops_no_report() {
+fn a_misspelt_directive_is_named_and_a_tag_is_left_alone() {
     let fixture = Fixture::new();
-    fixture.write(".obs/reports/mine.sql", "-- @needs a review\n-- @feeds the wiki\n-- @need\nSELECT 1 AS n");
-    let run = fixture.run(&["query", "mine", "--format=csv"]).exits(0);
-    assert_eq!(run.out, "n\n1\n");
-    assert!(run.err.contains("`a review` is not understood"), "{}", run.err);
+    fixture.write(".obs/reports/mine.sql", "-- @author me\nSELECT 1 AS n");
+    assert_eq!(fixture.run(&["query", "mine", "--format=csv"]).exits(0).out, "n\n1\n");
+    fixture.write(".obs/reports/mine.sql", "-- @author me\n-- @max-row 1\nSELECT 1 AS n");
+    let error = fixture.run(&["query", "mine"]).exits(2).err;
+    assert!(error.contains("did you mean @max-rows?") && error.contains("mine.sql:2"), "{error}");
+}
+
+#[test]
+fn a_mistake_after_an_include_is_pointed_at() {
+    let fixture = Fixture::new();
+    fixture.write(
+        ".obs/reports/mine.sql",
+        "-- @include period, sessions\nWITH a AS (SELECT 1)\nSELECT huors FROM period_total",
+    );
+    let error = fixture.run(&["query", "mine"]).exits(2).err;
+    assert!(error.contains("  mine.sql:3: SELECT huors FROM period_total\n                     ^"), "{error}");
 }
 
 #[test]

@@ -7,14 +7,20 @@ use super::{Chart, ChartKind, Count, Layout, MaxRows, Parameter};
 use crate::query::parameters::typed;
 use crate::text::nearest;
 
-/// A slip away from one of these is an error. The other directives are not among them, since saved reports may
-/// have tags of their own such as `@feeds`.
-const NAMES: [&str; 10] = ["title", "lines", "param", "common", "section", "list", "inline", "show", "hide", "chart"];
+/// A slip away from one of these is an error. Any other word after an `@` is somebody's own tag.
+const NAMES: &str = "title lines param include common section needs wants max-rows list inline show hide unfold chart money label local";
+
+/// The clauses that reports share, by the name that `@include` takes.
+const INCLUDES: [(&str, &str); 2] = [
+    ("period", include_str!("../../../sql/include/period.sql")),
+    ("sessions", include_str!("../../../sql/include/sessions.sql")),
+];
 
 pub enum Directive<'a> {
     Title(String),
     Lines(usize),
     Parameter(Parameter),
+    Include(Vec<&'static str>),
     Common,
     Section { name: String, title: String },
     Layout(Layout),
@@ -24,6 +30,7 @@ pub enum Directive<'a> {
     Chart(Chart),
     MaxRows(MaxRows),
     Money(Vec<String>),
+    Local(Vec<String>),
     Label { column: String, label: String },
     Need { text: &'a str, is_required: bool },
 }
@@ -36,6 +43,8 @@ impl<'a> Directive<'a> {
             "title" => Self::Title(rest.into()),
             "lines" => Self::Lines(rest.parse().ok().context("@lines takes a number of lines")?),
             "param" => Self::Parameter(parameter(rest)?),
+            "include" => Self::Include(columns(rest).iter().map(|name| clause(name)).collect::<Result<_>>()?),
+            "local" => Self::Local(columns(rest)),
             "common" => Self::Common,
             "section" => {
                 let (name, title) = first_word(rest);
@@ -55,12 +64,19 @@ impl<'a> Directive<'a> {
                 let (column, label) = first_word(rest);
                 Self::Label { column: column.into(), label: label.into() }
             }
-            _ => match nearest(name, NAMES) {
+            _ => match nearest(name, NAMES.split(' ')) {
                 Some(meant) => bail!("unknown directive @{name}; did you mean @{meant}?"),
                 None => return Ok(None),
             },
         }))
     }
+}
+
+fn clause(name: &str) -> Result<&'static str> {
+    let Some((_, sql)) = INCLUDES.iter().find(|(known, _)| *known == name) else {
+        bail!("@include takes {}, not `{name}`", INCLUDES.map(|(name, _)| name).join(" and "));
+    };
+    Ok(sql)
 }
 
 /// `name`, or `name = default`, and then perhaps `-- a remark`.

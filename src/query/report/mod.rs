@@ -1,6 +1,7 @@
 //! A report: SQL whose comments say how to run it and how to show it. `docs/reports.md` has the format.
 
 mod directive;
+mod local_times;
 mod need;
 mod parse;
 
@@ -33,8 +34,8 @@ pub struct Report {
     pub parameters: Vec<Parameter>,
     /// One at least. A report that declares none has one, with an empty name.
     pub sections: Vec<Section>,
-    /// A note for each `@needs` or `@wants` that could not be read.
-    pub(super) unread_needs: Vec<String>,
+    /// The `WITH` clause that its `@include` lines stand for, or nothing.
+    pub(super) included: String,
     /// The text as written, which messages quote.
     pub(super) source: String,
 }
@@ -66,13 +67,18 @@ pub struct Section {
     /// Columns, each with its heading on a page.
     pub labels: Vec<(String, String)>,
     /// Pages show its times in the user's zone.
-    pub has_utc_times: bool,
+    pub shows_local_times: bool,
+    /// The columns, in lower case, whose times are in that zone already.
+    pub local_columns: Vec<String>,
     /// The evidence that its rows rest on.
     #[serde(skip)]
     pub(super) needs: Vec<Need>,
-    /// The report's source with all else blanked out, so that SQLite's offsets hold for the source.
+    /// The included clause, and then the report's source with all else blanked out. So SQLite's offsets hold for the
+    /// source, once `included_bytes` is taken off.
     #[serde(skip)]
     pub(super) sql: String,
+    #[serde(skip)]
+    pub(super) included_bytes: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -176,6 +182,13 @@ impl Section {
     pub fn label(&self, column: &str) -> String {
         let labelled = self.labels.iter().rfind(|(name, label)| name == column && !label.is_empty());
         labelled.map_or(column, |(_, label)| label.as_str()).to_owned()
+    }
+
+    /// Whether a page has to move this column's times from UTC to the user's zone.
+    pub fn shifts_times_of(&self, column: &str) -> bool {
+        // A column without a name of its own is named by its SQL.
+        let column = column.to_ascii_lowercase();
+        self.shows_local_times && !self.local_columns.contains(&column) && !column.contains("'localtime'")
     }
 
     /// The parameter that says how many rows it gives.

@@ -5,6 +5,10 @@
 
 use std::ops::Range;
 
+use anyhow::{Result, anyhow};
+
+use super::parse::statement;
+use super::{Report, Section};
 use crate::formats::quote;
 use crate::query::mistake::did_you_mean;
 use crate::records::session::sources;
@@ -41,9 +45,8 @@ pub enum Test {
 }
 
 impl Need {
-    /// Reads `NAME` or `SELECT ... -- message`, which starts at `offset` in the source. Other text may be
-    /// somebody's own remark, so its error is a note for the user and does not stop the report.
-    pub(super) fn parse(text: &str, offset: usize, is_required: bool) -> Result<Self, String> {
+    /// Reads `NAME` or `SELECT ... -- message`, which starts at `offset` in the source.
+    pub(super) fn parse(text: &str, offset: usize, is_required: bool) -> Result<Self> {
         let remark = crate::query::tokens::tokens(text).find(|token| token.text.starts_with("--"));
         let subject = text[..remark.as_ref().map_or(text.len(), |remark| remark.start)].trim_end();
         let message = remark.map(|remark| remark.text[2..].trim()).filter(|message| !message.is_empty());
@@ -58,8 +61,8 @@ impl Need {
             }
             _ => {
                 let names = NAMED.map(|(name, ..)| name);
-                Err(format!(
-                    "the evidence {} is not understood, and is not checked{} (write {}, or `SELECT ... -- what is missing`)",
+                Err(anyhow!(
+                    "the evidence {} is not understood{} (write {}, or `SELECT ... -- what is missing`)",
                     quote(text),
                     did_you_mean(subject, names),
                     names.join(", ")
@@ -78,11 +81,14 @@ impl Need {
         Some(message.replace("{add sessions}", sources::remedy(workspace)))
     }
 
-    /// Its query, at the offset that it has in the source, so that a mistake in it can be pointed at.
-    pub(in crate::query) fn sql(&self, source: &str) -> String {
+    /// Its query as a section, so that it is held to the same rules and a mistake in it can be pointed at.
+    pub(in crate::query) fn as_section(&self, report: &Report) -> Section {
         match &self.test {
-            Test::Named(sql) => (*sql).into(),
-            Test::Written(range) => " ".repeat(range.start) + &source[range.clone()],
+            Test::Named(sql) => Section { sql: (*sql).into(), ..Section::default() },
+            Test::Written(range) => {
+                let sql = statement(report, None, range.clone());
+                Section { sql, included_bytes: report.included.len(), ..Section::default() }
+            }
         }
     }
 }

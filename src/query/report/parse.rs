@@ -5,6 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::directive::Directive;
+use super::local_times::local_columns;
 use super::need::Test;
 use super::{Count, DETAILS, Need, Parameter, Report, Section};
 use crate::error::{Advice, Error, message};
@@ -88,6 +89,10 @@ impl Parser {
             Directive::Title(title) => self.report.title = Some(title),
             Directive::Lines(lines) => self.report.lines = lines,
             Directive::Parameter(declared) => *self.parameter(&declared.name)? = declared.clone(),
+            Directive::Include(clauses) => clauses.into_iter().try_for_each(|clause| self.include(clause))?,
+            Directive::Local(columns) => {
+                self.current().section.local_columns.extend(columns.iter().map(|name| name.to_ascii_lowercase()));
+            }
             Directive::Common => {
                 ensure!(self.common.is_none() && self.sections.is_empty(), "@common comes once, before the sections");
                 self.common = Some(Block::default());
@@ -118,10 +123,20 @@ impl Parser {
                 self.parameter(DETAILS)?.default.get_or_insert(0.into());
                 self.current().section.unfolded.extend(columns);
             }
-            Directive::Need { text, is_required } => match Need::parse(text, line_end - text.len(), is_required) {
-                Ok(need) => self.add_need(need, text)?,
-                Err(note) => self.report.unread_needs.push(note),
-            },
+            Directive::Need { text, is_required } => {
+                self.add_need(Need::parse(text, line_end - text.len(), is_required)?, text)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, clause: &str) -> Result<()> {
+        for token in tokens(clause).filter(|token| token.kind == Kind::Parameter) {
+            self.use_parameter(&token)?;
+        }
+        let included = &mut self.report.included;
+        if !included.contains(clause) {
+            included.extend([if included.is_empty() { "WITH " } else { ", " }, clause]);
         }
         Ok(())
     }
@@ -162,46 +177,36 @@ impl Parser {
         let Self { mut report, head, common, sections } = self;
         ensure!(common.is_none() || !sections.is_empty(), "@common needs sections that share it");
         let common = common.and_then(|common| common.code);
-        for Block { section, code, .. } in if sections.is_empty() { vec![head] } else { sections } {
+        for Block { mut section, code, .. } in if sections.is_empty() { vec![head] } else { sections } {
             let Some(code) = code else {
                 ensure!(section.name.is_empty(), "section `{}` has no SQL", section.name);
                 bail!(Error::invalid(message!["there is no SQL to run; try ", Advice::FirstQuery]));
             };
-            let sql = statement(&report.source, common.clone(), code.clone());
-            let has_utc_times = report.name.is_some() && !shifts_times(&sql, &report.source[code]);
-            report.sections.push(Section { sql, has_utc_times, ..section });
+            section.sql = statement(&report, common.clone(), code);
+            section.included_bytes = report.included.len();
+            section.shows_local_times = report.name.is_some();
+            section.local_columns.extend(local_columns(&section.sql[section.included_bytes..]));
+            report.sections.push(section);
         }
         Ok(report)
     }
 }
 
-/// Whether a statement may give times that are not in UTC, which a page must not shift again. `own_code` is the
-/// statement without the common clause.
-fn shifts_times(statement: &str, own_code: &str) -> bool {
-    // Every section repeats the common clause, and searching it is quicker than splitting it into tokens.
-    (statement.to_ascii_lowercase().contains("'localtime'") && tokens(statement).any(|token| token.is("'localtime'")))
-        || tokens(own_code).any(|token| token.is("datetime") || token.is("strftime"))
-}
-
-/// The common clause and a section's code, each at the offset that it has in the source.
-fn statement(source: &str, common: Option<Range<usize>>, mut code: Range<usize>) -> String {
-    let mut sql = String::with_capacity(code.end);
-    let append = |sql: &mut String, range: Range<usize>| {
-        sql.push_str(&" ".repeat(range.start.saturating_sub(sql.len())));
-        sql.push_str(&source[range]);
-    };
-    if let Some(common) = common {
-        append(&mut sql, common);
-        // A section's own WITH continues the common one. SQLite never needs the word RECURSIVE.
-        let opening = tokens(&source[code.clone()])
-            .filter(Token::is_code)
-            .take_while(|token| token.is("with") || token.is("recursive"));
-        if let Some(last) = opening.last() {
-            code.start += last.end();
+/// The included clause, and then the common one and a section's code, each at its offset in the source from there.
+pub(super) fn statement(report: &Report, common: Option<Range<usize>>, code: Range<usize>) -> String {
+    let (mut sql, start) = (report.included.clone(), report.included.len());
+    for mut piece in common.into_iter().chain([code]) {
+        // A later WITH continues an earlier one. SQLite never needs the word RECURSIVE.
+        let code = tokens(&report.source[piece.clone()]).filter(Token::is_code);
+        if let Some(last) = code.take_while(|token| token.is("with") || token.is("recursive")).last()
+            && !sql.is_empty()
+        {
+            piece.start += last.end();
             sql.push(',');
         }
+        sql.push_str(&" ".repeat((start + piece.start).saturating_sub(sql.len())));
+        sql.push_str(&report.source[piece]);
     }
-    append(&mut sql, code);
     sql
 }
 
@@ -241,6 +246,10 @@ mod tests {
             ("select 1; select 2", "one statement at a time"),
             ("select ?", "needs a name"),
             ("-- @sectoin a\nselect 1", "did you mean @section"),
+            ("-- @max-row 3\nselect 1", "did you mean @max-rows"),
+            ("-- @mony cost\nselect 1", "did you mean @money"),
+            ("-- @needs session\nselect 1", "did you mean `sessions`"),
+            ("-- @include turns\nselect 1", "takes period and sessions"),
             ("select 1;\n-- @section a\nselect 2", "belongs to no section"),
             ("-- @section a\nselect 1;\n-- @section a\nselect 2", "`a` already"),
             ("-- @section a\n-- @section b\nselect 2", "`a` has no SQL"),

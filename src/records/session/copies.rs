@@ -25,10 +25,10 @@ pub struct CountedTable {
 
 pub const TABLES: [CountedTable; 3] = [
     CountedTable { name: "_passages", weight: "revision", mark: "NULL" },
-    // The lines of one reply report more output as it grows.
+    // The lines of one reply report more output as it grows. Of equal figures, the surer and fuller record counts.
     CountedTable {
         name: "_requests",
-        weight: "coalesce(input + cached + cache_write + output, output, -1)",
+        weight: "4 * coalesce(input + cached + cache_write + output, output, -1) + 2 * (NOT lower_bound) + (model NOTNULL)",
         mark: "prompt",
     },
     CountedTable { name: "_facts", weight: "0", mark: "NULL" },

@@ -183,7 +183,7 @@ fn a_partial_sum_says_so() {
     {
         assert!(page.contains(expected), "{expected}\n{page}");
     }
-    assert_eq!(rows(&fixture.json(&["cost", "--section=days"])), "2026-03-04|0.15|1|1|2; 2026-03-03|0.75|0|1|1");
+    assert_eq!(rows(&fixture.json(&["cost", "--section=days"])), "2026-03-04|0.15|1|1|2|0; 2026-03-03|0.75|0|1|1|0");
     assert_eq!(fixture.run(&["cost", "--format=html"]).exits(0).out.matches("drawn\">").count(), 4);
     assert!(fixture.run(&["work"]).exits(0).out.contains("(no price for home-made)"));
     assert!(fixture.run(&["show", "mixed"]).exits(0).out.contains("at least $0.15"));

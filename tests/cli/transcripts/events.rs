@@ -1,6 +1,7 @@
 //! What every event knows of its place in a session, and the tables of commands, commits and compactions.
 
 use super::*;
+use crate::fixture::finish;
 
 fn on(branch: &str, line: Value) -> Value {
     with(line, json!({"gitBranch": branch}))
@@ -95,4 +96,40 @@ fn a_session_whose_sub_agent_left_no_record_cost_at_least_its_sum() {
     assert_eq!(fixture.sql(bounds), "1|1");
     fixture.write("logs/s/subagents/agent-a.jsonl", text(&[with(reply("s", 4, "m4", 9), json!({"agentId": "a"}))]));
     assert_eq!(fixture.sql(bounds), "0|0");
+}
+
+#[test]
+fn a_period_cuts_a_session_alike_in_every_report() {
+    const DAY: u32 = 24 * 60;
+    let day = |start: u32, output: u32| {
+        [
+            prompt("s", start, "go on"),
+            call("s", start + 1, "Write", json!({"file_path": "a.rs", "content": "a"})),
+            result("s", start + 2, "done", false),
+            call("s", start + 3, "Skill", json!({"skill": format!("ship{output}")})),
+            result("s", start + 4, "loaded", false),
+            reply("s", start + output, &format!("m{start}"), output),
+        ]
+    };
+    let fixture = written(&[day(0, 5), day(DAY, 9)].concat());
+    fixture.write(fixture.home.join(cost::CONFIG), "[prices.opus]\ninput = 0\noutput = 1000000");
+    let on_the_second_day =
+        |report: &[&str], column| fixture.column(column, &[report, &["--since=2026-03-04"]].concat());
+    assert_eq!(on_the_second_day(&["cost", "--section=total"], "cost_usd"), "9.0");
+    for (column, expected) in [("cost_usd", "9.0"), ("minutes", "9"), ("prompts", "1"), ("tool_calls", "2")] {
+        assert_eq!(on_the_second_day(&["sessions"], column), expected, "{column}");
+    }
+    assert_eq!(on_the_second_day(&["hot-files"], "writes"), "1");
+    assert_eq!(on_the_second_day(&["work", "--section=files"], "writes"), "1");
+    assert_eq!(on_the_second_day(&["tools"], "calls"), "1; 1");
+    assert_eq!(on_the_second_day(&["skill-health"], "skill"), "ship9");
+}
+
+#[test]
+fn a_report_that_only_compares_times_still_shows_them_in_the_users_zone() {
+    let fixture = written(&[prompt("s", 0, "go on")]);
+    let sql = "SELECT time, datetime(time, 'localtime') AS at FROM turns WHERE time > datetime('2026-01-01')";
+    fixture.write(".obs/reports/mine.sql", sql);
+    let shown = finish(fixture.command(&["mine", "--format=markdown"]).env("TZ", "JST-9"), "").exits(0).out;
+    assert!(shown.contains("| 2026-03-03 21:00 | 2026-03-03 21:00:00 |"), "{shown}");
 }

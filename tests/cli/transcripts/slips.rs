@@ -38,14 +38,14 @@ fn the_commands_that_the_global_scope_recommends_keep_to_it() {
 }
 
 #[test]
-fn a_search_is_narrowed_to_an_agent_by_a_flag_before_its_text() {
+fn a_search_is_narrowed_to_an_agent_by_a_flag_before_or_after_its_text() {
     let fixture = with_two_agents();
     for command in ["search", "recall"] {
         assert_eq!(fixture.column("session_id", &["-g", command, "--agent", "Codex", "mend"]), "def2");
         assert!(fixture.run(&["-g", command, "--agent", "codx", "mend"]).exits(2).err.contains("the agents are"));
-        assert!(fixture.run(&["-g", command, "mend", "--agent", "codex"]).err.contains("`--agent` was taken as text"));
-        assert!(fixture.run(&[command, "mend", "-g"]).err.contains("`-g` was taken as text"));
-        assert!(!fixture.run(&["-g", command, "mend", "--force"]).err.contains("taken as text"));
+        assert_eq!(fixture.column("session_id", &[command, "mend", "--agent", "codex", "-g"]), "def2");
+        // After `--` they are text, so the workspace is searched, and has no session.
+        fixture.run(&[command, "--", "mend", "-g"]).exits(1);
     }
 }
 

@@ -67,7 +67,7 @@ fn a_file_counts_as_changed_in_the_period_of_the_edit() {
 fn work_gives_each_project_its_part_of_the_period() {
     let fixture = two_projects();
     let section = |name: &str, week: &str| rows(&fixture.json(&["work", "--section", name, "--week", week]));
-    assert_eq!(section("projects", "2026-W10"), "shop|1.5|0.75|0|2|0; till|0.5|NULL|NULL|1|0");
+    assert_eq!(section("projects", "2026-W10"), "shop|1.5|0.75|0|2|0|0; till|0.5|NULL|NULL|1|0|NULL");
     assert_eq!(section("projects", "2026-W11"), "shop|0.2|0.15|0|1|0");
     assert_eq!(section("files", "2026-W10"), "shop|1|1|a.rs");
     assert_eq!(fixture.column("hours", &["work", "--section=total", "--week=2026-W10"]), "1.5");
@@ -96,7 +96,7 @@ fn a_project_or_an_agent_narrows_a_report_or_is_said_to_be_ignored() {
     assert_eq!(rows(&fixture.json(&["query", "--project=shop", "SELECT :project, :agent"])), "shop|NULL");
     assert!(fixture.run(&["backlog", "--agent=codex"]).exits(0).err.starts_with("--agent is ignored"));
     assert!(fixture.run(&["cost", "--project=shpo"]).exits(0).err.contains("did you mean `shop`?"));
-    assert!(fixture.run(&["cost", "--agent=clod"]).exits(2).err.contains("the agents are claude, codex"));
+    assert!(fixture.run(&["cost", "--agent=clod"]).exits(2).err.contains("claude, cline, codex"));
 }
 
 #[test]

@@ -138,7 +138,18 @@ impl Model {
 fn read(row: &Row<'_>) -> rusqlite::Result<(Request, Option<Terms>)> {
     let (line, time, model, is_auxiliary, input, cached, cache_write, output, cost, source) = row.try_into()?;
     let (tokens, is_lower_bound, agent_id) = ([input, cached, cache_write, output], row.get(18)?, row.get(19)?);
-    let mut request = Request { line, time, model, tokens, cost, source, is_auxiliary, is_lower_bound, agent_id };
+    let mut request = Request {
+        line,
+        time,
+        model,
+        tokens,
+        cost,
+        source,
+        is_auxiliary,
+        is_lower_bound,
+        is_sum: row.get(14)?,
+        agent_id,
+    };
     let Some(output) = output.filter(|_| request.source.is_none()) else {
         request.source.take_if(|source| source == NO_PRICE);
         return Ok((request, None));

@@ -8,17 +8,19 @@ use crate::cache::batch::{Batch, row};
 use crate::formats::jsonl::Time;
 use crate::session::activity::at_second;
 use crate::session::{
-    Call, Commit, Compaction, Edit, FailedResult, Fold, FrictionEvent, FrictionKind, Opening, PullRequest, SkillUse,
+    Call, Commit, Compaction, FailedResult, FileUse, Fold, FrictionEvent, FrictionKind, Opening, PullRequest, SkillUse,
     Stretch, Turn,
 };
 
-/// Each table, with how many of a session's rows come before the checkpoint that its fold was resumed from.
-const TABLES: [(&str, fn(&Fold) -> usize); 10] = [
+/// How many of a session's rows come before the checkpoint that its fold was resumed from.
+type StoredRows = fn(&Fold) -> usize;
+
+const TABLES: [(&str, StoredRows); 10] = [
     ("_turns", |fold| fold.turns.ended.stored()),
     ("_stretches", |fold| fold.turns.stretches.stored()),
     ("_calls", |fold| fold.calls.all.stored()),
     ("_failures", |fold| fold.calls.failures.stored()),
-    ("_edits", |fold| fold.calls.edits.stored()),
+    ("_file_uses", |fold| fold.calls.file_uses.stored()),
     ("_commits", |fold| fold.shipped.commits.stored()),
     ("_pull_requests", |fold| fold.shipped.pull_requests.stored()),
     ("_compactions", |fold| fold.compactions.all.stored()),
@@ -36,7 +38,8 @@ const INSERT_CALL: &str =
     "REPLACE INTO _calls (session, number, id, result, turn, cwd, branch, seconds, command_folders)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
 const INSERT_FAILURE: &str = "REPLACE INTO _failures (session, number, result, call, turn) VALUES (?, ?, ?, ?, ?)";
-const INSERT_EDIT: &str = "INSERT INTO _edits (session, number, fact, change, turn, file) VALUES (?, ?, ?, ?, ?, ?)";
+const INSERT_FILE_USE: &str =
+    "INSERT INTO _file_uses (session, number, fact, turn, file, is_edit, change) VALUES (?, ?, ?, ?, ?, ?, ?)";
 const INSERT_COMMIT: &str = "INSERT INTO _commits (session, number, call, turn, sha, branch, subject, time)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT time FROM _passages WHERE id = ?3))";
 const INSERT_PULL_REQUEST: &str =
@@ -92,8 +95,8 @@ pub fn add(batch: &mut Batch, session: i64, id: &str, Transcript { fold, files, 
     for (number, &FailedResult { result, call, turn }) in fold.calls.failures.fresh() {
         row!(batch, INSERT_FAILURE, session, number, result, call, turn);
     }
-    for (number, &Edit { event, diff, turn, ref file }) in fold.calls.edits.fresh() {
-        row!(batch, INSERT_EDIT, session, number, event, diff, turn, file);
+    for (number, &FileUse { event, turn, ref file, is_edit, diff }) in fold.calls.file_uses.fresh() {
+        row!(batch, INSERT_FILE_USE, session, number, event, turn, file, is_edit, diff);
     }
     for (number, Commit { call, turn, sha, branch, subject }) in fold.shipped.commits.fresh() {
         row!(batch, INSERT_COMMIT, session, number, *call, *turn, sha, branch, subject);
