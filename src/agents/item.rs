@@ -198,6 +198,8 @@ named!(Fact {
     Diff = "diff",
     /// A skill was invoked, or its `SKILL.md` was read.
     Skill = "skill",
+    /// The text of a command or skill that the person invoked, as the model was given it. A long one is cut.
+    Loaded = "loaded",
     /// A skill is in effect, which says nothing of how often it was invoked.
     ActiveSkill = "active-skill",
     /// The thread that this one copies, where only a later record says so.

@@ -1,6 +1,10 @@
 //! What a person typed, apart from all that an agent's own program puts in the user's role. It is for the
 //! text that has no mark of its origin, or has the person's mark and the program's text around it.
 
+use super::item::{Content, Fact};
+
+const MAX_LOADED_BYTES: usize = 16 * 1024;
+
 /// How an agent's program marks its own text.
 pub struct MachineText {
     /// The names of elements that are put before or after a prompt, or sent in place of one.
@@ -41,6 +45,11 @@ fn opening_name(text: &str) -> Option<&str> {
 /// The name of the element that a text ends with.
 fn closing_name(text: &str) -> Option<&str> {
     Some(text.strip_suffix('>')?.rsplit_once("</")?.1)
+}
+
+/// The text of a command or skill that the person invoked.
+pub fn loaded(text: &str) -> Content<'static> {
+    Content::Fact(Fact::Loaded, text[..text.floor_char_boundary(MAX_LOADED_BYTES)].trim().to_owned().into())
 }
 
 /// A summary without its first line, if that starts with the words by which the program introduces one.

@@ -124,15 +124,6 @@ pub fn command_line(command: Json<'_>) -> Option<String> {
     }
 }
 
-/// The path in a `file://` URL. Any other text is a path already.
-pub fn path_of_url(url: &str) -> String {
-    let Some(path) = url.strip_prefix("file://") else { return url.to_owned() };
-    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-    // On Windows the URL is `file:///C:/src`.
-    let has_drive = path.starts_with('/') && path.get(2..3) == Some(":");
-    path[usize::from(has_drive)..].to_owned()
-}
-
 fn cut(output: Cow<'_, str>) -> Cow<'_, str> {
     if output.len() <= MAX_OUTPUT_BYTES {
         return output;

@@ -15,7 +15,7 @@ use crate::agents::content::{text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{BEFORE_ITS_LINE, Content, Fact, Identity, Passage, PassageKind, Reading, Thread};
-use crate::agents::prompt::without_preamble;
+use crate::agents::prompt::{loaded, without_preamble};
 use crate::agents::record::{compaction, push_bounded, recorded_cost};
 use crate::agents::tool;
 use crate::formats::jsonl::{Json, replace_surrogates};
@@ -41,6 +41,8 @@ pub struct State {
     sub_agents: Vec<(i64, Meter)>,
     model_calls: ModelCalls,
     has_prompt: bool,
+    /// The last line in the user's role was a slash command of the person's. The next one has the command's text.
+    awaits_command_text: bool,
     /// A compaction has been noted, and its summary is yet to come.
     awaits_summary: bool,
     active_skill: Option<String>,
@@ -124,6 +126,11 @@ impl State {
             line.add(Content::Fact(Fact::Interrupt, BEFORE_ITS_LINE.into()), reading);
         }
         read_typed(line, &texts, author, reading);
+        if self.awaits_command_text && author == Author::Program && !texts.is_empty() {
+            line.add(loaded(&texts.join("\n")), reading);
+        }
+        let is_command = reading.items.last().is_some_and(|item| matches!(item.content, Content::Fact(Fact::Skill, _)));
+        self.awaits_command_text = is_command && line.agent_id.is_none();
         self.meter.note_input(line, has_results, reading);
         // The first prompt decides. An app that is built on the SDK can mark what a person typed into it.
         if !self.has_prompt && reading.last_passage().is_some_and(|passage| passage.kind == PassageKind::Prompt) {
@@ -186,7 +193,7 @@ impl State {
         if is_synthetic && text_of(content) == PLACEHOLDER {
             return;
         }
-        self.unnamed_results = self.unnamed_calls;
+        (self.unnamed_results, self.awaits_command_text) = (self.unnamed_calls, false);
         content.one_or_many().for_each(|block| self.read_block(line, block, reading));
         if let Some(skill) = line.active_skill.name().filter(|skill| self.active_skill.as_deref() != Some(skill)) {
             self.active_skill = Some(skill.to_string());

@@ -13,7 +13,7 @@ use super::output::{self, Outcome};
 use super::script::{self, Status};
 use crate::agents::item::{Content, Fact, Failure, Identity, Passage, Reading};
 use crate::agents::record::push_bounded;
-use crate::agents::tool;
+use crate::agents::{editor, tool};
 use crate::formats::jsonl::Json;
 
 /// How many scripts and slow commands are remembered.
@@ -170,7 +170,7 @@ impl Calls {
                 (replaced_call, replaced_result) = (Some(script.call), script.result.take());
             }
         }
-        let cwd = item.get("cwd").name().map(|url| tool::path_of_url(&url));
+        let cwd = item.get("cwd").name().map(|cwd| editor::path_of_uri(&cwd).unwrap_or_else(|| cwd.into()));
         let call = Call { channel: Channel::Item, id: id.clone(), tool: Some(tool.into()), input: input.into(), cwd };
         add_call(call, replaced_call, history, reading);
         match replaced_result {

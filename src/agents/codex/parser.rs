@@ -13,7 +13,7 @@ use crate::agents::content::{join, text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread, Tier};
-use crate::agents::prompt::{MachineText, element, without_preamble};
+use crate::agents::prompt::{MachineText, element, loaded, without_preamble};
 use crate::formats::jsonl::{Json, Time, replace_surrogates};
 
 /// The members of a bare rollout's first line, other than its instructions.
@@ -230,6 +230,9 @@ impl State {
             if let Some(skill) = inside("<skill>", "name").filter(|skill| !skill.is_empty()) {
                 let identity = self.history.identity(self.history.prompts, &["skill", skill]);
                 reading.push(Some(identity), Content::Fact(Fact::Skill, skill.to_owned().into()));
+                if self.agent_id.is_none() {
+                    reading.push(Some(self.history.identity(identity.key, &["loaded"])), loaded(&text));
+                }
             }
             if text.trim_start().starts_with("<turn_aborted>") {
                 self.interrupt(reading);

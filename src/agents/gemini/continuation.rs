@@ -9,6 +9,9 @@ use crate::formats::jsonl::{Json, Time};
 /// In a terminal, a warning with these words and the reason comes first.
 const WARNING: &str = "Agent execution blocked: ";
 
+/// How every text of `obs hook` starts.
+const OWN_HOOK: &str = "[obs rule ";
+
 /// A first prompt that comes this soon after the start was on the command line. Runs took 160 to 210 ms.
 const MAX_LAUNCH_MILLISECONDS: i64 = 1_000;
 /// In such a run, a message that comes this soon after an answer is a hook's. Quick hooks took 130 to 290 ms.
@@ -27,7 +30,7 @@ pub struct Continuations {
 }
 
 impl Continuations {
-    /// Takes in any record that is no prompt and no continuation.
+    /// Takes in any record.
     pub fn note(&mut self, record: Json<'_>) {
         let [kind, time, content, start, changes] = record.pick(["type", "timestamp", "content", "startTime", "$set"]);
         match kind.tag() {
@@ -40,7 +43,7 @@ impl Continuations {
     }
 
     /// Whether a hook wrote this message in the user's role.
-    pub fn is_from_hook(&mut self, id: &str, time: Option<Time>) -> bool {
+    pub fn is_from_hook(&mut self, id: &str, content: Json<'_>, time: Option<Time>) -> bool {
         if let Some((_, verdict)) = self.last.as_ref().filter(|(last, _)| last == id) {
             return *verdict;
         }
@@ -49,7 +52,9 @@ impl Continuations {
         };
         self.is_launched_with_prompt |= follows(self.started.take(), MAX_LAUNCH_MILLISECONDS);
         let is_at_once = follows(self.answered.take(), MAX_HOOK_MILLISECONDS);
-        let verdict = std::mem::take(&mut self.is_announced) || (self.is_launched_with_prompt && is_at_once);
+        let is_announced = std::mem::take(&mut self.is_announced);
+        let is_own = genai::texts(content, false).next().is_some_and(|text| text.starts_with(OWN_HOOK));
+        let verdict = is_announced || is_own || (self.is_launched_with_prompt && is_at_once);
         self.last = Some((id.to_owned(), verdict));
         verdict
     }

@@ -191,7 +191,7 @@ impl State {
                 if self.is_sub_agent {
                     return record.say(PassageKind::Instruction, Some(text.into()), reading);
                 }
-                if self.continuations.is_from_hook(id.raw(), reading.time) {
+                if self.continuations.is_from_hook(id.raw(), content, reading.time) {
                     return;
                 }
                 record.fact(Fact::Checkpoint, id.id().unwrap_or_default(), reading);

@@ -12,6 +12,7 @@ use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{
     Billing, Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request, Thread, Tokens,
 };
+use crate::agents::prompt::loaded;
 use crate::agents::record::{Record, counts, recorded_cost, seconds};
 use crate::agents::tool;
 use crate::formats::jsonl::{Json, Time, replace_surrogates};
@@ -147,15 +148,19 @@ fn id_in_path(path: &str) -> &str {
 fn read_prompt(text: &str, record: &mut Record, reading: &mut Reading<'_>) {
     let invocation = || {
         let (name, rest) = text.strip_prefix("<skill name=\"")?.split_once('"')?;
-        Some((name, rest.split_once("\n</skill>").or_else(|| rest.split_once("</skill>"))?.1.trim()))
+        let (body, words) = rest.split_once("\n</skill>").or_else(|| rest.split_once("</skill>"))?;
+        Some((name, body.split_once('>').map_or(body, |(_, body)| body), words.trim()))
     };
     let kind = if reading.agent_id.is_some() { PassageKind::Instruction } else { PassageKind::Prompt };
-    let Some((skill, words)) = invocation() else {
+    let Some((skill, body, words)) = invocation() else {
         return record.say(kind, Some(text.trim().to_owned().into()), reading);
     };
     let typed = if words.is_empty() { format!("/skill:{skill}") } else { words.to_owned() };
     record.say(kind, Some(typed.into()), reading);
     record.fact(Fact::Skill, skill.to_owned(), reading);
+    if kind == PassageKind::Prompt {
+        record.add(loaded(body), reading);
+    }
 }
 
 fn read_reply<'a>(message: Json<'a>, record: &mut Record, context: &mut Context, reading: &mut Reading<'a>) {

@@ -85,6 +85,8 @@ fn a_hook_that_makes_gemini_go_on_is_known_by_what_surrounds_it() {
         lines.push(at(gemini::user(3, "lint"), second));
         assert_eq!(read("logs/g.jsonl", &lines).sql("SELECT prompt FROM turns ORDER BY number"), prompts, "{lines:?}");
     }
+    let lines = [gemini::header("g"), gemini::user(1, "build"), gemini::user(2, "[obs rule lint] Run it.")];
+    assert_eq!(read("logs/g.jsonl", &lines).sql(COUNTS), "1|0");
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! Gemini CLI, OpenCode, Copilot CLI, Cursor, Pi and Qwen Code.
 
+mod compactions;
 mod copilot;
 pub mod corpus;
 mod cursor;
+mod details;
 mod gemini;
 mod hooks;
 pub mod opencode;
