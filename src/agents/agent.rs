@@ -16,6 +16,9 @@ pub trait Agent: Installation + Layout + Conduct + Sync {
 
     /// How it stores sessions. Each format has a trait of its own, which reads it.
     fn formats(&self) -> Formats<'_>;
+
+    /// The kinds of record that it is known to write, one on each line. `obs status` names any other that is common.
+    fn known_kinds(&self) -> &'static str;
 }
 
 /// The program on this machine: its folders, its settings and its command line.

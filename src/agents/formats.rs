@@ -1,5 +1,6 @@
 //! The three ways in which agents store sessions, and the trait that reads each.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +27,9 @@ pub trait Jsonl {
 
     /// A reader of its JSONL, which goes on from what an earlier one saved, if that is given.
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser>;
+
+    /// The name of a record's kind, as [`Agent::known_kinds`] lists it.
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str>;
 
     /// How each of its records starts, if it is known to write line breaks inside them.
     fn start_of_a_record(&self) -> Option<&'static str>;

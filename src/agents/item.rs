@@ -221,6 +221,8 @@ named!(Fact {
     Compaction = "compaction",
     /// `MODEL\tDOLLARS`: the agent's own figure for all that the session has spent on a model so far.
     ModelCost = "model-cost",
+    /// The kind of a record that was not read, and that its agent is not known to write.
+    UnknownRecord = "unknown-record",
     /// The line is damaged, and a record on it was not read. The value is [`MAY_BE_A_PROMPT`], or empty.
     Damage = "damage",
 });

@@ -20,6 +20,7 @@ mod gemini;
 mod genai;
 mod home;
 mod item;
+mod kinds;
 mod launch;
 mod opencode;
 mod patch;

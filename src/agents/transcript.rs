@@ -36,8 +36,11 @@ impl Transcript {
             self.recognise(record);
         }
         let mut reading = Reading::default();
-        if let Some((_, parser)) = &mut self.reader {
+        if let Some((agent, parser)) = &mut self.reader {
             parser.read(record, unit, &mut self.context, &mut reading);
+            if let Some(jsonl) = agent.formats().jsonl.filter(|_| !reading.has_substance()) {
+                reading.pass_over(*agent, &jsonl.kind_of(record));
+            }
         }
         reading
     }

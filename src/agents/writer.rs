@@ -114,6 +114,13 @@ impl<'e> Writer<'e> {
         self.add([Content::Request(request)]);
     }
 
+    /// Notes a record of which nothing is read, if its kind is unknown.
+    pub fn pass_over(&mut self, kind: &str) {
+        let mut reading = Reading::default();
+        reading.pass_over(self.agent, kind);
+        self.send(reading);
+    }
+
     /// Notes that the session was still going at this time.
     pub fn lasts_until(&mut self, time: Option<Time>) {
         self.time = time.or(self.time);

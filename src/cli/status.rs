@@ -10,6 +10,8 @@ use crate::error::program;
 use crate::render::{self, Format, Style, Value, counted, plain};
 use crate::service::{AgentCount, KindCount, SourceRow, Status};
 
+const MAX_UNKNOWN_KINDS: usize = 5;
+
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  obs -C ~/code status")]
 pub struct Args {}
@@ -42,6 +44,17 @@ fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
         let sessions = counted(agent.near_deletion as i64, "session");
         ("Warning", format!("{} will delete {sessions} within a week; `{obs} keep --auto` keeps copies", agent.agent))
     }));
+    lines.extend(status.unknown_records.iter().take(MAX_UNKNOWN_KINDS).map(|unknown| {
+        let (records, files) = (counted(unknown.records, "record"), counted(unknown.files, "file"));
+        let news = format!("{} writes `{}`, a kind of record that is unknown", unknown.agent, unknown.kind);
+        ("Warning", format!("{news} and was not read ({records} in {files}); a newer obs may read it"))
+    }));
+    if let Some(more @ 1..) = status.unknown_records.len().checked_sub(MAX_UNKNOWN_KINDS) {
+        lines.push((
+            "Warning",
+            format!("{} more; `{obs} status --format json` lists all", counted(more as i64, "unknown kind")),
+        ));
+    }
     let (errors, warnings) = (status.problems.errors, status.problems.warnings);
     lines.push(match errors + warnings {
         0 => ("Problems", "none".to_owned()),

@@ -11,6 +11,7 @@ use crate::agents::{self, Agent};
 use crate::cache::Snapshot;
 use crate::records::Kind;
 use crate::records::session::settings::MachineSettings;
+use crate::records::session::unread::{self, UnknownRecords};
 use crate::records::session::{self, kept};
 use crate::workspace::Workspace;
 use crate::workspace::config;
@@ -31,6 +32,7 @@ pub struct Status {
     pub agents: Vec<AgentCount>,
     /// The folders in which this scope's syncs keep transcripts.
     pub auto_keep: Vec<String>,
+    pub unknown_records: Vec<UnknownRecords>,
 }
 
 #[derive(Debug, Serialize)]
@@ -99,6 +101,7 @@ fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
         not_added: not_added(&snapshot.workspace, &settings)?,
         is_global: snapshot.workspace.is_global(),
         agents: count_agents(snapshot)?,
+        unknown_records: unread::unknown_records(connection)?,
         auto_keep: auto_keep.map(|auto| auto.to.to_string_lossy().into_owned()).collect(),
     })
 }

@@ -98,7 +98,9 @@ fn imports_point_down() {
 fn the_cache_and_the_workspace_name_no_kind_and_no_agent() {
     // `pattern` is also the usual word for a glob, so only that kind's table and its quoted name count.
     let kinds = r#"observation|skill|transcript|session|(?:\b|_)traces?(?:\b|_)|\b_patterns\b|"pattern""#;
-    let names = Regex::new(&format!("(?i){kinds}|claude|codex|gemini|opencode|copilot|qwen")).unwrap();
+    let names =
+        Regex::new(&format!("(?i){kinds}|claude|codex|gemini|opencode|copilot|qwen|antigravity|\\bcline|vscode"))
+            .unwrap();
     let mut named = Vec::new();
     for source in sources().iter().filter(|source| ["cache", "workspace"].contains(&source.module.as_str())) {
         named.extend(names.find_iter(&source.code).map(|name| format!("{}: {}", source.path.display(), name.as_str())));

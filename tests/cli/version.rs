@@ -21,7 +21,7 @@ fn the_version_is_raised_when_the_rows_change() {
     let fixture = with_every_format();
     let kinds = "observation; pattern; skill; trace; transcript";
     assert_eq!(fixture.sql("SELECT DISTINCT kind FROM files ORDER BY 1"), kinds);
-    let agents = "claude; codex; copilot; cursor; gemini; opencode; pi; qwen";
+    let agents = "antigravity; claude; cline; codex; copilot; cursor; gemini; opencode; pi; qwen; vscode";
     assert_eq!(
         fixture.sql("SELECT DISTINCT agent FROM sessions WHERE tool_calls AND agent NOTNULL ORDER BY 1"),
         agents

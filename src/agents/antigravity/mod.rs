@@ -38,6 +38,10 @@ impl Agent for Antigravity {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: None, documents: Some(self), database: None }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for Antigravity {

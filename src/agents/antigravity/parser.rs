@@ -54,7 +54,7 @@ pub fn read(steps: &[Step<'_>], unit: &Unit<'_>, each: &mut dyn FnMut(&Reading<'
             (REPLY, ..) => conversation.read_reply(step),
             ("CHECKPOINT", ..) => conversation.read_checkpoint(step),
             ("ERROR_MESSAGE", ..) | (_, "MODEL", None) => conversation.read_result(step),
-            _ => {}
+            (kind, ..) => conversation.writer.pass_over(kind),
         }
     }
     conversation.writer.lasts_until(steps.last().and_then(|step| step.time));
@@ -112,7 +112,7 @@ impl Conversation<'_, '_> {
         let place = self.open_calls.iter().position(|(_, tool)| tool.eq_ignore_ascii_case(step.kind));
         let Some((id, tool)) = self.open_calls.drain(..self.open_calls.len().min(place.unwrap_or(0) + 1)).next_back()
         else {
-            return;
+            return self.writer.pass_over(step.kind);
         };
         let outcome = result::read(step, tool == "run_command", &self.tasks);
         self.writer.result(&id, &outcome.text, outcome.failure, outcome.seconds);

@@ -34,6 +34,10 @@ impl Agent for Claude {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: Some(self), documents: None, database: None }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for Claude {
@@ -128,6 +132,10 @@ impl Jsonl for Claude {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         formats::restore::<parser::State>(saved)
+    }
+
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str> {
+        record.get("type").tag().into()
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::panel::Panel;
-use super::{Cline, read_companion, task};
+use super::{Cline, read_companion, task, tools};
 use crate::agents::content::{join, text_of};
 use crate::agents::disk::names_upward;
 use crate::agents::formats::Unit;
@@ -95,6 +95,8 @@ fn read_user(content: Json<'_>, writer: &mut Writer<'_>) {
             typed.extend(
                 MACHINE_TEXT.strip(&text).map(unwrap).and_then(|text| MACHINE_TEXT.strip(text)).map(str::to_owned),
             );
+        } else {
+            writer.pass_over(kind.tag());
         }
     }
     writer.say(PassageKind::Prompt, &typed.join("\n"));
@@ -142,9 +144,10 @@ fn read_reply(message: Json<'_>, writer: &mut Writer<'_>) {
         let [kind, text, thinking, id, tool, input] = block.pick(["type", "text", "thinking", "id", "name", "input"]);
         let string = |value: Json<'_>| value.text().map(Cow::into_owned).unwrap_or_default();
         match kind.tag() {
-            "tool_use" => writer.call(&string(id), &string(tool), &input.text_or_raw(), None),
+            "tool_use" => writer.call(&string(id), &string(tool), &tools::input(input), None),
             "thinking" => writer.say(PassageKind::Thinking, &string(thinking)),
-            _ => writer.say(PassageKind::Reply, &string(text.or(block))),
+            "text" | "" => writer.say(PassageKind::Reply, &string(text.or(block))),
+            kind => writer.pass_over(kind),
         }
     }
     let figures = counts(metrics, ["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"]);

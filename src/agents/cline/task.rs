@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::markup::{self, Piece};
 use super::panel::{self, Panel, Spent};
-use super::{Cline, TASK, read_companion};
+use super::{Cline, TASK, read_companion, tools};
 use crate::agents::content::{text_of, texts_of};
 use crate::agents::disk::names_upward;
 use crate::agents::formats::Unit;
@@ -155,7 +155,7 @@ impl Task<'_, '_, '_> {
             let [kind, text, thinking, id, tool, input] =
                 block.pick(["type", "text", "thinking", "id", "name", "input"]);
             if kind.tag() == "tool_use" {
-                self.add_call(id.name().unwrap_or_default().into(), tool.tag(), &input.text_or_raw());
+                self.add_call(id.name().unwrap_or_default().into(), tool.tag(), &tools::input(input));
             }
             self.writer.say(PassageKind::Thinking, &thinking.text().unwrap_or_default());
             let text = text.or(block).text().unwrap_or_default();

@@ -9,6 +9,14 @@ use crate::agents::tool::Action;
 use crate::formats::jsonl::Json;
 use crate::formats::shell_word;
 
+/// A call's input on one line, since Cline indents its files.
+pub fn input(input: Json<'_>) -> Cow<'_, str> {
+    match serde_json::from_str::<serde_json::Value>(input.raw()) {
+        Ok(value) if !value.is_string() => value.to_string().into(),
+        _ => input.text_or_raw(),
+    }
+}
+
 pub fn action(tool: &str, input: &str) -> Action {
     let arguments = Json::parse(input).unwrap_or_default();
     let keys = ["commands", "files", "file_paths", "paths", "input", "skill", "skill_name", "server_name"];

@@ -35,6 +35,10 @@ impl Agent for Codex {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: Some(self), documents: None, database: None }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for Codex {
@@ -106,6 +110,16 @@ impl Jsonl for Codex {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         formats::restore::<parser::State>(saved)
+    }
+
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str> {
+        let [kind, payload] = record.pick(["type", "payload"]);
+        let [inner, item] = payload.pick(["type", "item"]);
+        match (kind.tag(), inner.tag()) {
+            ("event_msg", "item_completed") => format!("event_msg/item_completed/{}", item.get("type").tag()).into(),
+            (kind @ ("event_msg" | "response_item"), inner) => format!("{kind}/{inner}").into(),
+            (kind, _) => kind.into(),
+        }
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {

@@ -47,6 +47,10 @@ impl Agent for Copilot {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: Some(self), documents: Some(self), database: None }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for Copilot {
@@ -118,6 +122,10 @@ impl Jsonl for Copilot {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         formats::restore::<parser::State>(saved)
+    }
+
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str> {
+        record.get("type").tag().into()
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {

@@ -38,6 +38,10 @@ impl Agent for Cursor {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: Some(self), documents: Some(self), database: None }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for Cursor {
@@ -104,6 +108,10 @@ impl Jsonl for Cursor {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         formats::restore::<parser::State>(saved)
+    }
+
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str> {
+        record.get("type").or(record.get("role")).tag().into()
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {

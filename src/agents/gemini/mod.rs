@@ -6,6 +6,7 @@ mod parser;
 mod project;
 mod retention;
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -38,6 +39,10 @@ impl Agent for Gemini {
 
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: Some(self), documents: Some(self), database: None }
+    }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
     }
 }
 
@@ -119,6 +124,12 @@ impl Jsonl for Gemini {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         formats::restore::<parser::State>(saved)
+    }
+
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str> {
+        // A change to earlier records has no type, but an operator such as `$set`.
+        let operator = || record.members().map(|(key, _)| key).find(|key| key.starts_with('$'));
+        record.get("type").name().or_else(operator).unwrap_or_default()
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {

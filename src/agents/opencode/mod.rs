@@ -42,6 +42,10 @@ impl Agent for OpenCode {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: None, documents: Some(self), database: Some(self) }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for OpenCode {

@@ -32,7 +32,7 @@ pub fn read<'a>(part: Json<'a>, message_time: Option<Time>, record: &mut Record)
                 record.sub_agent(id, child, &mut answered);
             }
         }
-        _ => {}
+        other => said.pass_over(&OpenCode, other),
     }
     [said, answered].into_iter().filter(|reading| !reading.items.is_empty()).collect()
 }

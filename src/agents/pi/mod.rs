@@ -28,6 +28,10 @@ impl Agent for Pi {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: Some(self), documents: None, database: None }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for Pi {
@@ -100,6 +104,13 @@ impl Jsonl for Pi {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         formats::restore::<parser::State>(saved)
+    }
+
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str> {
+        match record.pick(["type", "message"]) {
+            [kind, message] if kind.tag() == "message" => format!("message/{}", message.get("role").tag()).into(),
+            [kind, _] => kind.tag().into(),
+        }
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {

@@ -3,6 +3,7 @@
 
 mod parser;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::agent::{Agent, Conduct, Installation, Layout, Storage};
@@ -28,6 +29,10 @@ impl Agent for Qwen {
 
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: Some(self), documents: None, database: None }
+    }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
     }
 }
 
@@ -102,6 +107,10 @@ impl Jsonl for Qwen {
 
     fn parser(&self, saved: Option<&str>) -> Box<dyn Parser> {
         formats::restore::<parser::State>(saved)
+    }
+
+    fn kind_of<'a>(&self, record: Json<'a>) -> Cow<'a, str> {
+        record.get("type").tag().into()
     }
 
     fn start_of_a_record(&self) -> Option<&'static str> {

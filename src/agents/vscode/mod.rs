@@ -39,6 +39,10 @@ impl Agent for VsCode {
     fn formats(&self) -> Formats<'_> {
         Formats { jsonl: None, documents: Some(self), database: None }
     }
+
+    fn known_kinds(&self) -> &'static str {
+        include_str!("kinds.txt")
+    }
 }
 
 impl Installation for VsCode {

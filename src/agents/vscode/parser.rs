@@ -94,7 +94,7 @@ fn read_response(parts: &[Json<'_>], mut calls: Calls<'_>, end: Option<Time>, wr
                 say(PassageKind::Reply, &std::mem::take(&mut text), writer);
                 calls.write_up_to(at, writer);
             }
-            _ => {}
+            kind => writer.pass_over(kind),
         }
     }
     calls.write_rest(writer);

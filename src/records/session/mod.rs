@@ -22,7 +22,7 @@ pub mod short_ref;
 pub mod sources;
 mod summaries;
 mod touched;
-mod unread;
+pub mod unread;
 
 use std::io;
 

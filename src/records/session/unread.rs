@@ -1,8 +1,10 @@
-//! Noticing a file that looks like a transcript and yields nothing, so that a change of format shows at once.
+//! Noticing a change of format: a file that looks like a transcript and yields nothing, or a new kind of record.
 
+use anyhow::Result;
+use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{Agent, Content, Reading, Transcript};
+use crate::agents::{self, Agent, Content, Reading, Transcript};
 use crate::cache::batch::{Batch, FileId, INSERT_PROBLEM, row};
 use crate::formats::Problem;
 use crate::formats::jsonl::Json;
@@ -24,6 +26,8 @@ pub struct Evidence {
     pub has_answer: bool,
     /// It is named as JSONL, and starts as one JSON document.
     pub is_document: bool,
+    /// Its first record shows it to be JSONL that is read whole, which only its place or its name can tell in time.
+    is_misplaced: bool,
 }
 
 impl Evidence {
@@ -56,6 +60,9 @@ impl Evidence {
         if self.has_answer {
             return;
         }
+        if !self.has_records && !self.has_session {
+            self.is_misplaced = agents::ALL.iter().any(|agent| agent.recognises_document(record.raw(), record));
+        }
         self.has_records = true;
         self.is_document |= record.get("messages").is_array() && record.get("info").is_object();
         let [kind, role, message, payload, data] = record.pick(["type", "role", "message", "payload", "data"]);
@@ -75,12 +82,32 @@ impl Evidence {
         let cause = match transcript.agent() {
             Some(agent) if self.has_unread_replies() => no_replies(agent),
             None if self.is_document => "it is one JSON document, so its name has to end in `.json`".into(),
+            None if self.is_misplaced => "outside its agent's own folders, its name has to end in `.json`".into(),
             None if has_talk || (self.has_records && !transcript.seems_foreign()) => UNKNOWN_FORMAT.into(),
             _ => return,
         };
         let Problem { line, severity, code, message, hint } = problem(&cause);
         row!(batch, INSERT_PROBLEM, file, line, severity.name(), code, &message, &hint, RULE);
     }
+}
+
+/// A kind of record that is not read, since its agent was not known to write it.
+#[derive(Debug, Serialize)]
+pub struct UnknownRecords {
+    pub agent: String,
+    pub kind: String,
+    pub records: i64,
+    pub files: i64,
+}
+
+/// The unknown kinds that have become common, the most frequent first.
+pub fn unknown_records(connection: &Connection) -> Result<Vec<UnknownRecords>> {
+    let mut select = connection.prepare(include_str!("sql/unknown_records.sql"))?;
+    let kinds = select.query_map([], |row| {
+        let (agent, kind, records, files) = row.try_into()?;
+        Ok(UnknownRecords { agent, kind, records, files })
+    })?;
+    Ok(kinds.collect::<Result<_, _>>()?)
 }
 
 pub fn no_replies(agent: &dyn Agent) -> String {

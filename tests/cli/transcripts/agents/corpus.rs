@@ -3,7 +3,13 @@
 use super::*;
 
 /// Each with its place in the home folder, and its sessions, prompts, calls and output tokens.
-pub const SAMPLES: [(&str, &str, &str); 12] = [
+pub const SAMPLES: [(&str, &str, &str); 18] = [
+    ("antigravity/irrlicht", ".gemini", "1|1|2|NULL"),
+    ("antigravity/memsearch", ".gemini", "1|1|1|237"),
+    ("cline/generated", ".cline", "1|5|5|330"),
+    ("cline/cline-sdk", ".cline", "1|5|11|4395"),
+    ("copilot-chat/git-ai-log", ".vscode-server/data/User", "1|2|2|73"),
+    ("copilot-chat/git-ai-json", ".vscode-server/data/User", "1|3|2|NULL"),
     ("gemini/agtrace", ".gemini", "1|2|5|677"),
     ("gemini/generated", ".gemini", "1|2|8|555"),
     ("opencode/generated-1.1", ".local/share/opencode", "2|3|7|644"),
@@ -25,10 +31,11 @@ fn real_files_give_their_counted_figures() {
         sum(output_tokens), (SELECT count(*) FROM problems), (SELECT sum(undone) FROM turns) FROM sessions";
     for (sample, home, figures) in SAMPLES {
         let fixture = Fixture::corpus(&format!("transcripts/{sample}"));
-        let agent = sample.split('/').next().unwrap();
+        let agent = sample.split('/').next().unwrap().replace("copilot-chat", "vscode");
         fixture.copy(&fixture.root, fixture.home.join(home));
-        fixture.run(&["source", "add", agent, "--all"]).exits(0);
+        fixture.run(&["source", "add", &agent, "--all"]).exits(0);
         assert_eq!(fixture.sql(totals), format!("{agent}|{figures}|0|0"), "{sample}");
+        assert_eq!(fixture.sql("SELECT value FROM _facts WHERE kind = 'unknown-record'"), "", "{sample}");
         fixture.run(&["source", "add", "transcript", "."]).exits(0);
         assert_eq!(fixture.sql(totals), format!("{agent}|{figures}|0|0"), "{sample} with a copy");
     }

@@ -1,5 +1,7 @@
-//! Gemini CLI, OpenCode, Copilot CLI, Cursor, Pi and Qwen Code.
+//! The agents other than Claude Code and Codex, and what holds for all agents.
 
+mod antigravity;
+mod cline;
 mod compactions;
 mod copilot;
 pub mod corpus;
@@ -7,11 +9,14 @@ mod cursor;
 mod details;
 mod gemini;
 mod hooks;
+mod moved;
 pub mod opencode;
 mod pi;
 mod property;
 mod qwen;
 mod sources;
+mod unknown;
+mod vscode;
 
 use serde_json::{Value, json};
 

@@ -43,7 +43,40 @@ fn gemini_turn(minute: u32, words: &str) -> Vec<Value> {
     vec![gemini::user(minute, words), gemini::reply(minute + 1, "so", &[]), gemini::reply(minute + 1, words, &[write])]
 }
 
-const FORMATS: [Format; 7] = [
+const FORMATS: [Format; 12] = [
+    |id, turns| {
+        let turn = |minute, words: &str| {
+            let reply = antigravity::reply(minute + 1, words, &[antigravity::run("ls")]);
+            vec![antigravity::user(minute, words), antigravity::result(minute + 2, words), reply]
+        };
+        (antigravity::path(&format!("a{id}"), "transcript"), lines(None, turns, turn))
+    },
+    |id, turns| {
+        let first = json!({"kind": 0, "v": vscode::chat(&format!("v{id}"), &[])});
+        let turn = |minute, words: &str| {
+            let response = json!({"kind": 2, "k": ["requests", minute / 3, "response"], "v": [{"value": words}]});
+            vec![json!({"kind": 2, "k": ["requests"], "v": [vscode::request(minute, words, json!([]))]}), response]
+        };
+        (format!("h/chatSessions/v{id}.jsonl"), lines(Some(first), turns, turn))
+    },
+    |id, turns| {
+        let turn = |(minute, words): &Turn| [cline::user(*minute, json!(words)), cline::reply(minute + 1, "so".into())];
+        let session = cline::session(&format!("l{id}"), &turns.iter().flat_map(turn).collect::<Vec<_>>());
+        (format!("sessions/l{id}/l{id}.messages.json"), session.to_string())
+    },
+    |id, turns| {
+        let turn = |(_, words): &Turn| {
+            [cline::said("user", &[&format!("<task>{words}</task>")]), cline::said("assistant", &["so"])]
+        };
+        (
+            format!("tasks/t{id}/api_conversation_history.json"),
+            format!("{}\n", turns.iter().flat_map(turn).collect::<Value>()),
+        )
+    },
+    |id, turns| {
+        let turn = |(minute, words): &Turn| [cline::shown(*minute, "user_feedback", words), cline::spent(minute + 1)];
+        (format!("tasks/t{id}/ui_messages.json"), format!("{}\n", turns.iter().flat_map(turn).collect::<Value>()))
+    },
     |id, turns| (format!("chats/session-2-{id}.jsonl"), lines(Some(gemini::header(id)), turns, gemini_turn)),
     |id, turns| {
         let messages: Vec<Value> = turns.iter().flat_map(|(minute, words)| gemini_turn(*minute, words)).collect();
