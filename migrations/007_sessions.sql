@@ -133,7 +133,7 @@ CREATE VIEW sessions AS SELECT
   files_read, -- How many different files were read.
   files_written, -- How many different files were written.
   commands_run, -- How many different programs were run.
-  agent, -- `claude`, `codex`, `copilot`, `cursor`, `gemini`, `opencode`, `pi` or `qwen`. This and the columns below come from transcripts.
+  agent, -- `antigravity`, `claude`, `cline`, `codex`, `copilot` (its CLI), `cursor`, `gemini`, `opencode`, `pi`, `qwen` or `vscode` (Copilot Chat). This and the columns below come from transcripts.
   title, -- Its own title, else the start of its first prompt.
   first_prompt, -- The first thing that a person asked.
   cwd, -- The folder that it started in, or last moved to.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::item::{Content, Fact, Failure, Identity, Passage, PassageKind, Reading, Request};
 use super::{Agent, tool};
-use crate::formats::jsonl::{Json, replace_surrogates};
+use crate::formats::jsonl::Json;
 
 /// Which of two versions of a passage counts.
 #[derive(Clone, Copy)]
@@ -103,7 +103,7 @@ impl Record {
 
     /// Adds a call with its effects. An input that is a string holds JSON or free text, such as a patch.
     pub fn call<'a>(&mut self, agent: &dyn Agent, [id, tool, input]: [Json<'a>; 3], reading: &mut Reading<'a>) {
-        let input = input.text().unwrap_or_else(|| replace_surrogates(input.raw()));
+        let input = input.text_or_raw();
         for content in tool::call(agent, tool.name(), id.name(), input) {
             self.add(content, reading);
         }

@@ -37,6 +37,7 @@ fn every_agents_new_kinds_are_noticed() {
     for (at, (first, record)) in files.into_iter().enumerate() {
         fixture.write(format!("logs/{at}.jsonl"), text(&[first]) + &text(&ten(record)));
     }
+    fixture.append("logs/3.jsonl", text(&[gemini::user(1, "go")]));
     let steps: Vec<Value> = (0..10).map(|index| json!({"step_index": index, "type": "NEW"})).collect();
     fixture.write("logs/a.json", text(&steps));
     fixture.write("logs/c.json", cline::session("l1", &[cline::reply(1, json!(ten(new.clone())))]).to_string());
