@@ -162,7 +162,7 @@ pub struct Message {
     pub failure: Option<Failure>,
     pub text: String,
     /// Its place among the session's messages, file by file.
-    pub(super) order: usize,
+    pub order: usize,
 }
 
 impl Entry {

@@ -9,7 +9,9 @@ use crate::author::record::Recorded;
 use crate::author::trace::new::Created;
 use crate::error::{Message, Part};
 use crate::insights::blame::{BlamedLine, Origin};
-use crate::insights::conversation::{Call, Conversation, Entry, Head, Message as Said, TurnSummary};
+use crate::insights::conversation::{
+    Call, Conversation, Diff, DiffLine, Entry, Head, Message as Said, SubAgent, Turn, TurnSummary,
+};
 use crate::insights::secrets::Exposure;
 use crate::query::{Results, SectionRows};
 use crate::records::session::resume::Resume;
@@ -22,12 +24,14 @@ use crate::service::write::{Appended, Logged, Similar};
 use crate::service::{CheckReport, Found, Hits, Indexed, SavedReport, Shown, Status};
 use crate::text::secrets::Masker;
 
-/// For each type, the fields that hold free text.
+/// For each type, the fields that hold free text, and then all the others. So a new field does not compile until
+/// it is put on one side.
 macro_rules! texts {
-    ($($type:ty: $($field:ident),+;)+) => {$(
+    ($($type:ty { masked: $($masked:ident),+; kept: $($kept:ident),* })+) => {$(
         impl Maskable for $type {
             fn mask(&mut self, masker: &Masker) {
-                $(self.$field.mask(masker);)+
+                let Self { $($masked,)+ $($kept: _,)* } = self;
+                $($masked.mask(masker);)+
             }
         }
     )+};
@@ -43,29 +47,50 @@ macro_rules! names_only {
 }
 
 texts! {
-    Appended: recorded;
-    BlamedLine: text, origin;
-    Call: message, result, subject, arguments;
-    CheckReport: problems;
-    Created: title;
-    Done: observations;
-    Exposure: hint;
-    Found: message, hint;
-    Head: title, branch, row, skills;
-    Hits: hits, advice, nearest;
-    Listing: rows;
-    Logged: written, similar;
-    Origin: prompt;
-    Queue: rows, targets, areas;
-    Recorded: envelope;
-    Results: title, description, parameters, sections, notes;
-    Said: command, text;
-    SavedReport: description;
-    SectionRows: columns, rows;
-    Sessions: rows;
-    Similar: summary;
-    TurnSummary: prompt, reply;
-    Written: title, area, resolution, parked_until, reference, siblings_checked, session_context, targets;
+    Appended { masked: recorded; kept: meant }
+    BlamedLine { masked: text, origin; kept: line }
+    Call { masked: message, result, subject, arguments, diffs; kept: }
+    CheckReport { masked: problems; kept: files }
+    Created { masked: title; kept: path, schema, created_at, lineage, parent_path, parent_unsealed, digest }
+    Diff { masked: lines; kept: file, added, removed }
+    Done { masked: observations; kept: review }
+    Exposure { masked: hint; kept: kind, sessions, first_seen, last_seen, reference }
+    Found { masked: message, hint; kept: path, line, severity, code }
+    Head {
+        masked: title, branch, skills, row;
+        kept: session_id, short_id, path, project, cwd, agent, model, started_at, ended_at, active_minutes,
+            user_messages, assistant_messages, tool_calls, errors, input_tokens, cached_tokens, cache_write_tokens,
+            output_tokens, cost_usd, unpriced_requests, tools, resume
+    }
+    Hits { masked: hits, advice, nearest; kept: is_index_empty }
+    Listing { masked: rows; kept: columns }
+    Logged { masked: written, similar; kept: }
+    Origin { masked: prompt; kept: session_id, reference, short_ref, time }
+    Queue { masked: rows, targets, areas; kept: total, statuses, stores }
+    Recorded { masked: envelope; kept: path, is_first }
+    Results {
+        masked: title, description, parameters, sections, notes;
+        kept: name, lines, declares_sections, wants_details
+    }
+    Said {
+        masked: command, text;
+        kept: reference, line, anchor, in_focus, time, kind, agent_id, call_id, tool, is_error, failure, order
+    }
+    SavedReport { masked: description; kept: name, origin, parameters }
+    SectionRows { masked: columns, rows; kept: section, lacks_evidence, left_out }
+    Sessions { masked: rows; kept: total }
+    Similar { masked: summary; kept: reference }
+    SubAgent { masked: entries; kept: id }
+    Turn { masked: summary, entries; kept: }
+    TurnSummary {
+        masked: prompt, reply;
+        kept: number, time, messages, tool_calls, errors, active_minutes, undone, interrupted
+    }
+    Written {
+        masked: title, area, resolution, parked_until, reference, siblings_checked, session_context, targets,
+            proposes_skill, body;
+        kept: locator, path, line, project, store, dialect, id, number, status, date, resolved, archived, changed, moved
+    }
 }
 
 names_only!((), Facets, Indexed, Resume, Saved, Status, crate::author::keep::Kept);
@@ -169,12 +194,10 @@ impl Maskable for Record {
 
 impl Maskable for Conversation {
     fn mask(&mut self, masker: &Masker) {
-        self.head.mask(masker);
-        self.outline.mask(masker);
-        for turn in &mut self.turns {
-            turn.summary.mask(masker);
-            turn.entries.mask(masker);
-        }
+        let Self { head, outline, turns, extent: _, line: _, masked: _ } = self;
+        head.mask(masker);
+        outline.mask(masker);
+        turns.mask(masker);
     }
 
     /// The masker has also met the secrets of the turns that were not asked for, in the outline.
@@ -183,13 +206,21 @@ impl Maskable for Conversation {
     }
 }
 
-/// A call's diffs are made from its masked input.
+impl Maskable for DiffLine {
+    fn mask(&mut self, masker: &Masker) {
+        match self {
+            Self::Kept(text) | Self::Added(text) | Self::Removed(text) => masker.mask(text),
+            Self::Gap => {}
+        }
+    }
+}
+
 impl Maskable for Entry {
     fn mask(&mut self, masker: &Masker) {
         match self {
             Self::Message(message) => message.mask(masker),
             Self::Call(call) => call.mask(masker),
-            Self::SubAgent(agent) => agent.entries.mask(masker),
+            Self::SubAgent(agent) => agent.mask(masker),
         }
     }
 }

@@ -54,7 +54,7 @@ fn any_other_output_is_masked_before_it_is_cut() {
         &["search", "walrus"],
         &["query", "SELECT first_prompt FROM sessions", "--format=csv"],
     ] {
-        assert!(has_secret(&fixture.run(&[&["--no-redact"], command].concat()).exits(0).out), "{command:?}");
+        assert!(has_secret(&fixture.run(&[command, &["--no-redact"]].concat()).exits(0).out), "{command:?}");
         let masked = fixture.run(command).exits(0);
         assert!(!has_secret(&masked.out) && masked.err.contains("--no-redact shows"), "{}", masked.out);
     }
@@ -135,7 +135,7 @@ fn with_a_token_everywhere() -> Fixture {
 fn no_report_shows_a_part_of_a_secret() {
     let fixture = with_a_token_everywhere();
     let mut masking = 0;
-    for report in fixture.column("name", &["query", "--list"]).split_whitespace() {
+    for report in fixture.column("name", &["query", "--list"]).split("; ") {
         for format in ["table", "json", "html"] {
             let run = fixture.run(&["query", report, "--since=2026-01-01", "--format", format]);
             let both = run.out + &run.err;
@@ -183,7 +183,7 @@ fn nothing_is_said_of_a_secret_that_would_not_have_been_seen() {
 #[test]
 fn a_pattern_is_masked_for_the_names_of_its_members() {
     let fixture = Fixture::new();
-    let path = fixture.run(&["record", "events", r#"{"name": "walrus", "password": "swordfish"}"#]).exits(0).out;
+    let path = fixture.run(&["record", "logins", r#"{"name": "walrus", "password": "swordfish"}"#]).exits(0).out;
     for command in [&["show", path.trim()][..], &["show", path.trim(), "--format=json"], &["search", "walrus"]] {
         let out = fixture.run(command).exits(0).out;
         assert!(out.contains("masked-secret") && !has_secret(&out), "{out}");
