@@ -148,13 +148,12 @@ impl Service {
         let mut ignored = filters::ignored(&request.parameters, &report)?;
         self.read(self.freshness(), |snapshot| {
             let mut gate = RowGate::new(&mut *sink, &snapshot.masker, report.mentions("signature"));
-            let mut sink = |event| gate.send(event);
-            ignored.drain(..).try_for_each(|note| sink(Event::Note(note)))?;
-            sink(Event::Start { caveats: notes::caveats(snapshot)? })?;
+            ignored.drain(..).try_for_each(|note| gate.send(Event::Note(note)))?;
+            gate.send(Event::Start { caveats: notes::caveats(snapshot)? })?;
             let project = request.parameters.project.as_deref().filter(|_| report.uses("project"));
             let unknown_project = filters::unknown_project(snapshot, project)?;
             let has_known_project = unknown_project.is_none();
-            unknown_project.into_iter().try_for_each(|note| sink(Event::Note(note)))?;
+            unknown_project.into_iter().try_for_each(|note| gate.send(Event::Note(note)))?;
             let _guard = guard(snapshot.connection.get_interrupt_handle())?;
             let mut query = Query::prepare(snapshot, &report, &request.parameters, request.section.as_deref())?;
             let mut outline = query.outline();
@@ -164,18 +163,21 @@ impl Service {
             // Missing evidence explains itself, and plain SQL is often meant to find nothing.
             let is_explained = !outline.notes.is_empty() || (self.is_global() && !has_known_project);
             let mut needs_explaining = !is_explained && (report.name.is_some() || lacks_sessions(snapshot, &report)?);
-            outline.notes.iter().try_for_each(|note| sink(Event::Note(note.clone().into())))?;
-            sink(Event::Outline(Box::new(outline)))?;
+            outline.notes.iter().try_for_each(|note| gate.send(Event::Note(note.clone().into())))?;
+            gate.send(Event::Outline(Box::new(outline)))?;
             for (section, part) in query.parts.iter_mut().enumerate() {
                 let left_out = part.for_each(|values| {
                     needs_explaining = false;
-                    sink(Event::Row { section, values })
-                })?;
+                    gate.send(Event::Row { section, values })
+                });
+                // Rows that came before a failure are still results.
+                gate.flush()?;
+                let left_out = left_out?;
                 if left_out > 0 {
-                    sink(Event::Cut(Cut::new(&report, section, part.section, left_out)))?;
+                    gate.send(Event::Cut(Cut::new(&report, section, part.section, left_out)))?;
                 }
             }
-            notes::if_empty(snapshot, needs_explaining)?.map_or(Ok(()), |note| sink(Event::Note(note)))
+            notes::if_empty(snapshot, needs_explaining)?.map_or(Ok(()), |note| gate.send(Event::Note(note)))
         })
     }
 

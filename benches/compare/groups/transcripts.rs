@@ -24,6 +24,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     measure::wait_for_disk()?;
     search(&obs, &ripgrep)?;
     recall(&obs, &ripgrep)?;
+    export(&obs)?;
     append(&obs, &sessions)?;
     println!("\nPeers: {}, FTS5 of SQLite {}.", ripgrep.version()?, rusqlite::version());
     Ok(())
@@ -48,6 +49,14 @@ fn search(obs: &Obs, ripgrep: &Ripgrep) -> Result<()> {
     let found = BTreeSet::from_iter(column(&rows(&ours.output)?, "path")?.iter().map(|path| path.replace(&folder, "")));
     agree("the sessions with the rare word", found, Ripgrep::paths(&theirs.output))?;
     table::ratio("Search for a rare word", &ours, "`rg -i`", &theirs, 0.1);
+    Ok(())
+}
+
+fn export(obs: &Obs) -> Result<()> {
+    let export = |flag| Contender::new(obs.command(&["query", "SELECT * FROM messages", "--format=jsonl", flag]));
+    let [masked, unmasked] = race(SLOW, [export("--redact"), export("--no-redact")])?;
+    agree("the number of messages", masked.output.lines().count(), unmasked.output.lines().count())?;
+    table::ratio("Every message as JSONL, masked", &masked, "`--no-redact`", &unmasked, 1.5);
     Ok(())
 }
 

@@ -7,13 +7,14 @@
 //! Code below the service that cuts a text, as a snippet does, first gives it to its snapshot's [`Masker`]. That is
 //! the one which the gate goes on with, and it does nothing when masking is off.
 
+mod rows;
 mod values;
 
-use rusqlite::types::Value;
+pub(super) use rows::RowGate;
 
-use super::{Error, Event, Message, Service, Sink};
+use super::{Error, Message, Service};
 use crate::query::Results;
-use crate::text::secrets::{self, Masker};
+use crate::text::secrets::Masker;
 
 /// A masked value, and why it may be less than its reader expects.
 #[derive(Debug)]
@@ -80,61 +81,12 @@ impl Service {
     }
 }
 
-/// Masks the events of one query on their way to its reader.
-pub(super) struct RowGate<'a> {
-    sink: Sink<'a>,
-    masker: &'a Masker,
-    /// For each section, whether each of its columns locates something.
-    locators: Vec<Vec<bool>>,
-    /// The query reads the signatures of errors, in which the cache holds masks already.
-    reads_signatures: bool,
-    has_masked_signature: bool,
-    /// The count that the reader has been given.
-    secrets: usize,
-}
-
-impl<'a> RowGate<'a> {
-    pub fn new(sink: Sink<'a>, masker: &'a Masker, reads_signatures: bool) -> Self {
-        Self { sink, masker, locators: Vec::new(), reads_signatures, has_masked_signature: false, secrets: 0 }
-    }
-
-    pub fn send(&mut self, mut event: Event) -> anyhow::Result<()> {
-        let masker = self.masker;
-        match &mut event {
-            Event::Note(note) => note.mask(masker),
-            Event::Start { caveats } => caveats.mask(masker),
-            Event::Outline(outline) => {
-                let locators = |columns: &[String]| columns.iter().map(|column| is_locator(column)).collect();
-                self.locators = outline.sections.iter().map(|part| locators(&part.columns)).collect();
-                outline.mask(masker);
-            }
-            Event::Row { section, values } => {
-                for (value, &is_locator) in values.iter_mut().zip(&self.locators[*section]) {
-                    if let Value::Text(text) = value {
-                        self.has_masked_signature |= self.reads_signatures && text.contains(secrets::MASK);
-                        mask_cell(text, is_locator, masker);
-                    }
-                }
-            }
-            Event::Cut(_) | Event::Masked(_) => {}
-        }
-        let secrets = masker.count().map_or(0, |count| count.max(self.has_masked_signature.into()));
-        if secrets > self.secrets {
-            self.secrets = secrets;
-            (self.sink)(Event::Masked(secrets))?;
-        }
-        (self.sink)(event)
-    }
-}
-
 /// Whether a column of this name holds, in every table, what `obs show` takes or what rows are joined on.
 fn is_locator(column: &str) -> bool {
     matches!(column, "ref" | "path" | "session_id" | "short_id" | "call_id" | "agent_id") || column.ends_with("_ref")
 }
 
 /// SQL can give any text any column's name, so only a single word is taken for a locator.
-fn mask_cell(text: &mut String, is_locator: bool, masker: &Masker) {
-    if !is_locator || text.contains([' ', '\n', '=']) {
-        masker.mask(text);
-    }
+fn is_kept(text: &str, is_locator: bool) -> bool {
+    is_locator && !text.contains([' ', '\n', '='])
 }

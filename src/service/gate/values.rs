@@ -1,9 +1,8 @@
 //! Which texts of each answer are masked.
 
 use rusqlite::types::Value as Sql;
-use serde_json::Value as Json;
 
-use super::{Maskable, is_locator, mask_cell};
+use super::{Maskable, is_kept, is_locator};
 use crate::author::observation::{Done, Written};
 use crate::author::record::Recorded;
 use crate::author::trace::new::Created;
@@ -60,7 +59,7 @@ texts! {
         masked: title, branch, skills, row;
         kept: session_id, short_id, path, project, cwd, agent, model, started_at, ended_at, active_minutes,
             user_messages, assistant_messages, tool_calls, errors, input_tokens, cached_tokens, cache_write_tokens,
-            output_tokens, cost_usd, unpriced_requests, tools, resume
+            output_tokens, cost_usd, unpriced_requests, lower_bound, tools, resume
     }
     Hits { masked: hits, advice, nearest; kept: is_index_empty }
     Listing { masked: rows; kept: columns }
@@ -84,7 +83,7 @@ texts! {
     Turn { masked: summary, entries; kept: }
     TurnSummary {
         masked: prompt, reply;
-        kept: number, time, messages, tool_calls, errors, active_minutes, undone, interrupted
+        kept: number, time, messages, tool_calls, errors, active_minutes, undone, interrupted, damaged_lines
     }
     Written {
         masked: title, area, resolution, parked_until, reference, siblings_checked, session_context, targets,
@@ -135,9 +134,8 @@ impl Maskable for Sql {
 impl Maskable for Row {
     fn mask(&mut self, masker: &Masker) {
         for (column, value) in self {
-            match value {
-                Json::String(text) => mask_cell(text, is_locator(column), masker),
-                _ => masker.mask_value(value),
+            if !value.as_str().is_some_and(|text| is_kept(text, is_locator(column))) {
+                masker.mask_value(value);
             }
         }
     }

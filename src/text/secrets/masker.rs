@@ -59,11 +59,26 @@ impl Masker {
 
     /// [`Self::mask`] for very many texts, which are searched in parallel.
     pub fn mask_all(&self, texts: Vec<&mut String>) {
-        let Some(mut memory) = self.memory() else { return };
-        let has_secret = |text: &&mut String| matches!(replace(text, find, |_| 0), Cow::Owned(_));
-        let (with_secrets, others): (Vec<_>, Vec<_>) = texts.into_par_iter().partition(has_secret);
-        with_secrets.into_iter().for_each(|text| memory.mask(text, find, |_| 0));
-        others.into_iter().for_each(|text| memory.mask(text, |_| Vec::new(), |_| 0));
+        if self.is_on() {
+            let (with_secrets, others): (Vec<_>, Vec<_>) =
+                texts.into_par_iter().partition(|text| Self::finds_any(text));
+            with_secrets.into_iter().for_each(|text| self.mask(text));
+            others.into_iter().for_each(|text| self.mask_known(text));
+        }
+    }
+
+    /// Whether a text has a secret that can be told from that text alone. This is the costly part of masking.
+    pub fn finds_any(text: &str) -> bool {
+        matches!(replace(text, find, |_| 0), Cow::Owned(_))
+    }
+
+    /// [`Self::mask`] for a text in which [`Self::finds_any`] found nothing.
+    pub fn mask_known(&self, text: &mut String) {
+        if let Some(mut memory) = self.memory()
+            && !(memory.repeats.values.is_empty() && memory.excerpts.is_empty())
+        {
+            memory.mask(text, |_| Vec::new(), |_| 0);
+        }
     }
 
     /// For a text that may be JSON. Its strings are masked as they will be shown, without their escapes, and

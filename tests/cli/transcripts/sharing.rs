@@ -199,3 +199,16 @@ fn a_type_that_says_internal_in_any_words_is_not_shared() {
     let shared = ["weekly", "--since=2026-01-01", "-p", "internal=0", "--section=opened"];
     assert_eq!(fixture.column("title", &shared), "Entry3");
 }
+
+#[test]
+fn a_long_result_is_masked_in_order_up_to_its_failure() {
+    // The password is named in every thousandth row, and bare in the row after.
+    let sql = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n)
+        SELECT i, format('%500s', '') || iif(i % 1000 = 0, 'DB_PASSWORD=', '') || iif(i % 1000 < 2, 'tr0ub4dor' || (i / 1000), '')
+            || iif(i = 5002, json('no' || i), '') AS text
+        FROM n";
+    let run = Fixture::new().run(&["query", sql, "--format=jsonl"]).exits(2);
+    let numbers = run.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["i"].as_i64().unwrap());
+    assert!(numbers.eq(0..5002) && !run.out.contains("tr0ub4dor"));
+    assert!(run.err.contains("6 secrets were masked"), "{}", run.err);
+}
