@@ -54,8 +54,9 @@ fn answer_if_malformed(line: &[u8]) -> io::Result<()> {
     }
     let Err(mistake) = serde_json::from_slice::<Value>(json) else { return Ok(()) };
     let error = ErrorData::parse_error(format!("the message is not valid JSON: {mistake}"), None);
+    // MCP wants no `id` here, where plain JSON-RPC has `null`.
     // Every reply is one write under the lock of standard output, so this cannot land inside another.
     let mut stdout = io::stdout().lock();
-    writeln!(stdout, "{}", json!({"jsonrpc": "2.0", "id": null, "error": error}))?;
+    writeln!(stdout, "{}", json!({"jsonrpc": "2.0", "error": error}))?;
     stdout.flush()
 }

@@ -165,7 +165,7 @@ fn malformed_json_gets_a_parse_error() {
     let mut client = Client::start(&fixture, &[]);
     writeln!(client.server.stdin.as_mut().unwrap(), "\n{{\"id\": 7, ").unwrap();
     let reply: Value = serde_json::from_str(&(&mut client.replies).lines().next().unwrap().unwrap()).unwrap();
-    assert_eq!((&reply["error"]["code"], reply.get("id")), (&json!(-32700), Some(&Value::Null)));
+    assert_eq!((&reply["error"]["code"], reply.get("id")), (&json!(-32700), None));
     assert_eq!(client.sql("SELECT 1 AS n").unwrap(), r#"{"n":1}"#);
 }
 
