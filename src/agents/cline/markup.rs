@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use crate::agents::item::Failure;
 use crate::agents::prompt::element;
 
-pub const FAILED: &str = "The tool execution failed";
+const FAILED: &str = "The tool execution failed";
+pub const EXIT_CODE: &str = "Command failed with exit code";
 
 /// The elements that Cline takes for calls, and the one for thoughts.
 const ELEMENTS: [&str; 27] = [
@@ -107,11 +108,16 @@ pub fn failure(result: &str) -> Option<Failure> {
         Some(Failure::Rejection)
     } else if is_skipped(result) {
         Some(Failure::Cancellation)
-    } else if result.starts_with(FAILED) || result.starts_with("Command failed with exit code") {
+    } else if result.starts_with(FAILED) || result.starts_with(EXIT_CODE) {
         Some(Failure::Error)
     } else {
         None
     }
+}
+
+/// The result of a tool that failed, without the sentence and the element around its error.
+pub fn without_frame(result: &str) -> &str {
+    if result.starts_with(FAILED) { element(result, "error").unwrap_or(result) } else { result }
 }
 
 /// What the person typed, out of a text in the user's role. A file that a result shows may have such elements too.

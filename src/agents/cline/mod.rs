@@ -172,14 +172,7 @@ impl Conduct for Cline {
     }
 
     fn output_framing(&self) -> &'static [&'static str] {
-        &[
-            "[Command exited with code",
-            "[stderr]",
-            "Command failed with exit code",
-            markup::FAILED,
-            "<error>",
-            "</error>",
-        ]
+        &["[Command exited with code", "[stderr]", markup::EXIT_CODE]
     }
 
     fn refusal_reason<'a>(&self, result: &'a str) -> Option<&'a str> {

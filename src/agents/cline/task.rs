@@ -139,7 +139,7 @@ impl Task<'_, '_, '_> {
         let next = [self.panel.prompts.front().map(|it| it.0), self.panel.requests.front().map(|it| it.time)];
         self.enter(&["result", &id], next.into_iter().flatten().min().flatten().or(self.panel.end));
         let failure = markup::failure(text).or(if is_error { Some(Failure::Error) } else { None });
-        self.writer.result(&id, text, failure, None);
+        self.writer.result(&id, markup::without_frame(text), failure, None);
     }
 
     fn read_reply(&mut self, message: Json<'_>) {

@@ -14,7 +14,7 @@ use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread, Tier};
 use crate::agents::prompt::{MachineText, element, loaded, without_preamble};
-use crate::formats::jsonl::{Json, Time, replace_surrogates};
+use crate::formats::jsonl::{Json, Time};
 
 /// The members of a bare rollout's first line, other than its instructions.
 const HEADER: [&str; 4] = ["id", "timestamp", "git", "cwd"];
@@ -196,13 +196,7 @@ impl State {
             ]);
         let (channel, id, history) = (Channel::Response, call_id.or(id), &mut self.history);
         // The input is free text or JSON inside a string, and sometimes an object.
-        let call = |tool, input: Json<'a>| Call {
-            channel,
-            id: id.name(),
-            tool,
-            cwd: None,
-            input: input.text().unwrap_or_else(|| replace_surrogates(input.raw())),
-        };
+        let call = |tool, input: Json<'a>| Call { channel, id: id.name(), tool, cwd: None, input: input.text_or_raw() };
         match (kind.tag(), role.tag()) {
             ("message", "assistant") => history.say(channel, PassageKind::Reply, text_of(content), reading),
             ("message", "user") => self.read_user_item(content, context, reading),

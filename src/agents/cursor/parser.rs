@@ -14,7 +14,7 @@ use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread};
 use crate::agents::record::Record;
 use crate::agents::tool;
-use crate::formats::jsonl::{Json, Time, replace_surrogates};
+use crate::formats::jsonl::{Json, Time};
 
 /// It stands at the end of a reply for thinking that is hidden.
 const REDACTED: &str = "[REDACTED]";
@@ -136,7 +136,7 @@ impl State {
         let [kind, text, thinking, tool, input] = block.pick(["type", "text", "thinking", "name", "input"]);
         match kind.tag() {
             "tool_use" => {
-                let input = input.text().unwrap_or_else(|| replace_surrogates(input.raw()));
+                let input = input.text_or_raw();
                 self.add_call(tool.name().unwrap_or_default(), input, context, reading);
             }
             "thinking" => self.add_text(PassageKind::Thinking, &thinking.or(text).text().unwrap_or_default(), reading),
