@@ -5,6 +5,7 @@
 //! `tree-sitter-bash` joins some valid lines into one command, and `brush-parser` hangs on thirty open brackets.
 
 mod launch;
+mod limits;
 mod options;
 #[cfg(test)]
 mod tests;

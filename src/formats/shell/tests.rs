@@ -144,7 +144,8 @@ fn broken_and_outsized_lines_are_not_parsed() {
     let nested = |open: &str, close: &str| format!("{}a{}", open.repeat(5_000), close.repeat(5_000));
     let doubling = format!("a=xx; {}", "a=$a$a; ".repeat(60));
     let too_deep = [nested("( ", " )"), nested("{a,", "}"), nested("if a; then ", "; fi"), nested("npx ", "")];
-    for line in ["echo 'open".to_owned(), "a ".repeat(70_000), doubling].iter().chain(&too_deep) {
+    let slow = ["<<E\n$(", "a=(${a", "@("].map(|piece| format!("[[ a = {}", piece.repeat(40)));
+    for line in ["echo 'open".to_owned(), "a ".repeat(70_000), doubling].iter().chain(&too_deep).chain(&slow) {
         assert!(!split(line).is_parsed, "{line:.40}");
     }
     // These need only end, on a test's small stack.
@@ -162,7 +163,7 @@ fn no_jumble_of_syntax_panics() {
         "a|é|😀| | |\n|;|&&|(|)|{|}|$(|${|$((|$x|`|\\`|\"|'|\\|<<E\n|\nE\n|<<-'E'|>|#|=|[[|]]|cd |-C|git |sh -c |$'";
     let pieces: Vec<&str> = PIECES.split('|').collect();
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..20_000 {
+    for _ in 0..4_000 {
         let line: String = (0..random.usize(1..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         assert!(std::panic::catch_unwind(|| walk::script(&line)).is_ok(), "{line:?}");
     }

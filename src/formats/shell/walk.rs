@@ -9,14 +9,8 @@ use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 
 use super::launch::{self, Launch};
-use super::{Change, Command, Folder, Script, Word};
+use super::{Change, Command, Folder, Script, Word, limits};
 
-/// Linux passes no longer argument to `bash -c`.
-const MAX_BYTES: usize = 128 * 1024;
-/// The parser looks from each `{` to the end of its word.
-const MAX_BRACES: usize = 2_000;
-const MAX_BRACKET_DEPTH: usize = 16;
-const MAX_UNGUARDED: usize = 32;
 const MAX_SYNTAX_DEPTH: usize = 16;
 const MAX_PARSER_STEPS: usize = 20_000;
 /// How deep wrappers, runners and `bash -c` may nest.
@@ -54,7 +48,7 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     fn parse(&mut self) {
         let source = self.source;
-        if !is_within_limits(source) || !self.spend(source.len()) {
+        if !limits::allow(source) || !self.spend(source.len()) {
             self.script.is_parsed = false;
             return;
         }
@@ -328,27 +322,3 @@ fn path_length(folder: &Folder) -> usize {
     }
 }
 
-/// Checks for what the parser's own limits miss.
-fn is_within_limits(source: &str) -> bool {
-    if source.len() > MAX_BYTES || source.matches('{').count() > MAX_BRACES {
-        return false;
-    }
-    // These nest without counting as depth: `time time a`, `$(($((1))))` and the pattern `@(@(a))`.
-    let mut unguarded = source.matches("$((").count();
-    if source.contains("time") || source.contains("coproc") {
-        let words = source.split(|c: char| c.is_whitespace() || "!({;&|\\".contains(c));
-        let words: Vec<&str> = words.filter(|word| !word.is_empty() && !word.starts_with('-')).collect();
-        unguarded += words.windows(2).filter(|pair| pair.iter().all(|word| matches!(*word, "time" | "coproc"))).count();
-    }
-    let has_patterns = source.contains("[[") || source.contains("case") || source.contains("${");
-    unguarded <= MAX_UNGUARDED && !(has_patterns && bracket_depth(source) > MAX_BRACKET_DEPTH)
-}
-
-/// How deep round brackets nest, whether or not they are quoted.
-fn bracket_depth(source: &str) -> usize {
-    let depths = source.bytes().scan(0_usize, |depth, byte| {
-        *depth = (*depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
-}
