@@ -94,6 +94,7 @@ impl Index {
             cache: cache.map(Into::into),
             no_sync: false,
             masks_secrets: true,
+            draft: None,
         };
         let service = Service::open(settings, &())?;
         service.locate_cache()?;

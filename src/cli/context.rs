@@ -1,14 +1,14 @@
 //! What every command shares: the global flags, and the service and the style that they ask for.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use anyhow::{Context as _, Result, bail};
 
-use super::masks;
 use super::messages::{self, MESSAGES};
 use super::output::{self, Output};
+use super::{draft, masks};
 use crate::error;
 use crate::render::{Format, Style};
 use crate::service::{Answer, Scope, Service, Settings};
@@ -31,6 +31,10 @@ pub struct Context {
     /// Answer from the cache as it is, without looking for changed files
     #[arg(long, global = true)]
     no_sync: bool,
+
+    /// Replay the rules in this file, or with `-` on standard input, in place of the saved ones
+    #[arg(long, value_name = "FILE", global = true)]
+    rules: Option<PathBuf>,
 
     /// How to print results: table, json, jsonl, csv, tsv, markdown, or html for reports and sessions
     #[arg(long, value_name = "FORMAT", global = true, hide_possible_values = true, ignore_case = true)]
@@ -55,16 +59,23 @@ impl Context {
     }
 
     pub fn settings(&self) -> Result<Settings> {
+        self.settings_in(None)
+    }
+
+    /// The settings of a command that works in another folder than the current one, if that exists.
+    pub fn settings_in(&self, folder: Option<&Path>) -> Result<Settings> {
         let scope = match &self.directory {
             Some(_) if self.global => bail!("-g has no workspace, so it cannot go with -C"),
             None if self.global => Scope::Global,
             Some(directory) => Scope::Workspace(directory.into()),
+            None if let Some(folder) = folder.filter(|folder| folder.is_dir()) => Scope::around(folder)?,
             None => Scope::around(&env::current_dir().context("cannot find the current folder")?)?,
         };
         let cache =
             self.cache.clone().map(Into::into).or_else(|| env::var_os("OBS_CACHE").filter(|path| !path.is_empty()));
         messages::show_secrets(self.no_redact);
-        Ok(Settings { scope, cache, no_sync: self.no_sync, masks_secrets: !self.no_redact })
+        let draft = self.rules.as_deref().map(draft::read).transpose()?;
+        Ok(Settings { scope, cache, no_sync: self.no_sync, masks_secrets: !self.no_redact, draft })
     }
 
     /// These flags, with those of `other` wherever it has one.
@@ -74,6 +85,7 @@ impl Context {
             global: other.global || self.global,
             cache: other.cache.or_else(|| self.cache.clone()),
             no_sync: other.no_sync || self.no_sync,
+            rules: other.rules.or_else(|| self.rules.clone()),
             format: other.format.or(self.format),
             raw_cells: other.raw_cells || self.raw_cells,
             redact: other.redact || self.redact,

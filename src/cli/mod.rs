@@ -5,7 +5,9 @@ mod blame;
 mod check;
 mod completions;
 mod context;
+mod draft;
 mod hits;
+mod hook;
 mod index;
 mod input;
 mod keep;
@@ -49,8 +51,15 @@ pub fn main() -> ExitCode {
     let outcome = if arguments.get(1).is_some_and(|first| first == worker::ARGUMENT) {
         worker::serve().map(|()| Outcome::Success)
     } else {
-        let Arguments { command, context } = Arguments::parse_from(text_arguments::protect(help_as_flag(arguments)));
-        run(command, &context)
+        let arguments = text_arguments::protect(help_as_flag(arguments));
+        match Arguments::try_parse_from(&arguments) {
+            Ok(Arguments { command, context }) => run(command, &context),
+            Err(mistake) if mistake.use_stderr() && hook::is_meant(&arguments) => {
+                hook::give_up(mistake.to_string().lines().next().unwrap_or_default());
+                Ok(Outcome::Success)
+            }
+            Err(mistake) => mistake.exit(),
+        }
     };
     let code = match outcome {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
@@ -156,6 +165,8 @@ enum Command {
     Serve(serve::Args),
     /// Serve agents over the Model Context Protocol, on stdio
     Mcp(mcp::Args),
+    /// Hold an agent to the rules, as its hook
+    Hook(hook::Args),
     /// Print shell completions, or write man pages
     Completions(completions::Args),
     #[command(external_subcommand)]
@@ -202,6 +213,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Forget(args) => keep::forget(args, context),
         Command::Serve(args) => serve::run(args, context),
         Command::Mcp(args) => mcp::run(args, context),
+        Command::Hook(args) => hook::run(args, context),
         Command::Completions(args) => completions::run(args, context),
         Command::Report(words) => query::named::run(&words, context),
     }

@@ -4,5 +4,6 @@
 pub mod blame;
 pub mod citation;
 pub mod conversation;
+pub mod rules;
 pub mod secrets;
 pub mod themes;

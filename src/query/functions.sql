@@ -56,3 +56,52 @@ CREATE TABLE themes (
   refs, -- The ref of each time, newest first, as a JSON array.
   observation -- The ref of an observation that cites one of them, else of one that says the same.
 );
+
+-- The rules that hold here, read anew for each query. `rules(toml)` gives those of a draft. Inside `obs` only.
+CREATE TABLE rules (
+  name, -- Its heading in the file.
+  says, -- What the agent and the reader are told.
+  source, -- Where the prose is.
+  since, -- The day that splits before from after.
+  action, -- What the hook does about a breach: `count`, `remind` or `refuse`.
+  triggered_by, -- `run`, `edit` or `stop`.
+  condition, -- `instead`, `needs` or `text`; NULL for a plain ban.
+  ref, -- `path:line`.
+  path, -- Its file.
+  line -- The line of its heading.
+);
+
+-- Each time that a rule could have been broken, replayed for each query. `rule_chances(toml)` replays a draft. Inside `obs` only.
+CREATE TABLE rule_chances (
+  rule, -- The rule's name.
+  session_id, -- The session; for a sub-agent, the one that started it.
+  turn, -- The turn, as in `turns.number`; 0 before the first.
+  time, -- When the call was made, or the turn ended.
+  verdict, -- `kept`, `broken`, `asked` (by the person), `stopped` (by a hook) or `unknown`.
+  detail, -- What was missing, or what matched.
+  call_id, -- The call in `tool_calls`; NULL at the end of a turn.
+  agent, -- The session's agent.
+  agent_id, -- The sub-agent; NULL in the main conversation.
+  ref, -- The ref in `messages` of the call, or of the turn's last reply.
+  path, -- The transcript.
+  line, -- The line in that file.
+  project -- The repository that the session ran in.
+);
+
+-- `rule_effects(since_time, until_time, project, agent)`: each rule that has a `since`, before that day and from it on. It shows no cause. Each argument may be NULL or left out. Inside `obs` only.
+CREATE TABLE rule_effects (
+  rule, -- The rule's name.
+  since, -- The first day of the second side.
+  unit, -- What is counted: `chances` that were kept or broken, or for a plain ban, `sessions`.
+  broken_before, -- How many were broken.
+  chances_before, -- How many there were.
+  sessions_before, -- In how many sessions.
+  rate_before, -- The share that was broken, from 0 to 1.
+  broken_after, -- As before.
+  chances_after, -- As before.
+  sessions_after, -- As before.
+  rate_after, -- As before.
+  change_low, -- The 95% interval, by session, of `rate_after - rate_before`; NULL with fewer than five sessions on a side.
+  change_high, -- Its other end.
+  summary -- All that in a line, or that there are too few to tell.
+);

@@ -6,8 +6,11 @@ pub enum Event<'a> {
         text: Option<&'a str>,
         reply_before: Option<&'a str>,
     },
-    /// More of the person's words in this turn: an answer, or a command or skill that they loaded.
-    Words(&'a str),
+    /// More of the person's words in this turn: the answer to a question, or a command or skill that they loaded.
+    Words {
+        text: &'a str,
+        question: Option<&'a str>,
+    },
     Call(Call<'a>),
     /// Something ran that may have met any need, such as a sub-agent whose calls cannot be seen. If it is still
     /// running, it may do so until the turn ends.

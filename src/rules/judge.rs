@@ -90,7 +90,7 @@ impl<'a> Judge<'a> {
     pub fn take(&mut self, event: &Event<'_>) -> Vec<Chance> {
         match *event {
             Event::Prompt { text, reply_before } => self.start_turn(text, reply_before),
-            Event::Words(words) => self.words.push(words.to_owned()),
+            Event::Words { text, question } => self.hear(text, question),
             Event::HiddenWork { is_running } => {
                 self.is_hidden_work_running |= is_running;
                 self.progress.iter_mut().for_each(|progress| progress.doubt(|_| true));
@@ -112,12 +112,18 @@ impl<'a> Judge<'a> {
         }
         self.is_hidden_work_running = false;
         self.has_unseen_words = prompt.is_none();
-        self.words = prompt.map(str::to_owned).into_iter().collect();
-        if let (Some(prompt), Some(reply)) = (prompt, reply_before)
-            && is_go_ahead(prompt)
+        self.words.clear();
+        prompt.into_iter().for_each(|prompt| self.hear(prompt, reply_before));
+    }
+
+    /// A mere assent takes on the words of what it answers.
+    fn hear(&mut self, words: &str, question: Option<&str>) {
+        self.words.push(words.to_owned());
+        if let Some(question) = question
+            && is_go_ahead(words)
         {
-            let start = reply.ceil_char_boundary(reply.len().saturating_sub(MAX_QUESTION_BYTES));
-            self.words.push(reply[start..].to_owned());
+            let start = question.ceil_char_boundary(question.len().saturating_sub(MAX_QUESTION_BYTES));
+            self.words.push(question[start..].to_owned());
         }
     }
 

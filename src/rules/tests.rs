@@ -36,7 +36,7 @@ fn chances(keys: &str, session: &str) -> Vec<Chance> {
         chances.extend(judge.take(&match verb {
             "ask" => Event::Prompt { text: Some(rest), reply_before },
             "lost" => Event::Prompt { text: None, reply_before },
-            "answer" => Event::Words(rest),
+            "answer" => Event::Words { text: rest, question: None },
             "say" => Event::Stop { reply: reply_before.insert(rest) },
             "hidden" | "background" => Event::HiddenWork { is_running: verb == "background" },
             "edit" => Event::Call(Call { edits: &edits, ..call }),

@@ -1,10 +1,10 @@
-//! The table-valued functions `search(text)`, `recall(text)`, `similar(ref)` and `themes()`.
+//! The table-valued functions `search(text)`, `recall(text)`, `similar(ref)` and `themes()`, and the tables of rules.
 
 #![allow(unsafe_code)]
 
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_int};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Context as _;
 use rusqlite::types::{Value, ValueRef};
@@ -17,19 +17,24 @@ use super::short_ref::ShortRef;
 use super::similar::Model;
 use super::{Filter, find, postings};
 use crate::cache::Snapshot;
+use crate::insights::rules::{self, RuleSource};
 use crate::insights::themes;
 use crate::text::secrets::Masker;
 
 /// Makes searching possible on a snapshot, in Rust and in SQL, for as long as the result is held.
-pub fn register(snapshot: &Snapshot) -> Result<impl Drop> {
+pub fn register(snapshot: &Snapshot, rules: RuleSource) -> Result<impl Drop> {
     const MODULE: Module<FunctionTable> = Module::eponymous_only_module();
     let connection = &snapshot.connection;
     postings::register(connection)?;
+    let rules = rules::Tables::new(rules);
     let tables = [
         (c"search", Function::Find { mode: Mode::Search }),
         (c"recall", Function::Find { mode: Mode::Recall }),
         (c"similar", Function::Similar),
         (c"themes", Function::Themes),
+        (c"rules", Function::Rules(rules::Table::Rules, rules.clone())),
+        (c"rule_chances", Function::Rules(rules::Table::Chances, rules.clone())),
+        (c"rule_effects", Function::Rules(rules::Table::Effects, rules)),
     ];
     for (name, function) in tables {
         // SAFETY: the connection owns the module, and so outlives this borrowed handle.
@@ -39,20 +44,22 @@ pub fn register(snapshot: &Snapshot) -> Result<impl Drop> {
     ShortRef::register(connection)
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Function {
     Find { mode: Mode },
     Similar,
     Themes,
+    Rules(rules::Table, Arc<rules::Tables>),
 }
 
 impl Function {
     /// The columns of its rows, then those that stand for its arguments.
-    fn columns(self) -> (&'static [&'static str], &'static [&'static str]) {
+    fn columns(&self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {
             Self::Find { .. } => (&COLUMNS, &["_text"]),
             Self::Similar => (&["ref", "score"], &["_ref", "_least"]),
             Self::Themes => (&themes::COLUMNS, &themes::ARGUMENTS),
+            Self::Rules(table, _) => table.columns(),
         }
     }
 }
@@ -112,7 +119,7 @@ unsafe impl VTab for FunctionTable {
                 }
                 // The argument comes from another table, which has to be scanned first.
                 Some((false, _)) => return Ok(false),
-                None if argument == 0 && !matches!(self.function, Function::Themes) => {
+                None if argument == 0 && matches!(self.function, Function::Find { .. } | Function::Similar) => {
                     return Err(Error::ModuleError("search() and recall() need a text, and similar() a ref".into()));
                 }
                 None => break,
@@ -157,6 +164,7 @@ impl FunctionTable {
                 let near = model.near(argument(0), least);
                 Ok(near.into_iter().map(|near| vec![near.reference.into(), near.score.into()]).collect())
             }
+            Function::Rules(table, ref tables) => tables.rows(table, connection, arguments, &self.masker),
             Function::Themes => themes::rows(connection, arguments, &self.masker),
         }
     }

@@ -99,7 +99,7 @@ fn week_day(text: &str, weekday: Weekday) -> Option<Date> {
     Some(ISOWeekDate::new(year, week.parse().ok()?, weekday).ok()?.date())
 }
 
-fn start(day: Date, zone: &TimeZone) -> Option<String> {
+pub fn start(day: Date, zone: &TimeZone) -> Option<String> {
     let start = day.to_zoned_datetime(zone.clone()).ok()?.start_of_day().ok()?;
     Some(start.timestamp().strftime("%Y-%m-%d %H:%M:%S").to_string())
 }

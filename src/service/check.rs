@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{Answer, Error, Service};
 use crate::cache::Snapshot;
 use crate::formats::Severity;
+use crate::insights::rules::RuleSet;
 use crate::records::observation::check::live_problems;
 use crate::records::session::sources;
 use crate::workspace::{Workspace, resolve};
@@ -43,22 +44,28 @@ pub struct Found {
 
 impl Service {
     pub fn check(&self, request: &CheckRequest) -> Result<Answer<CheckReport>, Error> {
-        self.answer(|snapshot| check(snapshot, &request.paths, request.strict))
+        self.answer(|snapshot| check(snapshot, self.rule_source().load(), &request.paths, request.strict))
     }
 }
 
-fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<CheckReport> {
+fn check(snapshot: &Snapshot, rules: RuleSet, typed: &[String], strict: bool) -> Result<CheckReport> {
     let selection = Selection::new(&snapshot.workspace, typed)?;
     let wanted = |path: &str| selection.contains(path);
     let mut problems = stored(snapshot, &wanted)?;
-    let live = live_problems(snapshot, strict, &wanted)?.into_iter();
-    problems.extend(live.map(|(path, problem)| (problem.in_file(&path), path)).map(|(problem, path)| Found {
-        path,
-        line: problem.line,
-        severity: problem.severity,
-        code: problem.code.into(),
-        message: problem.message,
-        hint: problem.hint,
+    let mut live = live_problems(snapshot, strict, &wanted)?;
+    let rule_files: Vec<_> = rules.0.into_iter().filter(|(path, _)| wanted(path)).collect();
+    for (path, file) in &rule_files {
+        live.extend(file.problems.iter().map(|problem| (path.clone(), problem.clone())));
+    }
+    problems.extend(live.into_iter().map(|(path, problem)| (problem.in_file(&path), path)).map(|(problem, path)| {
+        Found {
+            path,
+            line: problem.line,
+            severity: problem.severity,
+            code: problem.code.into(),
+            message: problem.message,
+            hint: problem.hint,
+        }
     }));
     if strict {
         let is_implied = sources::is_implied(&snapshot.workspace)?;
@@ -70,7 +77,7 @@ fn check(snapshot: &Snapshot, typed: &[String], strict: bool) -> Result<CheckRep
 
     let mut select = snapshot.connection.prepare("SELECT path FROM files")?;
     let files = select.query_map([], |row| Ok(usize::from(wanted(row.get_ref(0)?.as_str()?))))?;
-    Ok(CheckReport { problems, files: files.sum::<rusqlite::Result<usize>>()? })
+    Ok(CheckReport { problems, files: files.sum::<rusqlite::Result<usize>>()? + rule_files.len() })
 }
 
 impl CheckReport {

@@ -15,6 +15,7 @@ mod keep;
 mod notes;
 mod query;
 mod reports;
+mod rules;
 mod scope;
 mod search;
 mod secrets;
@@ -31,6 +32,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use crate::error::{Advice, Error, ErrorKind, Message};
+pub use crate::insights::rules::Draft;
 pub use blame::BlameRequest;
 pub use browse::{Facets, QueueRequest, SessionsRequest};
 pub use check::{CheckReport, CheckRequest, Found};
@@ -38,6 +40,7 @@ pub use gate::Answer;
 pub use keep::KeepRequest;
 pub use query::{Cut, Event, QueryRequest, Sink, Sql};
 pub use reports::{SaveRequest, SavedReport};
+pub use rules::Objection;
 pub use scope::{Scope, Settings};
 pub use search::{Hits, SearchRequest};
 pub use show::Shown;
@@ -177,7 +180,7 @@ impl Service {
             })
         };
         let mut run = |snapshot: &Snapshot| {
-            let _functions = crate::search::register(snapshot)?;
+            let _functions = crate::search::register(snapshot, self.rule_source())?;
             read(snapshot)
         };
         let snapshot = ready(cache.snapshot(freshness, self.observer))?;

@@ -146,6 +146,7 @@ impl Service {
     ) -> Result<()> {
         let report = self.parse(&request.sql)?;
         let mut ignored = filters::ignored(&request.parameters, &report)?;
+        ignored.extend(self.mistakes_in_rules(&report)?.map(Message::from));
         self.read(self.freshness(), |snapshot| {
             let mut gate = RowGate::new(&mut *sink, &snapshot.masker, report.mentions("signature"));
             ignored.drain(..).try_for_each(|note| gate.send(Event::Note(note)))?;

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::insights::rules::Draft;
 use crate::records::FINDERS;
 use crate::workspace::Workspace;
 
@@ -21,6 +22,8 @@ pub struct Settings {
     pub no_sync: bool,
     /// Mask the secrets in every answer.
     pub masks_secrets: bool,
+    /// Rules to replay in place of the saved ones.
+    pub draft: Option<Draft>,
 }
 
 /// The files that one cache mirrors.

@@ -7,6 +7,7 @@ use crate::cache::Snapshot;
 use crate::formats::quote;
 use crate::insights::blame;
 use crate::insights::conversation::{self, Conversation, Head, Request, Target};
+use crate::insights::rules::RuleSource;
 use crate::records::session::resume::Resume;
 use crate::records::session::short_ref;
 use crate::records::show::{Record, Reference};
@@ -33,7 +34,8 @@ impl Service {
     /// The same, with only this much of a session. If that is not the default, other records are not looked for.
     pub fn show_part(&self, reference: &str, request: &Request) -> Result<Answer<Vec<Shown>>, Error> {
         self.read(self.freshness(), |snapshot| {
-            let (mut notes, value) = (notes::caveats(snapshot)?, show(snapshot, reference, request)?);
+            let (mut notes, value) =
+                (notes::caveats(snapshot)?, show(snapshot, reference, request, &self.rule_source())?);
             if value.is_empty() {
                 notes.extend(why_not_found(snapshot, reference.trim())?);
             }
@@ -43,7 +45,9 @@ impl Service {
 
     /// Some of the one session that a ref means.
     pub fn conversation(&self, reference: &str, request: &Request) -> Result<Answer<Conversation>, Error> {
-        self.answer(|snapshot| conversation::read(snapshot, &one_session(snapshot, reference)?, request))
+        self.answer(|snapshot| {
+            conversation::read(snapshot, &one_session(snapshot, reference)?, request, &self.rule_source().load())
+        })
     }
 
     /// How to take up again the one session that a ref means.
@@ -61,8 +65,8 @@ impl Service {
     }
 }
 
-fn show(snapshot: &Snapshot, typed: &str, request: &Request) -> Result<Vec<Shown>> {
-    let sessions = sessions(snapshot, typed.trim(), request)?;
+fn show(snapshot: &Snapshot, typed: &str, request: &Request, rules: &RuleSource) -> Result<Vec<Shown>> {
+    let sessions = sessions(snapshot, typed.trim(), request, rules)?;
     if *request != Request::default() {
         return Ok(sessions);
     }
@@ -100,10 +104,10 @@ fn why_not_found(snapshot: &Snapshot, typed: &str) -> Result<Option<Message>> {
     }
 }
 
-fn sessions(snapshot: &Snapshot, typed: &str, request: &Request) -> Result<Vec<Shown>> {
+fn sessions(snapshot: &Snapshot, typed: &str, request: &Request, rules: &RuleSource) -> Result<Vec<Shown>> {
     let targets = conversation::find(snapshot, typed)?;
     let read = |target| match targets.len() {
-        1 => conversation::read(snapshot, target, request),
+        1 => conversation::read(snapshot, target, request, &rules.load()),
         _ => conversation::read_head(snapshot, target),
     };
     targets.iter().map(|target| Ok(Shown::Session(Box::new(read(target)?)))).collect()

@@ -57,6 +57,16 @@ impl Memory {
         Fold::of(&self.files, self.agent.context("no transcript has been read")?, self)
     }
 
+    /// The rows of each file, in the order in which they were read.
+    pub fn files(&self) -> &[FileRows] {
+        &self.files
+    }
+
+    /// The index among those of the file that has a passage.
+    pub fn file_of(&self, passage: i64) -> usize {
+        self.passages[passage as usize].0
+    }
+
     /// The passage with an id that the fold gives, and its texts.
     pub fn passage(&self, id: i64) -> (&Passage, &Texts) {
         let (file, index, texts) = &self.passages[id as usize];

@@ -112,7 +112,7 @@ fn the_cache_and_the_workspace_name_no_kind_and_no_agent() {
 const UNGATED: &[&[&str]] = &[
     // They give settings, or something to make further calls with.
     &["open", "locate_cache", "always_syncing", "without_syncing", "unmasked", "root", "masks_secrets", "is_global"],
-    &["watch", "worker"],
+    &["watch", "worker", "with_draft", "start_keeping"],
     // Their events pass the gate one by one.
     &["query", "query_guarded"],
     // They give only names, paths and counts.

@@ -25,6 +25,8 @@ const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 
 const HOME: Variable = Variable::new("CODEX_HOME", "~/.codex");
 
+pub use script::is_script;
+
 pub struct Codex;
 
 impl Agent for Codex {

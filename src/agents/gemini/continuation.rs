@@ -10,7 +10,7 @@ use crate::formats::jsonl::{Json, Time};
 const WARNING: &str = "Agent execution blocked: ";
 
 /// How every text of `obs hook` starts.
-const OWN_HOOK: &str = "[obs rule ";
+const OWN_HOOK: &str = crate::agents::hook::MARK;
 
 /// A first prompt that comes this soon after the start was on the command line. Runs took 160 to 210 ms.
 const MAX_LAUNCH_MILLISECONDS: i64 = 1_000;

@@ -321,4 +321,3 @@ fn path_length(folder: &Folder) -> usize {
         Folder::Same | Folder::Unknown => 0,
     }
 }
-

@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::{Conversation, Entry, Extent, Message, TurnSummary};
+use crate::insights::rules::Breach;
 
 #[derive(Serialize)]
 struct Session<'a> {
@@ -33,6 +34,8 @@ struct Flat<'a> {
     is_error: u8,
     text: Option<&'a str>,
     turn: u32,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    breaches: &'a [Breach],
 }
 
 impl Serialize for Conversation {
@@ -71,5 +74,6 @@ fn flat((message, turn): (&Message, u32)) -> Flat<'_> {
         is_error: message.is_error.into(),
         text: Some(message.text.as_str()).filter(|text| !text.is_empty()),
         turn,
+        breaches: &message.breaches,
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::agents::{Failure, PassageKind};
+use crate::insights::rules::Breach;
 use crate::records::session::resume::{Obstacle, Resume};
 
 #[derive(Debug)]
@@ -161,6 +162,8 @@ pub struct Message {
     pub is_error: bool,
     pub failure: Option<Failure>,
     pub text: String,
+    /// The rules that this call, or the turn that this reply ends, broke.
+    pub breaches: Vec<Breach>,
     /// Its place among the session's messages, file by file.
     pub order: usize,
 }

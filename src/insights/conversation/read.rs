@@ -11,6 +11,7 @@ use super::target::Within;
 use super::{Conversation, Entry, Extent, Head, Message, Part, Request, SubAgent, Target, Turn, TurnSummary, call};
 use crate::agents::{self, Failure, PassageKind};
 use crate::cache::Snapshot;
+use crate::insights::rules::{self, Breach, RuleSet};
 use crate::records::session::merge::File;
 use crate::records::session::resume::Resume;
 use crate::records::show::{column, rows};
@@ -26,7 +27,7 @@ pub fn read_head(snapshot: &Snapshot, target: &Target) -> Result<Conversation> {
     Ok(Conversation { head, extent: Extent::Head, outline, turns, line: None, masked: None })
 }
 
-pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<Conversation> {
+pub fn read(snapshot: &Snapshot, target: &Target, request: &Request, rules: &RuleSet) -> Result<Conversation> {
     let connection = &snapshot.connection;
     let files = File::all(connection, &target.session)?;
     let mut head = head(snapshot, &target.session, &files)?;
@@ -51,7 +52,10 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request) -> Result<C
 
     let masker = &snapshot.masker;
     head.title.iter_mut().for_each(|title| masker.mask(title));
-    let mut reader = Reader { connection, head: &head, layout: &layout, request, extent, masker, focus: None };
+    let rules = if extent == Extent::Outline { Vec::new() } else { rules.rules() };
+    let breaches = rules::breaches(connection, &rules, masker, &target.session)?;
+    let mut reader =
+        Reader { connection, breaches, head: &head, layout: &layout, request, extent, masker, focus: None };
     reader.focus = focus.map(|index| reader.line_of(index)).transpose()?;
     let chosen = match extent {
         Extent::Head | Extent::Outline => Vec::new(),
@@ -113,6 +117,8 @@ struct Reader<'a> {
     request: &'a Request,
     extent: Extent,
     masker: &'a Masker,
+    /// By the ref of their message.
+    breaches: foldhash::HashMap<String, Vec<Breach>>,
     /// The number of a file, and a line of it.
     focus: Option<(usize, u32)>,
 }
@@ -200,6 +206,7 @@ impl Reader<'_> {
         let place = reference.rsplit(':').next().unwrap_or_default();
         let message = Message {
             anchor: if slot.file_number == 1 { format!("L{place}") } else { format!("F{}L{place}", slot.file_number) },
+            breaches: self.breaches.get(&reference).cloned().unwrap_or_default(),
             reference,
             line,
             in_focus: self.focus == Some((slot.file_number, line)),

@@ -157,7 +157,7 @@ impl<'a> Resolver<'a> {
 
 /// For a path inside a folder of worktrees: the folder that holds that one, and the worktree's top. Outside
 /// an agent's, a worktree's name may have slashes, so the path itself is taken for the top.
-fn split_at_worktrees(cwd: &str) -> Option<(&str, &str)> {
+pub fn split_at_worktrees(cwd: &str) -> Option<(&str, &str)> {
     let slashed = cwd.replace('\\', "/");
     let markers = agents::project::worktrees().chain([WORKTREES]);
     let (at, marker) = markers.filter_map(|marker| Some((slashed.find(&format!("/{marker}/"))?, marker))).min()?;

@@ -121,6 +121,7 @@ struct Step<'a> {
     in_focus: bool,
     is_open: bool,
     failure: Option<&'static str>,
+    breaches: Vec<String>,
     /// The whole of the subject, which the summary may cut.
     input: Option<&'a str>,
     arguments: &'a [(String, String)],
@@ -135,6 +136,7 @@ struct Text<'a> {
     anchor: &'a str,
     in_focus: bool,
     clock: Option<String>,
+    breaches: Vec<String>,
     text: &'a str,
 }
 
@@ -142,7 +144,13 @@ impl<'a> Text<'a> {
     fn new(message: &'a Message) -> Self {
         let time = message.time.as_deref().and_then(local_time::to_the_minute);
         let clock = time.and_then(|time| Some(time.split_once(' ')?.1.to_owned()));
-        Self { anchor: &message.anchor, in_focus: message.in_focus, clock, text: message.text.trim_end() }
+        Self {
+            anchor: &message.anchor,
+            in_focus: message.in_focus,
+            clock,
+            breaches: wording::breaches(message),
+            text: message.text.trim_end(),
+        }
     }
 }
 
@@ -206,6 +214,7 @@ fn call_step(call: &Call) -> Step<'_> {
         is_open: failure.is_none() && (1..=MAX_OPEN_DIFF_LINES).contains(&diff_lines),
         failure,
         input: Some(call.subject.as_str()).filter(|subject| diff_lines == 0 && !subject.is_empty()),
+        breaches: wording::breaches(&call.message),
         arguments: &call.arguments,
         diffs: &call.diffs,
         output,

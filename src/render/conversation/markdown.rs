@@ -40,8 +40,8 @@ fn heading(out: &mut dyn Write, turn: &TurnSummary) -> io::Result<()> {
 
 fn entries(out: &mut dyn Write, entries: &[Entry]) -> io::Result<()> {
     entries.iter().try_for_each(|entry| match entry {
-        Entry::Message(said) => message(out, said),
-        Entry::Call(made) => call(out, made),
+        Entry::Message(said) => message(out, said).and_then(|()| breaches(out, said)),
+        Entry::Call(made) => call(out, made).and_then(|()| breaches(out, &made.message)),
         Entry::SubAgent(agent) => {
             let summary = format!("Sub-agent {}: {}", agent.id, wording::sub_agent_facts(agent));
             folded(out, &summary, false, |out| self::entries(out, &agent.entries))
@@ -61,6 +61,10 @@ fn message(out: &mut dyn Write, message: &Message) -> io::Result<()> {
         PassageKind::Thinking => folded(out, "Thinking", false, |out| writeln!(out, "\n{}", prose::defused(text))),
         _ => folded(out, "Result", false, |out| block(out, text, "text")),
     }
+}
+
+fn breaches(out: &mut dyn Write, message: &Message) -> io::Result<()> {
+    wording::breaches(message).iter().try_for_each(|text| writeln!(out, "\n> ✗ {}", escaped(text)))
 }
 
 fn call(out: &mut dyn Write, call: &Call) -> io::Result<()> {

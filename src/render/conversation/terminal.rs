@@ -127,7 +127,10 @@ impl Writer<'_> {
             }
             follows_call = !is_prose;
             match entry {
-                Entry::Message(message) => self.message(message)?,
+                Entry::Message(message) => {
+                    self.message(message)?;
+                    self.breaches(message)?;
+                }
                 Entry::Call(call) => self.call(call, entry.has_focus())?,
                 Entry::SubAgent(agent) => {
                     let (facts, session) = (wording::sub_agent_facts(agent), &self.head.short_id);
@@ -163,6 +166,10 @@ impl Writer<'_> {
         }
     }
 
+    fn breaches(&mut self, message: &Message) -> io::Result<()> {
+        wording::breaches(message).iter().try_for_each(|text| self.wrapped("  ✗ ", "    ", text, Some(Ink::Removed)))
+    }
+
     fn call(&mut self, call: &Call, in_focus: bool) -> io::Result<()> {
         let failure = call.result.as_ref().and_then(wording::failure);
         let prompt = if call.message.command.is_some() { "$ " } else { "" };
@@ -171,6 +178,7 @@ impl Writer<'_> {
         let name =
             if call.diffs.is_empty() { call.tool().into() } else { format!("{} +{added} -{removed}", call.tool()) };
         let is_whole = self.heading(&name, &subject, failure, &call.message, in_focus)?;
+        self.breaches(&call.message)?;
         if self.detail != Detail::Abridged {
             return Ok(());
         }

@@ -151,3 +151,8 @@ pub fn grouped(count: i64) -> String {
 fn joined<const N: usize>(parts: [Option<String>; N], separator: &str) -> String {
     parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
 }
+
+/// A line for each rule that a call or a reply broke.
+pub fn breaches(message: &Message) -> Vec<String> {
+    message.breaches.iter().map(|it| format!("Broke the rule {}: {} ({})", it.rule, it.says, it.detail)).collect()
+}

@@ -11,6 +11,7 @@ use crate::insights::blame::{BlamedLine, Origin};
 use crate::insights::conversation::{
     Call, Conversation, Diff, DiffLine, Entry, Head, Message as Said, SubAgent, Turn, TurnSummary,
 };
+use crate::insights::rules::Breach;
 use crate::insights::secrets::Exposure;
 use crate::query::{Results, SectionRows};
 use crate::records::session::resume::Resume;
@@ -20,7 +21,7 @@ use crate::search::Hit;
 use crate::service::browse::{Facets, Queue, Sessions};
 use crate::service::reports::Saved;
 use crate::service::write::{Appended, Logged, Similar};
-use crate::service::{CheckReport, Found, Hits, Indexed, SavedReport, Shown, Status};
+use crate::service::{CheckReport, Found, Hits, Indexed, Objection, SavedReport, Shown, Status};
 use crate::text::secrets::Masker;
 
 /// For each type, the fields that hold free text, and then all the others. So a new field does not compile until
@@ -48,6 +49,7 @@ macro_rules! names_only {
 texts! {
     Appended { masked: recorded; kept: meant }
     BlamedLine { masked: text, origin; kept: line }
+    Breach { masked: says, detail; kept: rule }
     Call { masked: message, result, subject, arguments, diffs; kept: }
     CheckReport { masked: problems; kept: files }
     Created { masked: title; kept: path, schema, created_at, lineage, parent_path, parent_unsealed, digest }
@@ -64,6 +66,7 @@ texts! {
     Hits { masked: hits, advice, nearest; kept: is_index_empty }
     Listing { masked: rows; kept: columns }
     Logged { masked: written, similar; kept: }
+    Objection { masked: text; kept: is_refusal }
     Origin { masked: prompt; kept: session_id, reference, short_ref, time }
     Queue { masked: rows, targets, areas; kept: total, statuses, stores }
     Recorded { masked: envelope; kept: path, is_first }
@@ -72,7 +75,7 @@ texts! {
         kept: name, lines, declares_sections, wants_details
     }
     Said {
-        masked: command, text;
+        masked: command, text, breaches;
         kept: reference, line, anchor, in_focus, time, kind, agent_id, call_id, tool, is_error, failure, order
     }
     SavedReport { masked: description; kept: name, origin, parameters }

@@ -1,0 +1,88 @@
+-- How often each rule of .obs/rules.toml was broken, over the sessions of every agent.
+--
+-- The rate is broken ÷ (kept + broken). A plain ban has only a count. With no rules yet, it tries some common ones.
+-- `--rules FILE` replays a draft in place of the saved rules.
+-- @title Rules
+-- @wants transcripts
+-- @param rule = NULL -- Lists the breaches of this rule.
+-- @param limit = 50 -- How many breaches; -1 lists them all.
+
+-- @common
+WITH common (name, says, keys) AS (VALUES
+  ('no-forced-push', 'Never force a push.', 'run = ["git push --force|-f|+*"]' || char(10) || 'unless_asked = "force"'),
+  ('no-skipped-hooks', 'Never skip git''s hooks.',
+    'run = ["git commit --no-verify|-n", "git push|merge --no-verify"]' || char(10) || 'unless_asked = "no.verify|skip.*hook"'),
+  ('no-hard-reset', 'Never discard work with a hard reset.', 'run = ["git reset --hard"]' || char(10) || 'unless_asked = "reset|discard"'),
+  ('no-edited-lock-file', 'Change a lock file only through its package manager.',
+    'edit = ["*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum"]')
+),
+offered AS MATERIALIZED (
+  SELECT name, format('[%s]%ssays = "%s"%s%s', name, char(10), says, char(10), keys) AS toml
+  FROM common WHERE NOT EXISTS (SELECT 1 FROM rules)
+),
+-- NULL stands for the saved rules.
+draft AS (SELECT group_concat(toml, char(10)) AS toml FROM offered),
+chances AS MATERIALIZED (
+  SELECT c.* FROM draft CROSS JOIN rule_chances(draft.toml) c
+  WHERE (:since_time IS NULL OR c.time >= :since_time) AND (:until_time IS NULL OR c.time < :until_time)
+    AND (:project IS NULL OR c.project = :project) AND (:agent IS NULL OR c.agent = :agent)
+    AND (:rule IS NULL OR c.rule = CAST(:rule AS TEXT))
+),
+totals AS (
+  SELECT rule, count(*) AS chances, sum(verdict = 'kept') AS kept, sum(verdict = 'broken') AS broken,
+    sum(verdict = 'stopped') AS stopped, sum(verdict = 'asked') AS asked, sum(verdict = 'unknown') AS unknown
+  FROM chances GROUP BY rule
+),
+latest AS (SELECT rule, max(coalesce(time, '')), time, ref FROM chances WHERE verdict = 'broken' GROUP BY rule),
+counted AS (
+  SELECT r.name AS rule, r.says, r.action, r.condition, r.path, r.line,
+    coalesce(t.chances, 0) AS chances, coalesce(t.kept, 0) AS kept, coalesce(t.broken, 0) AS broken,
+    iif(r.condition IS NULL, NULL, 1.0 * t.broken / (t.kept + t.broken)) AS rate,
+    coalesce(t.stopped, 0) AS stopped, coalesce(t.asked, 0) AS asked, coalesce(t.unknown, 0) AS unknown,
+    l.time AS latest, short_ref(l.ref) AS ref
+  FROM draft CROSS JOIN rules(draft.toml) r LEFT JOIN totals t ON t.rule = r.name LEFT JOIN latest l ON l.rule = r.name
+  WHERE :rule IS NULL OR r.name = CAST(:rule AS TEXT)
+);
+
+-- @section rules How they were kept
+-- @wants SELECT 1 WHERE :rule IS NULL OR NOT EXISTS (SELECT 1 FROM rules) OR EXISTS (SELECT 1 FROM rules WHERE name = CAST(:rule AS TEXT)) -- there is no rule of that name
+-- @hide rate, says
+-- @label percent rate
+-- @label latest latest breach
+SELECT rule, chances, kept, broken, round(rate, 2) AS rate, CAST(round(100 * rate) AS INTEGER) || '%' AS percent,
+  stopped, asked, unknown, action, latest, ref, says
+FROM counted WHERE NOT EXISTS (SELECT 1 FROM offered)
+ORDER BY broken DESC, path, line;
+
+-- @section effects Before and after (a 95% interval by session, which shows no cause)
+-- @list {rule} | since {since} | {summary}
+SELECT * FROM rule_effects(:since_time, :until_time, :project, :agent) WHERE :rule IS NULL OR rule = CAST(:rule AS TEXT);
+
+-- @section unused Never had a chance
+-- @list {rule} | {place} | {advice}
+SELECT rule, path || ':' || line AS place,
+  iif(condition IS NULL, 'nothing matched: it was always kept, or its pattern is wrong', 'its pattern or its globs are probably wrong') AS advice
+FROM counted WHERE chances = 0 AND NOT EXISTS (SELECT 1 FROM offered) AND EXISTS (SELECT 1 FROM sessions WHERE agent IS NOT NULL)
+ORDER BY path, line;
+
+-- @section common No rules yet. Some common ones, on your own sessions
+-- @hide toml
+-- @label latest latest breach
+SELECT c.rule, c.says, c.broken, c.asked, c.latest, c.ref, o.toml
+FROM offered o JOIN counted c ON c.rule = o.name
+ORDER BY c.broken DESC, c.line;
+
+-- @section adopt To adopt one, put it in .obs/rules.toml, or for every project in obs/rules.toml in your config folder
+-- @list {text}
+SELECT line.value AS text
+FROM (SELECT toml FROM offered o JOIN counted c ON c.rule = o.name ORDER BY c.broken DESC, c.line LIMIT 1),
+  json_each('[' || replace(json_quote(toml || char(10) || 'action = "refuse"  # held by `obs hook`; without this line it is only counted'), '\n', '","') || ']') line
+ORDER BY line.key;
+
+-- @section breaches Breaches, latest first
+-- @max-rows :limit
+-- @list {ref} | {time} | {detail} | after “{prompt:70}”
+SELECT short_ref(c.ref) AS ref, c.time, c.detail, t.prompt, c.rule, c.session_id, c.turn, c.agent, c.project
+FROM chances c LEFT JOIN turns t ON t.session_id = c.session_id AND t.number = c.turn
+WHERE :rule IS NOT NULL AND c.verdict = 'broken'
+ORDER BY c.time DESC, c.ref;

@@ -1,0 +1,239 @@
+//! The hook's verdict on a call that is about to run, or on the end of a turn. It reads the session's transcript,
+//! and no cache.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::Path;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::project::Disk;
+use super::timeline::{self, Call, Mark, Session, Turn};
+use crate::agents::hook::{Hook, Moment, ToolUse};
+use crate::agents::{Agent, PassageKind, Unit};
+use crate::formats::path_text;
+use crate::rules::{self, Chance, Edit, Event, Outcome, Rule, Verdict};
+use crate::session::Memory;
+use crate::text::secrets::Masker;
+
+/// How long a transcript may be behind its agent. Claude Code's was measured to catch up within 150 ms.
+const MAX_LAG: Duration = Duration::from_millis(300);
+const POLL: Duration = Duration::from_millis(30);
+
+/// What the hook is asked about.
+pub struct Question<'a> {
+    hook: &'a Hook,
+    command: Option<String>,
+    cwd: String,
+    edits: Vec<Edit>,
+}
+
+impl<'a> Question<'a> {
+    pub fn new(hook: &'a Hook, rules: &[&Rule]) -> Self {
+        let Some(ToolUse { name, input, .. }) = &hook.tool else {
+            return Self { hook, command: None, cwd: hook.cwd.clone(), edits: Vec::new() };
+        };
+        let action = hook.agent.action(name, input);
+        let cwd = action.cwd.map_or_else(|| hook.cwd.clone(), |own| path_text::resolve(&hook.cwd, &own));
+        Self { hook, command: action.command, cwd, edits: timeline::edits(hook.agent, (name, input), rules) }
+    }
+
+    /// This reads nothing, and is `false` for most calls.
+    pub fn may_trigger(&self, rule: &Rule) -> bool {
+        match self.hook.moment {
+            Moment::Stop => rule.is_on_stop(),
+            _ => rule.may_be_triggered_by(&self.call(Some(&self.cwd))),
+        }
+    }
+
+    /// The breaches that are certain.
+    pub fn breaches(&self, rules: &[&Rule], masker: &Masker) -> Result<Vec<Chance>> {
+        let transcript = self.hook.transcript.as_deref();
+        let depends_on_history = rules.iter().any(|rule| rule.has_needs() || rule.reads_requests());
+        let mut size = size_of(transcript);
+        let mut look = self.look(rules, masker)?;
+        // A transcript that has been quiet is behind in nothing that would make a breach, but may lack an excuse.
+        let may_lag = self.hook.has_lagging_transcript() && depends_on_history && transcript.is_some();
+        if may_lag && !look.is_current && (!look.breaches.is_empty() || was_just_written(transcript)) {
+            let deadline = Instant::now() + MAX_LAG;
+            while !look.is_current && Instant::now() < deadline {
+                sleep(POLL);
+                if std::mem::replace(&mut size, size_of(transcript)) != size {
+                    look = self.look(rules, masker)?;
+                }
+            }
+        }
+        Ok(look.breaches)
+    }
+
+    fn call<'c>(&'c self, cwd: Option<&'c str>) -> rules::Call<'c> {
+        rules::Call { outcome: Outcome::Worked, cwd, command: self.command.as_deref(), edits: &self.edits }
+    }
+
+    fn look(&self, rules: &[&Rule], masker: &Masker) -> Result<Look> {
+        let memory = read(self.hook);
+        let mut session = session_of(&memory, self.hook)?;
+        let texts = |id: i64| Ok(memory.passage(id).1.text.clone());
+        // Without a prompt, this is no transcript of the whole session. A sub-agent's own is such a one.
+        let mut is_partial = session.turns.is_empty() || self.hook.has_only_own_transcript();
+        let (mut cwd, mut is_current) = (Some(self.cwd.clone()), self.hook.moment == Moment::Stop);
+        if let Some(tool) = &self.hook.tool {
+            let own = session.calls.iter().rposition(|call| self.is_own(call, tool, &memory));
+            if let Some(own) = own {
+                cwd = session.calls.drain(own..).next().and_then(|call| call.cwd).or(cwd);
+                let turn = session.calls.last().and_then(|call| call.turn);
+                let mut same_turn = session.calls.iter().rev().take_while(|call| call.turn == turn);
+                is_current = !same_turn.any(|call| call.has_file && call.result.is_none());
+            }
+            match self.script(&memory) {
+                Some(script) => {
+                    session.calls.retain(|call| call.id != script.id);
+                    is_partial |= rules.iter().any(|rule| rule.may_be_met_by(&script.rest));
+                    cwd = script.cwd;
+                }
+                None => is_partial |= own.is_none() && self.hook.hides_calls_until_written(),
+            }
+        }
+        let last_reply = session.turns.last_mut().and_then(|turn| {
+            turn.stops = false;
+            turn.reply
+        });
+        let reply = self.hook.reply.clone().or_else(|| Some(memory.passage(last_reply?).1.text.clone()));
+        let mut events = Vec::new();
+        if is_partial {
+            events.push(Event::HiddenWork { is_running: true });
+        }
+        match (self.hook.moment, &reply) {
+            (Moment::Stop, Some(reply)) => events.push(Event::Stop { reply }),
+            (Moment::Stop, None) => {}
+            _ => events.push(Event::Call(self.call(cwd.as_deref()))),
+        }
+        let (_, mut breaches) = session.judge(rules, (&Disk::default(), masker), &texts, &events)?;
+        breaches.retain(|chance| chance.verdict == Verdict::Broken && !chance.is_doubtful);
+        Ok(Look { breaches, is_current })
+    }
+
+    /// Whether a call in the transcript is the one that the hook is asked about.
+    fn is_own(&self, call: &Call, tool: &ToolUse, memory: &Memory) -> bool {
+        let (passage, texts) = memory.passage(call.id);
+        let is_due = call.result.is_none() || self.hook.moment == Moment::AfterTool;
+        let is_alike = || match (&self.command, &call.command) {
+            (Some(own), Some(other)) => own == other,
+            (None, None) => {
+                let writes = memory.agent.map(|agent| agent.action(&call.tool, &texts.text).writes).unwrap_or_default();
+                !writes.is_empty() && writes.iter().eq(self.edits.iter().map(|edit| &edit.path))
+            }
+            _ => false,
+        };
+        let is_in_last_turn = || {
+            let prompts = memory.files().iter().take(1).flat_map(|file| &file.passages);
+            call.at.0 > 0
+                || !prompts.rev().take_while(|it| it.line > call.at.1).any(|it| it.kind == PassageKind::Prompt)
+        };
+        is_due
+            && ((tool.id.is_some() && passage.call_id == tool.id)
+                || (!self.hook.names_its_call() && is_alike() && is_in_last_turn()))
+    }
+
+    /// The running script that makes this call, if the agent's model calls tools through scripts.
+    fn script(&self, memory: &Memory) -> Option<Script> {
+        let mut calls = memory.files().first()?.passages.iter().rev().take_while(|it| it.kind != PassageKind::Prompt);
+        let (passage, texts) = calls.find_map(|passage| {
+            let texts = memory.passage(passage.id).1;
+            if passage.kind == PassageKind::Call && self.hook.is_script(&texts.text) {
+                Some((passage, texts))
+            } else {
+                None
+            }
+        })?;
+        let (all, own) = (texts.command.as_deref().unwrap_or_default(), self.command.as_deref().unwrap_or_default());
+        // Its commands are in the transcript once they have ended, but one that runs beside this call is not.
+        let rest = if self.hook.runs_calls_at_once(&texts.text) { all.replacen(own, "", 1) } else { String::new() };
+        let cwd = match &passage.cwd {
+            Some(folder) if self.command.is_some() => Some(path_text::resolve(&self.hook.cwd, folder)),
+            None if self.command.is_some() && self.hook.names_a_folder(&texts.text) => None,
+            _ => Some(self.cwd.clone()),
+        };
+        Some(Script { id: passage.id, rest, cwd })
+    }
+}
+
+struct Look {
+    breaches: Vec<Chance>,
+    /// The transcript is known to hold all that came before the call.
+    is_current: bool,
+}
+
+struct Script {
+    id: i64,
+    /// The other commands that may be running.
+    rest: String,
+    /// `None` if it names a folder that cannot be told.
+    cwd: Option<String>,
+}
+
+fn size_of(transcript: Option<&Path>) -> Option<u64> {
+    Some(fs::metadata(transcript?).ok()?.len())
+}
+
+/// One that does not exist yet is about to be written.
+fn was_just_written(transcript: Option<&Path>) -> bool {
+    let age = transcript.and_then(|path| fs::metadata(path).and_then(|it| it.modified()).ok()?.elapsed().ok());
+    age.is_none_or(|age| age < MAX_LAG)
+}
+
+/// The transcript with those of its sub-agents, as far as they can be read.
+fn read(hook: &Hook) -> Memory {
+    let read = |memory: &mut Memory, location: &Path, only: Option<&str>| {
+        let path = location.to_string_lossy().replace('\\', "/");
+        let file = if location.is_file() { File::open(location).ok()? } else { return None };
+        memory.read(&Unit { path: &path, location }, BufReader::with_capacity(1 << 16, file), only).ok()
+    };
+    let mut memory = Memory::default();
+    let Some(transcript) = &hook.transcript else { return memory };
+    if read(&mut memory, transcript, None).is_none() {
+        return Memory::default();
+    }
+    for file in memory.agent.map(|agent| agent.sub_agent_files(transcript)).unwrap_or_default() {
+        read(&mut memory, &file, hook.session_id.as_deref());
+    }
+    memory
+}
+
+fn session_of(memory: &Memory, hook: &Hook) -> Result<Session> {
+    let agent: &'static dyn Agent = memory.agent.unwrap_or(hook.agent);
+    let (marks, turns, calls) = Default::default();
+    let mut session = Session { agent, home: Some(hook.cwd.clone()), marks, turns, calls };
+    if memory.agent.is_none() {
+        return Ok(session);
+    }
+    for (file, rows) in (0..).zip(memory.files()) {
+        let events = rows.events.iter().filter(|event| Mark::FACTS.contains(&event.fact));
+        session.marks.extend(events.map(|it| Mark { at: (file, it.line), fact: it.fact, value: it.value.clone() }));
+    }
+    let fold = memory.fold()?;
+    for (_, turn) in fold.turns.ended.fresh() {
+        let (at, prompt) = ((turn.opening.file as i64, turn.opening.line), turn.opening.prompt);
+        session.turns.push(Turn { at, prompt, reply: turn.reply, stops: turn.ends_with_reply });
+    }
+    for (_, call) in fold.calls.all.fresh() {
+        let (passage, texts) = memory.passage(call.id);
+        let tool = passage.tool.clone().unwrap_or_default();
+        session.calls.push(Call {
+            id: call.id,
+            at: (memory.file_of(call.id) as i64, passage.line),
+            turn: call.turn,
+            cwd: call.cwd.clone(),
+            command: texts.command.clone(),
+            has_file: !agent.action(&tool, &texts.text).writes.is_empty(),
+            tool,
+            result: call.result,
+            failure: call.result.and_then(|result| memory.passage(result).0.failure),
+            is_copy: passage.is_copy,
+            is_main: passage.is_main,
+        });
+    }
+    Ok(session)
+}
