@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{Author, Line};
 use super::model_calls::{self, ModelCalls};
-use super::prompt::{INTERRUPTION, Typed};
+use super::prompt::{INTERRUPTION, Typed, summary};
 use super::usage::Meter;
 use super::{Claude, result};
 use crate::agents::agent::Agent;
@@ -15,7 +15,7 @@ use crate::agents::content::{text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
 use crate::agents::item::{BEFORE_ITS_LINE, Content, Fact, Identity, Passage, PassageKind, Reading, Thread};
-use crate::agents::prompt::{loaded, without_preamble};
+use crate::agents::prompt::loaded;
 use crate::agents::record::{compaction, push_bounded, recorded_cost};
 use crate::agents::tool;
 use crate::formats::jsonl::{Json, replace_surrogates};
@@ -27,9 +27,6 @@ const PLACEHOLDER: &str = "No response requested.";
 
 /// How the first prompt starts when the person approves a plan and has the context cleared.
 const APPROVED_PLAN: &str = "Implement the following plan:";
-
-/// How the paragraph starts that stands above a compaction's summary.
-const SUMMARY_PREAMBLE: &str = "This session is being continued";
 
 /// How many sub-agents may report their progress at one time.
 const MAX_SUB_AGENTS: usize = 64;
@@ -183,7 +180,7 @@ impl State {
             line.add(compaction(None), reading);
         }
         let text = text_of(line.message.get("content"));
-        line.say(PassageKind::Compaction, Some(without_preamble(&text, SUMMARY_PREAMBLE).to_owned().into()), reading);
+        line.say(PassageKind::Compaction, summary(&text).map(|text| text.to_owned().into()), reading);
         self.meter.note_input(line, false, reading);
     }
 

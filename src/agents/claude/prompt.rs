@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::agents::content::join;
-use crate::agents::prompt::{MachineText, element};
+use crate::agents::prompt::{MachineText, element, without_preamble};
 
 const WRAPPERS: &[&str] = &[
     "agent-message",
@@ -58,6 +58,14 @@ const HOUSEKEEPING: &str = "
     feedback fork help hooks ide install-github-app keybindings login logout mcp memory model output-style permissions
     plugin plugins privacy-settings quit release-notes reload-plugins rename resume rewind sandbox skills stats status
     statusline tasks terminal-setup theme todos upgrade usage vim workflows";
+
+/// A compaction's summary, without what the program tells the model before and after it.
+pub fn summary(text: &str) -> Option<&str> {
+    const CLOSINGS: [&str; 2] =
+        ["\nIf you need specific details from before", "\nPlease continue the conversation from"];
+    let end = CLOSINGS.iter().filter_map(|closing| text.rfind(closing)).min().unwrap_or(text.len());
+    MARKED.strip(without_preamble(&text[..end], "This session is being continued"))
+}
 
 pub struct Typed {
     pub text: String,

@@ -13,7 +13,9 @@ fn check(fixture: &Fixture, compactions: &str, prompts_replies_and_output: &str)
 #[test]
 fn claude_keeps_a_compactions_request_in_another_file() {
     let summary = |minute, text| {
-        let text = format!("This session is being continued from a previous conversation.\n\n{text}");
+        let text = format!(
+            "This session is being continued from a previous conversation.\n\n{text}\nPlease continue the conversation from here."
+        );
         with(prompt("s", minute, &text), json!({"isCompactSummary": true}))
     };
     let boundary = json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": {"preTokens": 900}});
