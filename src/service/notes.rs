@@ -83,9 +83,9 @@ pub fn recommend_global_commands(outline: &mut Results) {
 fn nothing_found(workspace: &Workspace) -> Message {
     let (remedy, added) = (sources::remedy(workspace), sources::added(workspace));
     if workspace.is_global() {
-        let line = |agent: &dyn agents::Agent| format!("  {:<9}{}\n", agent.name(), agent.folders()[0].display());
+        let line = |agent: &dyn agents::Agent| format!("  {:<13}{}\n", agent.name(), agent.folders()[0].display());
         let places: String = agents::sorted().into_iter().map(line).collect();
-        let added: String = added.iter().map(|place| format!("  {:<9}{place}\n", "added")).collect();
+        let added: String = added.iter().map(|place| format!("  {:<13}{place}\n", "added")).collect();
         return format!("no sessions on this machine. It looked in\n{places}{added}You can {remedy}.").into();
     }
     let places: String =

@@ -159,19 +159,22 @@ pub fn resolve(path: &Path) -> std::io::Result<PathBuf> {
 
 /// An absolute path with links and `..` resolved as far as it exists, and by its spelling from there.
 pub fn resolve_partly(path: &Path) -> PathBuf {
-    if let Ok(resolved) = resolve(path) {
-        return resolved;
-    }
-    let mut resolved_so_far = PathBuf::new();
-    for component in path.components() {
+    // Resolving asks about every folder on the way, and most agents' folders are missing, so it is done only once.
+    let mut existing = path.ancestors().filter(|start| start.exists());
+    let found = existing.find_map(|start| Some((resolve(start).ok()?, path.strip_prefix(start).ok()?)));
+    let (mut resolved_so_far, rest) = found.unwrap_or((PathBuf::new(), path));
+    let mut may_exist = false;
+    for component in rest.components() {
         match component {
-            Component::ParentDir => _ = resolved_so_far.pop(),
-            Component::Normal(name) => {
-                resolved_so_far.push(name);
-                resolved_so_far = resolve(&resolved_so_far).unwrap_or(resolved_so_far);
+            Component::ParentDir => {
+                resolved_so_far.pop();
+                may_exist = true;
             }
             Component::CurDir => {}
-            start => resolved_so_far.push(start),
+            name => resolved_so_far.push(name),
+        }
+        if may_exist {
+            resolved_so_far = resolve(&resolved_so_far).unwrap_or(resolved_so_far);
         }
     }
     resolved_so_far
