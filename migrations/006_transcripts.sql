@@ -142,6 +142,9 @@ CREATE INDEX _requests_file /* eager */ ON _requests (file, line);
 CREATE INDEX _requests_key ON _requests (key, scope);
 -- Merging a session.
 CREATE INDEX _requests_session /* eager */ ON _requests (session_id, file, line);
+-- The few requests whose cost depends on later lines, and the sums that it depends on.
+CREATE INDEX _requests_unsettled /* eager */ ON _requests (session_id, file, line)
+  WHERE is_sum OR input IS NULL OR cost_source = 'agent';
 
 -- Anything else that a session's row is made from: its folder, a skill used, a file written.
 CREATE TABLE _facts (
@@ -167,6 +170,8 @@ CREATE INDEX _facts_origins /* eager */ ON _facts (file) WHERE kind = 'origin';
 CREATE INDEX _facts_key ON _facts (key, scope);
 -- Merging a session.
 CREATE INDEX _facts_session /* eager */ ON _facts (session_id, file, line);
+-- Finding the agent's own totals of a session's cost.
+CREATE INDEX _facts_model_costs /* eager */ ON _facts (session_id) WHERE kind = 'model-cost';
 -- Finding the copies of a copy.
 CREATE INDEX _facts_aliases /* eager */ ON _facts (key) WHERE kind = 'alias';
 

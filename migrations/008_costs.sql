@@ -6,13 +6,13 @@ CREATE VIEW price_list AS SELECT
   '2026-10-26' AS date -- The last day on which a price in it was checked.
 ;
 
--- The list's prices for each model that has been met.
+-- What the tables of prices say of each model that has been met.
 CREATE TABLE _list_prices (
   model TEXT PRIMARY KEY,
-  schedule TEXT NOT NULL      -- JSON, which is `null` for a model that the list lacks.
+  schedule TEXT NOT NULL      -- JSON, which is `null` for a model that they lack.
 ) WITHOUT ROWID;
 
--- Its one row tells which of the user's own prices the stored costs rest on.
+-- Its one row tells which `config.toml` and `prices.json` the stored costs rest on.
 CREATE TABLE _own_prices (
   id INTEGER PRIMARY KEY,
   stamp INTEGER NOT NULL

@@ -235,7 +235,7 @@ CREATE VIEW token_usage AS SELECT
   (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
   (SELECT project FROM sessions WHERE session_id = r.session_id) AS project, -- The repository that the session ran in.
   r.cost AS cost_usd, -- Its estimated cost in US dollars; NULL if no price is known.
-  nullif(r.cost_source, 'none') AS cost_source, -- `config` (your own price), else `list` (the list price of its date), else `agent` (the agent's own figure).
+  nullif(r.cost_source, 'none') AS cost_source, -- `config` (your own price), else `file` (from your `prices.json`), else `list` (the list price of its date), else `agent` (the agent's own figure).
   (SELECT turn FROM _stretches WHERE file = r.file AND session_id = r.session_id AND line <= r.line ORDER BY line DESC, position DESC LIMIT 1) AS turn, -- The turn, as in `turns.number`; 0 before the first.
   (SELECT agent FROM _sessions WHERE session_id = r.session_id) AS agent, -- The session's agent.
   (SELECT branch FROM _stretches WHERE file = r.file AND session_id = r.session_id AND line <= r.line ORDER BY line DESC, position DESC LIMIT 1) AS branch, -- The session's git branch at that point: the last that its transcript names, or that it switched to.

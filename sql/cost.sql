@@ -28,6 +28,7 @@ HAVING count(*) > 0;
 -- @inline an estimate at the list prices of {date} | ({others})
 SELECT name, date, nullif(concat_ws('; ',
     iif(EXISTS (SELECT 1 FROM period_usage WHERE cost_source = 'config'), 'some prices are your own', NULL),
+    iif(EXISTS (SELECT 1 FROM period_usage WHERE cost_source = 'file'), 'some prices are from your prices.json', NULL),
     iif(EXISTS (SELECT 1 FROM period_usage WHERE cost_source = 'agent'), 'some figures are the agent''s', NULL)
   ), '') AS others
 FROM price_list
@@ -39,12 +40,17 @@ SELECT coalesce(model, '(unknown)') AS model, sum(requests) AS requests,
   CASE
     WHEN model IS NULL THEN 'no model is recorded'
     WHEN input_tokens IS NULL THEN 'only the output is recorded'
-    ELSE 'give its price under [prices] in your obs/config.toml'
+    ELSE 'download LiteLLM''s prices.json, or give a price in config.toml'
   END AS reason
 FROM period_usage
 WHERE cost_usd IS NULL
 GROUP BY model, reason
 ORDER BY requests DESC, model;
+
+-- @section download Newer prices
+-- @inline save {url} as obs/prices.json in your config folder, usually ~/.config
+SELECT 'https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json' AS url
+WHERE EXISTS (SELECT 1 FROM period_usage WHERE cost_usd IS NULL AND model IS NOT NULL AND input_tokens IS NOT NULL);
 
 -- @section uncounted Not counted
 -- @inline {sessions} session(s) with no record of tokens

@@ -77,7 +77,7 @@ impl Listing {
             listing.linked.extend(finder.settings_files());
         }
         listing.preferences = Preferences::read()?.stamp();
-        listing.linked.extend(Preferences::location());
+        listing.linked.extend(Preferences::location().into_iter().chain(Preferences::prices_location()));
         Ok(listing)
     }
 

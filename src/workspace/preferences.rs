@@ -1,11 +1,14 @@
 //! `config.toml` in the user's config folder: what a person types once for all workspaces. `obs` never writes it.
+//! Beside it may lie `prices.json`, a downloaded table of prices.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::stat::{self, Stat, TICK};
 use super::{config, config_folder};
 
 /// No model costs this much for a million tokens, and below it no sum can overflow.
@@ -48,6 +51,10 @@ impl Preferences {
         Some(config_folder()?.join("config.toml"))
     }
 
+    pub fn prices_location() -> Option<PathBuf> {
+        Some(config_folder()?.join("prices.json"))
+    }
+
     pub fn read() -> Result<Self> {
         let Some(location) = Self::location() else { return Ok(Self::default()) };
         let name = location.to_string_lossy();
@@ -58,8 +65,15 @@ impl Preferences {
         config::parse(&text, &name).map_err(|error| anyhow!("{error}\n{form}"))
     }
 
-    /// A number that changes when a setting does.
+    /// A number that changes when a setting or `prices.json` does. That file has several MB, so it is read only
+    /// while it is so new that it could change again and keep its times.
     pub fn stamp(&self) -> i64 {
-        xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(self).unwrap_or_default()).cast_signed()
+        let settings = xxh3_64(&serde_json::to_vec(self).unwrap_or_default());
+        let Some(location) = Self::prices_location() else { return settings.cast_signed() };
+        let Ok(file) = Stat::of(&location) else { return settings.cast_signed() };
+        let now = stat::now();
+        let is_new = file.changed.abs_diff(now) < TICK as u64 || file.is_within_a_coarse_tick(now);
+        let content = if is_new && file.is_file { xxh3_64(&std::fs::read(location).unwrap_or_default()) } else { 0 };
+        file.stamp(settings ^ content).cast_signed()
     }
 }

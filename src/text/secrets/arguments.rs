@@ -88,8 +88,9 @@ fn command(scan: &mut Scan<'_>, cue: Range<usize>) -> usize {
         return 0;
     }
     let words = words(text, name.clone());
+    let values: Vec<_> = words.iter().map(|word| unquoted(text, word.clone())).collect();
     for way in *takes {
-        let Some(bytes) = way.find(text, &words) else { continue };
+        let Some(bytes) = way.find(text, &values) else { continue };
         let value = &text[bytes.clone()];
         // `docker run mysql -p3306:3306` publishes a port.
         let is_ports = value.contains(':') && value.bytes().all(|byte| byte.is_ascii_digit() || b":.".contains(&byte));
@@ -108,9 +109,9 @@ fn is_password(value: &str) -> bool {
 }
 
 impl Takes {
-    /// The bytes of the secret among a command's words, of which the first is the program.
+    /// The bytes of the secret among a command's words without their quotes, of which the first is the program.
     fn find(&self, text: &str, words: &[Range<usize>]) -> Option<Range<usize>> {
-        let word = |index: usize| words.get(index).map(|word| unquoted(text, word.clone()));
+        let word = |index: usize| words.get(index).cloned();
         let position =
             |start: &str| (0..words.len()).find(|&index| word(index).is_some_and(|word| text[word].starts_with(start)));
         let joined = |option: &str| {

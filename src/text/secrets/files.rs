@@ -30,7 +30,7 @@ pub const PGPASS: Rule = Rule {
             let end = cue.end + fields.len();
             return scan.add(PASSWORD, cue.start - host.len()..cue.start, end - password.len()..end);
         }
-        0
+        cue.end + fields.len()
     },
 };
 

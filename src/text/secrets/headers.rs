@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::TOKEN;
 use super::scan::{Rule, Scan};
-use super::syntax::{after_blanks, after_quote, is_any_of, line, offset, run, tail};
+use super::syntax::{MAX_VALUE_BYTES, after_blanks, after_quote, is_any_of, line, offset, run, tail};
 use super::values::{has_digit, is_constant_name, is_generated, is_placeholder, is_random};
 
 pub const AUTHORIZATION: Rule = Rule { cues: &["authorization", "bearer "], read: authorization };
@@ -58,7 +58,8 @@ fn authorization(scan: &mut Scan<'_>, cue: Range<usize>) -> usize {
     if is_secret && !is_placeholder(value) {
         scan.add(TOKEN, cue.start..cue.start + text[cue].trim_end().len(), start..start + value.len());
     }
-    0
+    // A word that was taken for a value may be the next cue.
+    if value.len() > MAX_VALUE_BYTES { start + value.len() } else { 0 }
 }
 
 /// Reads `name=value; name=value` from an offset on, and returns where that ends.

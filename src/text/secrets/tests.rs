@@ -167,6 +167,7 @@ fn passwords_are_known_in_commands_statements_and_files() {
 fn logins_and_cookies_are_masked() {
     for (setting, secret) in [
         (r#"{"auths": {"r.example": {"auth": "§"}}}"#, "YWRhOmxldG1laW4="),
+        ("redis://a.example,redis://app:§@b.example", "letmein"),
         ("_auth=§", "YWRhOmxldG1laW4="),
         ("tls.crt: §", "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQpNSUlFcEFJQkFBS0NBUUVB"),
         ("origin https://§@a.example/shop (fetch)", HASH),

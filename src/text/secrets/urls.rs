@@ -40,7 +40,8 @@ pub const SIGNATURE: Rule = Rule {
 fn user_info(scan: &mut Scan<'_>, cue: Range<usize>) -> usize {
     let (text, start) = (scan.text, cue.end);
     let rest = head(&text[start..], MAX_VALUE_BYTES);
-    let url = &rest[..rest.find(|c: char| c.is_whitespace() || "\"'`\\…".contains(c)).unwrap_or(rest.len())];
+    let is_end = |&(at, c): &(usize, char)| c.is_whitespace() || "\"'`\\…".contains(c) || rest[at..].starts_with("://");
+    let url = &rest[..rest.char_indices().find(is_end).map_or(rest.len(), |(at, _)| at)];
     let authority = url.split('/').next().unwrap_or(url);
     let host_after = |at: usize| start + at + 1..start + at + 1 + run(&url[at + 1..], ".-_").len();
     let scheme = text[..cue.start].rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();

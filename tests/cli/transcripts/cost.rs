@@ -74,7 +74,24 @@ fn each_request_is_priced_by_its_kinds_of_token_its_length_and_its_date() {
 fn a_name_is_known_in_its_usual_spellings_and_never_by_its_start() {
     let cases = [
         ("anthropic/claude-opus-5.5", "0.6"),
-        ("us.anthropic.claude-opus-5-5-20261001-v1:0", "0.6"),
+        ("us.anthropic.claude-opus-5-5-20261001-v1:0", "0.66"),
+        ("global.anthropic.claude-opus-5-5", "0.6"),
+        ("eu.anthropic.claude-opus-4-5-20251101-v1:0", "0.75"),
+        ("claude-opus-5-5@default", "0.6"),
+        ("claude-opus-5-6", "0.6"),
+        ("claude-opus-5-6-max-fast", "1.2"),
+        ("gpt-6.3-astra", "1.2"),
+        ("gpt-6.2-sol (high)", "0.3"),
+        ("openai.gpt-5.4", "0.4"),
+        ("gpt-5.4-xhigh-fast", "0.8"),
+        ("gpt-5.4:flex", "0.2"),
+        ("qwen3.7-max", "0.325"),
+        ("zai/glm-4.7", "0.082"),
+        ("zhipuai/glm-4.7", "0.03863"),
+        ("deepseek-r1:14b", "0.0"),
+        ("ollama/qwen3-max", "0.0"),
+        ("gpt-oss:120b-cloud", "NULL"),
+        ("gpt-6.3-astra-max", "NULL"),
         ("claude-opus-5-5@20261001", "0.6"),
         ("claude-opus-5-5[1m]", "0.6"),
         ("claude-opus-5", "0.75"),
@@ -170,6 +187,125 @@ fn a_mistaken_price_is_named_with_its_line() {
     }
 }
 
+const TABLE: &str = ".config/obs/prices.json";
+
+#[test]
+fn a_downloaded_table_ranks_between_own_and_built_in_prices() {
+    let fixture = with_logs();
+    let table = |input: f64| {
+        json!({
+            "sample_spec": {"max_tokens": "any text", "input_cost_per_token": 0.0},
+            "acme-9": {
+                "input_cost_per_token": input, "output_cost_per_token": 1e-5,
+                "input_cost_per_token_priority": 3.0 * input,
+                "input_cost_per_token_above_200k_tokens": 2e-6, "output_cost_per_token_above_200k_tokens": 2e-5,
+            },
+            "acme-latest": {"alias_of": "acme-9"},
+            "dashscope/Qwen9": {"tiered_pricing": [
+                {"range": [0, 32000.0], "input_cost_per_token": 1e-6, "output_cost_per_token": 1e-6},
+                {"range": [32000.0, 1e6], "input_cost_per_token": 2e-6, "output_cost_per_token": 2e-6},
+            ]},
+            "claude-opus-4-6": {"input_cost_per_token": 1e-5, "output_cost_per_token": 1e-4},
+            "us.anthropic.claude-opus-4-6-v1": {"input_cost_per_token": 1.1e-5, "output_cost_per_token": 1.1e-4},
+        })
+        .to_string()
+    };
+    fixture.write(fixture.home.join(TABLE), format!("\u{feff}{}", table(1e-6)));
+    let cases = [
+        ("acme-9", plain(), "0.2"),
+        ("gateway/acme-latest", plain(), "0.2"),
+        ("acme-9", with(plain(), json!({"speed": "fast"})), "0.6"),
+        ("acme-9", json!({"input_tokens": 300_000, "output_tokens": 10_000}), "0.8"),
+        ("qwen9", plain(), "0.22"),
+        ("claude-opus-4-6", json!({"input_tokens": 0, "cache_read_input_tokens": 100_000, "output_tokens": 0}), "0.1"),
+        ("us.anthropic.claude-opus-4-6-v1", plain(), "2.2"),
+        ("eu.anthropic.claude-opus-4-6-v1", plain(), "2.2"),
+        ("claude-opus-4-5", plain(), "0.75"),
+    ];
+    check(&fixture, &cases.map(|(model, usage, cost)| (model, "2026-11-02", usage, cost)));
+
+    let first = || fixture.sql("SELECT cost_usd, cost_source FROM token_usage WHERE ref = 'logs/s.jsonl:1'");
+    fixture.write(fixture.home.join(TABLE), table(2e-6));
+    assert_eq!(first(), "0.3|file");
+    fixture.assert_same_as_rebuilt();
+    fixture.write(fixture.home.join(CONFIG), "[prices.acme-9]\ninput = 0\noutput = 1");
+    assert_eq!(first(), "0.01|config");
+    fixture.remove(fixture.home.join(CONFIG));
+    fixture.remove(fixture.home.join(TABLE));
+    assert_eq!(first(), "NULL|NULL");
+    assert!(fixture.run(&["cost"]).exits(0).out.contains("/model_prices_and_context_window.json"));
+}
+
+#[test]
+fn a_damaged_table_is_named_with_its_line() {
+    let fixture = with_logs();
+    fixture.write("logs/s.jsonl", text(&[request("s", 0, "claude-opus-4-5", plain())]));
+    fixture.run(&["cost"]).exits(0);
+    for (table, expected) in [
+        ("{\n\"m\": {\"input_cost", "prices.json:2: EOF"),
+        ("404: Not Found", "download it again"),
+        ("{\"m\": {\n\n\"input_cost_per_token\": 3}}", "prices.json:3: `input_cost_per_token` is in dollars for one"),
+        ("{\"m\": {\"input\": 3, \"output\": 15}}", "no model has `input_cost_per_token`"),
+    ] {
+        fixture.write(fixture.home.join(TABLE), table);
+        let message = fixture.run(&["cost"]).exits(2).err;
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn the_agents_running_total_is_shared_out_where_there_is_no_price() {
+    let fixture = with_logs();
+    let total = |dollars: f64| {
+        let models = json!({"claude-next[1m]": {"costUSD": dollars}, "claude-opus-4-5": {"costUSD": 9}});
+        text(&[json!({"type": "cost-state", "sessionId": "s", "modelUsage": models})])
+    };
+    let requests = |minutes: std::ops::Range<u32>| {
+        text(&minutes.map(|minute| request("s", minute, "claude-next", plain())).collect::<Vec<_>>())
+    };
+    let costs = || {
+        fixture.assert_same_as_rebuilt();
+        fixture.sql("SELECT round(cost_usd, 9), unpriced_requests FROM sessions")
+    };
+    fixture.write("logs/s.jsonl", text(&[request("s", 0, "claude-opus-4-5", plain())]));
+    fixture.run(&["index"]).exits(0);
+    // There are enough of them for a checkpoint.
+    fixture.append("logs/s.jsonl", requests(1..61));
+    assert_eq!(costs(), "0.75|60");
+    fixture.append("logs/s.jsonl", total(1.0) + &requests(70..71));
+    assert_eq!(costs(), "1.75|1");
+
+    let of_agent =
+        |minute| with(request("s", minute, "claude-next", plain()), json!({"isSidechain": true, "agentId": "a"}));
+    fixture.write("logs/s/subagents/agent-a.jsonl", text(&[of_agent(65), of_agent(75)]));
+    assert_eq!(costs(), "1.75|2");
+    fixture.append("logs/s.jsonl", total(6.3));
+    assert_eq!(costs(), "7.05|0");
+    let shares = "SELECT DISTINCT cost_usd, cost_source FROM token_usage WHERE model = 'claude-next'";
+    assert_eq!(fixture.sql(shares), "0.1|agent");
+    fixture.write("logs/s.jsonl", requests(1..2));
+    assert_eq!(costs(), "NULL|3");
+}
+
+#[test]
+fn copilots_replies_have_a_cost_once_the_totals_bring_their_input() {
+    let fixture = with_logs();
+    let event = |id: u32, kind: &str, data: Value| json!({"type": kind, "data": data, "id": format!("e{id}"), "timestamp": time(id)});
+    let reply = |id| {
+        event(id, "assistant.message", json!({"content": "ok", "model": "claude-sonnet-4.6", "outputTokens": 1000}))
+    };
+    fixture.write("logs/c/events.jsonl", text(&[event(0, "session.start", json!({"sessionId": "c"})), reply(1)]));
+    let costs = || fixture.sql("SELECT cost_usd, unpriced_requests FROM sessions");
+    assert_eq!(costs(), "NULL|1");
+    let metrics = json!({"claude-sonnet-4.6": {"usage": {"inputTokens": 10_000, "outputTokens": 1000}}});
+    fixture.append(
+        "logs/c/events.jsonl",
+        text(&[event(2, "session.shutdown", json!({"modelMetrics": metrics})), reply(3)]),
+    );
+    assert_eq!(costs(), "0.045|1");
+    fixture.assert_same_as_rebuilt();
+}
+
 #[test]
 fn a_partial_sum_says_so() {
     let fixture = with_logs();
@@ -184,7 +320,7 @@ fn a_partial_sum_says_so() {
         assert!(page.contains(expected), "{expected}\n{page}");
     }
     assert_eq!(rows(&fixture.json(&["cost", "--section=days"])), "2026-03-04|0.15|1|1|2|0; 2026-03-03|0.75|0|1|1|0");
-    assert_eq!(fixture.run(&["cost", "--format=html"]).exits(0).out.matches("drawn\">").count(), 4);
+    assert_eq!(fixture.run(&["cost", "--format=html"]).exits(0).out.matches("drawn\">").count(), 5);
     assert!(fixture.run(&["work"]).exits(0).out.contains("(no price for home-made)"));
     assert!(fixture.run(&["show", "mixed"]).exits(0).out.contains("at least $0.15"));
 

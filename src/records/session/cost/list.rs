@@ -20,8 +20,7 @@ const MAX_CONTEXT: i64 = 1 << 24;
 
 /// `None` if the list has no price for a model of this name.
 pub fn schedule(name: &str) -> Option<Schedule> {
-    let (model, id) = names::candidates(name).into_iter().find_map(|name| {
-        let model = Listed { name };
+    let (model, id) = places(name).into_iter().find_map(|model| {
         let found = model.price(0, &Usage::new(), None)?;
         (!names::is_other_version(&model.name, &found.model_id)).then_some((model, found.model_id))
     })?;
@@ -38,21 +37,26 @@ pub fn schedule(name: &str) -> Option<Schedule> {
             |second| by_context(day * DAY + second),
         )
     };
-    Some(Schedule {
-        rates: steps(DAYS, DAY_STRIDE, |day| at_any_length(day * DAY), by_second)?,
-        fast_factor: model.priority_factor().unwrap_or_else(|| usual_fast_factor(&id)),
-        // The list lacks this surcharge, which Anthropic asks from Claude 4.6 on.
-        us_factor: if names::claude_version(&id) >= Some((4, 6)) { 1.1 } else { 1.0 },
-    })
+    let mut schedule = Schedule::new(id, steps(DAYS, DAY_STRIDE, |day| at_any_length(day * DAY), by_second)?);
+    schedule.fast_factor = model.tier_factor("priority").unwrap_or(schedule.fast_factor);
+    schedule.flex_factor = model.tier_factor("flex").unwrap_or(schedule.flex_factor);
+    Some(schedule)
 }
 
-/// The list has no fast mode for Claude, and a priority tier for only some of OpenAI's models.
-fn usual_fast_factor(id: &str) -> f64 {
-    match id {
-        "claude-opus-4-6" | "claude-opus-4-7" => 6.0,
-        _ if id.starts_with("claude-opus-") || id.starts_with("gpt-") => 2.0,
-        _ => 1.0,
+/// Where to look for a model: with the host that its name starts with, and then with its maker.
+fn places(name: &str) -> Vec<Listed> {
+    let candidates = names::candidates(name);
+    let host = match name.split_once('/') {
+        Some((host, model)) if !model.contains('/') => Some(host.to_lowercase()),
+        _ => None,
+    };
+    // Left to itself, the list gives GLM's prices within China, which are about half of Z.ai's.
+    let maker = if names::plain(name).starts_with("glm-") { Some("zai".to_owned()) } else { None };
+    let mut places = Vec::new();
+    for provider in host.into_iter().chain(maker).map(Some).chain([None]) {
+        places.extend(candidates.iter().map(|name| Listed { name: name.clone(), provider: provider.clone() }));
     }
+    places
 }
 
 /// Finds each number of a range at which `sample` changes, and gives `value` there. It looks at every `stride`-th
@@ -84,11 +88,13 @@ fn steps<S: PartialEq, T>(
 /// A model by a name that the list knows. Times are seconds since 1970.
 struct Listed {
     name: String,
+    provider: Option<String>,
 }
 
 impl Listed {
     fn price(&self, time: i64, usage: &Usage, tier: Option<&str>) -> Option<PriceCalculation> {
         let mut request = PriceRequest::new(&self.name, usage);
+        request.provider_id = self.provider.as_deref();
         request.timestamp = Some(UNIX_EPOCH + Duration::from_secs(time.unsigned_abs()));
         request.price_context.extend(tier.map(|tier| ("service_tier", tier)));
         genai_prices::calculate(&request).ok()
@@ -133,10 +139,11 @@ impl Listed {
     }
 
     /// The list has tiers only from the day on which it began to record them. Their proportion serves for all days.
-    fn priority_factor(&self) -> Option<f64> {
+    fn tier_factor(&self, tier: &str) -> Option<f64> {
         let usage = usage(&[(UsageKey::INPUT_TOKENS, 1000)]);
         let price = |tier| Some(self.price(DAYS.end * DAY, &usage, tier)?.input_price);
-        Some(rounded(price(Some("priority"))? / price(None)?)).filter(|factor| *factor > 1.0)
+        let (in_tier, standard) = (price(Some(tier))?, price(None)?);
+        if standard > 0.0 && in_tier != standard { Some(rounded(in_tier / standard)) } else { None }
     }
 }
 

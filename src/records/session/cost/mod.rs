@@ -1,37 +1,33 @@
-//! What each request cost: at the user's own price, else at the list price of its date, else as the agent
-//! reckoned it. Costs are stored as plain numbers, so that any SQLite can add them up.
+//! What each request cost: at the user's own price, else at a table's, else as the agent reckoned it.
+//! Costs are stored as plain numbers, so that any SQLite can add them up.
 
 mod list;
+mod litellm;
+mod models;
 mod names;
 mod rates;
 mod schedule;
-
-use std::collections::HashMap;
+mod shares;
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use crate::agents::Tier;
 use crate::cache::batch::FileId;
 use crate::session::Request;
-use crate::workspace::preferences::{Preferences, Price};
-use rates::{Rates, Usage};
-use schedule::Schedule;
+use crate::workspace::preferences::Preferences;
+use models::Models;
+use rates::Usage;
 
 /// The source of a cost that was looked for and not found.
 const NO_PRICE: &str = "none";
+const SET_COST: &str = "UPDATE _requests SET cost = ?, cost_source = ? WHERE id = ?";
 
 /// Prices the requests that have no cost yet. One is made for each sync.
 pub struct Pricer {
-    preferences: Preferences,
-    models: HashMap<String, Model>,
-}
-
-/// What is known of the price of one model.
-struct Model {
-    own: Option<Price>,
-    listed: Option<Schedule>,
-    /// Its name says that it is the fast mode of another.
-    is_fast: bool,
+    /// That of the user's prices.
+    stamp: i64,
+    models: Models,
 }
 
 /// What else the cost of a request depends on.
@@ -39,26 +35,28 @@ struct Terms {
     id: i64,
     /// Seconds since 1970.
     time: i64,
-    /// `None` if the agent recorded only the output.
+    /// `None` if the agent recorded only the output, and no later sum brings the input.
     usage: Option<Usage>,
     is_sum: bool,
-    is_fast: bool,
+    tier: Tier,
     is_us_only: bool,
     recorded_cost: Option<f64>,
 }
 
 impl Pricer {
     pub fn new() -> Result<Self> {
-        Ok(Self { preferences: Preferences::read()?, models: HashMap::new() })
+        let preferences = Preferences::read()?;
+        Ok(Self { stamp: preferences.stamp(), models: Models::new(preferences) })
     }
 
     /// If the user's prices are not those of the last sync, forgets every cost and gives the sessions that had one.
-    pub fn forget_outdated(&self, connection: &Connection) -> Result<Vec<String>> {
-        let stamp = self.preferences.stamp();
+    pub fn forget_outdated(&mut self, connection: &Connection) -> Result<Vec<String>> {
+        let stamp = self.stamp;
         let stored = connection.query_row("SELECT stamp FROM _own_prices", [], |row| row.get(0)).optional()?;
         if stored == Some(stamp) {
             return Ok(Vec::new());
         }
+        self.models.reload(connection)?;
         connection.execute("REPLACE INTO _own_prices (id, stamp) VALUES (1, ?)", [stamp])?;
         if stored.is_none() {
             return Ok(Vec::new());
@@ -66,6 +64,19 @@ impl Pricer {
         connection.execute("UPDATE _requests SET cost_source = NULL WHERE cost_source IS NOT NULL", [])?;
         let mut select = connection.prepare("SELECT DISTINCT session_id FROM _session_usage")?;
         Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Brings up to date the costs that depend on later lines of a session: a closing sum, or the agent's running
+    /// total. Call it before [`Self::requests`]. Returns whether a request that may have been read before has changed.
+    pub fn settle(&mut self, connection: &Connection, session: &str) -> Result<bool> {
+        let reopened = connection.prepare_cached(include_str!("sql/reopen_outputs.sql"))?.execute([session])?;
+        let mut shares = Vec::new();
+        for total in shares::totals(connection, session)? {
+            if !self.models.get(connection, &total.name)?.has_price() {
+                shares.extend(total.shares(connection, session, &mut self.models)?);
+            }
+        }
+        Ok(shares::store(connection, session, shares)? || reopened > 0)
     }
 
     /// A session's requests in one file from a line on. Those that are new are priced.
@@ -83,8 +94,7 @@ impl Pricer {
             if let Some(terms) = unpriced {
                 let (cost, source) = self.cost(connection, request.model.as_ref(), &terms)?.unzip();
                 (request.cost, request.source) = (cost.map(rates::rounded), source.map(str::to_owned));
-                let mut update =
-                    connection.prepare_cached("UPDATE _requests SET cost = ?, cost_source = ? WHERE id = ?")?;
+                let mut update = connection.prepare_cached(SET_COST)?;
                 update.execute(params![request.cost, source.unwrap_or(NO_PRICE), terms.id])?;
             }
             requests.push(request);
@@ -99,38 +109,14 @@ impl Pricer {
         model: Option<&String>,
         request: &Terms,
     ) -> Result<Option<(f64, &'static str)>> {
-        // An agent writes 0 where it knows no price.
-        let recorded = request.recorded_cost.filter(|cost| *cost > 0.0).map(|cost| (cost, "agent"));
+        let recorded = request.recorded_cost.map(|cost| (cost, "agent"));
         let Some(usage) = request.usage else { return Ok(recorded) };
         if usage == Usage::default() {
             // No tokens cost nothing at any price.
             return Ok(recorded.or(Some((0.0, "list"))));
         }
         let Some(name) = model else { return Ok(recorded) };
-        if !self.models.contains_key(name) {
-            let model = Model {
-                own: names::own_price(name, &self.preferences.prices),
-                listed: Schedule::of(connection, name)?,
-                is_fast: names::is_fast_mode(name),
-            };
-            self.models.insert(name.clone(), model);
-        }
-        Ok(self.models[name].cost(request, usage).or(recorded))
-    }
-}
-
-impl Model {
-    fn cost(&self, request: &Terms, usage: Usage) -> Option<(f64, &'static str)> {
-        // A sum of requests says nothing of the length of any one's context.
-        let context = if request.is_sum { 0 } else { usage.context() };
-        let listed = self.listed.as_ref().map(|schedule| schedule.rates(request.time, context));
-        let (rates, source) = match self.own {
-            Some(own) => (Rates::from_own(own, listed), "config"),
-            None => (listed?, "list"),
-        };
-        let is_fast = request.is_fast || self.is_fast;
-        let factor = self.listed.as_ref().map_or(1.0, |schedule| schedule.factor(is_fast, request.is_us_only));
-        Some((rates.cost(usage, factor), source))
+        Ok(self.models.get(connection, name)?.cost(request, usage).or(recorded))
     }
 }
 
@@ -156,12 +142,13 @@ fn read(row: &Row<'_>) -> rusqlite::Result<(Request, Option<Terms>)> {
     };
     let (cache_read, cache_write) = (cached.unwrap_or_default(), cache_write.unwrap_or_default());
     let (cache_write_1h, web_searches) = (row.get(12)?, row.get(13)?);
+    let input = input.or(if row.get(20)? { Some(0) } else { None });
     let terms = Terms {
         id: row.get(10)?,
         time: row.get(11)?,
         usage: input.map(|input| Usage { input, cache_read, cache_write, cache_write_1h, output, web_searches }),
         is_sum: row.get(14)?,
-        is_fast: row.get(15)?,
+        tier: Tier::from_name(row.get_ref(15)?.as_str()?).unwrap_or_default(),
         is_us_only: row.get(16)?,
         recorded_cost: row.get(17)?,
     };

@@ -1,39 +1,41 @@
-//! All the list prices of one model. Decoding the whole list takes longer than a sync does, so a model's
-//! schedule is kept in the cache from the first time that it is met.
+//! All the prices that a table has for one model.
 
-use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
-use super::list;
+use super::names;
 use super::rates::Rates;
+use crate::agents::Tier;
 
 pub const DAY: i64 = 24 * 60 * 60;
+/// OpenAI's flex tier costs half.
+pub const FLEX_FACTOR: f64 = 0.5;
 
 /// Values that each hold from their number up to the next one's. The first also holds below its number.
 pub type Steps<T> = Vec<(i64, T)>;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Schedule {
+    /// The name that the table has the model under.
+    pub id: String,
     /// By the day since 1970, then by the second of the day in UTC, then by the tokens of the context.
     pub rates: Steps<Steps<Steps<Rates>>>,
-    /// What the price is multiplied by in a fast tier, and for a request that has to run in the United States.
+    /// What the price is multiplied by in each tier, and for a request that has to run in one region.
     pub fast_factor: f64,
-    pub us_factor: f64,
+    pub flex_factor: f64,
+    pub region_factor: f64,
 }
 
 impl Schedule {
-    /// `None` if the list has no such model, which is remembered too.
-    pub fn of(connection: &Connection, model: &str) -> Result<Option<Self>> {
-        let mut select = connection.prepare_cached("SELECT schedule FROM _list_prices WHERE model = ?")?;
-        let stored: Option<String> = select.query_row([model], |row| row.get(0)).optional()?;
-        if let Some(schedule) = stored.and_then(|json| serde_json::from_str(&json).ok()) {
-            return Ok(schedule);
-        }
-        let schedule = list::schedule(model);
-        let insert = "REPLACE INTO _list_prices (model, schedule) VALUES (?, ?)";
-        connection.execute(insert, params![model, serde_json::to_string(&schedule)?])?;
-        Ok(schedule)
+    /// With the factors that hold where a table gives none.
+    pub fn new(id: String, rates: Steps<Steps<Steps<Rates>>>) -> Self {
+        let fast_factor = match names::plain(&id).as_str() {
+            "claude-opus-4-6" | "claude-opus-4-7" => 6.0,
+            name if name.starts_with("claude-opus-") || name.starts_with("gpt-") => 2.0,
+            _ => 1.0,
+        };
+        // Anthropic asks this surcharge from Claude 4.6 on.
+        let region_factor = if names::claude_version(&id) >= Some((4, 6)) { 1.1 } else { 1.0 };
+        Self { id, rates, fast_factor, flex_factor: FLEX_FACTOR, region_factor }
     }
 
     /// `time` is in seconds since 1970.
@@ -43,9 +45,13 @@ impl Schedule {
         *step_at(of_hour, context)
     }
 
-    pub fn factor(&self, is_fast: bool, is_us_only: bool) -> f64 {
-        let fast = if is_fast { self.fast_factor } else { 1.0 };
-        if is_us_only { fast * self.us_factor } else { fast }
+    pub fn factor(&self, tier: Tier, is_regional: bool) -> f64 {
+        let of_tier = match tier {
+            Tier::Standard => 1.0,
+            Tier::Fast => self.fast_factor,
+            Tier::Flex => self.flex_factor,
+        };
+        if is_regional { of_tier * self.region_factor } else { of_tier }
     }
 }
 

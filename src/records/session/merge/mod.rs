@@ -102,7 +102,7 @@ impl Derived for Sessions {
         }
         let mut noted = std::mem::take(&mut self.noted);
         std::mem::take(&mut self.links).refresh(connection, &mut noted)?;
-        let pricer = Pricer::new()?;
+        let mut pricer = Pricer::new()?;
         for session in pricer.forget_outdated(connection)? {
             Checkpoint::forget(connection, &session)?;
             noted.add_session(session);
@@ -123,7 +123,7 @@ impl Derived for Sessions {
     /// Goes through the ids in order, so that every insert is an append.
     fn build(&mut self, connection: &Connection) -> Result<()> {
         let mut transcribed = Links::build(connection)?.into_iter().peekable();
-        let pricer = Pricer::new()?;
+        let mut pricer = Pricer::new()?;
         pricer.forget_outdated(connection)?;
         let mut merger = Merger::new(connection, pricer, true)?;
         let sql = format!("SELECT {COLUMNS} FROM _patterns WHERE {ABOUT_SESSIONS} ORDER BY session_id");

@@ -86,8 +86,10 @@ impl Loader<'_> {
     }
 
     fn fold_all(&mut self, files: &[File], agent: &dyn Agent) -> Result<Checkpoint> {
+        let is_repriced = self.pricer.settle(self.connection, self.session)?;
         if let Some(touched) = self.touched {
-            if let Some(saved) = Checkpoint::load(self.connection, self.session, files, touched)?
+            if !is_repriced
+                && let Some(saved) = Checkpoint::load(self.connection, self.session, files, touched)?
                 && let Some(folded) = self.fold_rest(files, agent, saved)?
             {
                 return Ok(folded);
