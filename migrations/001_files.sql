@@ -12,6 +12,7 @@ CREATE TABLE _state (
   fingerprint INTEGER,        -- The sum of all stamps. NULL while a file has to be read again.
   next_document INTEGER NOT NULL,
   documents INTEGER NOT NULL, -- How many are in the search index.
+  erasures INTEGER NOT NULL,  -- A hash of what has to leave no trace. When it changes, the cache is rebuilt.
   scan_began INTEGER NOT NULL DEFAULT 0, -- When the scan behind the last update began,
   scan_places INTEGER NOT NULL DEFAULT 0 -- and a hash of where it looked.
 );
@@ -21,6 +22,7 @@ CREATE TABLE _files (
   id INTEGER PRIMARY KEY,
   stamp INTEGER,              -- NULL when the file could change without its stamp changing.
   path TEXT NOT NULL,
+  sort_path TEXT,             -- What breaks ties between units, where that must not depend on where they lie.
   kind TEXT,
   listed INTEGER NOT NULL,    -- It holds records.
   project TEXT,

@@ -103,7 +103,7 @@ impl Advice {
             Self::ChooseSection => "choose it with --section".into(),
             Self::StreamRows => "--format json, jsonl, csv or tsv".into(),
             Self::Write => "`obs new`, `obs set` and `obs record`".into(),
-            Self::ListProblems { is_global } => format!("`{} check`", program(*is_global)),
+            Self::ListProblems { is_global } => format!("`{} query 'select * from problems'`", program(*is_global)),
             Self::FindRecords => {
                 "`-C DIR` chooses another workspace, and `obs new observation` writes a first note.".into()
             }

@@ -57,7 +57,8 @@ fn fill(
     std::thread::scope(|scope| {
         let scratch = Scratch::start(scope, connection)?;
         let edits = scratch.sender();
-        let state = State { fingerprint: Some(units.listing.fingerprint()), ..State::default() };
+        let listing = units.listing;
+        let state = State { fingerprint: Some(listing.fingerprint()), erasures: listing.erasures, ..State::default() };
         let mut writer = Writer::new(cache, units, connection, state, move |edit| Ok(_ = edits.send(edit)));
         writer.is_build = true;
         writer.read(&Plan::everything(units).tasks, observer)?;

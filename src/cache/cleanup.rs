@@ -13,10 +13,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::database;
 use super::location::{Location, private};
 use super::lock::Lock;
 use super::schema::VERSION;
+use super::{database, erase};
 use crate::workspace::Workspace;
 use crate::workspace::stat::Stat;
 
@@ -55,6 +55,8 @@ impl Drop for Cleanup {
 
 /// Cleans the folder of this cache, unless the user chose that.
 pub fn remove_unused_caches(own: &Location) {
+    // Listing the named caches drops the records of those that are gone.
+    erase::registered();
     for other in own.neighbours() {
         if is_obsolete(&other).unwrap_or(false) {
             let _ = remove_if_idle(&other);
@@ -71,7 +73,7 @@ fn is_obsolete(location: &Location) -> Result<bool> {
     };
     let root = PathBuf::from(root);
     // A file with any other name than we would have given it is the user's, even in our folder.
-    let has_our_name = location.path.ends_with(Location::usual_name(&root, version));
+    let has_our_name = location.has_usual_name(&root, version);
     Ok(has_our_name && (version < VERSION || is_workspace_gone(&root, location)))
 }
 

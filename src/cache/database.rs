@@ -50,6 +50,8 @@ pub struct State {
     pub fingerprint: Option<i64>,
     pub next_document: i64,
     pub documents: i64,
+    /// See [`Listing::erasures`].
+    pub erasures: i64,
     pub scanned: Scanned,
 }
 
@@ -75,11 +77,11 @@ impl State {
         if version(connection)? != Some(schema::VERSION) {
             return Ok(None);
         }
-        let select = "SELECT fingerprint, next_document, documents, scan_began, scan_places FROM _state
+        let select = "SELECT fingerprint, next_document, documents, erasures, scan_began, scan_places FROM _state
             WHERE workspace = ? AND build = ?";
         let state = connection.query_row(select, [root(workspace), schema::build()], |row| {
-            let (fingerprint, next_document, documents, began, places) = row.try_into()?;
-            Ok(Self { fingerprint, next_document, documents, scanned: Scanned { began, places } })
+            let (fingerprint, next_document, documents, erasures, began, places) = row.try_into()?;
+            Ok(Self { fingerprint, next_document, documents, erasures, scanned: Scanned { began, places } })
         });
         match state.optional() {
             // A build that was cut short may not have made the table.
@@ -89,15 +91,16 @@ impl State {
     }
 
     pub fn insert(&self, connection: &Connection, workspace: &Workspace) -> Result<()> {
-        let values = params![root(workspace), schema::build(), self.fingerprint, self.next_document, self.documents];
-        let insert =
-            "INSERT INTO _state (workspace, build, fingerprint, next_document, documents) VALUES (?, ?, ?, ?, ?)";
+        let Self { fingerprint, next_document, documents, erasures, .. } = self;
+        let values = params![root(workspace), schema::build(), fingerprint, next_document, documents, erasures];
+        let insert = "INSERT INTO _state (workspace, build, fingerprint, next_document, documents, erasures)
+            VALUES (?, ?, ?, ?, ?, ?)";
         connection.execute(insert, values)?;
         Ok(())
     }
 
     pub fn update(&self, connection: &Connection) -> Result<()> {
-        let Self { fingerprint, next_document, documents, scanned } = self;
+        let Self { fingerprint, next_document, documents, scanned, .. } = self;
         let update =
             "UPDATE _state SET fingerprint = ?, next_document = ?, documents = ?, scan_began = ?, scan_places = ?";
         connection.execute(update, params![fingerprint, next_document, documents, scanned.began, scanned.places])?;

@@ -21,6 +21,21 @@ pub trait RecordKind: Finder {
         Ok(None)
     }
 
+    /// Which of its units need not be read as they are, because others repeat them.
+    fn substitutes(&self, _workspace: &Workspace, _units: &[&Entry]) -> Substitutes {
+        Substitutes::default()
+    }
+
+    /// The unit's `_files.sort_path`.
+    fn sort_path(&self, _entry: &Entry, _workspace: &Workspace) -> Option<String> {
+        None
+    }
+
+    /// Whether `obs` compressed this file itself, so that it is read however far it expands.
+    fn is_own_archive(&self, _entry: &Entry) -> bool {
+        false
+    }
+
     /// The problem of a container whose listing failed with `InvalidData`.
     fn unknown_format(&self, _cause: &io::Error) -> Option<Problem> {
         None
@@ -46,6 +61,22 @@ pub trait RecordKind: Finder {
     /// How much it matters that one of its files cannot be read.
     fn severity(&self) -> Severity {
         Severity::Error
+    }
+}
+
+/// Changes to a kind's list of units.
+#[derive(Default)]
+pub struct Substitutes {
+    /// The stamps of the units to leave out.
+    pub dropped: Vec<i64>,
+    pub added: Vec<Entry>,
+}
+
+impl Substitutes {
+    pub fn join(mut self, other: Self) -> Self {
+        self.dropped.extend(other.dropped);
+        self.added.extend(other.added);
+        self
     }
 }
 

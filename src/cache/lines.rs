@@ -7,12 +7,13 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use serde::{Deserialize, Serialize};
 
-use super::kind::{LineReader, Verdict};
+use super::kind::{LineReader, RecordKind, Verdict};
 use super::plan::Task;
 use super::prefix::Hasher;
 use super::read::{Outbox, Reading, Summary};
 use crate::formats::Problem;
 use crate::formats::decode::{decode, has_utf16_bom};
+use crate::workspace::Entry;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
 const MAX_DECOMPRESSED_BYTES: u64 = 1 << 30;
@@ -37,24 +38,22 @@ struct Cursor {
 
 pub fn read<'a, 'r>(
     task: &'a Task<'a>,
+    kind: &dyn RecordKind,
     file: File,
     new_reader: impl FnOnce(Option<&str>) -> Box<dyn LineReader + 'r>,
     outbox: &mut Outbox<'a, '_>,
 ) -> io::Result<Reading> {
     let mut input = BufReader::with_capacity(BUFFER.min(task.entry.stat.size as usize + 1), file);
-    let compressed = task.entry.path.ends_with(".zst");
-    if compressed || has_utf16_bom(input.fill_buf()?) {
+    if task.entry.path.ends_with(".zst") || has_utf16_bom(input.fill_buf()?) {
         outbox.delivery.bytes += task.entry.stat.size;
-        let most = if compressed {
-            task.entry.stat.size.saturating_mul(MAX_RATIO).clamp(MAX_LINE_BYTES, MAX_DECOMPRESSED_BYTES)
-        } else {
-            MAX_UTF16_BYTES
-        };
-        let unpacked = if compressed { decompress(input, most)?.map(|text| (text, None)) } else { transcode(input)? };
+        let unpacked = unpack(task.entry, kind, input)?;
         outbox.replace(task, 0);
-        let Some((unpacked, problem)) = unpacked else {
-            outbox.refuse(1, "this file's text", most);
-            return Ok(Reading::Read(Summary::of(Verdict::Records)));
+        let (unpacked, problem) = match unpacked {
+            Unpacked::Text(text, problem) => (text, problem),
+            Unpacked::LargerThan(most) => {
+                outbox.refuse(1, "this file's text", most);
+                return Ok(Reading::Read(Summary::of(Verdict::Records)));
+            }
         };
         problem.iter().for_each(|problem| outbox.delivery.batch.problem(problem));
         let (cursor, hasher) = (Cursor::default(), Hasher::new(task.entry));
@@ -111,17 +110,32 @@ pub fn decompress(mut input: BufReader<File>, most: u64) -> io::Result<Option<Bo
     Ok(Some(Box::new(BufReader::with_capacity(BUFFER, text))))
 }
 
-/// A file's text as UTF-8, and its problem if some of it did not decode.
-type Transcoded = (Box<dyn BufRead>, Option<Problem>);
+/// What came of decompressing a file, decoding it, or both.
+enum Unpacked {
+    /// Its text as UTF-8, and its problem if some of it did not decode.
+    Text(Box<dyn BufRead>, Option<Problem>),
+    LargerThan(u64),
+}
 
-/// `None` past the limit.
-fn transcode(input: BufReader<File>) -> io::Result<Option<Transcoded>> {
+fn unpack(entry: &Entry, kind: &dyn RecordKind, input: BufReader<File>) -> io::Result<Unpacked> {
+    let mut text: Box<dyn BufRead> = if !entry.path.ends_with(".zst") {
+        Box::new(input)
+    } else if kind.is_own_archive(entry) {
+        Box::new(BufReader::with_capacity(BUFFER, zstd::Decoder::with_buffer(input)?))
+    } else {
+        let most = entry.stat.size.saturating_mul(MAX_RATIO).clamp(MAX_LINE_BYTES, MAX_DECOMPRESSED_BYTES);
+        let Some(text) = decompress(input, most)? else { return Ok(Unpacked::LargerThan(most)) };
+        text
+    };
+    if !has_utf16_bom(text.fill_buf()?) {
+        return Ok(Unpacked::Text(text, None));
+    }
     let mut bytes = Vec::new();
-    if input.take(MAX_UTF16_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_UTF16_BYTES {
-        return Ok(None);
+    if text.take(MAX_UTF16_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_UTF16_BYTES {
+        return Ok(Unpacked::LargerThan(MAX_UTF16_BYTES));
     }
     let decoded = decode(&bytes);
-    Ok(Some((Box::new(io::Cursor::new(decoded.text.into_owned())), decoded.problem)))
+    Ok(Unpacked::Text(Box::new(io::Cursor::new(decoded.text.into_owned())), decoded.problem))
 }
 
 struct Stream<'r> {

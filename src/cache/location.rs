@@ -11,6 +11,9 @@ use super::Observer;
 use super::schema::{APPLICATION_ID, VERSION};
 use crate::workspace::{Workspace, cache_folder, resolve_partly};
 
+/// In the name of the cache that `obs check` uses.
+const FOR_CHECK: &str = "-check";
+
 #[derive(Clone, Debug)]
 pub struct Location {
     pub path: PathBuf,
@@ -19,6 +22,12 @@ pub struct Location {
 }
 
 impl Location {
+    /// The cache of a workspace whose user named one. That of `obs check` lies beside that file.
+    pub fn named_for(workspace: &Workspace, path: &Path) -> Result<Self> {
+        let named = Self::named(path)?;
+        if workspace.is_for_check() { Self::named(&named.beside(FOR_CHECK)) } else { Ok(named) }
+    }
+
     pub fn named(path: &Path) -> Result<Self> {
         let absolute =
             std::path::absolute(path).with_context(|| format!("cannot use {} as the cache", path.display()))?;
@@ -34,7 +43,7 @@ impl Location {
     }
 
     pub fn usual(workspace: &Workspace, observer: &dyn Observer) -> Result<Self> {
-        let name = Self::usual_name(workspace.root(), VERSION);
+        let name = format!("{}{}-v{VERSION}.db", workspace.key(), variant(workspace));
         let reason = match cache_folder() {
             Some(folder) => {
                 let location = Self { path: folder.join(&name), named: false };
@@ -51,9 +60,10 @@ impl Location {
         Ok(Self { path: folder.join(name), named: false })
     }
 
-    /// The name that a cache gets when the user gives none.
-    pub fn usual_name(root: &Path, version: u32) -> String {
-        format!("{}-v{version}.db", Workspace::key_of(root))
+    /// Whether its name is one that a cache of this workspace and version gets when the user gives none.
+    pub fn has_usual_name(&self, root: &Path, version: u32) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with(&Workspace::key_of(root)) && name.ends_with(&format!("-v{version}.db"))
     }
 
     pub fn is_named(&self) -> bool {
@@ -63,11 +73,21 @@ impl Location {
     /// The other files in our own folder that may be caches. A named cache has no such folder.
     pub fn neighbours(&self) -> Vec<Self> {
         let folder = self.path.parent().filter(|_| !self.named);
-        let entries = folder.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+        folder.into_iter().flat_map(Self::all_in).filter(|other| other.path != self.path).collect()
+    }
+
+    /// The files in one of our own folders that may be caches.
+    pub fn all_in(folder: &Path) -> Vec<Self> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let files =
             entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path());
-        let databases = files.filter(|path| path.extension() == Some("db".as_ref()) && *path != self.path);
-        databases.map(|path| Self { path, named: false }).collect()
+        files.filter(|path| path.extension() == Some("db".as_ref())).map(|path| Self { path, named: false }).collect()
+    }
+
+    /// Whether the file exists and is a cache, however damaged. In our own folder, a lock file beside it says so.
+    pub fn is_a_cache(&self) -> bool {
+        let has_our_header = || Self { named: true, ..self.clone() }.ensure_ours_by_header().is_ok();
+        self.path.exists() && (!self.named && self.beside(".lock").exists() || has_our_header())
     }
 
     pub fn beside(&self, suffix: &str) -> PathBuf {
@@ -121,11 +141,16 @@ impl Location {
         removed.with_context(|| format!("cannot remove the damaged cache {}", self.path.display()))
     }
 
-    /// Removes every file of a cache that nobody has open. The database goes after the files that hold text,
-    /// because it is what the next cleanup would find if this one were cut short.
+    /// Removes every file of a cache that nobody has open.
     pub fn remove_all(&self) -> io::Result<()> {
+        self.remove_content().and_then(|()| remove(&self.beside(".lock")))
+    }
+
+    /// Removes all but the lock file. The database goes after the other files that hold text, because it is what
+    /// the next cleanup would find if this one were cut short.
+    pub fn remove_content(&self) -> io::Result<()> {
         self.remove_side_files()?;
-        ["-names", "", ".lock"].iter().try_for_each(|suffix| remove(&self.beside(suffix)))
+        ["-names", ""].iter().try_for_each(|suffix| remove(&self.beside(suffix)))
     }
 
     fn remove_side_files(&self) -> io::Result<()> {
@@ -167,6 +192,15 @@ impl Location {
     }
 }
 
+/// The part of a cache's name that tells it from others of its workspace. Processes that see different files would
+/// undo each other's syncs in one cache, as a shell would those of a server that runs in a bare environment.
+fn variant(workspace: &Workspace) -> String {
+    if workspace.is_for_check() {
+        return FOR_CHECK.into();
+    }
+    workspace.finders.iter().filter_map(|finder| finder.environment_key()).map(|key| format!("-{key:08x}")).collect()
+}
+
 /// Options that create a file for its owner alone.
 pub fn private() -> OpenOptions {
     let mut options = OpenOptions::new();
@@ -184,12 +218,20 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// The same folder on every run: an agent's sandbox often has a read-only home, and should not pay
-/// for a build each time.
+/// for a build each time. On Windows the temporary folder is the user's own already.
+pub fn temporary_path() -> PathBuf {
+    #[cfg(unix)]
+    let name = format!("obs-{}", rustix::process::geteuid().as_raw());
+    #[cfg(not(unix))]
+    let name = "obs";
+    std::env::temp_dir().join(name)
+}
+
 #[cfg(unix)]
 fn temporary_folder() -> Result<PathBuf> {
     use std::os::unix::fs::MetadataExt;
     let user = rustix::process::geteuid().as_raw();
-    let folder = std::env::temp_dir().join(format!("obs-{user}"));
+    let folder = temporary_path();
     create_folder(&folder)?;
     let metadata = fs::symlink_metadata(&folder)?;
     let private = metadata.is_dir() && metadata.uid() == user && metadata.mode() & 0o077 == 0;
@@ -197,10 +239,9 @@ fn temporary_folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// On Windows the temporary folder is the user's own already.
 #[cfg(not(unix))]
 fn temporary_folder() -> Result<PathBuf> {
-    let folder = std::env::temp_dir().join("obs");
+    let folder = temporary_path();
     create_folder(&folder)?;
     Ok(folder)
 }

@@ -10,6 +10,7 @@ mod build;
 mod cleanup;
 mod database;
 pub mod document;
+mod erase;
 mod failure;
 mod full_text;
 #[cfg(any(test, fuzzing))]
@@ -108,7 +109,7 @@ impl Cache {
     /// The cache in the file that the user named, else in its usual place.
     pub fn locate(workspace: Workspace, kinds: Kinds, named: Option<&Path>, observer: &dyn Observer) -> Result<Self> {
         let location = match named {
-            Some(path) => Location::named(path)?,
+            Some(path) => Location::named_for(&workspace, path)?,
             None => Location::usual(&workspace, observer)?,
         };
         Ok(Self { workspace, kinds, location })
@@ -191,6 +192,11 @@ impl Cache {
     /// Removes the caches beside this one that nothing uses, however long that takes.
     pub fn remove_unused_caches(&self) {
         cleanup::remove_unused_caches(&self.location);
+    }
+
+    /// Deletes this cache and every other of the user's.
+    pub fn erase_all(&self, observer: &dyn Observer) -> Result<()> {
+        erase::erase_all(&self.location, observer)
     }
 
     /// Whether the cache is known to hold something other than a listing with this fingerprint.

@@ -131,7 +131,7 @@ pub fn files<'a>(
                         whole(task, kind, max_bytes, parse, &mut buffer, &mut outbox)
                     }
                     Reader::Lines(reader) => open(task.entry)
-                        .and_then(|file| lines::read(task, file, |state| reader(&source, state), &mut outbox)),
+                        .and_then(|file| lines::read(task, kind, file, |state| reader(&source, state), &mut outbox)),
                     Reader::Container(_) => Ok(container(task, kind, units, &mut outbox)),
                 }
             }

@@ -8,7 +8,7 @@ use super::lock::Lock;
 use super::plan::Plan;
 use super::units::Units;
 use super::writer::Outcome;
-use super::{Cache, Changes, Freshness, Observer, Snapshot, build, failure, update};
+use super::{Cache, Changes, Freshness, Observer, Snapshot, build, erase, failure, update};
 use crate::workspace::{Listing, SavedNames, stat};
 
 /// A file that vanishes between the scan and its reading may have been renamed, so the sync makes another
@@ -89,10 +89,11 @@ fn write_changes(
     listing: &Listing,
     observer: &dyn Observer,
 ) -> Result<Outcome> {
-    let Some(state) = State::read(connection, &cache.workspace)? else {
-        return rebuild(cache, connection, listing, observer);
+    let state = match State::read(connection, &cache.workspace)? {
+        Some(state) if state.erasures == listing.erasures => state,
+        _ => return rebuild(cache, connection, listing, observer),
     };
-    let units = Units::of(listing, cache.kinds, Some(connection))?;
+    let units = Units::of(listing, cache, Some(connection))?;
     let plan = Plan::between(connection, &units)?;
     if plan.is_most_of(listing) {
         // A build counts every file as added, while the plan knows which ones changed.
@@ -103,7 +104,10 @@ fn write_changes(
 
 fn rebuild(cache: &Cache, connection: &mut Connection, listing: &Listing, observer: &dyn Observer) -> Result<Outcome> {
     cache.location.claim(connection)?;
-    let outcome = build::run(cache, connection, &Units::of(listing, cache.kinds, None)?, observer)?;
+    if cache.location.is_named() {
+        erase::register(&cache.location);
+    }
+    let outcome = build::run(cache, connection, &Units::of(listing, cache, None)?, observer)?;
     // On the old connection, FTS5 remembers the index as it was before its tables were filled.
     *connection = database::connect(cache.path())?;
     // The first read makes SQLite's side files, for which there may be no room.

@@ -1,26 +1,32 @@
 //! The units that a sync compares with the cache. Most are files. A container, such as another program's
-//! database, adds one for each of its parts, and is asked for them only when it has changed itself.
+//! database, adds one for each of its parts, and is asked for them only when it has changed itself. A kind can put
+//! [substitutes](Substitutes) in place of units that repeat others.
 
 use std::io;
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, params};
 
-use super::kind::{Kinds, Reader};
+use super::Cache;
+use super::kind::{Reader, Substitutes};
 use crate::workspace::{Entry, Listing};
 
 pub struct Units<'a> {
     pub listing: &'a Listing,
     contained: Vec<Entry>,
+    /// The stamps of the units that are not to be read, and the units that are read in their place.
+    dropped: HashSet<i64>,
+    added: Vec<Entry>,
     /// Why a container could not be listed, by its path.
     failures: HashMap<&'a str, io::Error>,
 }
 
 impl<'a> Units<'a> {
     /// `built` is the cache, if it has been built.
-    pub fn of(listing: &'a Listing, kinds: Kinds, built: Option<&Connection>) -> Result<Self> {
-        let mut units = Self { listing, contained: Vec::new(), failures: HashMap::default() };
+    pub fn of(listing: &'a Listing, cache: &Cache, built: Option<&Connection>) -> Result<Self> {
+        let (contained, dropped, added, failures) = Default::default();
+        let (mut units, kinds) = (Self { listing, contained, dropped, added, failures }, cache.kinds);
         for entry in &listing.entries {
             let Some(Reader::Container(list)) = kinds.of(entry).map(|kind| kind.reader(entry)) else { continue };
             if let Some(known) = built.map(|connection| known_units(connection, entry)).transpose()?.flatten() {
@@ -32,11 +38,18 @@ impl<'a> Units<'a> {
                 Err(error) => drop(units.failures.insert(&entry.path, error)),
             }
         }
+        for kind in kinds.0 {
+            let own: Vec<&Entry> = units.iter().filter(|unit| unit.role.kind() == Some(kind.kind())).collect();
+            let Substitutes { dropped, added } = kind.substitutes(&cache.workspace, &own);
+            units.dropped.extend(dropped);
+            units.added.extend(added);
+        }
         Ok(units)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Entry> {
-        self.listing.entries.iter().chain(&self.contained)
+        let found = self.listing.entries.iter().chain(&self.contained);
+        found.filter(|unit| !self.dropped.contains(&unit.stamp)).chain(&self.added)
     }
 
     pub fn has_units(&self, container: &Entry) -> bool {

@@ -18,8 +18,8 @@ use super::units::Units;
 use super::{Cache, Observer};
 use crate::workspace::{Entry, stat};
 
-const REPLACE_FILE: &str = "REPLACE INTO _files (id, stamp, path, kind, listed, project, size, modified, hash, cursor)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+const REPLACE_FILE: &str = "REPLACE INTO _files
+    (id, stamp, path, sort_path, kind, listed, project, size, modified, hash, cursor) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// What a sync did.
 #[derive(Clone, Copy, Debug, Default)]
@@ -128,9 +128,11 @@ impl<'a> Writer<'a> {
             Reading::Read(Summary { verdict, from_line, hash, cursor, retry }) => {
                 let (stamp, listed) =
                     (self.stamp(task.entry, retry), verdict == Verdict::Records && task.entry.key.is_none());
-                let kind = role.kind();
+                let (kind, project) = (role.kind(), &*folder.project);
+                let Cache { kinds, workspace, .. } = self.cache;
+                let sort_path = kinds.of(task.entry).and_then(|kind| kind.sort_path(task.entry, workspace));
                 let values =
-                    params![task.file, stamp, path, kind, listed, &*folder.project, size, modified, hash, cursor];
+                    params![task.file, stamp, path, sort_path, kind, listed, project, size, modified, hash, cursor];
                 self.connection.prepare_cached(REPLACE_FILE)?.execute(values)?;
                 self.count(task, listed);
                 role.kind().map_or(Ok(()), |kind| self.note(Part { file: task.file, kind, from_line }))

@@ -19,7 +19,7 @@ Examples:
   obs -g keep --auto
   obs -g keep --to ~/Sync/sessions")]
 pub struct KeepArgs {
-    /// Keep them in this folder [default: obs/kept in your data folder]
+    /// Keep them in this folder [default: with -g, that of the last --auto --to; else obs/kept in your data folder]
     #[arg(long, value_name = "DIR")]
     to: Option<PathBuf>,
     /// Have later syncs keep them too
@@ -31,7 +31,9 @@ pub struct KeepArgs {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "The agent's own files are not changed.\n\nExample:\n  obs -g forget 1af7fc5e")]
+#[command(
+    after_help = "Every cache is deleted too, and built again when it is next used. The agent's own files are not changed.\n\nExample:\n  obs -g forget 1af7fc5e"
+)]
 pub struct ForgetArgs {
     /// A session's id, or the start of one
     session: String,
@@ -50,13 +52,19 @@ pub fn keep(KeepArgs { to, auto, no_auto }: KeepArgs, context: &Context) -> Resu
     }
     let kept = context.noted(service.keep(&KeepRequest { to, is_automatic: auto })?);
     context.print(|out| summarise(out, context.style(), &kept))?;
+    if kept.repaired > 0 {
+        context.note(format_args!("obs: repaired {}", counted(kept.repaired as i64, "damaged file")));
+    }
+    if kept.deleted > 0 {
+        context.note(format_args!("obs: deleted {} of forgotten sessions", counted(kept.deleted as i64, "kept file")));
+    }
     if auto {
         context.note("obs: from now on syncs keep them too");
     }
     match kept.failures.as_slice() {
         [] => Ok(Outcome::Success),
         [only] => bail!("{only}"),
-        [first, rest @ ..] => bail!("{first}; nor {}", counted(rest.len() as i64, "more file")),
+        [first, rest @ ..] => bail!("{first}; and {} failed", counted(rest.len() as i64, "more file")),
     }
 }
 
@@ -96,11 +104,13 @@ pub fn forget(ForgetArgs { session }: ForgetArgs, context: &Context) -> Result<O
             files => writeln!(out, "Deleted {} of {id}. It will not be kept again.", counted(files, "kept file")),
         }?)
     })?;
-    if let Some(original) = forgotten.originals.first() {
-        context.note(format_args!("obs: it stays in answers for as long as the agent has it: {original}"));
+    if let [first, rest @ ..] = forgotten.originals.as_slice() {
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {}", counted(rest.len() as i64, "more file")) };
+        context.note(format_args!("obs: it stays in answers for as long as the agent has it: {first}{more}"));
     }
     for file in &forgotten.shared {
-        context.note(format_args!("obs: some of it stays in another session's file: {file}"));
+        context.note(format_args!("obs: some of its text stays in another file, such as a fork's: {file}"));
     }
     Ok(Outcome::Success)
 }

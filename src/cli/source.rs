@@ -13,18 +13,18 @@ use crate::service::SourceRow;
 Sources are recorded for this workspace in your own config folder.
 
 Example:
-  obs source add agents")]
+  obs source add transcript ~/old-sessions")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
 }
 
 const ADD_EXAMPLES: &str = "\
-`agents` is said once: from then on every workspace has the sessions that ran in it.
+Every workspace has the sessions that ran in it. `obs source add agents` undoes `obs source remove agents`.
 
 Examples:
-  obs source add agents
-  obs source add claude
+  obs source add transcript ~/old-sessions
+  obs source add claude --all
   obs source add skill ~/.claude/skills";
 
 fn kinds_help() -> String {
@@ -48,8 +48,8 @@ enum Action {
     /// List the sources of the workspace's config and your own
     #[command(after_help = "Example:\n  obs source list")]
     List,
-    /// Stop indexing a source that you added
-    #[command(after_help = "Examples:\n  obs source remove claude\n  obs source remove skill ~/.claude/skills")]
+    /// Stop indexing a source that you added, a folder of kept copies, or in every workspace, the agents' sessions
+    #[command(after_help = "Examples:\n  obs source remove agents\n  obs source remove skill ~/.claude/skills")]
     Remove {
         /// A path; or a kind, an agent, or `agents`
         #[arg(value_name = "KIND_OR_PATH")]

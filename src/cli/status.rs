@@ -56,12 +56,14 @@ fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
         ));
     }
     let (errors, warnings) = (status.problems.errors, status.problems.warnings);
+    let lists = if !status.is_global && status.sources.iter().any(|source| source.origin == "agents") {
+        "`obs query 'select * from problems'` lists them".to_owned()
+    } else {
+        format!("`{obs} check` lists them")
+    };
     lines.push(match errors + warnings {
         0 => ("Problems", "none".to_owned()),
-        _ => (
-            "Problems",
-            format!("{}, {}; `{obs} check` lists them", counted(errors, "error"), counted(warnings, "warning")),
-        ),
+        _ => ("Problems", format!("{}, {}; {lists}", counted(errors, "error"), counted(warnings, "warning"))),
     });
     if let [first, rest @ ..] = status.not_added.as_slice() {
         let others = if rest.is_empty() { "" } else { " and the others" };

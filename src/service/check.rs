@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -44,7 +46,18 @@ pub struct Found {
 
 impl Service {
     pub fn check(&self, request: &CheckRequest) -> Result<Answer<CheckReport>, Error> {
-        self.answer(|snapshot| check(snapshot, self.rule_source().load(), &request.paths, request.strict))
+        let service = self.for_checking(request)?;
+        service.answer(|snapshot| check(snapshot, self.rule_source().load(), &request.paths, request.strict))
+    }
+
+    /// A commit hook must not wait for the agents' sessions to be indexed, and nobody can repair them. So unless a
+    /// path outside the workspace is to be checked, they are left out, in a cache of its own.
+    fn for_checking(&self, request: &CheckRequest) -> Result<Self> {
+        let is_outside = |typed: &String| Path::new(&self.workspace.typed_path(typed)).is_absolute();
+        if request.paths.iter().any(is_outside) || !sources::depends_on_agents(&self.workspace)? {
+            return Ok(self.clone());
+        }
+        Ok(Self { workspace: self.workspace.for_check(), cache: Arc::default(), ..self.clone() })
     }
 }
 

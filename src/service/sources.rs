@@ -23,8 +23,8 @@ const AGENTS: &str = "agents";
 pub struct SourceRow {
     pub kind: String,
     pub path: String,
-    /// `workspace` for its config, `user` for `obs source add`, `agents` for `obs source add agents` and the global
-    /// scope, and `kept` for copies.
+    /// `workspace` for its config, `user` for `obs source add`, `agents` for the agents' own folders, and
+    /// `kept` for copies.
     pub origin: &'static str,
     pub only_this_workspace: bool,
 }
@@ -44,12 +44,12 @@ impl Service {
         Ok(sources::add(&self.workspace, &to_add(kind_or_agent, path, all || self.is_global())?)?)
     }
 
-    /// Removes the sources of a kind, of an agent or at a path, and gives their paths.
+    /// Removes the sources of a kind, of an agent or at a path, or else a folder of copies, and gives their paths.
     pub fn remove_source(&self, kind_or_path: &str, path: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
         if kind_or_path.eq_ignore_ascii_case(AGENTS) && path.is_none() {
             return Ok(remove_agents()?);
         }
-        Ok(remove(&self.workspace, kind_or_path, path)?.into_iter().map(|source| source.path).collect())
+        Ok(remove(&self.workspace, kind_or_path, path)?)
     }
 }
 
@@ -76,12 +76,11 @@ pub(super) fn list(workspace: &Workspace) -> Result<Vec<SourceRow>> {
 fn add_agents(path: Option<&Path>, all: bool) -> Result<()> {
     ensure!(path.is_none(), "`agents` takes no path; `obs source add transcript PATH` adds one");
     ensure!(!all, "`agents` gives each workspace its own sessions; `obs -g` has them all");
-    sources::change_machine(|settings| settings.agents = true)
+    sources::change_machine(|settings| settings.without_agents = false)
 }
 
 fn remove_agents() -> Result<Vec<PathBuf>> {
-    let was_added = sources::change_machine(|settings| std::mem::take(&mut settings.agents))?;
-    ensure!(was_added, "you have not added `agents`; `obs source list` shows the sources");
+    sources::change_machine(|settings| settings.without_agents = true)?;
     Ok(agents::folders().into_iter().filter(|folder| folder.exists()).collect())
 }
 
@@ -105,7 +104,7 @@ fn to_add(word: &str, path: Option<&Path>, all: bool) -> Result<Vec<Source>> {
     Ok(folders.into_iter().map(source).collect())
 }
 
-fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec<Source>> {
+fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec<PathBuf>> {
     let locate = |path| std::path::absolute(expand_home(path)).map(|path| vec![resolve_partly(&path)]);
     let kind = first.parse::<Kind>().ok();
     let paths = match (path, agents::named(first), kind) {
@@ -117,7 +116,11 @@ fn remove(workspace: &Workspace, first: &str, path: Option<&Path>) -> Result<Vec
     let matches = |source: &Source| {
         kind.is_none_or(|kind| kind.name() == source.kind) && (paths.is_empty() || paths.contains(&source.path))
     };
-    let removed = sources::remove(workspace, matches)?;
+    let mut removed: Vec<PathBuf> = sources::remove(workspace, matches)?.into_iter().map(|it| it.path).collect();
+    if removed.is_empty() && MachineSettings::read()?.kept_in.iter().any(|folder| paths.contains(folder)) {
+        removed =
+            sources::change_machine(|settings| paths.into_iter().filter(|it| settings.give_up_folder(it)).collect())?;
+    }
     ensure!(!removed.is_empty(), "you have added no such source; `obs source list` shows them");
     Ok(removed)
 }

@@ -17,7 +17,7 @@ pub fn worded(message: &Message) -> String {
         Advice::ChooseSection => "download one section at a time".into(),
         Advice::StreamRows => "the CSV download".into(),
         Advice::Write => "the Observations page".into(),
-        Advice::ListProblems { is_global } => format!("`{} check`", program(*is_global)),
+        Advice::ListProblems { is_global } => format!("`{} query 'select * from problems'`", program(*is_global)),
         Advice::FindRecords => "`obs -C DIR serve` shows another workspace.".into(),
     })
 }

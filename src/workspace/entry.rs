@@ -24,6 +24,8 @@ pub struct Entry {
     pub key: Option<String>,
     /// Another path at which a symbolic link shows this file.
     pub alias: Option<String>,
+    /// Other units that hold later versions of the same text, from the newest on.
+    pub newer_versions: Box<[Entry]>,
     pub stat: Stat,
     /// A hash of all that a parser is told besides the file's bytes.
     pub place: u64,
@@ -39,7 +41,8 @@ impl Entry {
         }
         let place = place(&path, &role, &folder);
         let raw_name = (!path.as_bytes().ends_with(name.as_encoded_bytes())).then(|| name.to_owned());
-        Self { path, role, folder, raw_name, key: None, alias: None, stat, place, stamp: stat.stamp(place) as i64 }
+        let (stamp, newer_versions) = (stat.stamp(place) as i64, Box::default());
+        Self { path, role, folder, raw_name, key: None, alias: None, newer_versions, stat, place, stamp }
     }
 
     pub(super) fn fault(path: &str, folder: &Arc<Folder>, problem: Problem) -> Self {
@@ -50,16 +53,29 @@ impl Entry {
     pub fn imagined(path: &str, role: Role, folder: &Arc<Folder>) -> Self {
         let (path, folder) = (path.to_owned(), folder.clone());
         let place = place(&path, &role, &folder);
-        let stamp = place as i64;
-        Self { path, role, folder, raw_name: None, key: None, alias: None, stat: Stat::default(), place, stamp }
+        let (stamp, (stat, newer_versions)) = (place as i64, Default::default());
+        Self { path, role, folder, raw_name: None, key: None, alias: None, newer_versions, stat, place, stamp }
     }
 
     /// One of the units inside this file. `stamp` changes whenever the unit does.
     pub fn unit(&self, key: &str, stamp: u64) -> Self {
         let place = xxh3_64_with_seed(key.as_bytes(), self.place);
-        let stamp = xxh3_64_with_seed(&stamp.to_le_bytes(), place) as i64;
+        let stamp = unit_stamp(stamp, place);
         let (path, stat) = (format!("{}#{key}", self.path), Stat { size: 0, ..self.stat });
         Self { path, key: Some(key.to_owned()), stat, place, stamp, ..self.clone() }
+    }
+
+    /// Whether this [unit](Self::unit) was made with that stamp.
+    pub fn is_unit_with_stamp(&self, stamp: u64) -> bool {
+        self.stamp == unit_stamp(stamp, self.place)
+    }
+
+    /// The same file as an older version of others. It counts as changed whenever one of them does.
+    pub fn with_newer_versions(&self, newer: &[&Self]) -> Self {
+        let stamp = newer.iter().fold(self.stamp, |stamp, it| unit_stamp(it.stamp as u64, stamp as u64));
+        let changed = newer.iter().map(|it| it.stat.changed).fold(self.stat.changed, i64::max);
+        let (place, stat) = (self.place.wrapping_add(newer.len() as u64), Stat { changed, ..self.stat });
+        Self { newer_versions: newer.iter().copied().cloned().collect(), stat, place, stamp, ..self.clone() }
     }
 
     /// Makes a change to another file count as one to this. The order of such files does not matter.
@@ -95,6 +111,10 @@ impl Entry {
     pub fn location(&self) -> PathBuf {
         self.folder.location.join(self.raw_name.as_deref().unwrap_or(self.name().as_ref()))
     }
+}
+
+fn unit_stamp(stamp: u64, place: u64) -> i64 {
+    xxh3_64_with_seed(&stamp.to_le_bytes(), place) as i64
 }
 
 fn place(path: &str, role: &Role, folder: &Folder) -> u64 {

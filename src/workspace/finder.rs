@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::config::Source;
-use super::{Entry, Folder, Role, Workspace};
+use super::{Entry, Folder, Listing, Role, Workspace};
 
 /// Tells what a file of one folder is, by its name.
 pub type Classifier<'a> = Box<dyn Fn(&str) -> Option<Role> + Sync + 'a>;
@@ -50,13 +50,20 @@ pub trait Finder: Sync + std::panic::RefUnwindSafe {
         Ok(Vec::new())
     }
 
+    /// A number for the places to which this process's environment moves its implied sources, if it moves any.
+    fn environment_key(&self) -> Option<u32> {
+        None
+    }
+
     /// The files and folders, other than the configs, on which its implied sources depend.
     fn settings_files(&self) -> Vec<PathBuf> {
         Vec::new()
     }
 
-    /// Takes out its files that only repeat another of the listing.
-    fn drop_redundant(&self, _workspace: &Workspace, _entries: &mut Vec<Entry>) {}
+    /// Makes the changes that it can only make once all files are known.
+    fn amend_listing(&self, _workspace: &Workspace, _listing: &mut Listing) -> Result<()> {
+        Ok(())
+    }
 
     /// The files outside a source's folder that are read along with it.
     fn side_files(&self, _source: &Path) -> Vec<PathBuf> {

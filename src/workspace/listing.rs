@@ -30,6 +30,8 @@ pub struct Listing {
     pub exclude: Option<Gitignore>,
     /// When the walk began, in nanoseconds since 1970. It has seen all that was written before.
     pub began: i64,
+    /// A hash of the user's requests that some text leave no trace. Only a new cache is sure to have none.
+    pub erasures: i64,
     /// The stamp of the user's preferences, on which rows depend too.
     preferences: i64,
 }
@@ -73,7 +75,7 @@ impl Listing {
         listing.linked.extend(sources.iter().map(|source| root.join(expand_home(&source.path))));
         listing.add_companions(workspace.finders);
         for finder in workspace.finders.iter() {
-            finder.drop_redundant(workspace, &mut listing.entries);
+            finder.amend_listing(workspace, &mut listing)?;
             listing.linked.extend(finder.settings_files());
         }
         listing.preferences = Preferences::read()?.stamp();
@@ -95,7 +97,9 @@ impl Listing {
     /// The same number as long as no file is added, changed or removed, and no preference changes. The sources and
     /// the ignore rules need no part in it: all that they change is which files are here.
     pub fn fingerprint(&self) -> i64 {
-        self.entries.iter().fold(self.preferences, |sum, entry| sum.wrapping_add(entry.stamp))
+        self.entries
+            .iter()
+            .fold(self.preferences.wrapping_add(self.erasures), |sum, entry| sum.wrapping_add(entry.stamp))
     }
 
     /// Frees the listing on another thread: that takes a millisecond, which no answer need wait for.

@@ -36,6 +36,7 @@ pub use role::{Certainty, FileType, Role};
 pub struct Workspace {
     root: PathBuf,
     is_global: bool,
+    is_for_check: bool,
     pub finders: Finders,
 }
 
@@ -44,12 +45,13 @@ impl Workspace {
     pub fn at(root: &Path, finders: Finders) -> Result<Self> {
         let root = resolve(root).with_context(|| format!("cannot open the workspace {}", root.display()))?;
         ensure!(root.is_dir(), "the workspace {} is not a folder", root.display());
-        Ok(Self { root, is_global: false, finders })
+        Ok(Self { root, is_global: false, is_for_check: false, finders })
     }
 
     /// The scope that has no files of its own, but only sources.
     pub fn global(finders: Finders) -> Result<Self> {
-        Ok(Self { root: Self::global_root().context("there is no home folder")?, is_global: true, finders })
+        let root = Self::global_root().context("there is no home folder")?;
+        Ok(Self { root, is_global: true, is_for_check: false, finders })
     }
 
     /// This folder is never made. Nothing lies in it, so every path of the global scope is absolute.
@@ -59,6 +61,15 @@ impl Workspace {
 
     pub fn is_global(&self) -> bool {
         self.is_global
+    }
+
+    /// The same workspace as `obs check` sees it, in a cache of its own. Finders leave out the sources that nobody added.
+    pub fn for_check(&self) -> Self {
+        Self { is_for_check: true, ..self.clone() }
+    }
+
+    pub fn is_for_check(&self) -> bool {
+        self.is_for_check
     }
 
     /// The workspace whose files the user means: this one, or in the global scope the one around the current folder.
@@ -74,7 +85,7 @@ impl Workspace {
         let start = Self::at(start, finders)?;
         let marked = |folder: &&Path| folder.join(".git").exists() || folder.join(".obs").is_dir();
         let root = start.root.ancestors().find(marked).map(Path::to_owned);
-        Ok(root.map_or(start, |root| Self { root, is_global: false, finders }))
+        Ok(Self { root: root.unwrap_or(start.root), ..start })
     }
 
     /// The root, with every link resolved.

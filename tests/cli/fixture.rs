@@ -216,17 +216,9 @@ impl Fixture {
             let mut command = self.command(&["status", "--format", "json"]);
             command.envs(cache.map(|cache| ("OBS_CACHE", cache)));
             let status: Value = serde_json::from_str(&finish(&mut command, "").exits(0).out).unwrap();
-            dump(status["cache"]["path"].as_str().unwrap())
+            dump(status["cache"]["path"].as_str().unwrap(), |_, _| true)
         });
-        let only = |these: &[String], those: &[String]| -> Vec<String> {
-            these.iter().filter(|row| those.binary_search(row).is_err()).take(10).cloned().collect()
-        };
-        assert!(
-            synced == rebuilt,
-            "only synced: {:#?}\nonly rebuilt: {:#?}",
-            only(&synced, &rebuilt),
-            only(&rebuilt, &synced)
-        );
+        assert_same_rows(&synced, &rebuilt, "synced");
     }
 }
 
@@ -268,18 +260,36 @@ fn cell(value: &Value) -> String {
     }
 }
 
-/// Every row of every public table, sorted.
-fn dump(cache: &str) -> Vec<String> {
+/// Asserts that two [dumps](dump) are equal, and shows a few rows that are not.
+#[track_caller]
+pub fn assert_same_rows(found: &[String], expected: &[String], when: &str) {
+    let only = |these: &[String], those: &[String]| -> Vec<String> {
+        these.iter().filter(|row| those.binary_search(row).is_err()).take(10).cloned().collect()
+    };
+    assert!(
+        found == expected,
+        "only {when}: {:#?}\nonly expected: {:#?}",
+        only(found, expected),
+        only(expected, found)
+    );
+}
+
+/// Every row of every public table, sorted. `has` is asked about each table and column.
+pub fn dump(cache: &str, has: fn(&str, &str) -> bool) -> Vec<String> {
     let connection = rusqlite::Connection::open(cache).unwrap();
     let public = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*'";
     let mut tables = connection.prepare(public).unwrap();
     let mut dump = Vec::new();
     for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap) {
         let mut select = connection.prepare(&format!("SELECT * FROM {table}")).unwrap();
-        let columns = select.column_count();
+        let columns: Vec<usize> =
+            (0..select.column_count()).filter(|&it| has(&table, select.column_name(it).unwrap())).collect();
+        if columns.is_empty() {
+            continue;
+        }
         let mut rows = select.query([]).unwrap();
         while let Some(row) = rows.next().unwrap() {
-            let cells: Vec<rusqlite::types::Value> = (0..columns).map(|column| row.get_unwrap(column)).collect();
+            let cells: Vec<rusqlite::types::Value> = columns.iter().map(|&column| row.get_unwrap(column)).collect();
             dump.push(format!("{table}: {cells:?}"));
         }
     }

@@ -155,6 +155,7 @@ fn a_new_repository_with_the_name_of_the_old_one_is_noticed() {
 fn an_empty_workspace_says_where_it_looked() {
     let fixture = Fixture::new();
     fs::create_dir_all(fixture.home.join(".claude/projects")).unwrap();
+    fixture.run(&["source", "remove", "agents"]).exits(0);
     let run = fixture.run(&["status"]).exits(0);
     assert!(run.err.contains(".planning/patterns/*.jsonl") && run.err.contains("obs new observation"), "{}", run.err);
     assert!(run.out.contains("`obs source add claude`"), "{}", run.out);

@@ -1,7 +1,7 @@
 //! Whether a new copy of a transcript makes an older one needless.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -9,10 +9,27 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::agents::{Agent, Unit};
 use crate::formats::jsonl::Json;
-use crate::records::session::kept::Original;
+use crate::records::session::kept::{Original, Trailer};
 
 /// How often a text has each line or message, by its hash.
 type Counts = HashMap<u128, usize>;
+
+/// Whether a new copy holds all that a damaged one held, as far as its remains can tell. A trailer tells what that
+/// was. Without one, the text up to the damage has to be how the new copy starts.
+pub fn makes_up_for(new: &Path, damaged: &Path, original: &Original) -> bool {
+    if let Some(old) = Trailer::of(damaged) {
+        let is_same = Trailer::of(new).is_some_and(|new| (new.size, new.tail_hash) == (old.size, old.tail_hash));
+        return is_same || old.is_continued_by(&original.location);
+    }
+    let compare = || {
+        let mut remains = Vec::new();
+        match open(damaged)?.read_to_end(&mut remains) {
+            Err(error) if error.raw_os_error().is_some() => Err(error),
+            _ => starts_with(open(new)?, remains.as_slice()),
+        }
+    };
+    compare().unwrap_or(false)
+}
 
 /// A copy that cannot be read is never needless: some of it may still be saved.
 pub fn holds_all_of(new: &Path, old: &Path, original: &Original) -> bool {

@@ -1,7 +1,7 @@
 //! Choosing which of several equal rows counts. The choice rests on what the files hold and never on the order
 //! in which they were read. It is the row of the file with the fewest origins above it, then of a main
 //! conversation rather than a sub-agent's, then of the file that started first, ended first, or is shorter. An
-//! original thus wins over the session that resumed it. A kept copy that wins gives way to its session's own file.
+//! original thus wins over the session that resumed it. A kept copy ranks as its original did.
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
@@ -115,7 +115,6 @@ impl Copies {
                 }
                 // Within one file, ids rise with the lines.
                 members.sort_by_key(|member| (Reverse(member.weight), ranks.get(&member.file), member.id));
-                prefer_original(&mut members, &ranks);
                 // These are copies of a copy, which is counted under its original's identity.
                 let is_alias = aliases.exists([identity.0])?;
                 let (mut counted, greatest) = (HashSet::new(), members.first().map_or(0, |member| member.weight));
@@ -133,16 +132,6 @@ impl Copies {
             }
         }
         Ok(())
-    }
-}
-
-fn prefer_original(members: &mut [Member], ranks: &HashMap<FileId, Rank>) {
-    let is_kept = |member: &Member| ranks.get(&member.file).is_some_and(Rank::is_kept);
-    let Some(first) = members.first().filter(|first| is_kept(first)) else { return };
-    let is_original =
-        |member: &Member| !is_kept(member) && (&member.session, member.weight) == (&first.session, first.weight);
-    if let Some(place) = members.iter().position(is_original) {
-        members[..=place].rotate_right(1);
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Transcripts, kept, sources};
 use crate::agents::{self, Agent, Storage, is_database_name};
 use crate::records::{Kind, pattern};
 use crate::workspace::config::Source;
-use crate::workspace::{Certainty, Classifier, Entry, FileType, Finder, Folder, Role, Workspace};
+use crate::workspace::{Certainty, Classifier, Entry, FileType, Finder, Folder, Listing, Role, Workspace};
 
 const KIND: &str = Kind::Transcript.name();
 
@@ -53,13 +53,18 @@ impl Finder for Transcripts {
         sources::implied(workspace, added)
     }
 
-    fn settings_files(&self) -> Vec<PathBuf> {
-        let kept = MachineSettings::read().unwrap_or_default().kept_folders();
-        kept.into_iter().chain(MachineSettings::location()).collect()
+    fn environment_key(&self) -> Option<u32> {
+        agents::environment_key()
     }
 
-    fn drop_redundant(&self, workspace: &Workspace, entries: &mut Vec<Entry>) {
-        kept::drop_redundant(workspace, entries);
+    fn settings_files(&self) -> Vec<PathBuf> {
+        let kept = MachineSettings::read().unwrap_or_default().kept_folders();
+        let notes: Vec<PathBuf> = kept.iter().map(|folder| folder.join(kept::NOTES)).collect();
+        kept.into_iter().chain(notes).chain(MachineSettings::location()).collect()
+    }
+
+    fn amend_listing(&self, workspace: &Workspace, listing: &mut Listing) -> Result<()> {
+        kept::amend_listing(workspace, listing)
     }
 
     fn side_files(&self, source: &Path) -> Vec<PathBuf> {
@@ -97,6 +102,11 @@ pub fn owner(entry: &Entry) -> Option<&'static dyn Agent> {
         return agents::ALL.iter().copied().find(|agent| agent.formats().database.is_some());
     }
     claim(&entry.folder.location, without_compression(entry.name())).map(|(agent, _)| agent)
+}
+
+/// A unit's text, if its agent has to put that together from several files or from a database.
+pub fn export(entry: &Entry) -> std::io::Result<Option<Vec<u8>>> {
+    owner(entry).map_or(Ok(None), |agent| agent.export(&entry.location(), entry.key.as_deref()))
 }
 
 /// The agent whose side file this is, if it is one.

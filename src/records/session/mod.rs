@@ -30,7 +30,7 @@ use anyhow::Result;
 use rusqlite::{Connection, params};
 
 use crate::agents::PassageKind;
-use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, UnitStamps};
+use crate::cache::kind::{Derived, IndexedText, Part, Reader, RecordKind, Substitutes, UnitStamps};
 use crate::formats::{Problem, Severity};
 use crate::workspace::{Entry, Workspace};
 #[cfg(any(test, fuzzing))]
@@ -48,6 +48,7 @@ const FORGET: &[&str] = &[
     "DELETE FROM _threads WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _changes WHERE file = ?1 AND line >= ?2",
     "DELETE FROM _locations WHERE file = ?1 AND line >= ?2",
+    "DELETE FROM _forgotten WHERE file = ?1",
     "DELETE FROM _selections WHERE file = ?1",
     "DELETE FROM _problems WHERE file = ?1 AND rule = 'whole-transcript'",
 ];
@@ -56,7 +57,9 @@ pub struct Transcripts;
 
 impl RecordKind for Transcripts {
     fn reader(&self, entry: &Entry) -> Reader {
-        if entry.role.is(&files::LINES) {
+        if !entry.newer_versions.is_empty() {
+            Reader::Whole { max_bytes: u64::MAX, parse: reader::read_older_version }
+        } else if entry.role.is(&files::LINES) {
             Reader::Lines(reader::of_lines)
         } else if files::is_database(entry) && entry.key.is_none() {
             Reader::Container(sessions_in)
@@ -66,7 +69,19 @@ impl RecordKind for Transcripts {
     }
 
     fn load(&self, entry: &Entry) -> io::Result<Option<Vec<u8>>> {
-        files::owner(entry).map_or(Ok(None), |agent| agent.export(&entry.location(), entry.key.as_deref()))
+        if entry.newer_versions.is_empty() { files::export(entry) } else { kept::load_older_version(entry).map(Some) }
+    }
+
+    fn substitutes(&self, workspace: &Workspace, units: &[&Entry]) -> Substitutes {
+        kept::substitutes(workspace, units)
+    }
+
+    fn sort_path(&self, entry: &Entry, workspace: &Workspace) -> Option<String> {
+        Some(kept::sort_path(entry, workspace))
+    }
+
+    fn is_own_archive(&self, entry: &Entry) -> bool {
+        kept::is_trusted_copy(entry)
     }
 
     fn unknown_format(&self, cause: &io::Error) -> Option<Problem> {

@@ -4,7 +4,6 @@
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::kept;
 use crate::cache::batch::FileId;
 
 const COLUMNS: &str = "depth, is_sub_agent, started, ended, last_line, path";
@@ -52,15 +51,11 @@ impl Rank {
         new.store(connection, file)?;
         Ok(if !old.has_one_between(&new, connection, file)? {
             Reordered::None
-        } else if new > old && !new.is_kept() {
+        } else if new > old {
             Reordered::Counted
         } else {
             Reordered::All
         })
-    }
-
-    pub fn is_kept(&self) -> bool {
-        kept::is_kept(&self.path)
     }
 
     /// Whether a file other than this one ranks between the two.

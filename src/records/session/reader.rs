@@ -51,6 +51,17 @@ pub fn read_document(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Ve
     Verdict::Records
 }
 
+/// Reads what [`load_older_version`](super::kept::load_older_version) gave.
+pub fn read_older_version(source: &Source<'_>, bytes: &[u8], batch: &mut Batch) -> Verdict {
+    if bytes.is_empty() {
+        Verdict::Other
+    } else if source.entry.role.is(&files::LINES) {
+        read_lines(source, &decode(bytes).text, batch)
+    } else {
+        read_document(source, bytes, batch)
+    }
+}
+
 /// A document has no lines to speak of, so each message is numbered by its place among the others.
 fn read_as(
     agent: &dyn Agent,
@@ -101,7 +112,7 @@ impl Progress {
     }
 
     fn add(&mut self, reading: &Reading<'_>, agent: &dyn Agent, rows: &mut Rows<'_>, batch: &mut Batch) {
-        self.selection.learn(reading, rows.add_folders(reading, agent, batch));
+        self.selection.learn(reading, agent, rows.add_folders(reading, agent, batch));
         self.evidence.note_reading(reading);
         if !reading.items.is_empty() && self.selection.admits_rows() {
             rows.add(reading, agent, &mut self.position, batch);
@@ -177,7 +188,11 @@ impl LineReader for Reader<'_> {
             return Verdict::Other;
         }
         evidence.store_problem(transcript, self.source.file, batch);
-        if transcript.seems_foreign() { Verdict::Other } else { Verdict::Records }
+        if transcript.seems_foreign() || selection.is_unclaimed(self.source) {
+            Verdict::Other
+        } else {
+            Verdict::Records
+        }
     }
 
     fn declines(&self) -> bool {

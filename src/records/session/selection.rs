@@ -2,6 +2,8 @@
 //!
 //! A session is wanted if it started in the workspace or moved there, and a sub-agent is wanted if its parent
 //! is. A first reading guesses from the file's own first folder. [`misread`] then finds the wrong guesses.
+//!
+//! From a kept copy, no forgotten session is taken either.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +11,8 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
-use crate::agents::{Content, Reading};
+use super::kept::{self, ForgottenIds};
+use crate::agents::{Agent, Content, Reading};
 use crate::cache::batch::{Batch, FileId, row};
 use crate::cache::kind::Source;
 
@@ -30,17 +33,53 @@ pub struct Selection {
     has_folder: bool,
     thread: Option<String>,
     parent: Option<String>,
+    /// A compressed file is always read from its start, so this need not be saved.
+    #[serde(skip)]
+    forgetting: Forgetting,
+}
+
+/// What is left out of a kept copy.
+#[derive(Debug, Default)]
+struct Forgetting {
+    ids: ForgottenIds,
+    /// The present record is a forgotten session's. One that names no session goes with the record before it.
+    is_skipping: bool,
+    /// The forgotten sessions that the file has, each with its agent.
+    found: BTreeSet<(String, &'static str)>,
+}
+
+impl Forgetting {
+    fn new(source: &Source<'_>) -> Self {
+        if !kept::is_copy(source.entry) {
+            return Self::default();
+        }
+        let location = source.entry.location();
+        let folder = kept::split(&location).and_then(|(tree, _)| Some(tree.parent()?.to_owned()));
+        // The listing has read the same notes, and failed if that was not possible.
+        let ids = ForgottenIds::read(source.workspace, folder).unwrap_or_default();
+        let is_skipping = source.entry.name().split('.').next().is_some_and(|stem| ids.contains(stem));
+        Self { ids, is_skipping, found: BTreeSet::new() }
+    }
+
+    fn learn(&mut self, reading: &Reading<'_>, agent: &dyn Agent) {
+        let Some(session) = &reading.session else { return };
+        self.is_skipping = self.ids.contains(session);
+        if self.is_skipping && reading.items.iter().any(|item| matches!(item.content, Content::Thread(_))) {
+            self.found.insert((session.clone(), agent.name()));
+        }
+    }
 }
 
 impl Selection {
     pub fn new(source: &Source<'_>) -> Self {
         let is_restricted = source.entry.folder.is_only_this_workspace();
         let is_taken = if is_restricted { source.context.map(|context| context == ALL) } else { Some(true) };
-        Self { is_taken, ..Self::default() }
+        Self { is_taken, forgetting: Forgetting::new(source), ..Self::default() }
     }
 
     /// Takes in a record. `is_inside` says whether the folder that it names, if any, is the workspace's.
-    pub fn learn(&mut self, reading: &Reading<'_>, is_inside: Option<bool>) {
+    pub fn learn(&mut self, reading: &Reading<'_>, agent: &dyn Agent, is_inside: Option<bool>) {
+        self.forgetting.learn(reading, agent);
         let starts = reading.items.iter().find_map(|item| match &item.content {
             Content::Thread(thread) if self.thread.is_none() && self.parent.is_none() => Some(thread),
             _ => None,
@@ -57,17 +96,29 @@ impl Selection {
 
     /// Whether rows that are at hand are to be stored.
     pub fn admits_rows(&mut self) -> bool {
-        self.has_rows |= !self.is_left_out();
-        !self.is_left_out()
+        let admits = !self.is_refused() && !self.forgetting.is_skipping;
+        self.has_rows |= admits;
+        admits
     }
 
+    /// Whether the scope has no use for the file: it is another workspace's, or holds only what is forgotten.
     pub fn is_left_out(&self) -> bool {
+        self.is_refused() || (self.forgetting.is_skipping && !self.has_rows)
+    }
+
+    /// Whether nothing shows the file to be this workspace's, where that is asked for. Its rows are stored all the
+    /// same, since a summary in it may be about a session of another file.
+    pub fn is_unclaimed(&self, source: &Source<'_>) -> bool {
+        source.entry.folder.is_only_this_workspace() && self.thread.is_none() && self.parent.is_none()
+    }
+
+    fn is_refused(&self) -> bool {
         self.is_taken == Some(false)
     }
 
     /// Whether nothing in the file matters any more, except that the session may move.
     pub fn is_elsewhere(&self) -> bool {
-        self.is_left_out() && self.has_folder
+        self.is_refused() && self.has_folder
     }
 
     pub fn is_sub_agent(&self) -> bool {
@@ -75,8 +126,15 @@ impl Selection {
     }
 
     pub fn store(&self, source: &Source<'_>, batch: &mut Batch) {
+        // A file that was not read to its end may hold other sessions too, and must not be deleted.
+        if !self.is_refused() {
+            for (session, agent) in &self.forgetting.found {
+                let insert = "INSERT INTO _forgotten (file, session_id, agent) VALUES (?, ?, ?)";
+                row!(batch, insert, source.file, session, *agent);
+            }
+        }
         if source.entry.folder.is_only_this_workspace() {
-            let stored = match (self.is_left_out(), self.has_rows) {
+            let stored = match (self.is_refused(), self.has_rows) {
                 (false, _) => ALL,
                 (true, true) => SOME,
                 (true, false) => NONE,

@@ -1,7 +1,7 @@
-//! `machine.toml` in the user's config folder: what `obs source add agents` and `obs keep` have recorded. It
+//! `machine.toml` in the user's config folder: what `obs source remove agents` and `obs keep` have recorded. It
 //! holds for every scope.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -15,12 +15,18 @@ const GLOBAL: &str = "global";
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MachineSettings {
-    /// Every workspace has the sessions that ran in it.
-    #[serde(default)]
-    pub agents: bool,
+    /// Workspaces do not have the sessions that ran in them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub without_agents: bool,
+    /// The first release wrote `agents = false` with any other setting, so neither value says anything now.
+    #[serde(default, rename = "agents", skip_serializing)]
+    _agents: bool,
     /// The folders other than the usual one that copies were kept in.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept_in: Vec<PathBuf>,
+    /// The folder of the last `obs -g keep --auto --to`, which stays after `--no-auto`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keep_to: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub auto_keep: Vec<AutoKeep>,
 }
@@ -66,6 +72,19 @@ impl MachineSettings {
         let Some(location) = Self::location() else { return Ok(Self::default()) };
         let name = location.to_string_lossy();
         config::read(&location, &name)?.map_or(Ok(Self::default()), |text| config::parse(&text, &name))
+    }
+
+    /// The folder that the global scope keeps in, if one was named. The first release wrote no `keep_to`.
+    pub fn remembered_folder(&self) -> Option<PathBuf> {
+        let named = self.auto_keep.iter().rfind(|auto| auto.is_global() && self.kept_in.contains(&auto.to));
+        self.keep_to.clone().or(named.map(|auto| auto.to.clone()))
+    }
+
+    /// Neither reads nor writes a folder of copies any more. Returns `false` if it was not one.
+    pub fn give_up_folder(&mut self, folder: &Path) -> bool {
+        self.auto_keep.retain(|auto| auto.to != folder || !self.kept_in.contains(&auto.to));
+        self.keep_to.take_if(|to| to == folder);
+        self.kept_in.extract_if(.., |known| known == folder).count() > 0
     }
 
     /// Every folder in which this machine may have kept copies.

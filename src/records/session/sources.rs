@@ -30,8 +30,19 @@ pub fn implied(workspace: &Workspace, added: &[Source]) -> Result<Vec<Source>> {
 
 /// Every agent's folders, if the scope has them. They need not exist yet.
 pub fn of_agents(workspace: &Workspace, settings: &MachineSettings) -> Vec<Source> {
-    let folders = if workspace.is_global() || settings.agents { agents::folders() } else { Vec::new() };
+    let folders = if has_agents(workspace, settings) { agents::folders() } else { Vec::new() };
     folders.into_iter().map(|folder| source(folder, !workspace.is_global())).collect()
+}
+
+fn has_agents(workspace: &Workspace, settings: &MachineSettings) -> bool {
+    workspace.is_global() || (!workspace.is_for_check() && !settings.without_agents)
+}
+
+/// Whether a workspace's listing may differ [without the agents' sessions](Workspace::for_check).
+pub fn depends_on_agents(workspace: &Workspace) -> Result<bool> {
+    let settings = MachineSettings::read()?;
+    let has_sessions = || agents::folders().iter().chain(&kept::usual_folder()).any(|folder| folder.exists());
+    Ok(!workspace.is_global() && (!settings.kept_in.is_empty() || !settings.without_agents && has_sessions()))
 }
 
 /// Tells the files that the scope has only as an agent's or as kept copies.
@@ -46,12 +57,14 @@ pub fn is_implied(workspace: &Workspace) -> Result<impl Fn(&Path) -> bool> {
     })
 }
 
-/// The places that the user added to look for sessions in, in words.
+/// The places that the user added to look for sessions in, and for a workspace the agents' folders, in words.
 pub fn added(workspace: &Workspace) -> Vec<String> {
     let sources = config::user_sources(workspace).unwrap_or_default().into_iter().filter(|source| source.kind == KIND);
-    let has_agents = !workspace.is_global() && MachineSettings::read().is_ok_and(|settings| settings.agents);
-    let agents = has_agents.then(|| "every agent's folder, if they ran here".to_owned());
-    sources.map(|source| source.path.display().to_string()).chain(agents).collect()
+    let mut places: Vec<String> = sources.map(|source| source.path.display().to_string()).collect();
+    if !workspace.is_global() && has_agents(workspace, &MachineSettings::read().unwrap_or_default()) {
+        places.push("every agent's folder, if they ran here".into());
+    }
+    places
 }
 
 /// What someone can do whose scope has no sessions.
@@ -59,7 +72,7 @@ pub fn remedy(workspace: &Workspace) -> &'static str {
     let is_home = std::env::home_dir().is_some_and(|home| resolve_partly(&home) == workspace.root());
     if workspace.is_global() {
         "add transcripts from any other folder with `obs -g source add transcript PATH`"
-    } else if is_home || MachineSettings::read().is_ok_and(|settings| settings.agents) {
+    } else if is_home || MachineSettings::read().is_ok_and(|settings| !settings.without_agents) {
         "look at the sessions of every project with `obs -g`"
     } else {
         "add the sessions that ran here with `obs source add agents`"

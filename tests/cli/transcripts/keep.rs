@@ -1,41 +1,41 @@
-//! `obs keep` and `obs forget`.
+//! `obs keep`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::*;
-use crate::fixture::rows;
+use crate::fixture::{assert_same_rows, dump, rows};
 
-const PROMPTS: &str = "SELECT session_id, prompt FROM turns ORDER BY 1, number";
+pub const PROMPTS: &str = "SELECT session_id, prompt FROM turns ORDER BY 1, number";
 
-fn transcript(fixture: &Fixture, session: &str) -> PathBuf {
+pub fn transcript(fixture: &Fixture, session: &str) -> PathBuf {
     fixture.home.join(format!(".claude/projects/p/{session}.jsonl"))
 }
 
-fn says(fixture: &Fixture, session: &str, minute: u32, words: &str) {
+pub fn says(fixture: &Fixture, session: &str, minute: u32, words: &str) {
     fixture.append(transcript(fixture, session), text(&[prompt(session, minute, words)]));
 }
 
-fn global(fixture: &Fixture, sql: &str) -> String {
+pub fn global(fixture: &Fixture, sql: &str) -> String {
     rows(&fixture.json(&["-g", "query", sql]))
 }
 
 /// Keeps the global scope, and gives how many files were copied.
-fn keep(fixture: &Fixture, more: &[&str]) -> String {
+pub fn keep(fixture: &Fixture, more: &[&str]) -> String {
     fixture.column("copied", &[&["-g", "keep"], more].concat())
 }
 
-fn clean_up(fixture: &Fixture) {
+pub fn clean_up(fixture: &Fixture) {
     fs::remove_dir_all(fixture.home.join(".claude")).unwrap();
 }
 
-fn files_below(folder: &Path) -> Vec<PathBuf> {
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let walk = ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_path(Path::cmp).build();
     walk.flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
 }
 
-fn copies(fixture: &Fixture) -> Vec<PathBuf> {
+pub fn copies(fixture: &Fixture) -> Vec<PathBuf> {
     let mut files = files_below(&fixture.home.join(".local/share/obs/kept"));
     files.retain(|file| file.extension().is_some_and(|extension| extension == "zst"));
     files
@@ -93,7 +93,6 @@ fn a_workspace_has_the_copies_of_its_own_sessions() {
     let fixture = Fixture::new();
     fixture.write(transcript(&fixture, "here"), text(&[with(prompt("here", 0, "ours"), json!({"cwd": fixture.root}))]));
     says(&fixture, "away", 1, "theirs");
-    fixture.run(&["source", "add", "agents"]).exits(0);
     assert_eq!(fixture.column("copied", &["keep"]), "1");
     assert_eq!(keep(&fixture, &[]), "1");
     clean_up(&fixture);
@@ -168,21 +167,6 @@ fn keeping_in_a_repository_is_worth_a_warning() {
     assert!(fixture.run(&["-g", "keep", "--to", "copies"]).exits(0).err.contains("have git ignore them"));
 }
 
-#[test]
-fn forgetting_deletes_every_copy_for_good_and_leaves_the_original() {
-    let fixture = Fixture::new();
-    says(&fixture, "abc1", 0, "one");
-    says(&fixture, "abc2", 1, "two");
-    let task = with(prompt("abc1", 2, "task"), json!({"isSidechain": true, "agentId": "x"}));
-    fixture.write(fixture.home.join(".claude/projects/p/abc1/subagents/agent-x.jsonl"), text(&[task]));
-    assert_eq!(keep(&fixture, &[]), "3");
-    assert!(fixture.run(&["-g", "forget", "abc"]).exits(2).err.contains("abc1, abc2"));
-    fixture.run(&["-g", "forget", "nobody"]).exits(1);
-    assert!(fixture.run(&["-g", "forget", "abc1"]).exits(0).err.contains("as long as the agent has it"));
-    assert_eq!((keep(&fixture, &[]), copies(&fixture).len()), ("0".into(), 1));
-    assert!(transcript(&fixture, "abc1").exists());
-}
-
 #[cfg(unix)]
 #[test]
 fn a_full_disk_leaves_the_older_copy() {
@@ -214,35 +198,31 @@ fn status_warns_of_sessions_near_deletion_until_they_are_kept() {
     assert!(!warns());
 }
 
-/// Every public table, without what tells where a row is from.
-fn answers(fixture: &Fixture) -> Vec<String> {
-    let tables = ["sessions", "messages", "turns", "tool_calls", "token_usage", "edits", "friction", "session_skills"];
-    let rows = tables.into_iter().flat_map(|table| {
-        let Value::Array(rows) = fixture.json(&["-g", "query", &format!("SELECT * FROM {table}")]) else { panic!() };
-        rows.into_iter().map(move |mut row| {
-            row.as_object_mut().unwrap().retain(|column, _| column != "path" && !column.ends_with("ref"));
-            format!("{table} {row}")
-        })
-    });
-    let mut rows: Vec<String> = rows.collect();
-    rows.sort();
-    rows
+/// Every public table of the global scope, without what tells where a row is from.
+pub fn answers(fixture: &Fixture) -> Vec<String> {
+    let cache = fixture.json(&["-g", "status"])["cache"]["path"].clone();
+    dump(cache.as_str().unwrap(), |table, column| table != "files" && column != "path" && !column.ends_with("ref"))
 }
 
 #[test]
 #[ignore = "needs OBS_CORPUS"]
 fn every_agents_real_files_give_the_same_answers_once_they_are_gone() {
-    for (sample, home, _) in agents::corpus::SAMPLES {
+    let claude_and_codex = [
+        ("claude/claude-code-viewer", ".claude/projects/p", ""),
+        ("claude/agtrace", ".claude/projects/p", ""),
+        ("codex/agtrace", ".codex/sessions", ""),
+    ];
+    for (sample, home, _) in agents::corpus::SAMPLES.into_iter().chain(claude_and_codex) {
         let fixture = Fixture::corpus(&format!("transcripts/{sample}"));
         fixture.copy(&fixture.root, fixture.home.join(home));
         let before = answers(&fixture);
         assert_ne!(keep(&fixture, &[]), "0", "{sample}");
         assert_eq!(keep(&fixture, &[]), "0", "{sample}");
-        assert_eq!(answers(&fixture), before, "{sample} with copies");
-        assert!(!global(&fixture, "SELECT path FROM sessions").contains("kept"), "{sample}");
+        assert_same_rows(&answers(&fixture), &before, &format!("in {sample} with copies"));
+        assert!(!global(&fixture, "SELECT path FROM _passage_hits").contains("kept"), "{sample}");
         assert!(copies(&fixture).iter().all(|copy| !copy.to_string_lossy().ends_with(".db.zst")), "{sample}");
         fs::remove_dir_all(fixture.home.join(home)).unwrap();
-        assert_eq!(answers(&fixture), before, "{sample} from copies");
+        assert_same_rows(&answers(&fixture), &before, &format!("in {sample} from copies"));
         assert_eq!(global(&fixture, "SELECT count(*) FROM problems"), "0", "{sample}");
     }
 }
@@ -263,13 +243,15 @@ fn a_source_that_is_gone_is_a_problem_only_if_it_was_not_kept() {
 }
 
 #[test]
-fn the_versions_of_a_rewound_session_are_in_order_of_time_once_it_is_gone() {
+fn the_versions_of_a_rewound_session_are_in_order_of_time() {
     let fixture = Fixture::new();
     for prompts in [&[(0, "one"), (1, "two"), (2, "three")][..], &[(0, "one"), (3, "four")]] {
         let lines: Vec<_> = prompts.iter().map(|(minute, words)| prompt("s1", *minute, words)).collect();
         fixture.write(transcript(&fixture, "s1"), text(&lines));
         keep(&fixture, &[]);
     }
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two; s1|three; s1|four");
+    assert!(!global(&fixture, "SELECT path FROM sessions").contains("kept"));
     clean_up(&fixture);
     assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two; s1|three; s1|four");
 }
@@ -283,4 +265,121 @@ fn keep_and_forget_count_their_own_work_when_syncs_keep_too() {
     assert_eq!(keep(&fixture, &[]), "1");
     says(&fixture, "three", 2, "third");
     assert!(fixture.run(&["-g", "forget", "three"]).exits(0).out.starts_with("There is no kept copy"));
+}
+
+#[test]
+fn a_kept_session_outranks_the_compaction_file_that_outlives_it() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    says(&fixture, "s1", 1, "two");
+    let repeated = with(prompt("s1", 0, "one"), json!({"isSidechain": true, "agentId": "acompact-1"}));
+    fixture.write(fixture.home.join(".claude/projects/p/s1/subagents/agent-acompact-1.jsonl"), text(&[repeated]));
+    let before = answers(&fixture);
+    keep(&fixture, &[]);
+    fixture.remove(transcript(&fixture, "s1"));
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two");
+    assert_same_rows(&answers(&fixture), &before, "from the copy");
+}
+
+#[test]
+fn keep_repairs_a_damaged_copy_while_it_can_and_else_says_so() {
+    let fixture = Fixture::new();
+    let damages: [fn(&mut Vec<u8>); 3] = [|bytes| bytes.truncate(40), |bytes| bytes[30] ^= 1, Vec::clear];
+    let damage = |how: fn(&mut Vec<u8>)| {
+        let copy = &copies(&fixture)[0];
+        let (mut bytes, modified) = (fs::read(copy).unwrap(), copy.metadata().unwrap().modified().unwrap());
+        how(&mut bytes);
+        fs::write(copy, bytes).unwrap();
+        fs::File::options().write(true).open(copy).unwrap().set_modified(modified).unwrap();
+    };
+    says(&fixture, "s1", 0, "go");
+    keep(&fixture, &[]);
+    for (minute, how) in (1..).zip(damages) {
+        for grows in [false, true] {
+            damage(how);
+            if grows {
+                says(&fixture, "s1", minute, "go");
+            }
+            assert_eq!(fixture.run(&["-g", "keep"]).exits(0).err, "obs: repaired 1 damaged file\n", "{minute} {grows}");
+        }
+    }
+    let spare = fixture.home.join("spare");
+    keep(&fixture, &["--to", spare.to_str().unwrap()]);
+    clean_up(&fixture);
+    damage(damages[0]);
+    assert_eq!(global(&fixture, "SELECT count(*) FROM turns"), "4");
+    assert_eq!((keep(&fixture, &[]), copies(&fixture).len()), ("1".into(), 1));
+    fixture.run(&["source", "remove", spare.to_str().unwrap()]).exits(0);
+    assert_eq!(global(&fixture, "SELECT count(*) FROM turns"), "4");
+    damage(damages[1]);
+    assert!(fixture.run(&["-g", "keep"]).exits(2).err.contains("s1.jsonl.zst is damaged"));
+}
+
+#[test]
+fn a_copy_is_read_however_well_it_packs_and_in_utf16_too() {
+    let fixture = Fixture::new();
+    says(&fixture, "s1", 0, "one");
+    fixture.append(transcript(&fixture, "s1"), format!("{}\n", " ".repeat(1 << 20)).repeat(65));
+    says(&fixture, "s1", 1, "two");
+    let wide = format!("\u{feff}{}", text(&[prompt("s2", 2, "three")]));
+    fixture.write(transcript(&fixture, "s2"), wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    keep(&fixture, &[]);
+    clean_up(&fixture);
+    assert_eq!(global(&fixture, PROMPTS), "s1|one; s1|two; s2|three");
+}
+
+#[test]
+fn keep_remembers_the_automatic_folder_and_every_answer_misses_it() {
+    let fixture = Fixture::new();
+    let [drive, away, once] = ["drive", "away", "once"].map(|name| fixture.home.join(name));
+    let folder = || PathBuf::from(fixture.column("folder", &["-g", "keep"]));
+    says(&fixture, "s1", 0, "one");
+    keep(&fixture, &["--auto", "--to", drive.to_str().unwrap()]);
+    fixture.run(&["-g", "keep", "--no-auto"]).exits(0);
+    assert_eq!(folder(), drive);
+    keep(&fixture, &["--to", once.to_str().unwrap()]);
+    assert_eq!(folder(), drive);
+
+    fs::rename(&drive, &away).unwrap();
+    for leaves_a_mount_point in [false, true] {
+        if leaves_a_mount_point {
+            fs::create_dir(&drive).unwrap();
+        }
+        assert!(fixture.run(&["-g", "keep"]).exits(0).err.contains("drive is missing, so the copies go to"));
+        assert_eq!((copies(&fixture).len(), files_below(&drive).len()), (1, 0));
+        for command in [&["-g", "cost"][..], &["cost"]] {
+            assert!(fixture.run(command).exits(0).err.contains("drive/: the sessions kept here are missing"));
+        }
+        fixture.run(&["check", "--strict"]).exits(0);
+    }
+    fixture.run(&["source", "remove", drive.to_str().unwrap()]).exits(0);
+    assert_eq!(fixture.run(&["-g", "keep"]).exits(0).err, "");
+}
+
+#[test]
+fn the_first_releases_automatic_folder_is_remembered() {
+    let fixture = Fixture::new();
+    let shared = fixture.home.join("shared");
+    fs::create_dir_all(shared.join("v1-machine-1")).unwrap();
+    let settings =
+        format!("agents = false\nkept_in = [{shared:?}]\n[[auto_keep]]\nscope = \"global\"\nto = {shared:?}\n");
+    fixture.write(fixture.home.join(".config/obs/machine.toml"), settings);
+    fixture.run(&["-g", "keep", "--no-auto"]).exits(0);
+    assert_eq!(PathBuf::from(fixture.column("folder", &["-g", "keep"])), shared);
+}
+
+#[test]
+fn an_older_version_adds_its_lost_turns_but_no_old_title_and_no_scrubbed_text() {
+    let fixture = Fixture::new();
+    let title = |title: &str| json!({"type": "custom-title", "sessionId": "s1", "customTitle": title});
+    fixture
+        .write(transcript(&fixture, "s1"), text(&[prompt("s1", 0, "hunter2"), title("Old"), prompt("s1", 1, "two")]));
+    keep(&fixture, &[]);
+    fixture.write(transcript(&fixture, "s1"), text(&[prompt("s1", 0, "gone"), prompt("s1", 2, "three"), title("New")]));
+    for step in [|_: &Fixture| (), |fixture: &Fixture| _ = keep(fixture, &[]), clean_up] {
+        step(&fixture);
+        assert_eq!(global(&fixture, PROMPTS), "s1|gone; s1|two; s1|three");
+        assert_eq!(global(&fixture, "SELECT title FROM sessions"), "New");
+        fixture.run(&["-g", "search", "hunter2"]).exits(1);
+    }
 }

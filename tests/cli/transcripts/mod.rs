@@ -12,6 +12,7 @@ mod cost;
 mod edits;
 mod events;
 mod folders;
+mod forget;
 mod friction;
 mod global;
 mod keep;

@@ -17,7 +17,7 @@ fn assert_in_order(page: &str, texts: &[&str]) {
 #[test]
 fn empty_views_say_what_to_do_in_either_scope() {
     let fixture = Fixture::new();
-    for (flags, advice) in [(&[][..], "obs source add agents"), (&["-g"], "obs -g source add")] {
+    for (flags, advice) in [(&[][..], "obs -g serve"), (&["-g"], "obs -g source add")] {
         let site = Site::start(&fixture, flags);
         VIEWS.iter().for_each(|path| drop(site.page(path)));
         assert_in_order(&site.page("/sessions"), &["No sessions yet", advice]);

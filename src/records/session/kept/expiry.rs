@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{FORGOTTEN, Original, copy_in, file_name, trees};
+use super::{NOTES, Original, copy_in, file_name, trees};
 use crate::agents::Agent;
 use crate::records::session::settings::MachineSettings;
 use crate::workspace::stat::Stat;
@@ -17,7 +17,7 @@ const NOTICE_DAYS: i64 = 7;
 pub fn near_deletion(agent: &dyn Agent, originals: &[Original]) -> Result<usize> {
     let (own_folders, kept_folders) = (agent.folders(), MachineSettings::read()?.kept_folders());
     let trees: Vec<PathBuf> = kept_folders.iter().flat_map(|folder| trees(folder)).collect();
-    let is_forgotten = |id: &str| kept_folders.iter().any(|folder| folder.join(FORGOTTEN).join(file_name(id)).exists());
+    let is_forgotten = |id: &str| kept_folders.iter().any(|folder| folder.join(NOTES).join(file_name(id)).exists());
     let is_its_own = |file: &&Path| own_folders.iter().any(|folder| file.starts_with(folder));
     let own: Vec<&Path> = originals.iter().map(|original| original.location.as_path()).filter(is_its_own).collect();
     let due: BTreeSet<&Path> = agent.deleted_within(NOTICE_DAYS, &own).into_iter().collect();

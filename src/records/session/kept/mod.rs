@@ -4,26 +4,30 @@
 //! A folder of copies holds trees, each of which one machine writes. In a tree, a copy has its original's whole
 //! path and `.zst`. So every rule that an agent has for its folders and names holds for the copies too.
 
+mod edits;
 mod expiry;
+mod forgotten;
+mod listing;
 mod original;
-mod redundant;
 mod trailer;
+mod versions;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use super::settings::MachineSettings;
 use crate::agents::is_database_name;
 use crate::formats::windows_path;
-use crate::workspace::{data_folder, resolve_partly};
+use crate::workspace::{Entry, data_folder, resolve_partly};
 pub use expiry::near_deletion;
-pub use original::{Original, Version, originals};
-pub use redundant::drop_redundant;
+pub use forgotten::{ForgottenIds, NOTES};
+pub use listing::{amend_listing, is_missing};
+pub use original::{Original, Version, files_with_text_of, originals};
 pub use trailer::{TAIL_BYTES, Trailer};
+pub use versions::{load_older_version, newest_version, sort_path, substitutes};
 
-/// How the name of a tree starts. `sql/files.sql` and others know a copy by it too.
+/// How the name of a tree starts.
 const TREE_PREFIX: &str = "v1-machine-";
-/// The folder with an empty file for each session that is not to be kept again.
-pub const FORGOTTEN: &str = "v1-forgotten";
 /// After a database's name, this makes that of the folder with its sessions.
 const SESSIONS_SUFFIX: &str = "sessions";
 /// The folder of a tree that holds the copies from Windows servers.
@@ -61,6 +65,30 @@ pub fn is_tree_of(tree: &Path, machine: &str) -> bool {
 /// Whether a path, as tables show it, lies in a tree.
 pub fn is_kept(path: &str) -> bool {
     path.split('/').any(|name| name.starts_with(TREE_PREFIX))
+}
+
+/// The [number](tree) of the tree that a path lies in, or 0.
+pub fn tree_number(location: &Path) -> usize {
+    let tree = location.ancestors().find(|folder| is_tree(folder));
+    tree.map_or(0, |tree| tree.extension().and_then(|number| number.to_str()?.parse().ok()).unwrap_or(1))
+}
+
+pub fn is_copy(entry: &Entry) -> bool {
+    entry.path.ends_with(".zst") && is_kept(&entry.path)
+}
+
+/// Whether it is a copy, and not a file that came with the workspace and only looks like one.
+pub fn is_trusted_copy(entry: &Entry) -> bool {
+    let is_in_our_folder = || {
+        let folders = MachineSettings::read().unwrap_or_default().kept_folders();
+        folders.iter().any(|folder| entry.folder.location.starts_with(folder))
+    };
+    is_copy(entry) && (Path::new(&entry.path).is_absolute() || is_in_our_folder())
+}
+
+/// The absolute path that names the copies of one session of a database.
+fn place_of_session(database: &Path, key: &str) -> PathBuf {
+    place_of(database).join(file_name(key) + ".json")
 }
 
 /// The absolute path that names a file's copies: its own without `.zst`, or for a database, a folder beside it.

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::redundant::is_unchanged;
-use super::{Trailer, file_name, place_of, split};
+use super::versions::is_unchanged;
+use super::{Trailer, place_of, place_of_session, split};
 use crate::agents::{self, Agent, is_database_name};
 use crate::cache::Snapshot;
 use crate::workspace::stat::Stat;
@@ -18,11 +18,14 @@ use crate::workspace::stat::Stat;
 pub struct Original {
     /// The absolute path that names its copies.
     pub place: PathBuf,
+    /// As tables show it.
+    pub path: String,
     pub location: PathBuf,
     /// For a session of a database, its key there.
     key: Option<String>,
     pub agent: Option<&'static dyn Agent>,
     pub sessions: Vec<String>,
+    is_side_file: bool,
 }
 
 /// An original at one moment.
@@ -47,17 +50,26 @@ pub fn originals(snapshot: &Snapshot) -> Result<Vec<Original>> {
             None => (path.as_str(), None),
         };
         let mut original = Original::of_file(snapshot.workspace.root().join(path));
-        original.place.extend(key.as_deref().map(|key| file_name(key) + ".json"));
+        if let Some(key) = &key {
+            original.place = place_of_session(&original.location, key);
+        }
         let sessions = threads.iter().filter_map(|(.., session)| session.clone()).collect();
-        originals.push(Original { key, agent: agent.as_deref().and_then(agents::named), sessions, ..original });
+        let path = threads[0].0.clone();
+        originals.push(Original { path, key, agent: agent.as_deref().and_then(agents::named), sessions, ..original });
     }
     Ok(originals)
+}
+
+/// The paths of the files that hold any of a session's text.
+pub fn files_with_text_of(snapshot: &Snapshot, session: &str) -> Result<Vec<String>> {
+    let mut select = snapshot.connection.prepare(include_str!("repeating.sql"))?;
+    Ok(select.query_map([session], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 impl Original {
     fn of_file(location: PathBuf) -> Self {
         let place = split(&location).map_or_else(|| place_of(&location), |(_, place)| place);
-        Self { place, location, key: None, agent: None, sessions: Vec::new() }
+        Self { place, path: String::new(), location, key: None, agent: None, sessions: Vec::new(), is_side_file: false }
     }
 
     /// The tree that it lies in, if it is a copy itself.
@@ -67,6 +79,11 @@ impl Original {
 
     pub fn is_jsonl(&self) -> bool {
         self.place.extension().is_some_and(|extension| extension == "jsonl")
+    }
+
+    /// Whether it is a side file that grows by a line about one session or another, such as Codex's list of titles.
+    pub fn is_list(&self) -> bool {
+        self.is_side_file && self.is_jsonl()
     }
 
     /// Whether it is theirs alone, or named for one of them. A resumed session's file can start with another's lines.
@@ -81,7 +98,7 @@ impl Original {
     pub fn side_files(&self) -> Vec<Self> {
         let needed = self.agent.map(|agent| agent.needed_files(&self.location)).unwrap_or_default();
         let as_kept = |file: PathBuf| if self.tree().is_some() { file.with_added_extension("zst") } else { file };
-        needed.into_iter().map(as_kept).map(Self::of_file).collect()
+        needed.into_iter().map(as_kept).map(|file| Self { is_side_file: true, ..Self::of_file(file) }).collect()
     }
 
     /// The stamps of the sessions in each database that any of these lies in.

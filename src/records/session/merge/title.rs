@@ -5,7 +5,6 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::files::File;
 use crate::cache::batch::FileId;
-use crate::records::session::kept;
 use crate::session::Titles;
 use crate::text::secrets;
 
@@ -16,34 +15,37 @@ pub struct TitleFile {
     /// A side file that lists names is newer than any transcript.
     is_side_file: bool,
     started: Option<i64>,
-    path: String,
+    file: FileId,
 }
 
 impl TitleFile {
     pub fn with_thread(file: &File, titles: Titles) -> Self {
-        Self { titles, is_side_file: false, started: file.started, path: file.path.clone() }
+        Self { titles, is_side_file: false, started: file.started, file: file.id }
     }
 
-    pub fn without_thread(connection: &Connection, file: FileId, titles: Titles) -> Result<Self> {
-        let mut select = connection.prepare_cached("SELECT path FROM _files WHERE id = ?")?;
-        Ok(Self { titles, is_side_file: true, started: None, path: select.query_row([file], |row| row.get(0))? })
+    pub fn without_thread(file: FileId, titles: Titles) -> Self {
+        Self { titles, is_side_file: true, started: None, file }
     }
 
-    /// An original is newer than its kept copy.
-    fn recency(&self) -> impl Ord {
-        (self.is_side_file, self.started, !kept::is_kept(&self.path), &self.path)
+    /// Of the versions of one file, the newest has the highest `sort_path`.
+    fn recency(&self, connection: &Connection) -> Result<impl Ord + use<>> {
+        let mut select = connection.prepare_cached("SELECT sort_path, path FROM _files WHERE id = ?")?;
+        let paths: (Option<String>, String) = select.query_row([self.file], |row| row.try_into())?;
+        Ok((self.is_side_file, self.started, paths))
     }
 }
 
 pub fn choose(
     connection: &Connection,
     session: &str,
-    mut files: Vec<TitleFile>,
+    files: Vec<TitleFile>,
     first_prompt: Option<&str>,
 ) -> Result<Option<String>> {
-    files.sort_by(|a, b| b.recency().cmp(&a.recency()));
+    let with_titles = files.iter().filter(|file| file.titles.0.or(file.titles.1).is_some());
+    let mut files: Vec<_> = with_titles.map(|file| Ok((file.recency(connection)?, file))).collect::<Result<_>>()?;
+    files.sort_by(|a, b| b.0.cmp(&a.0));
     let newest = |of: fn(Titles) -> Option<i64>| {
-        let text = text(connection, files.iter().find_map(|file| of(file.titles)))?;
+        let text = text(connection, files.iter().find_map(|(_, file)| of(file.titles)))?;
         anyhow::Ok(text.filter(|text| !text.trim().is_empty()))
     };
     let own = match newest(|titles| titles.0)?.or(newest(|titles| titles.1)?) {

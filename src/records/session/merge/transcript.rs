@@ -16,6 +16,7 @@ use crate::formats::jsonl::Time;
 use crate::records::session::cost::Pricer;
 use crate::records::session::folders::Folder;
 use crate::records::session::runs::Runs;
+use crate::records::session::kept;
 use crate::records::session::touched::Lines;
 use crate::session::{Cut, FileRows, Fold, Titles};
 
@@ -72,7 +73,7 @@ impl Loader<'_> {
             None => Folder { project: main.project.clone(), ..Folder::default() },
         };
         Ok(Some(Transcript {
-            path: main.path.clone(),
+            path: kept::newest_version(connection, main.id, session)?,
             agent,
             title: title::choose(connection, session, titles, first_prompt.as_deref())?,
             first_prompt,
@@ -152,7 +153,7 @@ impl Loader<'_> {
                 (input::passages(self.connection, self.session, file, (0, 0))?, Titles::default());
             runs.add_all(&mut shapes, file, &passages)?;
             passages.iter().for_each(|passage| titles.add(passage));
-            others.push(TitleFile::without_thread(self.connection, file, titles)?);
+            others.push(TitleFile::without_thread(file, titles));
         }
         Ok(others)
     }

@@ -4,7 +4,7 @@ SELECT
   (SELECT coalesce(max(depth), 0) FROM _threads WHERE file = ?1),
   (SELECT coalesce(min(agent_id IS NOT NULL), 0) FROM _threads WHERE file = ?1),
   coalesce(min(time), '~'), coalesce(max(time), ''), coalesce(max(line), 0),
-  coalesce((SELECT path FROM _files WHERE id = ?1), '')
+  coalesce((SELECT sort_path || path FROM _files WHERE id = ?1), '')
 FROM (
   SELECT time, line FROM _passages WHERE file = ?1 AND line >= ?2
   UNION ALL SELECT time, line FROM _facts WHERE file = ?1 AND line >= ?2

@@ -100,7 +100,6 @@ fn the_file_of_trust_names_the_folder_and_is_kept() {
     let project = fixture.home.join(".cursor/projects/cut-short-1a2b3c4");
     fixture.write(project.join("agent-transcripts/k1.jsonl"), text(&[line("user", "go".into())]));
     fixture.write(project.join(".workspace-trusted"), json!({"workspacePath": fixture.root}).to_string());
-    fixture.run(&["source", "add", "agents"]).exits(0);
     fixture.run(&["keep"]).exits(0);
     std::fs::remove_dir_all(project).unwrap();
     assert_eq!(fixture.sql("SELECT session_id, project FROM sessions"), "k1|work");

@@ -1,8 +1,12 @@
 //! However these agents' files grow, shrink, are rewritten, copied and vanish, a synced cache equals a rebuilt one.
+//! However they grow and are edited, keeping them changes no answer.
 
 use proptest::prelude::*;
 
 use super::*;
+use crate::fixture::assert_same_rows;
+use crate::transcripts::keep::answers;
+use crate::transcripts::{codex_line, codex_turn, prompt, reply};
 
 #[derive(Clone, Copy, Debug)]
 enum Change {
@@ -43,7 +47,7 @@ fn gemini_turn(minute: u32, words: &str) -> Vec<Value> {
     vec![gemini::user(minute, words), gemini::reply(minute + 1, "so", &[]), gemini::reply(minute + 1, words, &[write])]
 }
 
-const FORMATS: [Format; 12] = [
+const FORMATS: [Format; 14] = [
     |id, turns| {
         let turn = |minute, words: &str| {
             let reply = antigravity::reply(minute + 1, words, &[antigravity::run("ls")]);
@@ -76,6 +80,17 @@ const FORMATS: [Format; 12] = [
     |id, turns| {
         let turn = |(minute, words): &Turn| [cline::shown(*minute, "user_feedback", words), cline::spent(minute + 1)];
         (format!("tasks/t{id}/ui_messages.json"), format!("{}\n", turns.iter().flat_map(turn).collect::<Value>()))
+    },
+    |id, turns| {
+        let id = &format!("d{id}");
+        let turn =
+            |minute, words: &str| vec![prompt(id, minute, words), reply(id, minute + 1, &format!("m{minute}"), 5)];
+        let title = turns.first().map(|(_, words)| json!({"type": "ai-title", "sessionId": id, "aiTitle": words}));
+        (format!("{id}.jsonl"), lines(title, turns, turn))
+    },
+    |id, turns| {
+        let start = codex_line("session_meta", 0, json!({"id": format!("x{id}"), "cwd": "/srv/shop"}));
+        (format!("rollout-x{id}.jsonl"), lines(Some(start), turns, |minute, words| codex_turn(minute, minute, words)))
     },
     |id, turns| (format!("chats/session-2-{id}.jsonl"), lines(Some(gemini::header(id)), turns, gemini_turn)),
     |id, turns| {
@@ -160,5 +175,38 @@ proptest! {
                 fixture.assert_same_as_rebuilt();
             }
         }
+    }
+
+    /// One machine keeps, and another that sees the same files never does.
+    #[test]
+    fn keeping_changes_no_answer(changes in prop::collection::vec((0..3_usize, 0..8_usize, any::<bool>()), 8..12)) {
+        let (keeper, plain) = (Fixture::new(), Fixture::new());
+        let logs = keeper.prepare("logs/opencode.db").with_file_name("");
+        for machine in [&keeper, &plain] {
+            machine.run(&["-g", "source", "add", "transcript", logs.to_str().unwrap()]).exits(0);
+        }
+        let database = opencode::open(&logs.join("opencode.db"));
+        let mut sessions: [Vec<Turn>; 3] = Default::default();
+        for (step, (session, edited, keeps)) in changes.into_iter().enumerate() {
+            let turns = &mut sessions[session];
+            match turns.get_mut(edited) {
+                Some((_, words)) => *words = format!("use the key {}", "x".repeat(12 - step)),
+                None => turns.push((turns.len() as u32 * 3 + 1, "use the key hunter2".into())),
+            }
+            for format in FORMATS {
+                let (path, text) = format(&session.to_string(), turns);
+                keeper.write(logs.join(path), text);
+            }
+            write_opencode(&keeper, &database, &format!("ses_{session}"), turns);
+            if keeps {
+                keeper.run(&["-g", "keep"]).exits(0);
+            }
+            assert_same_rows(&answers(&keeper), &answers(&plain), "with copies");
+        }
+        keeper.run(&["-g", "keep"]).exits(0);
+        let expected = answers(&plain);
+        drop(database);
+        std::fs::remove_dir_all(&logs).unwrap();
+        assert_same_rows(&answers(&keeper), &expected, "from copies");
     }
 }
