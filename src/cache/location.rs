@@ -9,7 +9,7 @@ use rusqlite::Connection;
 
 use super::Observer;
 use super::schema::{APPLICATION_ID, VERSION};
-use crate::workspace::{Workspace, cache_folder, resolve_partly};
+use crate::workspace::{Workspace, cache_folder, is_on_network, resolve_partly};
 
 /// In the name of the cache that `obs check` uses.
 const FOR_CHECK: &str = "-check";
@@ -44,10 +44,26 @@ impl Location {
 
     pub fn usual(workspace: &Workspace, observer: &dyn Observer) -> Result<Self> {
         let name = format!("{}{}-v{VERSION}.db", workspace.key(), variant(workspace));
-        let reason = match cache_folder() {
+        Self::choose(cache_folder(), name, is_on_network, observer)
+    }
+
+    /// The cache goes into the `preferred` folder if it can work there, and else into a temporary one.
+    fn choose(
+        preferred: Option<PathBuf>,
+        name: String,
+        is_on_network: fn(&File) -> bool,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let reason = match preferred {
             Some(folder) => {
                 let location = Self { path: folder.join(&name), named: false };
                 match create_folder(&folder).and_then(|()| location.check_writable(&folder)) {
+                    // SQLite's write-ahead log needs memory that all its users share, so two hosts would damage the
+                    // cache. There is no note, since a home folder on NFS is nothing to mend.
+                    Ok(()) if File::open(&folder).is_ok_and(|folder| is_on_network(&folder)) => {
+                        let local = temporary_folder().context("the cache needs a local disk; try --cache FILE")?;
+                        return Ok(Self { path: local.join(name), named: false });
+                    }
                     Ok(()) => return Ok(location),
                     Err(error) => format!("cannot write {}: {error}", folder.display()),
                 }
@@ -250,5 +266,26 @@ fn remove(path: &Path) -> io::Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result,
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    struct NoNotes;
+
+    impl Observer for NoNotes {
+        fn note(&self, text: &str) {
+            panic!("{text}");
+        }
+    }
+
+    #[test]
+    fn a_cache_folder_on_the_network_gives_way_to_a_local_one() {
+        let home = tempfile::tempdir().unwrap();
+        let choose = |is_on_network| Location::choose(Some(home.path().into()), "a.db".into(), is_on_network, &NoNotes);
+        assert_eq!(choose(|_| false).unwrap().path, home.path().join("a.db"));
+        assert_eq!(choose(|_| true).unwrap().path, temporary_folder().unwrap().join("a.db"));
     }
 }

@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::compare::{holds_all_of, makes_up_for};
 use super::stock::STAGING_PREFIX;
+use crate::author::files;
 use crate::cache::{create_folder, tick};
 use crate::records::session::kept::{self, ForgottenIds, Original, TAIL_BYTES, Trailer, Version};
 use crate::workspace::stat::{self, Stat};
@@ -135,7 +136,9 @@ impl<'a> Keeper<'a> {
     fn publish(&self, staged: NamedTempFile, tree: usize, original: &Original) -> io::Result<Step> {
         let copy = self.copy_in(tree, original);
         create_folder(copy.parent().unwrap_or(&self.folder))?;
-        Ok(Step::Copied { tree, bytes: staged.persist(&copy)?.metadata()?.len() })
+        let bytes = staged.as_file().metadata()?.len();
+        files::rename(staged, &copy)?;
+        Ok(Step::Copied { tree, bytes })
     }
 }
 
@@ -152,8 +155,7 @@ pub fn rewrite(copy: &Path, text: &[u8]) -> io::Result<()> {
     compress(text, staged.as_file_mut(), Trailer::of(copy).map_or(0, |trailer| trailer.stamp))?;
     staged.as_file().set_modified(copy.metadata()?.modified()?)?;
     staged.as_file().sync_all()?;
-    staged.persist(copy)?;
-    Ok(())
+    files::rename(staged, copy)
 }
 
 /// A list without the lines that have a forgotten session's id as a JSON string.

@@ -124,8 +124,8 @@ impl Sweep<'_> {
         for list in lists {
             let machine = machine_id()?;
             for copy in trees.iter().filter(|it| kept::is_tree_of(it, &machine)).map(|it| kept::copy_in(it, &list)) {
-                let Some(file) = if_found(File::open(&copy))? else { continue };
-                let text = zstd::decode_all(file)?;
+                // A damaged copy must not stop the run that repairs it.
+                let Ok(text) = File::open(&copy).and_then(zstd::decode_all) else { continue };
                 let rest = without_forgotten_lines(&text, self.forgotten);
                 if rest.is_empty() {
                     fs::remove_file(&copy)?;

@@ -15,8 +15,8 @@ use crate::cache::shapes::Shapes;
 use crate::formats::jsonl::Time;
 use crate::records::session::cost::Pricer;
 use crate::records::session::folders::Folder;
-use crate::records::session::runs::Runs;
 use crate::records::session::kept;
+use crate::records::session::runs::Runs;
 use crate::records::session::touched::Lines;
 use crate::session::{Cut, FileRows, Fold, Titles};
 

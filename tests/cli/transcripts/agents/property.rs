@@ -125,20 +125,26 @@ const FORMATS: [Format; 14] = [
 ];
 
 /// Writes a session in both of OpenCode's stores. The files get every turn but the last.
-fn write_opencode(fixture: &Fixture, database: &rusqlite::Connection, id: &str, turns: &[Turn]) {
+fn write_opencode(
+    fixture: &Fixture,
+    logs: &std::path::Path,
+    database: &rusqlite::Connection,
+    id: &str,
+    turns: &[Turn],
+) {
     for (table, column) in [("session", "id"), ("message", "session_id"), ("part", "session_id")] {
         database.execute(&format!("DELETE FROM {table} WHERE {column} = ?"), [id]).unwrap();
     }
-    let _ = std::fs::remove_dir_all(fixture.root.join("logs/storage/message").join(id));
-    fixture.write(format!("logs/storage/session/p/{id}.json"), json!({"id": id}).to_string());
+    let _ = std::fs::remove_dir_all(logs.join("storage/message").join(id));
+    fixture.write(logs.join(format!("storage/session/p/{id}.json")), json!({"id": id}).to_string());
     for (index, (minute, words)) in turns.iter().enumerate() {
         opencode::add_session(database, "session", id, (id == "ses_2").then_some("ses_1"), 0);
         opencode::add_message(database, id, "user", *minute, &[opencode::words(words)]);
         opencode::add_message(database, id, "assistant", minute + 1, &[opencode::words("so")]);
         if index + 1 < turns.len() {
             let message = json!({"role": "user", "time": {"created": opencode::at(*minute)}});
-            fixture.write(format!("logs/storage/message/{id}/{id}_{minute}.json"), message.to_string());
-            fixture.write(format!("logs/storage/part/{id}_{minute}/p.json"), opencode::words(words).to_string());
+            fixture.write(logs.join(format!("storage/message/{id}/{id}_{minute}.json")), message.to_string());
+            fixture.write(logs.join(format!("storage/part/{id}_{minute}/p.json")), opencode::words(words).to_string());
         }
     }
 }
@@ -170,7 +176,7 @@ proptest! {
                     _ => {}
                 }
             }
-            write_opencode(&fixture, &database, &format!("ses_{session}"), turns);
+            write_opencode(&fixture, &fixture.root.join("logs"), &database, &format!("ses_{session}"), turns);
             if syncs {
                 fixture.assert_same_as_rebuilt();
             }
@@ -181,7 +187,7 @@ proptest! {
     #[test]
     fn keeping_changes_no_answer(changes in prop::collection::vec((0..3_usize, 0..8_usize, any::<bool>()), 8..12)) {
         let (keeper, plain) = (Fixture::new(), Fixture::new());
-        let logs = keeper.prepare("logs/opencode.db").with_file_name("");
+        let logs = keeper.prepare(keeper.home.join("logs/opencode.db")).with_file_name("");
         for machine in [&keeper, &plain] {
             machine.run(&["-g", "source", "add", "transcript", logs.to_str().unwrap()]).exits(0);
         }
@@ -197,7 +203,7 @@ proptest! {
                 let (path, text) = format(&session.to_string(), turns);
                 keeper.write(logs.join(path), text);
             }
-            write_opencode(&keeper, &database, &format!("ses_{session}"), turns);
+            write_opencode(&keeper, &logs, &database, &format!("ses_{session}"), turns);
             if keeps {
                 keeper.run(&["-g", "keep"]).exits(0);
             }
