@@ -172,7 +172,9 @@ fn whole<'a>(
         outbox.refuse(1, "this file", max_bytes);
         return Ok(Reading::Read(Summary::of(verdict)));
     }
-    let hash = Some(xxh3_64_with_seed(buffer, entry.place) as i64);
+    // A parser may read a file's companions too, and only the stamp tells of a change to those.
+    let has_companions = entry.key.is_none() && entry.role.file_type().is_some_and(|it| it.has_companions);
+    let hash = Some(xxh3_64_with_seed(buffer, if has_companions { entry.stamp as u64 } else { entry.place }) as i64);
     if context.is_none() && task.known.as_ref().is_some_and(|known| known.hash == hash) {
         return Ok(Reading::Unchanged);
     }

@@ -68,9 +68,12 @@ pub fn run(
         } else {
             write_changes(cache, &mut connection, &scan.listing, observer)
         };
-        let outcome = written
-            .map_err(|error| failure::name_cause(error, &connection, cache.path()))
-            .with_context(cannot_write)?;
+        let outcome = match written {
+            Ok(outcome) => outcome,
+            // A typed error, such as that of a bad list of prices, is no failure to write.
+            Err(error) if error.is::<crate::error::Error>() => return Err(error),
+            Err(error) => return Err(failure::name_cause(error, &connection, cache.path()).context(cannot_write())),
+        };
         changes += outcome.changes;
         if !outcome.vanished || pass == MAX_PASSES {
             break;
