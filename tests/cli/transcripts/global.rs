@@ -53,10 +53,10 @@ fn the_global_scope_takes_sources_and_saved_reports_but_no_records() {
 }
 
 #[test]
-fn after_the_first_word_the_flag_is_text() {
+fn after_two_dashes_the_flag_is_text() {
     let fixture = Fixture::new();
     fixture.note(1, "Ran npm install -g", &[], "");
-    assert_eq!(fixture.column("title", &["search", "npm", "install", "-g"]), "Ran npm install -g");
+    assert_eq!(fixture.column("title", &["search", "--", "npm", "install", "-g"]), "Ran npm install -g");
 }
 
 #[test]
