@@ -136,6 +136,11 @@ impl Hook {
         matches!(self.sender, Sender::Gemini | Sender::Qwen)
     }
 
+    /// Whether a call may have a folder of its own that only the transcript tells.
+    pub fn omits_the_folder(&self) -> bool {
+        self.sender == Sender::Codex
+    }
+
     /// Whether the event gives the id that the call has in the transcript.
     pub fn names_its_call(&self) -> bool {
         self.sender == Sender::Claude && self.tool.as_ref().is_some_and(|tool| tool.id.is_some())

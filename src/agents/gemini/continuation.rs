@@ -3,14 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agents::genai;
+use crate::agents::{genai, hook};
 use crate::formats::jsonl::{Json, Time};
 
 /// In a terminal, a warning with these words and the reason comes first.
 const WARNING: &str = "Agent execution blocked: ";
-
-/// How every text of `obs hook` starts.
-const OWN_HOOK: &str = crate::agents::hook::MARK;
 
 /// A first prompt that comes this soon after the start was on the command line. Runs took 160 to 210 ms.
 const MAX_LAUNCH_MILLISECONDS: i64 = 1_000;
@@ -53,7 +50,7 @@ impl Continuations {
         self.is_launched_with_prompt |= follows(self.started.take(), MAX_LAUNCH_MILLISECONDS);
         let is_at_once = follows(self.answered.take(), MAX_HOOK_MILLISECONDS);
         let is_announced = std::mem::take(&mut self.is_announced);
-        let is_own = genai::texts(content, false).next().is_some_and(|text| text.starts_with(OWN_HOOK));
+        let is_own = genai::texts(content, false).next().is_some_and(|text| text.starts_with(hook::MARK));
         let verdict = is_announced || is_own || (self.is_launched_with_prompt && is_at_once);
         self.last = Some((id.to_owned(), verdict));
         verdict

@@ -2,17 +2,18 @@
 //! and no cache.
 
 use std::fs::{self, File};
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::project::Disk;
-use super::timeline::{self, Call, Mark, Session, Turn};
+use super::timeline::{self, Call, Mark, Session, Texts, Turn};
 use crate::agents::hook::{Hook, Moment, ToolUse};
-use crate::agents::{Agent, PassageKind, Unit};
+use crate::agents::{Agent, Fact, PassageKind, Unit};
 use crate::formats::path_text;
 use crate::rules::{self, Chance, Edit, Event, Outcome, Rule, Verdict};
 use crate::session::Memory;
@@ -20,6 +21,9 @@ use crate::text::secrets::Masker;
 
 /// How long a transcript may be behind its agent. Claude Code's was measured to catch up within 150 ms.
 const MAX_LAG: Duration = Duration::from_millis(300);
+/// The start of a transcript names its folder, after whatever instructions come first.
+const START_BYTES: u64 = 128 << 10;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 const POLL: Duration = Duration::from_millis(30);
 
 /// What the hook is asked about.
@@ -37,7 +41,23 @@ impl<'a> Question<'a> {
         };
         let action = hook.agent.action(name, input);
         let cwd = action.cwd.map_or_else(|| hook.cwd.clone(), |own| path_text::resolve(&hook.cwd, &own));
-        Self { hook, command: action.command, cwd, edits: timeline::edits(hook.agent, (name, input), rules) }
+        let edits = match &action.writes[..] {
+            files if files.is_empty() || !rules.iter().any(|rule| rule.reads_added_lines()) => {
+                timeline::edits_without_lines(files)
+            }
+            files => {
+                // Before the call, the disk has what its result will report as unchanged.
+                let before = if hook.moment == Moment::BeforeTool {
+                    read_start(Path::new(&cwd).join(&files[0]), MAX_FILE_BYTES)
+                } else {
+                    None
+                };
+                let before = String::from_utf8_lossy(before.as_deref().unwrap_or_default());
+                let old: HashSet<&str> = before.lines().map(str::trim).collect();
+                timeline::edits(hook.agent, (name, input), files, |line| files.len() > 1 || !old.contains(line.trim()))
+            }
+        };
+        Self { hook, command: action.command, cwd, edits }
     }
 
     /// This reads nothing, and is `false` for most calls.
@@ -52,8 +72,19 @@ impl<'a> Question<'a> {
     pub fn breaches(&self, rules: &[&Rule], masker: &Masker) -> Result<Vec<Chance>> {
         let transcript = self.hook.transcript.as_deref();
         let depends_on_history = rules.iter().any(|rule| rule.has_needs() || rule.reads_requests());
+        if !depends_on_history && !self.hook.omits_the_folder() && self.hook.moment != Moment::Stop {
+            // Only the session's project is needed, and its first records mostly tell that.
+            let start = read(self.hook, Some(START_BYTES));
+            let homes = session_of(&start, self.hook)?.homes();
+            let is_inside = |home: &String| {
+                path_text::below(&path_text::resolve(home, home), &path_text::resolve(&self.cwd, ".")).is_some()
+            };
+            if start.has_messages() && homes.first().is_some_and(is_inside) {
+                return Ok(self.look(&start, rules, masker)?.breaches);
+            }
+        }
         let mut size = size_of(transcript);
-        let mut look = self.look(rules, masker)?;
+        let mut look = self.look(&read(self.hook, None), rules, masker)?;
         // A transcript that has been quiet is behind in nothing that would make a breach, but may lack an excuse.
         let may_lag = self.hook.has_lagging_transcript() && depends_on_history && transcript.is_some();
         if may_lag && !look.is_current && (!look.breaches.is_empty() || was_just_written(transcript)) {
@@ -61,7 +92,7 @@ impl<'a> Question<'a> {
             while !look.is_current && Instant::now() < deadline {
                 sleep(POLL);
                 if std::mem::replace(&mut size, size_of(transcript)) != size {
-                    look = self.look(rules, masker)?;
+                    look = self.look(&read(self.hook, None), rules, masker)?;
                 }
             }
         }
@@ -72,22 +103,20 @@ impl<'a> Question<'a> {
         rules::Call { outcome: Outcome::Worked, cwd, command: self.command.as_deref(), edits: &self.edits }
     }
 
-    fn look(&self, rules: &[&Rule], masker: &Masker) -> Result<Look> {
-        let memory = read(self.hook);
-        let mut session = session_of(&memory, self.hook)?;
-        let texts = |id: i64| Ok(memory.passage(id).1.text.clone());
+    fn look(&self, memory: &Memory, rules: &[&Rule], masker: &Masker) -> Result<Look> {
+        let mut session = session_of(memory, self.hook)?;
         // Without a prompt, this is no transcript of the whole session. A sub-agent's own is such a one.
         let mut is_partial = session.turns.is_empty() || self.hook.has_only_own_transcript();
         let (mut cwd, mut is_current) = (Some(self.cwd.clone()), self.hook.moment == Moment::Stop);
         if let Some(tool) = &self.hook.tool {
-            let own = session.calls.iter().rposition(|call| self.is_own(call, tool, &memory));
+            let own = session.calls.iter().rposition(|call| self.is_own(call, tool, memory));
             if let Some(own) = own {
                 cwd = session.calls.drain(own..).next().and_then(|call| call.cwd).or(cwd);
                 let turn = session.calls.last().and_then(|call| call.turn);
                 let mut same_turn = session.calls.iter().rev().take_while(|call| call.turn == turn);
-                is_current = !same_turn.any(|call| call.has_file && call.result.is_none());
+                is_current = !same_turn.any(|call| !call.writes.is_empty() && call.result.is_none());
             }
-            match self.script(&memory) {
+            match self.script(memory) {
                 Some(script) => {
                     session.calls.retain(|call| call.id != script.id);
                     is_partial |= rules.iter().any(|rule| rule.may_be_met_by(&script.rest));
@@ -110,21 +139,18 @@ impl<'a> Question<'a> {
             (Moment::Stop, None) => {}
             _ => events.push(Event::Call(self.call(cwd.as_deref()))),
         }
-        let (_, mut breaches) = session.judge(rules, (&Disk::default(), masker), &texts, &events)?;
+        let (_, mut breaches) = session.judge(rules, (&Disk::default(), masker), memory, &events);
         breaches.retain(|chance| chance.verdict == Verdict::Broken && !chance.is_doubtful);
         Ok(Look { breaches, is_current })
     }
 
     /// Whether a call in the transcript is the one that the hook is asked about.
     fn is_own(&self, call: &Call, tool: &ToolUse, memory: &Memory) -> bool {
-        let (passage, texts) = memory.passage(call.id);
+        let passage = memory.passage(call.id).0;
         let is_due = call.result.is_none() || self.hook.moment == Moment::AfterTool;
         let is_alike = || match (&self.command, &call.command) {
             (Some(own), Some(other)) => own == other,
-            (None, None) => {
-                let writes = memory.agent.map(|agent| agent.action(&call.tool, &texts.text).writes).unwrap_or_default();
-                !writes.is_empty() && writes.iter().eq(self.edits.iter().map(|edit| &edit.path))
-            }
+            (None, None) => !call.writes.is_empty() && call.writes.iter().eq(self.edits.iter().map(|edit| &edit.path)),
             _ => false,
         };
         let is_in_last_turn = || {
@@ -160,6 +186,12 @@ impl<'a> Question<'a> {
     }
 }
 
+impl Texts for Memory {
+    fn text(&self, passage: i64) -> &str {
+        &self.passage(passage).1.text
+    }
+}
+
 struct Look {
     breaches: Vec<Chance>,
     /// The transcript is known to hold all that came before the call.
@@ -184,20 +216,33 @@ fn was_just_written(transcript: Option<&Path>) -> bool {
     age.is_none_or(|age| age < MAX_LAG)
 }
 
-/// The transcript with those of its sub-agents, as far as they can be read.
-fn read(hook: &Hook) -> Memory {
+/// Opening a pipe would wait for its writer.
+fn open(location: &Path, max_bytes: u64) -> Option<impl Read + use<>> {
+    if location.is_file() { Some(File::open(location).ok()?.take(max_bytes)) } else { None }
+}
+
+fn read_start(location: impl AsRef<Path>, max_bytes: u64) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(location.as_ref(), max_bytes)?.read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+/// The transcript with those of its sub-agents, as far as they can be read. With a limit, only its own start.
+fn read(hook: &Hook, max_bytes: Option<u64>) -> Memory {
     let read = |memory: &mut Memory, location: &Path, only: Option<&str>| {
         let path = location.to_string_lossy().replace('\\', "/");
-        let file = if location.is_file() { File::open(location).ok()? } else { return None };
-        memory.read(&Unit { path: &path, location }, BufReader::with_capacity(1 << 16, file), only).ok()
+        let text = BufReader::with_capacity(1 << 16, open(location, max_bytes.unwrap_or(u64::MAX))?);
+        memory.read(&Unit { path: &path, location }, text, only).ok()
     };
     let mut memory = Memory::default();
     let Some(transcript) = &hook.transcript else { return memory };
     if read(&mut memory, transcript, None).is_none() {
         return Memory::default();
     }
-    for file in memory.agent.map(|agent| agent.sub_agent_files(transcript)).unwrap_or_default() {
-        read(&mut memory, &file, hook.session_id.as_deref());
+    if let (Some(agent), None) = (memory.agent, max_bytes) {
+        for file in agent.sub_agent_files(transcript) {
+            read(&mut memory, &file, hook.session_id.as_deref());
+        }
     }
     memory
 }
@@ -220,15 +265,21 @@ fn session_of(memory: &Memory, hook: &Hook) -> Result<Session> {
     }
     for (_, call) in fold.calls.all.fresh() {
         let (passage, texts) = memory.passage(call.id);
-        let tool = passage.tool.clone().unwrap_or_default();
+        let (file, line) = (memory.file_of(call.id), passage.line);
+        let events = &memory.files()[file].events;
+        let writes = events[events.partition_point(|it| it.line < line)..].iter().take_while(|it| it.line == line);
         session.calls.push(Call {
             id: call.id,
-            at: (memory.file_of(call.id) as i64, passage.line),
+            at: (file as i64, line),
             turn: call.turn,
             cwd: call.cwd.clone(),
             command: texts.command.clone(),
-            has_file: !agent.action(&tool, &texts.text).writes.is_empty(),
-            tool,
+            writes: writes
+                .filter(|it| it.fact == Fact::Write && it.call_id == passage.call_id)
+                .map(|it| it.value.clone())
+                .collect(),
+            reported_lines: None,
+            tool: passage.tool.clone().unwrap_or_default(),
             result: call.result,
             failure: call.result.and_then(|result| memory.passage(result).0.failure),
             is_copy: passage.is_copy,

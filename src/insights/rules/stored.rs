@@ -1,15 +1,21 @@
 //! The replay: rules held against the sessions in the cache.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use foldhash::HashMap;
-use rusqlite::{Connection, Row, params};
+use rayon::prelude::*;
+use rusqlite::{Connection, Row, params, params_from_iter};
 use serde::Serialize;
 
 use super::project::Disk;
-use super::timeline::{Call, Mark, Placed, Session, Turn};
+use super::timeline::{Call, Line, Mark, Placed, Session, Texts, Turn};
 use crate::agents::{self, Fact, Failure};
 use crate::rules::{Rule, Verdict};
 use crate::text::secrets::Masker;
+
+const MAX_WAITING_SESSIONS: usize = 8;
+
+/// The files that calls write, by the line and the id of each call.
+type Writes = HashMap<(Line, Option<String>), Vec<String>>;
 
 /// A session with calls or turns, and its chances.
 pub struct Replayed {
@@ -57,55 +63,81 @@ pub fn breaches(
 
 /// Every session, or only one, in the order of their ids.
 pub fn replay(connection: &Connection, rules: &[&Rule], masker: &Masker, only: Option<&str>) -> Result<Vec<Replayed>> {
-    let (disk, mut replayed) = (Disk::default(), Vec::new());
     if rules.is_empty() {
-        return Ok(replayed);
+        return Ok(Vec::new());
     }
-    let texts = |id: i64| {
-        let mut select = connection.prepare_cached("SELECT coalesce(text, '') FROM _passage_texts WHERE id = ?")?;
-        Ok(select.query_row([id], |row| row.get(0))?)
-    };
     let wanted = if only.is_some() { "session_id = ?1" } else { "?1 IS NULL" };
-    let mut select = connection.prepare(&format!(
-        "SELECT id, session_id, agent, project, started_at, cwd FROM _sessions WHERE agent IS NOT NULL AND {wanted} ORDER BY 2"
-    ))?;
+    let sql =
+        format!("SELECT id, session_id, agent, project, started_at, cwd FROM _sessions WHERE {wanted} ORDER BY 2");
+    let mut select = connection.prepare(&sql)?;
     let mut rows = select.query([only])?;
-    while let Some(row) = rows.next()? {
-        let (id, session_id, agent, project, started_at, home): (i64, String, String, _, _, _) = row.try_into()?;
-        let Some(agent) = agents::named(&agent) else { continue };
-        let (marks, turns) = (marks(connection, &session_id)?, turns(connection, id)?);
-        let session = Session { agent, home, marks, turns, calls: calls(connection, id)? };
-        if session.calls.is_empty() && session.turns.is_empty() {
-            continue;
+    let (mut replayed, (sender, receiver)) = (Vec::new(), crossbeam_channel::bounded(MAX_WAITING_SESSIONS));
+    // This thread has the connection, and reads the next sessions while others judge.
+    let judged: Vec<(usize, Vec<Placed>)> = std::thread::scope(|scope| -> Result<_> {
+        let judge = move |disk: &mut Disk, (index, session, texts): (usize, Session, HashMap<i64, String>)| {
+            (index, session.judge(rules, (disk, masker), &texts, &[]).0)
+        };
+        let judges = scope.spawn(move || receiver.into_iter().par_bridge().map_init(Disk::default, judge).collect());
+        while let Some(row) = rows.next()? {
+            let (id, session_id, agent, project, started_at, home): (i64, String, Option<String>, _, _, _) =
+                row.try_into()?;
+            let Some(agent) = agent.as_deref().and_then(agents::named) else { continue };
+            let (marks, writes) = facts(connection, &session_id)?;
+            let calls = calls(connection, id, writes, rules.iter().any(|rule| rule.reads_added_lines()))?;
+            let session = Session { agent, home, marks, turns: turns(connection, id)?, calls };
+            if session.calls.is_empty() && session.turns.is_empty() {
+                continue;
+            }
+            let texts = texts(connection, session.passages_to_read(rules))?;
+            if sender.send((replayed.len(), session, texts)).is_err() {
+                break;
+            }
+            replayed.push(Replayed { session_id, agent: agent.name(), project, started_at, chances: Vec::new() });
         }
-        let (found, _) = session.judge(rules, (&disk, masker), &texts, &[])?;
+        drop(sender);
+        judges.join().map_err(|_| anyhow!("the replay of the rules met a bug"))
+    })?;
+    for (index, found) in judged {
         let chances = found.into_iter().map(|it| place(connection, it.passage).map(|place| (it, place)));
-        let chances = chances.collect::<Result<_>>()?;
-        replayed.push(Replayed { session_id, agent: agent.name(), project, started_at, chances });
+        replayed[index].chances = chances.collect::<Result<_>>()?;
     }
     Ok(replayed)
+}
+
+impl Texts for HashMap<i64, String> {
+    fn text(&self, passage: i64) -> &str {
+        self.get(&passage).map_or("", String::as_str)
+    }
+}
+
+fn texts(connection: &Connection, passages: Vec<i64>) -> Result<HashMap<i64, String>> {
+    let mut select = connection.prepare_cached("SELECT coalesce(text, '') FROM _passage_texts WHERE id = ?")?;
+    passages.into_iter().map(|id| Ok((id, select.query_row([id], |row| row.get(0))?))).collect()
 }
 
 fn all<T>(
     connection: &Connection,
     sql: &str,
     values: impl rusqlite::Params,
-    read: impl Fn(&Row<'_>) -> rusqlite::Result<T>,
+    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
 ) -> Result<Vec<T>> {
     Ok(connection.prepare_cached(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
 }
 
-fn marks(connection: &Connection, session_id: &str) -> Result<Vec<Mark>> {
-    // The main files come first, since a sub-agent's first folder is not its session's.
-    let sql = "SELECT f.file, f.line, f.kind, coalesce(f.value, '') FROM _threads t
-        CROSS JOIN _facts f ON f.session_id = t.session_id AND f.file = t.file
-        WHERE t.session_id = ? AND f.kind IN (?, ?, ?, ?, ?)
-        ORDER BY t.agent_id IS NOT NULL, t.time, (SELECT path FROM _files WHERE id = t.file), f.line, f.id";
-    let [a, b, c, d, e] = Mark::FACTS.map(Fact::name);
-    all(connection, sql, params![session_id, a, b, c, d, e], |row| {
-        let fact = Fact::from_name(row.get_ref(2)?.as_str()?).ok_or(rusqlite::Error::InvalidQuery)?;
-        Ok(Mark { at: (row.get(0)?, row.get(1)?), fact, value: row.get(3)? })
-    })
+fn facts(connection: &Connection, session_id: &str) -> Result<(Vec<Mark>, Writes)> {
+    let (mut marks, mut writes) = (Vec::new(), Writes::default());
+    let mut select = connection.prepare_cached(include_str!("sql/facts.sql"))?;
+    let kinds = Mark::FACTS.into_iter().chain([Fact::Write]).map(Fact::name);
+    let mut rows =
+        select.query(params_from_iter([session_id].into_iter().chain(kinds.map(|kind| -> &str { kind }))))?;
+    while let Some(row) = rows.next()? {
+        let (at, value) = ((row.get(0)?, row.get(1)?), row.get(3)?);
+        match Fact::from_name(row.get_ref(2)?.as_str()?) {
+            Some(Fact::Write) => writes.entry((at, row.get(4)?)).or_default().push(value),
+            fact => marks.extend(fact.map(|fact| Mark { at, fact, value })),
+        }
+    }
+    Ok((marks, writes))
 }
 
 fn turns(connection: &Connection, session: i64) -> Result<Vec<Turn>> {
@@ -116,11 +148,24 @@ fn turns(connection: &Connection, session: i64) -> Result<Vec<Turn>> {
     })
 }
 
-fn calls(connection: &Connection, session: i64) -> Result<Vec<Call>> {
-    all(connection, include_str!("sql/calls.sql"), [session], |row| {
-        let (id, file, line, turn, cwd, tool, command, has_file, result, failure, is_copy, is_main) = row.try_into()?;
-        let failure = Option::<String>::as_deref(&failure).and_then(Failure::from_name);
-        Ok(Call { id, at: (file, line), turn, cwd, tool, command, has_file, result, failure, is_copy, is_main })
+fn calls(connection: &Connection, session: i64, mut writes: Writes, with_lines: bool) -> Result<Vec<Call>> {
+    all(connection, include_str!("sql/calls.sql"), params![session, with_lines], |row| {
+        let at = (row.get(1)?, row.get(2)?);
+        let hashes = |bytes: &[u8]| bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        Ok(Call {
+            id: row.get(0)?,
+            at,
+            turn: row.get(3)?,
+            cwd: row.get(4)?,
+            tool: row.get(5)?,
+            command: row.get(6)?,
+            writes: writes.remove(&(at, row.get(7)?)).unwrap_or_default(),
+            result: row.get(8)?,
+            failure: row.get_ref(9)?.as_str_or_null()?.and_then(Failure::from_name),
+            is_copy: row.get(10)?,
+            is_main: row.get(11)?,
+            reported_lines: row.get_ref(12)?.as_blob_or_null()?.map(hashes),
+        })
     })
 }
 

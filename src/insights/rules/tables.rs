@@ -220,6 +220,6 @@ fn effect_row(index: usize, rule: &Rule, sessions: &[Replayed], filter: &Filter<
         row.extend([side.broken().into(), side.chances().into(), (side.0.len() as i64).into(), rounded(side.rate())]);
     }
     row.extend([interval.map(|(low, _)| low), interval.map(|(_, high)| high)].map(rounded));
-    row.push(format!("broken in {unit}: {before} before, {after} after; {change}").into());
+    row.push(format!("{unit} with a breach: {before} before, {after} after; {change}").into());
     Some(row)
 }

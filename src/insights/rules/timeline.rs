@@ -2,11 +2,12 @@
 
 use std::iter::Peekable;
 
-use anyhow::Result;
+use foldhash::HashSet;
 
 use super::project::{Disk, SessionProject};
 use crate::agents::roles::{self, Role};
 use crate::agents::{Agent, Fact, Failure};
+use crate::records::session::changes::line_hash;
 use crate::rules::{self, Chance, Edit, Event, Judge, Outcome, Rule};
 use crate::text::secrets::Masker;
 
@@ -51,8 +52,10 @@ pub struct Call {
     pub cwd: Option<String>,
     pub tool: String,
     pub command: Option<String>,
-    /// Whether it may name a file. The input of other calls is not read for edits.
-    pub has_file: bool,
+    /// The files that it asks a tool for editing to change.
+    pub writes: Vec<String>,
+    /// The [hashes](line_hash) of the lines that it really added, where its result tells and a rule asks.
+    pub reported_lines: Option<HashSet<u64>>,
     pub result: Option<i64>,
     pub failure: Option<Failure>,
     pub is_copy: bool,
@@ -61,7 +64,9 @@ pub struct Call {
 }
 
 /// Gives the text of a passage.
-pub type Texts<'a> = &'a dyn Fn(i64) -> Result<String>;
+pub trait Texts {
+    fn text(&self, passage: i64) -> &str;
+}
 
 /// A chance in its session.
 pub struct Placed {
@@ -77,9 +82,9 @@ impl Session {
         &self,
         rules: &[&Rule],
         (disk, masker): (&Disk, &Masker),
-        texts: Texts<'_>,
+        texts: &dyn Texts,
         more: &[Event<'_>],
-    ) -> Result<(Vec<Placed>, Vec<Chance>)> {
+    ) -> (Vec<Placed>, Vec<Chance>) {
         let homes = self.homes();
         let project = SessionProject::new(disk, &homes, self.calls.iter().filter_map(|call| call.cwd.as_deref()));
         let mut replay = Replay {
@@ -90,13 +95,31 @@ impl Session {
             damage: self.marks_of(Fact::Damage).map(|mark| mark.at).collect(),
             found: Vec::new(),
         };
-        replay.run()?;
+        replay.run();
         let later = more.iter().flat_map(|event| replay.judge.take(event)).collect();
-        Ok((replay.found, later))
+        (replay.found, later)
+    }
+
+    /// The passages whose texts [`Self::judge`] may ask for.
+    pub fn passages_to_read(&self, rules: &[&Rule]) -> Vec<i64> {
+        let any = |reads: fn(&Rule) -> bool| rules.iter().any(|rule| reads(rule));
+        let mut passages = Vec::new();
+        if any(Rule::reads_requests) || any(Rule::is_on_stop) {
+            passages.extend(self.turns.iter().flat_map(|turn| [turn.prompt, turn.reply]).flatten());
+        }
+        let reads_added_lines = any(Rule::reads_added_lines);
+        for call in &self.calls {
+            if roles::of(&call.tool).is_some() || call.failure == Some(Failure::Rejection) {
+                passages.extend([call.id].into_iter().chain(call.result));
+            } else if reads_added_lines && !call.writes.is_empty() {
+                passages.push(call.id);
+            }
+        }
+        passages
     }
 
     /// The first folder, and then those that it moved to or in which a prompt was typed.
-    fn homes(&self) -> Vec<String> {
+    pub fn homes(&self) -> Vec<String> {
         let folder_at = |(file, line): Line| {
             let is_in_force = |mark: &&Mark| mark.at.0 == file && mark.at.1 <= line;
             self.marks.iter().filter(|mark| mark.fact == Fact::WorkingFolder).rfind(is_in_force)
@@ -111,47 +134,58 @@ impl Session {
     }
 }
 
-/// What a call of a tool for editing changes, as far as these rules care.
-pub fn edits(agent: &dyn Agent, (tool, input): (&str, &str), rules: &[&Rule]) -> Vec<Edit> {
-    let writes = agent.action(tool, input).writes;
-    let needs_lines = !writes.is_empty() && rules.iter().any(|rule| rule.reads_added_lines());
-    let changes = if needs_lines { agent.edits(tool, input) } else { Vec::new() };
-    let edit = |path: String| {
-        let mut own = changes.iter().filter(|edit| edit.file == path).peekable();
-        let is_known = own.peek().is_some();
-        let lines: Vec<&str> = own.flat_map(|edit| &edit.changes).flat_map(|change| change.diff().0).collect();
-        Edit { added: if is_known { Some(lines.join("\n")) } else { None }, path }
+/// The changes of a call to these files, with the lines that it adds. A file that is written whole may have had most
+/// of them before, so only those count that `is_new` admits.
+pub fn edits(
+    agent: &dyn Agent,
+    (tool, input): (&str, &str),
+    files: &[String],
+    is_new: impl Fn(&str) -> bool,
+) -> Vec<Edit> {
+    let edits = agent.edits(tool, input);
+    let edit = |path: &String| {
+        let changes: Vec<_> = edits.iter().filter(|edit| edit.file == *path).flat_map(|edit| &edit.changes).collect();
+        let mut lines = Vec::new();
+        for change in &changes {
+            lines.extend(change.diff().0.into_iter().filter(|line| !change.old.is_empty() || is_new(line)));
+        }
+        Edit { path: path.clone(), added: if changes.is_empty() { None } else { Some(lines.join("\n")) } }
     };
-    writes.into_iter().map(edit).collect()
+    files.iter().map(edit).collect()
+}
+
+/// The same without the lines, for rules that do not read them.
+pub fn edits_without_lines(files: &[String]) -> Vec<Edit> {
+    files.iter().map(|path| Edit { path: path.clone(), added: None }).collect()
 }
 
 struct Replay<'a> {
     session: &'a Session,
     rules: &'a [&'a Rule],
-    texts: Texts<'a>,
+    texts: &'a dyn Texts,
     judge: Judge<'a>,
     /// The damaged lines that the replay has not passed yet.
     damage: Vec<Line>,
     found: Vec<Placed>,
 }
 
-impl Replay<'_> {
-    fn run(&mut self) -> Result<()> {
+impl<'a> Replay<'a> {
+    fn run(&mut self) {
         let Session { turns, calls, .. } = self.session;
         let mut pending = calls.iter().enumerate().peekable();
         // What was asked before the first prompt is not known: these are a fork's copies, or a sub-agent's work.
         self.judge.take(&Event::Prompt { text: None, reply_before: None });
-        self.calls_up_to(0, &mut pending)?;
+        self.calls_up_to(0, &mut pending);
         if calls.first().is_some_and(|call| call.is_copy) {
             self.judge.take(&Event::Stop { reply: "" });
         }
         for (index, turn) in turns.iter().enumerate() {
             let number = index as u32 + 1;
-            self.prompt(index)?;
-            self.calls_up_to(number, &mut pending)?;
+            self.prompt(index);
+            self.calls_up_to(number, &mut pending);
             if let Some(reply) = turn.reply.filter(|_| turn.stops && self.rules.iter().any(|rule| rule.is_on_stop())) {
                 self.pass_damage((turn.at.0, turns.get(index + 1).map_or(u32::MAX, |next| next.at.1)));
-                let chances = self.judge.take(&Event::Stop { reply: &(self.texts)(reply)? });
+                let chances = self.judge.take(&Event::Stop { reply: self.texts.text(reply) });
                 self.found.extend(chances.into_iter().map(|chance| Placed {
                     chance,
                     passage: reply,
@@ -159,36 +193,29 @@ impl Replay<'_> {
                 }));
             }
         }
-        Ok(())
     }
 
-    fn calls_up_to<'c>(
-        &mut self,
-        turn: u32,
-        calls: &mut Peekable<impl Iterator<Item = (usize, &'c Call)>>,
-    ) -> Result<()> {
+    fn calls_up_to<'c>(&mut self, turn: u32, calls: &mut Peekable<impl Iterator<Item = (usize, &'c Call)>>) {
         while let Some((index, call)) = calls.next_if(|(_, call)| call.turn <= Some(turn)) {
-            self.call(index, call)?;
+            self.call(index, call);
         }
-        Ok(())
     }
 
-    fn prompt(&mut self, index: usize) -> Result<()> {
+    fn prompt(&mut self, index: usize) {
         let turns = &self.session.turns;
         let is_read = self.rules.iter().any(|rule| rule.reads_requests());
-        let text = |passage: Option<i64>| passage.filter(|_| is_read).map(self.texts).transpose();
-        let (prompt, reply) = (text(turns[index].prompt)?, text(turns[..index].last().and_then(|turn| turn.reply))?);
-        self.judge.take(&Event::Prompt { text: prompt.as_deref(), reply_before: reply.as_deref() });
+        let text = |passage: Option<i64>| passage.filter(|_| is_read).map(|passage| self.texts.text(passage));
+        let (prompt, reply) = (text(turns[index].prompt), text(turns[..index].last().and_then(|turn| turn.reply)));
+        self.judge.take(&Event::Prompt { text: prompt, reply_before: reply });
         let (start, end) = (turns[index].at, turns.get(index + 1).map(|next| next.at));
         for mark in self.session.marks_of(Fact::Loaded).filter(|mark| mark.at.0 == start.0 && mark.at >= start) {
             if end.is_none_or(|end| end.0 != start.0 || mark.at < end) {
                 self.judge.take(&Event::Words { text: &mark.value, question: None });
             }
         }
-        Ok(())
     }
 
-    fn call(&mut self, index: usize, call: &Call) -> Result<()> {
+    fn call(&mut self, index: usize, call: &Call) {
         let agent = self.session.agent;
         self.pass_damage(call.at);
         if call.turn.is_none() {
@@ -202,10 +229,12 @@ impl Replay<'_> {
             (None, None) if agent.keeps_results() => Outcome::Unanswered,
             (None, _) => Outcome::Worked,
         };
-        let mut changed = Vec::new();
-        if call.has_file && self.rules.iter().any(|rule| rule.reads_edits()) {
-            changed = edits(agent, (&call.tool, &(self.texts)(call.id)?), self.rules);
-        }
+        let changed = if !call.writes.is_empty() && self.rules.iter().any(|rule| rule.reads_added_lines()) {
+            let is_new = |line: &str| call.reported_lines.as_ref().is_none_or(|lines| lines.contains(&line_hash(line)));
+            edits(agent, (&call.tool, self.texts.text(call.id)), &call.writes, is_new)
+        } else {
+            edits_without_lines(&call.writes)
+        };
         let (cwd, command) = (call.cwd.as_deref().or(self.session.home.as_deref()), call.command.as_deref());
         let chances = self.judge.take(&Event::Call(rules::Call { outcome, cwd, command, edits: &changed }));
         if !call.is_copy {
@@ -213,7 +242,7 @@ impl Replay<'_> {
         }
         match (roles::of(&call.tool), outcome) {
             (_, Outcome::Rejected) => self.take_reason(call),
-            (_, Outcome::Stopped) | (None, _) => Ok(()),
+            (_, Outcome::Stopped) | (None, _) => {}
             (Some(Role::Asks), _) => self.take_answers(call),
             (Some(Role::Delegates), _) => self.take_sub_agent(index, call),
         }
@@ -228,35 +257,34 @@ impl Replay<'_> {
         }
     }
 
-    fn result_for_requests(&self, call: &Call) -> Result<Option<String>> {
-        call.result.filter(|_| self.rules.iter().any(|rule| rule.reads_requests())).map(self.texts).transpose()
+    fn result_for_requests(&self, call: &Call) -> Option<&'a str> {
+        call.result
+            .filter(|_| self.rules.iter().any(|rule| rule.reads_requests()))
+            .map(|passage| self.texts.text(passage))
     }
 
-    fn take_reason(&mut self, call: &Call) -> Result<()> {
-        let result = self.result_for_requests(call)?;
-        if let Some(text) = result.as_deref().and_then(|result| self.session.agent.refusal_reason(result)) {
+    fn take_reason(&mut self, call: &Call) {
+        let result = self.result_for_requests(call);
+        if let Some(text) = result.and_then(|result| self.session.agent.refusal_reason(result)) {
             self.judge.take(&Event::Words { text, question: None });
         }
-        Ok(())
     }
 
-    fn take_answers(&mut self, call: &Call) -> Result<()> {
-        let Some(result) = self.result_for_requests(call)?.filter(|_| call.failure.is_none()) else { return Ok(()) };
-        for (question, answer) in roles::answers(&(self.texts)(call.id)?, &result) {
+    fn take_answers(&mut self, call: &Call) {
+        let Some(result) = self.result_for_requests(call).filter(|_| call.failure.is_none()) else { return };
+        for (question, answer) in roles::answers(self.texts.text(call.id), result) {
             self.judge.take(&Event::Words { text: &answer, question: Some(&question) });
         }
-        Ok(())
     }
 
     /// A sub-agent's calls are taken to be seen if any sub-agent's follow in the same turn.
-    fn take_sub_agent(&mut self, index: usize, call: &Call) -> Result<()> {
+    fn take_sub_agent(&mut self, index: usize, call: &Call) {
         let mut later = self.session.calls[index + 1..].iter().take_while(|later| later.turn == call.turn);
         if self.rules.iter().any(|rule| rule.has_needs()) && later.all(|later| later.is_main) {
-            let sub_agent = roles::SubAgent::of(&call.tool, &(self.texts)(call.id)?);
+            let sub_agent = roles::SubAgent::of(&call.tool, self.texts.text(call.id));
             if sub_agent.can_write {
                 self.judge.take(&Event::HiddenWork { is_running: sub_agent.is_in_background || call.result.is_none() });
             }
         }
-        Ok(())
     }
 }
