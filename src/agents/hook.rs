@@ -81,7 +81,10 @@ impl Hook {
             moment,
             session_id: owned(session),
             transcript: owned(transcript).map(PathBuf::from),
-            cwd: owned(cwd).context("the event has no `cwd`")?,
+            cwd: match owned(cwd) {
+                Some(cwd) => cwd,
+                None => std::env::current_dir()?.to_string_lossy().into_owned(),
+            },
             tool: sender.tool_use(event),
             reply: owned(reply.or(gemini_reply)),
             sender,

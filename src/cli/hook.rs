@@ -60,10 +60,10 @@ fn answer(context: &Context) -> Result<Option<Value>> {
     if hook.moment == Moment::Start {
         service.start_keeping(&env::current_exe()?)?;
     }
-    Ok(service.hook(&hook)?.value.map(|Objection { is_refusal, text }| match is_refusal {
-        true => hook.refusal(&text),
-        false => hook.reminder(&text),
-    }))
+    Ok(service
+        .hook(&hook)?
+        .value
+        .map(|Objection { is_refusal, text }| if is_refusal { hook.refusal(&text) } else { hook.reminder(&text) }))
 }
 
 fn print(answer: &Value) {

@@ -56,11 +56,15 @@ impl RuleFile {
             }
             Err(error) => {
                 let offset = error.span().map_or(0, |span| span.start);
-                let mut problem = Problem::error(reader.line_at(offset), "rules-syntax", error.message());
-                problem.hint = lookalike::hint(text, offset);
-                if error.message().contains("escape") {
-                    problem = problem.hint("put a regex in single quotes, where a backslash is itself");
-                }
+                let line = reader.line_at(offset);
+                let hint = if error.message().contains("escape") {
+                    Some("put a regex in single quotes, where a backslash is itself".to_owned())
+                } else if text[reader.line_starts[line as usize - 1]..].starts_with("```") {
+                    Some("take out Markdown's lines of backticks".to_owned())
+                } else {
+                    lookalike::hint(text, offset)
+                };
+                let problem = Problem { hint, ..Problem::error(line, "rules-syntax", error.message()) };
                 reader.problems.push(problem);
             }
         }

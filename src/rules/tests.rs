@@ -269,3 +269,13 @@ fn a_rule_on_added_lines_only_reminds() {
     let file = RuleFile::parse("[a]\nsays = 'A.'\nedit = ['*']\ntext = 'a'\naction = 'refuse'");
     assert_eq!((file.rules[0].action, file.problems[0].line, file.errors().count()), (Action::Remind, 5, 0));
 }
+
+#[test]
+fn bad_toml_gets_a_hint_at_its_cause() {
+    for (text, line, words) in
+        [("```toml\n[a]", 1, "backticks"), ("[a]\ntext = \"\\d\"", 2, "single quotes"), ("[a]\nsays = “A”", 2, "curly")]
+    {
+        let problem = &RuleFile::parse(text).problems[0];
+        assert!(problem.line == line && problem.hint.as_ref().is_some_and(|hint| hint.contains(words)), "{problem:?}");
+    }
+}

@@ -9,7 +9,7 @@ use super::fold::Fold;
 use super::input::{Event, FileRows, Passage, Request, ResolvedFolder, Source, Texts};
 use super::shell::ShellLine;
 use crate::agents::{self, Agent, Content, Fact, Failure, Identity, Reading, Transcript, Unit, signature};
-use crate::formats::jsonl::{Time, read_line};
+use crate::formats::jsonl::{Time, has_lost_a_record, read_line};
 use crate::formats::{path_text, shell};
 
 /// One session's files. It knows neither prices nor diffs, and takes each folder for the top of its project.
@@ -34,7 +34,8 @@ impl Memory {
         self.files.push(FileRows { is_sub_agent: !self.files.is_empty(), ..FileRows::default() });
         let (mut transcript, mut is_wanted) = (Transcript::default(), true);
         for (line, bytes) in (1..).zip(text.split(b'\n')) {
-            read_line(line, &bytes?, true, |record| {
+            let bytes = bytes?;
+            let problems = read_line(line, &bytes, true, |record| {
                 let reading = transcript.read(record, unit);
                 is_wanted &= only.zip(reading.session.as_deref()).is_none_or(|(wanted, found)| wanted == found);
                 if is_wanted {
@@ -43,6 +44,9 @@ impl Memory {
             });
             if !is_wanted || transcript.is_foreign() {
                 break;
+            }
+            if problems.iter().any(has_lost_a_record) {
+                self.add(line, transcript.read_damaged(&bytes));
             }
         }
         self.agent = self.agent.or(transcript.agent());

@@ -41,21 +41,16 @@ impl<'a> Question<'a> {
         };
         let action = hook.agent.action(name, input);
         let cwd = action.cwd.map_or_else(|| hook.cwd.clone(), |own| path_text::resolve(&hook.cwd, &own));
-        let edits = match &action.writes[..] {
-            files if files.is_empty() || !rules.iter().any(|rule| rule.reads_added_lines()) => {
-                timeline::edits_without_lines(files)
-            }
-            files => {
-                // Before the call, the disk has what its result will report as unchanged.
-                let before = if hook.moment == Moment::BeforeTool {
-                    read_start(Path::new(&cwd).join(&files[0]), MAX_FILE_BYTES)
-                } else {
-                    None
-                };
-                let before = String::from_utf8_lossy(before.as_deref().unwrap_or_default());
-                let old: HashSet<&str> = before.lines().map(str::trim).collect();
-                timeline::edits(hook.agent, (name, input), files, |line| files.len() > 1 || !old.contains(line.trim()))
-            }
+        let edits = if !action.writes.is_empty() && rules.iter().any(|rule| rule.reads_added_lines()) {
+            // Before the call, the disk has the lines that its result will report as unchanged.
+            let before = match &action.writes[..] {
+                [file] if hook.moment == Moment::BeforeTool => text_on_disk(&Path::new(&cwd).join(file)),
+                _ => String::new(),
+            };
+            let old: HashSet<&str> = before.lines().map(str::trim).collect();
+            timeline::edits(hook.agent, (name, input), &action.writes, |line| !old.contains(line.trim()))
+        } else {
+            timeline::edits_without_lines(&action.writes)
         };
         Self { hook, command: action.command, cwd, edits }
     }
@@ -85,7 +80,7 @@ impl<'a> Question<'a> {
         }
         let mut size = size_of(transcript);
         let mut look = self.look(&read(self.hook, None), rules, masker)?;
-        // A transcript that has been quiet is behind in nothing that would make a breach, but may lack an excuse.
+        // Any transcript gets a second look before an objection. One that is being written may lack an edit too.
         let may_lag = self.hook.has_lagging_transcript() && depends_on_history && transcript.is_some();
         if may_lag && !look.is_current && (!look.breaches.is_empty() || was_just_written(transcript)) {
             let deadline = Instant::now() + MAX_LAG;
@@ -110,15 +105,17 @@ impl<'a> Question<'a> {
         let (mut cwd, mut is_current) = (Some(self.cwd.clone()), self.hook.moment == Moment::Stop);
         if let Some(tool) = &self.hook.tool {
             let own = session.calls.iter().rposition(|call| self.is_own(call, tool, memory));
+            // A script that is not this call has ended.
+            let script = self.script(memory).filter(|script| own.is_none_or(|own| session.calls[own].id == script.id));
             if let Some(own) = own {
                 cwd = session.calls.drain(own..).next().and_then(|call| call.cwd).or(cwd);
                 let turn = session.calls.last().and_then(|call| call.turn);
                 let mut same_turn = session.calls.iter().rev().take_while(|call| call.turn == turn);
                 is_current = !same_turn.any(|call| !call.writes.is_empty() && call.result.is_none());
             }
-            match self.script(memory) {
+            match script {
                 Some(script) => {
-                    session.calls.retain(|call| call.id != script.id);
+                    session.calls.retain(|call| call.id != script.id || call.result.is_some());
                     is_partial |= rules.iter().any(|rule| rule.may_be_met_by(&script.rest));
                     cwd = script.cwd;
                 }
@@ -221,10 +218,9 @@ fn open(location: &Path, max_bytes: u64) -> Option<impl Read + use<>> {
     if location.is_file() { Some(File::open(location).ok()?.take(max_bytes)) } else { None }
 }
 
-fn read_start(location: impl AsRef<Path>, max_bytes: u64) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open(location.as_ref(), max_bytes)?.read_to_end(&mut bytes).ok()?;
-    Some(bytes)
+/// Empty for a file that is new, or no text.
+fn text_on_disk(location: &Path) -> String {
+    open(location, MAX_FILE_BYTES).and_then(|file| std::io::read_to_string(file).ok()).unwrap_or_default()
 }
 
 /// The transcript with those of its sub-agents, as far as they can be read. With a limit, only its own start.

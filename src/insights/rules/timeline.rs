@@ -96,6 +96,9 @@ impl Session {
             found: Vec::new(),
         };
         replay.run();
+        if !replay.damage.is_empty() {
+            replay.judge.take(&Event::HiddenWork { is_running: false });
+        }
         let later = more.iter().flat_map(|event| replay.judge.take(event)).collect();
         (replay.found, later)
     }
