@@ -18,7 +18,7 @@ use crate::service::{Error, Objection, Service};
 
 /// An event holds the whole of a file that is about to be written.
 const MAX_EVENT_BYTES: usize = 64 << 20;
-const TIME_LIMIT: Duration = Duration::from_secs(4);
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
