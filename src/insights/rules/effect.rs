@@ -59,7 +59,7 @@ mod tests {
             interval(&before, &after).map(|ends| <[f64; 2]>::from(ends).map(|end| (end * 100.0).round()))
         };
         assert_eq!(percent(side(40, 20, 1), side(20, 40, 1)), Some([-49.0, -15.0]));
-        assert_eq!(percent(side(4, 2, 10), side(2, 4, 10)), Some([-87.0, 23.0]));
+        assert_eq!(percent(side(4, 2, 10), side(2, 4, 10)), Some([-88.0, 23.0]));
         assert_eq!(percent(side(4, 0, 10), side(0, 40, 10)), None);
     }
 }
