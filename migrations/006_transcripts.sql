@@ -63,7 +63,7 @@ CREATE TABLE _passages (
   shell BLOB,                 -- What the fold needs of a call's command, in the postcard format.
   seconds REAL,               -- How long a result says that its call took.
   signature TEXT,             -- A failed result's message, masked.
-  cue TEXT,                   -- What the wording of a prompt or a reply suggests about friction.
+  signs INTEGER,              -- The signs of a correction in a prompt or a reply, as bits.
   ref TEXT NOT NULL,
   remark TEXT                 -- A prompt's text, if it is one that themes() reads.
 );

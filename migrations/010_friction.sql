@@ -28,6 +28,7 @@ CREATE TABLE _skill_uses (
   skill_key TEXT NOT NULL,
   friction INTEGER NOT NULL,
   errors INTEGER NOT NULL,
+  corrections INTEGER NOT NULL,
   PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
 -- The uses of one skill.
@@ -37,7 +38,7 @@ CREATE INDEX _skill_uses_key ON _skill_uses (skill_key);
 CREATE VIEW friction AS SELECT
   s.session_id, -- The session; for a sub-agent, the one that started it.
   f.time, -- When it happened.
-  f.kind, -- `interrupt`, `rejection` (of a call), `correction` (a prompt, judged by its wording) or `loop` (one call failed the same way three times in a turn).
+  f.kind, -- `interrupt`, `rejection` (of a call), `correction` (a prompt that says that the agent did wrong or that its work fails, judged by wording, so a row can be wrong) or `loop` (one call failed the same way three times in a turn).
   f.skill_key, -- The skill in use, if any; see `skill_uses`.
   f.tool, -- The tool of the call that was refused, stopped or repeated.
   f.text, -- The person's words: the correction, or the reason that they gave, else their next prompt. NULL for a loop.
@@ -65,5 +66,6 @@ CREATE VIEW skill_uses AS SELECT
   (SELECT path FROM _files WHERE id = a.file) AS path, -- The transcript.
   a.line, -- The line in that file.
   s.project, -- The session's project.
-  u.turn -- The turn, as in `turns.number`; 0 before the first.
+  u.turn, -- The turn, as in `turns.number`; 0 before the first.
+  u.corrections -- How many of `friction` are corrections. They are judged by wording, and the other kinds are exact.
 FROM _skill_uses u CROSS JOIN _sessions s ON s.id = u.session CROSS JOIN _facts a ON a.id = u.fact;

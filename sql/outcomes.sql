@@ -1,6 +1,7 @@
--- For each fix to a skill: its uses, friction and errors in the 30 days before and after.
+-- For each fix: the sessions in which its theme came up in the 30 days before and after, and a skill's friction per use.
 --
--- These are counts, and show no cause. The day of the fix is on neither side. Dates choose the fixes.
+-- A fix is an actioned observation, and its theme is what it cites. These are counts, and show no cause. The day of
+-- the fix is on neither side. Dates choose the fixes.
 -- @title Outcomes of fixes
 -- @needs observations
 -- @wants transcripts
@@ -8,22 +9,57 @@
 -- @max-rows :limit
 -- @list {id} | {skill} | {title} | {summary}
 WITH fixes AS MATERIALIZED (
-  SELECT DISTINCT o.ref, o.id, o.number, o.title, o.date, o.closed_on, t.skill_key
-  FROM observations o CROSS JOIN observation_targets t ON t.ref = o.ref
-  WHERE o.status = 'actioned' AND o.copy_of IS NULL AND t.skill_key IS NOT NULL
+  SELECT DISTINCT o.ref, o.id, o.number, o.title, o.date, o.closed_on, o.project, t.skill_key
+  FROM observations o LEFT JOIN observation_targets t ON t.ref = o.ref AND t.skill_key IS NOT NULL
+  WHERE o.status = 'actioned' AND o.copy_of IS NULL
     AND (:since IS NULL OR o.closed_on >= :since) AND (:until IS NULL OR o.closed_on <= :until)
     AND (:project IS NULL OR o.project = :project)
 ),
+-- The LIMIT has SQLite test for fixes first, so that no prompts are read if there is none.
+said AS MATERIALIZED (
+  SELECT c.observation, c.theme_ref, c.session_id, s.project, date(c.time, 'localtime') AS day
+  FROM (SELECT 1 FROM fixes LIMIT 1) CROSS JOIN occurrences(NULL, NULL, :project, :agent) c CROSS JOIN sessions s USING (session_id)
+),
+-- A fix is measured in its own project. If its theme never came up there, it is measured wherever it did.
+places AS MATERIALIZED (
+  SELECT DISTINCT f.ref, f.closed_on, c.project
+  FROM fixes f CROSS JOIN said c ON c.observation = f.ref
+  WHERE c.project IS f.project OR NOT EXISTS (SELECT 1 FROM said own WHERE own.observation = f.ref AND own.project IS f.project)
+),
+recurrences AS MATERIALIZED (
+  SELECT p.ref, min(theme_ref) AS theme_ref,
+    count(DISTINCT session_id) FILTER (WHERE day < closed_on AND day >= date(closed_on, '-30 days')) AS before,
+    count(DISTINCT session_id) FILTER (WHERE day > closed_on AND day <= date(closed_on, '+30 days')) AS after
+  FROM places p CROSS JOIN said c ON c.observation = p.ref AND c.project IS p.project
+  GROUP BY p.ref
+),
+-- The days on which people's sessions were active.
+spans AS MATERIALIZED (
+  SELECT DISTINCT a.session_id, a.project, date(a.started_at, 'localtime') AS first_day, date(a.last_active_at, 'localtime') AS last_day
+  FROM (SELECT 1 FROM places LIMIT 1) CROSS JOIN active_spans a CROSS JOIN sessions s USING (session_id)
+  WHERE a.agent IS NOT NULL AND NOT coalesce(s.automated, 0) AND (:agent IS NULL OR a.agent = :agent)
+),
+totals AS MATERIALIZED (
+  SELECT p.ref,
+    count(DISTINCT session_id) FILTER (WHERE first_day < closed_on AND last_day >= date(closed_on, '-30 days')) AS before,
+    count(DISTINCT session_id) FILTER (WHERE last_day > closed_on AND first_day <= date(closed_on, '+30 days')) AS after
+  FROM places p CROSS JOIN spans s ON s.project IS p.project
+  WHERE closed_on IS NOT NULL
+  GROUP BY p.ref
+),
 days AS MATERIALIZED (
-  SELECT skill_key, date(time, 'localtime') AS day, count(*) AS uses, sum(friction) AS friction, sum(errors) AS errors
+  SELECT skill_key, date(time, 'localtime') AS day, count(*) AS uses, sum(friction) AS friction, sum(errors) AS errors,
+    sum(corrections) AS corrections
   FROM skill_uses
   WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
   GROUP BY skill_key, day
 ),
 sides AS (
-  SELECT f.*, f.closed_on IS NOT NULL AND EXISTS (SELECT 1 FROM sessions WHERE agent IS NOT NULL) AS is_known,
+  SELECT f.*, f.skill_key IS NOT NULL AND f.closed_on IS NOT NULL AND EXISTS (SELECT 1 FROM sessions WHERE agent IS NOT NULL) AS is_known,
     total(uses) FILTER (WHERE day < closed_on) AS uses_before, total(uses) FILTER (WHERE day > closed_on) AS uses_after,
     total(friction) FILTER (WHERE day < closed_on) AS friction_before, total(friction) FILTER (WHERE day > closed_on) AS friction_after,
+    total(corrections) FILTER (WHERE day < closed_on) AS corrections_before,
+    total(corrections) FILTER (WHERE day > closed_on) AS corrections_after,
     total(errors) FILTER (WHERE day < closed_on) AS errors_before, total(errors) FILTER (WHERE day > closed_on) AS errors_after
   FROM fixes f
   LEFT JOIN days d ON d.skill_key = f.skill_key AND day BETWEEN date(closed_on, '-30 days') AND date(closed_on, '+30 days')
@@ -37,23 +73,35 @@ outcomes AS MATERIALIZED (
     round(friction_after / uses_after, 2) AS friction_per_use_after,
     round(errors_before / uses_before, 2) AS errors_per_use_before,
     round(errors_after / uses_after, 2) AS errors_per_use_after,
-    CASE
+    coalesce(nullif(concat_ws('; ',
+      format('came up in %d of %d sessions, then %d of %d', r.before, t.before, r.after, t.after)
+        || CASE WHEN min(t.before, t.after) < 5 THEN ', too few to tell' WHEN t.ref IS NOT NULL THEN '' END,
+      iif(min(uses_before, uses_after) < 5, NULL, format('per use: friction %.1f → %.1f%s, errors %.1f → %.1f',
+        friction_before / uses_before, friction_after / uses_after,
+        iif(corrections_before + corrections_after = 0, '',
+          format(' (corrections %.1f → %.1f)', corrections_before / uses_before, corrections_after / uses_after)),
+        errors_before / uses_before, errors_after / uses_after))
+    ), ''), CASE
       WHEN closed_on IS NULL THEN 'no date of closing'
-      WHEN min(uses_before, uses_after) < 5 THEN 'too few to tell'
-      ELSE format('per use: friction %.1f → %.1f, errors %.1f → %.1f',
-        friction_before / uses_before, friction_after / uses_after, errors_before / uses_before, errors_after / uses_after)
-    END AS outcome,
+      WHEN skill_key IS NULL THEN 'cites no theme to count'
+      ELSE 'too few to tell'
+    END) AS outcome,
     -- Rows beyond the limit are only counted.
-    iif(:limit < 0 OR row_number() OVER (ORDER BY closed_on DESC, id DESC, ref, skill_key) <= :limit, (
+    iif(:limit < 0 OR row_number() OVER (ORDER BY t.ref IS NULL AND skill_key IS NULL, closed_on DESC, id DESC, sides.ref, skill_key) <= :limit, (
       SELECT group_concat(coalesce(c.id, c.ref), ' ' ORDER BY c.date, c.number, c.ref)
       FROM similar(sides.ref, 0.3) s CROSS JOIN observations c ON c.ref = s.ref
       WHERE c.copy_of IS NULL AND c.date >= coalesce(sides.closed_on, sides.date)
         AND (c.date > sides.date OR c.number > sides.number)
     ), NULL) AS restated_by,
-    ref
-  FROM sides
+    sides.ref, r.theme_ref,
+    iif(t.ref IS NULL, NULL, r.before) AS theme_sessions_before, t.before AS sessions_before,
+    iif(t.ref IS NULL, NULL, r.after) AS theme_sessions_after, t.after AS sessions_after
+  FROM sides LEFT JOIN recurrences r ON r.ref = sides.ref LEFT JOIN totals t ON t.ref = sides.ref
 )
-SELECT *,
-  concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome, 'restated by ' || restated_by) AS summary
+SELECT id, title, skill, closed_on, uses_before, uses_after, friction_per_use_before, friction_per_use_after,
+  errors_per_use_before, errors_per_use_after, outcome, restated_by, ref,
+  concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome, 'restated by ' || restated_by) AS summary,
+  theme_ref, theme_sessions_before, sessions_before, theme_sessions_after, sessions_after
 FROM outcomes
-ORDER BY closed_on DESC, id DESC, ref, skill;
+-- Fixes with something to count come first.
+ORDER BY sessions_before IS NULL AND skill IS NULL, closed_on DESC, id DESC, ref, skill;

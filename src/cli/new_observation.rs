@@ -19,7 +19,7 @@ With -g, --from takes any session on this machine, and writes in the repository 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Quote this friction, passage or session, with secrets masked; it gives the title, target and area defaults
+    /// Quote this theme, friction, passage or session, with secrets masked; it gives the title, target and area defaults
     #[arg(long, value_name = "REF")]
     from: Option<String>,
 

@@ -12,10 +12,6 @@ use crate::render::{self, Format, Value};
 
 #[derive(clap::Args)]
 struct Common {
-    /// The title, which is also the summary
-    #[arg(long, allow_hyphen_values = true)]
-    title: String,
-
     /// The trace that this one continues: its path, file name or lineage label
     #[arg(long, value_name = "REF")]
     parent: Option<String>,
@@ -38,9 +34,18 @@ struct Common {
 Examples:
   obs new finding --title 'Lock file is not in the cache key' --type anomaly
   git log -3 | obs new finding --title 'Three reverts in a row' --parent 001 --provenance -
+  obs new finding --from 3fd42359:5 --triage 'a rule'
 
 A section that is given no text gets a TODO. One TEXT may be `-`, for standard input.")]
 pub struct FindingArgs {
+    /// The title, which is also the summary
+    #[arg(long, allow_hyphen_values = true, required_unless_present = "from")]
+    title: Option<String>,
+
+    /// Quote this theme, friction, passage or session, with secrets masked; it gives the title's default
+    #[arg(long, value_name = "REF")]
+    from: Option<String>,
+
     #[command(flatten)]
     common: Common,
 
@@ -82,6 +87,10 @@ Example:
 
 A section that is given no text gets a TODO. One TEXT may be `-`, for standard input.")]
 pub struct DiscoveryArgs {
+    /// The title, which is also the summary
+    #[arg(long, allow_hyphen_values = true)]
+    title: String,
+
     #[command(flatten)]
     common: Common,
 
@@ -129,7 +138,11 @@ pub fn finding(args: FindingArgs, context: &Context) -> Result<Outcome> {
         next_step: input.text(args.next_step)?,
         limits: input.text(args.limits)?,
     };
-    write(Draft::finding(args.common.title.clone(), texts), args.common, input, context)
+    let draft = match &args.from {
+        Some(reference) => context.service()?.finding_from(reference, args.title, texts)?,
+        None => Draft::finding(args.title.unwrap_or_default(), texts),
+    };
+    write(draft, args.common, input, context)
 }
 
 pub fn discovery(args: DiscoveryArgs, context: &Context) -> Result<Outcome> {
@@ -144,7 +157,7 @@ pub fn discovery(args: DiscoveryArgs, context: &Context) -> Result<Outcome> {
         outcome: input.text(args.outcome)?,
         limits: input.text(args.limits)?,
     };
-    write(Draft::discovery(args.common.title.clone(), texts), args.common, input, context)
+    write(Draft::discovery(args.title, texts), args.common, input, context)
 }
 
 /// Standard input, which can be read only once.

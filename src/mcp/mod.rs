@@ -6,6 +6,7 @@
 
 mod answer;
 mod blame;
+mod friction;
 mod input;
 mod reading;
 mod search;

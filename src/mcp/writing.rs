@@ -1,6 +1,6 @@
-//! The tools `new_observation` and `set_status`. Like their commands, they wait for a sync only to cite a session.
+//! The tools `new_observation` and `set_status`.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -13,7 +13,7 @@ use crate::render;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewObservation {
-    /// The ref of friction, a passage or a session to quote, with secrets masked. Without it, `title`, `target` and
+    /// The ref of a theme, friction, a passage or a session to quote, with secrets masked. Without it, `title`, `target` and
     /// `area` are required; with it, they have defaults.
     from: Option<String>,
     /// One line that states the friction, not the fix.
@@ -40,12 +40,15 @@ pub struct NewObservation {
     kind: Option<String>,
     /// The store to write in, when there are several.
     store: Option<String>,
+    /// Write it although a similar entry exists.
+    #[serde(default)]
+    anyway: bool,
 }
 
 impl Tool for NewObservation {
     const NAME: &str = "new_observation";
-    const DESCRIPTION: &str = "Log friction with a skill or an instruction, for the user's next review. `search` \
-        first, and write nothing if it is already open or was declined.";
+    const DESCRIPTION: &str = "Log friction with a skill or an instruction, for the user's next review. If a \
+        similar entry exists, this names it and writes nothing.";
     const EFFECT: Effect = Effect::Adds;
 
     async fn call(self, server: &Server) -> Result<Answer> {
@@ -60,13 +63,33 @@ impl Tool for NewObservation {
             siblings_checked,
             kind,
             store,
+            anyway,
         } = self;
         let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
+        if !anyway {
+            refuse_a_repeat(server, from.clone(), new.clone()).await?;
+        }
         let logged = server.blocking(move |service| service.new_observation_from(from.as_deref(), new)).await?;
         let mut answer = summary(Answer::to(&logged), std::slice::from_ref(&logged.value.written))?;
         logged.value.similar.iter().for_each(|similar| answer.note(format!("Similar to {}", similar.reference)));
         Ok(answer)
     }
+}
+
+/// A cache that cannot be read stops no write, and a ref that means nothing is refused by the write itself.
+async fn refuse_a_repeat(server: &Server, from: Option<String>, new: New) -> Result<()> {
+    let Ok(like) = server.blocking(move |service| service.entries_like(from.as_deref(), &new)).await else {
+        return Ok(());
+    };
+    let entries: Vec<String> =
+        like.value.iter().map(|entry| format!("{}  {}", entry.summary, entry.reference)).collect();
+    ensure!(
+        entries.is_empty(),
+        "nothing was written, since it is similar to:\n{}\nIf that is the same friction, tell the user its id. If it is \
+         not, or if it goes on after its fix, call again with `anyway: true`.",
+        entries.join("\n")
+    );
+    Ok(())
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -42,9 +42,9 @@ CREATE TABLE similar (
 
 -- `themes(since_time, until_time, project, agent, prompts)`: what recurs in friction and in so many of the latest prompts. Each argument may be NULL, and the last ones left out. Inside `obs` only.
 CREATE TABLE themes (
-  number, -- Its rank: by sessions, counting twice those in which it was friction.
+  number, -- Its rank: by sessions, counting twice those in which it was friction. What has relapsed comes first, and what was dismissed last.
   kind, -- Its commonest kind of friction, if two sessions have some; else `instruction`.
-  words, -- The person's most typical sentence.
+  words, -- The person's sentence that states it best; for a loop, the error.
   call, -- The command or MCP tool that was refused, stopped or repeated. Like `skill_key` and `tool`, it is given if half of the times share it.
   times, -- How often it came up.
   sessions, -- In how many sessions.
@@ -54,7 +54,23 @@ CREATE TABLE themes (
   last_seen, -- The latest time.
   ref, -- Where `words` were said.
   refs, -- The ref of each time, newest first, as a JSON array.
-  observation -- The ref of an observation that cites one of them, else of one that says the same.
+  observation, -- The ref of the latest observation that cites it, or a passage that says it.
+  theme_ref, -- Its own ref, the same for any period. `obs show` lists its occurrences, and `--from` takes it.
+  nature, -- `complaint`, which could be a rule, or `routine`, which could be a skill or a command.
+  state, -- `unlogged`, or by its observation: `logged`, `dismissed` (declined), `fixed` (actioned) or `relapsed` (it came up after that day).
+  sessions_since_fix, -- If that observation is actioned, in how many sessions it came up after the day of the fix.
+  corrections, -- How many of `friction` are corrections, which are judged by wording.
+  resembles -- If it is unlogged, the ref of an observation with like words. This covers nothing.
+);
+
+-- `occurrences(since_time, until_time, project, agent, prompts)`: each time that something came up which an observation cites, however seldom. Its arguments are those of `themes()`. Inside `obs` only.
+CREATE TABLE occurrences (
+  observation, -- The observation's ref.
+  theme_ref, -- The theme, as in `themes()`.
+  session_id, -- The session.
+  time, -- When it came up.
+  words, -- The person's sentence; for a loop, the error.
+  ref -- The prompt, or the row of `friction`.
 );
 
 -- The rules that hold here, read anew for each query. `rules(toml)` gives those of a draft. Inside `obs` only.

@@ -1,4 +1,5 @@
-//! The table-valued functions `search(text)`, `recall(text)`, `similar(ref)` and `themes()`, and the tables of rules.
+//! The table-valued functions `search(text)`, `recall(text)`, `similar(ref)`, `themes()` and `occurrences()`, and the
+//! tables of rules.
 
 #![allow(unsafe_code)]
 
@@ -14,11 +15,11 @@ use rusqlite::{Connection, Error, Result, ffi};
 use super::hit::{COLUMNS, Hit};
 use super::matches::Mode;
 use super::short_ref::ShortRef;
-use super::similar::Model;
 use super::{Filter, find, postings};
 use crate::cache::Snapshot;
 use crate::insights::rules::{self, RuleSource};
-use crate::insights::themes;
+use crate::insights::similar::Model;
+use crate::insights::themes::{self, Scope, tables};
 use crate::text::secrets::Masker;
 
 /// Makes searching possible on a snapshot, in Rust and in SQL, for as long as the result is held.
@@ -35,6 +36,7 @@ pub fn register(snapshot: &Snapshot, rules: RuleSource) -> Result<impl Drop> {
         (c"rules", Function::Rules(rules::Table::Rules, rules.clone())),
         (c"rule_chances", Function::Rules(rules::Table::Chances, rules.clone())),
         (c"rule_effects", Function::Rules(rules::Table::Effects, rules)),
+        (c"occurrences", Function::Occurrences),
     ];
     for (name, function) in tables {
         // SAFETY: the connection owns the module, and so outlives this borrowed handle.
@@ -50,6 +52,7 @@ enum Function {
     Similar,
     Themes,
     Rules(rules::Table, Arc<rules::Tables>),
+    Occurrences,
 }
 
 impl Function {
@@ -58,8 +61,9 @@ impl Function {
         match self {
             Self::Find { .. } => (&COLUMNS, &["_text"]),
             Self::Similar => (&["ref", "score"], &["_ref", "_least"]),
-            Self::Themes => (&themes::COLUMNS, &themes::ARGUMENTS),
             Self::Rules(table, _) => table.columns(),
+            Self::Themes => (&tables::THEME_COLUMNS, &themes::ARGUMENTS),
+            Self::Occurrences => (&tables::OCCURRENCE_COLUMNS, &themes::ARGUMENTS),
         }
     }
 }
@@ -125,8 +129,8 @@ unsafe impl VTab for FunctionTable {
                 None => break,
             }
         }
-        // `line` and `snippet` mean reading each record's text, so a join that uses neither skips it.
-        let reads_text = ["line", "snippet"].iter().any(|name| {
+        // These columns mean reading each record's text or terms, so a query that uses none of them skips it.
+        let reads_text = ["line", "snippet", "resembles"].iter().any(|name| {
             columns.iter().position(|column| column == name).is_some_and(|at| info.col_used() >> at & 1 == 1)
         });
         info.set_idx_num(reads_text.into());
@@ -165,7 +169,8 @@ impl FunctionTable {
                 Ok(near.into_iter().map(|near| vec![near.reference.into(), near.score.into()]).collect())
             }
             Function::Rules(table, ref tables) => tables.rows(table, connection, arguments, &self.masker),
-            Function::Themes => themes::rows(connection, arguments, &self.masker),
+            Function::Themes => tables::themes(connection, Scope(arguments), &self.masker, reads_text),
+            Function::Occurrences => tables::occurrences(connection, Scope(arguments), &self.masker),
         }
     }
 }

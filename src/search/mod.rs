@@ -18,10 +18,8 @@ mod rank;
 mod session_map;
 mod sessions;
 mod short_ref;
-pub mod similar;
 mod snippet;
 mod terms;
-mod vectors;
 
 use anyhow::Result;
 use rusqlite::Connection;

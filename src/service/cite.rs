@@ -1,23 +1,58 @@
-//! Starting an observation from something that happened in a session.
+//! Starting an observation or a finding from something that happened in a session.
 
 use std::path::Path;
 
 use anyhow::ensure;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::write::Logged;
-use super::{Answer, Error, ErrorKind, Message, Result, Scope, Service, Settings, notes, show};
+use super::write::{Logged, Similar, summarised};
+use super::{Advice, Answer, Error, ErrorKind, Message, Result, Scope, Service, Settings, notes, show};
 use crate::agents;
 use crate::author::observation::New;
+use crate::author::trace::draft::{Draft, Finding};
 use crate::cache::Snapshot;
 use crate::formats::{quote, shell_word};
 use crate::insights::citation::{self, Citation};
+use crate::insights::{similar, themes};
 
 impl Service {
     /// `given`, with the evidence that a ref to friction, to a passage or to a session gives, and a default for each
     /// empty field that has one. It writes nothing, so a form can show it first. Unlike a write, it syncs.
     pub fn observation_from(&self, reference: &str, given: &New) -> Result<New> {
         self.read(self.freshness(), |snapshot| self.draft(snapshot, &find(snapshot, reference)?, given))
+    }
+
+    /// A finding with these texts and the evidence that a ref gives. It writes nothing.
+    pub fn finding_from(&self, reference: &str, title: Option<String>, mut texts: Finding) -> Result<Draft> {
+        let cited_title = texts.cite(&self.read(self.freshness(), |snapshot| find(snapshot, reference))?);
+        let untitled = || {
+            Error::invalid(Message(vec![
+                "that ref gives no title, so the finding needs ".into(),
+                Advice::input("title").into(),
+            ]))
+        };
+        Ok(Draft::finding(title.or(cited_title).ok_or_else(untitled)?, texts))
+    }
+
+    /// The entries that a new one would repeat: the one that covers the theme that it cites, and those with like words.
+    pub fn entries_like(&self, reference: Option<&str>, given: &New) -> Result<Answer<Vec<Similar>>> {
+        self.answer(|snapshot| {
+            let (mut new, mut earlier) = (given.clone(), Vec::new());
+            if let Some(citation) = reference.map(|reference| find(snapshot, reference)).transpose()? {
+                // The frame of a citation is the same in every entry, so only the person's words are compared.
+                new.cite(&citation);
+                new.body.clone_from(&given.body);
+                if let Some(theme) = citation.theme {
+                    earlier.extend(themes::observation_of(&snapshot.connection, &theme.reference)?);
+                }
+            }
+            for near in similar::restated_by(snapshot, &new.title, &new.body)? {
+                if !earlier.contains(&near.reference) {
+                    earlier.push(near.reference);
+                }
+            }
+            summarised(snapshot, earlier)
+        })
     }
 
     /// Writes an observation, citing a ref if there is one. The global scope knows every session but has no store,
@@ -72,7 +107,8 @@ fn find(snapshot: &Snapshot, reference: &str) -> anyhow::Result<Citation> {
     if let Some(citation) = citation::find(snapshot, reference.trim())? {
         return Ok(citation);
     }
-    let mut message = Message::from(format!("{} is no session, and no message or friction in one", quote(reference)));
+    let mut message =
+        Message::from(format!("{} is no session or theme, and no message or friction in a session", quote(reference)));
     message.append("; ", notes::coverage(snapshot)?);
     Err(Error::new(ErrorKind::NotFound, message).into())
 }

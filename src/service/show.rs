@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::{Answer, Error, ErrorKind, Message, Service, notes};
 use crate::cache::Snapshot;
 use crate::formats::quote;
-use crate::insights::blame;
 use crate::insights::conversation::{self, Conversation, Head, Request, Target};
 use crate::insights::rules::RuleSource;
+use crate::insights::{blame, themes};
 use crate::records::session::resume::Resume;
 use crate::records::session::short_ref;
 use crate::records::show::{Record, Reference};
@@ -66,6 +66,9 @@ impl Service {
 }
 
 fn show(snapshot: &Snapshot, typed: &str, request: &Request, rules: &RuleSource) -> Result<Vec<Shown>> {
+    if let Some(theme) = themes::show::find(snapshot, typed.trim())? {
+        return Ok(vec![Shown::Record(theme)]);
+    }
     let sessions = sessions(snapshot, typed.trim(), request, rules)?;
     if *request != Request::default() {
         return Ok(sessions);

@@ -10,7 +10,8 @@ use crate::author::trace::new::{Created, Place, create};
 use crate::author::trace::seal;
 use crate::cache::{Freshness, Snapshot};
 use crate::formats::pattern::CATEGORIES;
-use crate::search::similar;
+use crate::formats::quote;
+use crate::insights::similar;
 use crate::text::nearest;
 use crate::workspace::Workspace;
 
@@ -44,7 +45,14 @@ impl Service {
         let written = observation::new(workspace, new).map_err(|error| self.gate_error(error))?;
         // The observation is written: nothing that is wrong with the cache may now fail the operation.
         let similar = self.similar_to(new, &written).unwrap_or_default();
-        Ok(self.gate(Logged { written, similar }, Vec::new()))
+        // Only a Schema store refuses a target that does not exist. In others, a bare word is a skill's name.
+        let slips = new.targets.iter().filter(|typed| typed.contains(['/', '.'])).filter_map(|typed| {
+            let meant = observation::near_target(workspace.root(), &workspace.typed_path(typed))?;
+            let is_from_root = workspace.root().join(typed).exists();
+            let note = format!("the target {} does not exist; did you mean {}?", quote(typed), quote(&meant));
+            if is_from_root { None } else { Some(note.into()) }
+        });
+        Ok(self.gate(Logged { written, similar }, slips.collect()))
     }
 
     pub fn new_trace(&self, draft: Draft, place: &Place<'_>) -> Result<Answer<Created>> {
@@ -105,11 +113,19 @@ impl Service {
         let Some(snapshot) = self.peek() else { return Ok(Vec::new()) };
         let neighbours = similar::restated_by(&snapshot, &new.title, &new.body)?;
         let earlier = neighbours.into_iter().map(|near| near.reference).filter(|other| *other != written.locator);
-        let sql = "SELECT printf('%s (%s) %s', id, status, title) FROM observations WHERE ref = ?";
-        let summarise = |reference: String| {
-            let summary = snapshot.connection.query_row(sql, [&reference], |row| row.get(0))?;
-            Ok(Similar { reference, summary })
-        };
-        earlier.take(MAX_SIMILAR).map(summarise).collect()
+        summarised(&snapshot, earlier)
     }
+}
+
+/// The first few of some observations.
+pub(super) fn summarised(
+    snapshot: &Snapshot,
+    references: impl IntoIterator<Item = String>,
+) -> anyhow::Result<Vec<Similar>> {
+    let sql = "SELECT printf('%s (%s) %s', id, status, title) FROM observations WHERE ref = ?";
+    let summarise = |reference: String| {
+        let summary = snapshot.connection.query_row(sql, [&reference], |row| row.get(0))?;
+        Ok(Similar { reference, summary })
+    };
+    references.into_iter().take(MAX_SIMILAR).map(summarise).collect()
 }

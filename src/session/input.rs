@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::shell::ShellLine;
 use crate::agents::{self, Fact, Failure, PassageKind};
-use crate::checks::correction::Cue;
+use crate::checks::correction::Signs;
 
 /// A session's rows in one file, from some line on. Each list is in the order of the lines.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +41,7 @@ pub struct Passage {
     pub failure: Option<Failure>,
     /// For a result, how long its call took, where the file says.
     pub seconds: Option<f64>,
-    pub cue: Option<Cue>,
+    pub signs: Signs,
     pub tool: Option<String>,
     /// For a call, the folder that it names to run in.
     pub cwd: Option<String>,
@@ -142,11 +142,11 @@ impl Passage {
     }
 
     /// What a message's wording suggests. It is judged once, so that the fold need not read the text.
-    pub fn cue_of(passage: &agents::Passage<'_>) -> Option<Cue> {
+    pub fn signs_of(passage: &agents::Passage<'_>) -> Signs {
         match passage.kind {
-            PassageKind::Prompt => Cue::of_prompt(&passage.text),
-            PassageKind::Reply => Cue::of_reply(&passage.text),
-            _ => None,
+            PassageKind::Prompt => Signs::of_prompt(&passage.text),
+            PassageKind::Reply => Signs::of_reply(&passage.text),
+            _ => Signs::default(),
         }
     }
 }

@@ -137,7 +137,7 @@ impl Memory {
             is_copy,
             is_superseded: counted.is_some_and(|(_, revision)| revision > passage.revision),
             is_main,
-            cue: Passage::cue_of(&passage),
+            signs: Passage::signs_of(&passage),
             call_id: passage.call_id.map(Into::into),
             failure: passage.failure,
             seconds: passage.seconds,

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::numbered::Numbered;
 use super::*;
 use crate::agents::{self, BEFORE_ITS_LINE, Fact, Failure, MAY_BE_A_PROMPT, PassageKind};
-use crate::checks::correction::Cue;
+use crate::checks::correction::Signs;
 use crate::formats::shell;
 
 /// A session that is being written. Each row is on a line of its own, unless [`Session::same_line`] says otherwise.
@@ -78,7 +78,7 @@ impl Session {
             call_id: None,
             failure: None,
             seconds: None,
-            cue: None,
+            signs: Signs::default(),
             tool: None,
             cwd: None,
             shell: None,
@@ -313,11 +313,11 @@ fn grow(session: &mut Session, random: &mut Rng, now: &mut i64) {
     let output = pick(&["no rule", "no rule", "[main 1a2b3c4] x", "https://example.org/a/b/pull/1"]);
     let failures = [None, None, None, Some(Failure::Error), Some(Failure::Error), Some(Failure::Rejection)];
     let failure = random.choice(failures.into_iter().chain([Some(Failure::Cancellation)]).collect::<Vec<_>>()).unwrap();
-    let cue = *random.choice(&[None, None, Some(Cue::Correction), Some(Cue::Denial), Some(Cue::Question)]).unwrap();
+    let signs = Signs(random.u16(..) & random.u16(..) & random.u16(..));
     let is_superseded = session.is_copy && random.bool();
     match random.u8(..40) {
-        0..4 => session.say(PassageKind::Prompt, word).cue = cue,
-        4..8 => session.say(PassageKind::Reply, word).cue = cue,
+        0..4 => session.say(PassageKind::Prompt, word).signs = signs,
+        4..8 => session.say(PassageKind::Reply, word).signs = signs,
         8..15 => session.call(if back > 1 { &call } else { &new_call }, command).is_superseded = is_superseded,
         15..22 => session.result(&call, output, failure).is_superseded = is_superseded,
         22..26 => session.request(0.25).is_lower_bound = random.u8(..20) == 0,

@@ -39,8 +39,10 @@ impl Linker for Links {
     /// Friction that no observation covers can be logged.
     fn action(&self, row: NamedRow<'_>) -> Option<Span> {
         let is_friction = row.has("theme") || (row.has("kind") && row.has("prompt_ref"));
-        let reference =
-            row.get("ref").filter(|_| self.offers_logging && is_friction && row.get("observation").is_none())?;
+        let reference = row
+            .get("theme_ref")
+            .or(row.get("ref"))
+            .filter(|_| self.offers_logging && is_friction && row.get("observation").is_none())?;
         Some(Span { text: "Log".into(), href: Some(Params::default().and("from", reference).url("/observations/new")) })
     }
 }
@@ -56,6 +58,7 @@ impl Links {
         match column {
             "ref" | "path" | "file" | "project_file" => Some(record(value)),
             "observation" | "summary" => row.get("observation_ref").map(|reference| record(&reference)),
+            "theme" if row.has("theme_ref") => row.get("theme_ref").map(|reference| record(&reference)),
             "session_id" | "short_id" => Some(session(value)),
             "id" | "label" | "title" | "name" | "error" | "text" | "prompt" | "theme" => {
                 own_record().or_else(own_session)

@@ -24,7 +24,7 @@ use minijinja::Environment;
 
 use crate::service::Service;
 use guard::Guard;
-use views::{home, new_observation, observations, record, reports, search, session, sessions, sql};
+use views::{home, new_observation, observations, record, reports, search, session, sessions, sql, theme};
 use visit::handler;
 
 /// Far more than the longest observation that anyone types into a form.
@@ -103,6 +103,7 @@ fn routes(site: &Site) -> Result<Router<Arc<Site>>> {
         .route("/observations", get(handler(observations::view)).post(handler(observations::set)))
         .route("/observations/review", axum::routing::post(handler(observations::record_review)))
         .route("/observations/new", get(handler(new_observation::view)).post(handler(new_observation::write)))
+        .route("/themes/dismiss", axum::routing::post(handler(theme::dismiss)))
         .route("/show", get(handler(record::view)))
         .route("/skills/{name}", get(handler(record::skill)))
         .route("/reports", get(handler(reports::list)))

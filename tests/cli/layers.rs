@@ -11,7 +11,8 @@ const LAYERS: &[&[&str]] = &[
     &["render"],
     &["service"],
     &["author"],
-    &["query", "search", "insights"],
+    &["query", "search"],
+    &["insights"],
     &["records"],
     &["cache"],
     &["session"],
@@ -119,7 +120,7 @@ const UNGATED: &[&[&str]] = &[
     &["schema", "report_names", "parameters_of", "sources", "add_source", "remove_source"],
     &["seal", "stop_keeping", "forget"],
     // A report's SQL has to run as it is, and a citation is always masked.
-    &["parse", "observation_from"],
+    &["parse", "observation_from", "finding_from"],
 ];
 
 #[test]

@@ -223,7 +223,7 @@ fn writing_needs_the_flag() {
     let fixture = with_a_note();
     let before = fixture.read(format!("{LOG}/0001-note.md"));
     let mut client = Client::start(&fixture, &[]);
-    assert_eq!(client.tools(), "recall search query report show schema blame");
+    assert_eq!(client.tools(), "recall search query report show schema blame friction");
     assert_says(&client.call("set_status", json!({"refs": ["1"], "status": "actioned"})).unwrap_err(), "--allow-write");
     assert_eq!(fixture.read(format!("{LOG}/0001-note.md")), before);
 }
@@ -234,7 +234,12 @@ fn an_observation_is_started_from_a_session() {
     fixture.copy(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/workspace"), "");
     let mut client = Client::start(&fixture, &["--allow-write"]);
     assert_says(&client.call("new_observation", json!({"area": "docs"})).unwrap_err(), "needs `title`");
-    assert_says(&client.call("new_observation", json!({"from": "5f2dd97f:20"})).unwrap(), "Never edit an applied");
+    let from = |anyway: bool| json!({"from": "5f2dd97f:20", "anyway": anyway});
+    assert_says(&client.call("new_observation", from(false)).unwrap(), "Never edit an applied");
+    let entries = fixture.sql("SELECT count(*) FROM observations");
+    assert_says(&client.call("new_observation", from(false)).unwrap_err(), "0017 (open) Never edit an applied");
+    assert_eq!(fixture.sql("SELECT count(*) FROM observations"), entries);
+    assert_says(&client.call("new_observation", from(true)).unwrap(), "0018");
     assert_says(
         &client.call("blame", json!({"file": "migrations/0007_add_berths.sql"})).unwrap(),
         "Add a berth column",
@@ -242,10 +247,37 @@ fn an_observation_is_started_from_a_session() {
 }
 
 #[test]
+fn a_periods_friction_comes_with_its_context_and_fits_in_15_kb() {
+    use crate::transcripts::friction::Script;
+    let fixture = crate::transcripts::with_logs();
+    let mut client = Client::start(&fixture, &[]);
+    let mut week = |sessions: std::ops::Range<u32>| {
+        for n in sessions {
+            let script = Script::new(&format!("s{n}"), 10 * n)
+                .asks("ship")
+                .answers("I tagged it.")
+                .asks("you forgot to sign the tag");
+            script.refused("git push", &"not yet, and here is why. ".repeat(40)).save(&fixture);
+        }
+        client.call("friction", json!({"week": "2026-W10"})).unwrap()
+    };
+    let few = week(0..2);
+    for part in
+        ["complaint, unlogged, 2 session(s)", "s1:5 rejection: git push => not yet", "s1:3: I tagged it. => you forgot"]
+    {
+        assert_says(&few, part);
+    }
+    let busy = week(2..60);
+    assert!(busy.len() < 15_000 && busy.matches(" => ").count() > 120 && !busy.contains("[Cut"), "{busy}");
+    let too_many = week(60..120);
+    assert!(too_many.len() < 15_000 && too_many.contains("of 240 events"), "{too_many}");
+}
+
+#[test]
 fn an_observation_is_written_and_closed() {
     let fixture = with_a_note();
     let mut client = Client::start(&fixture, &["--allow-write"]);
-    assert_eq!(client.tools(), "recall search query report show schema blame new_observation set_status");
+    assert_eq!(client.tools(), "recall search query report show schema blame friction new_observation set_status");
     let new = |title| json!({"title": title, "target": ["README.md"], "area": "docs", "body": "Seen twice."});
     assert_says(&client.call("new_observation", new("Short")).unwrap_err(), "title");
     assert_says(&client.call("new_observation", new("Setup: step #2 is missing")).unwrap(), "0002-");

@@ -9,7 +9,8 @@ const VERDICTS: &str = "select verdict, count(*) from trace_digests group by 1";
 
 /// Runs `obs new finding` and returns the path that it printed.
 fn new_finding(fixture: &Fixture, title: &str, more: &[&str]) -> String {
-    fixture.run(&[&["new", "finding", "--title", title], more].concat()).exits(0).out.trim_end().into()
+    let args = ["new", "finding", "--title", title, "--context", "A review"];
+    fixture.run(&[&args, more].concat()).exits(0).out.trim_end().into()
 }
 
 /// A root, its child and its grandchild.

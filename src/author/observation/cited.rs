@@ -1,10 +1,12 @@
-//! The fields of a new observation that follow from the passage that it cites.
+//! The fields of a new observation, or of a new finding, that follow from the passage that it cites.
 
 use super::New;
 use super::compose::shortened;
+use crate::author::trace::draft::Finding;
 use crate::formats::header::is_printable;
 use crate::formats::local_time;
 use crate::insights::citation::{Citation, Event, mention};
+use crate::insights::themes::Recurrence;
 
 /// Fewer words, such as "no" or "continue", state nothing.
 const MIN_TITLE_BYTES: usize = 12;
@@ -17,25 +19,58 @@ impl New {
     /// Adds the evidence to the body and the context, and gives it a title if it has none.
     pub fn cite(&mut self, citation: &Citation) {
         if self.title.is_empty() {
-            let worded = citation.events.iter().find(|event| event.text.is_some());
-            self.title = worded.or(citation.events.first()).and_then(title).unwrap_or_default();
+            self.title = cited_title(citation).unwrap_or_default();
         }
         self.session_context = Some(context(citation, self.session_context.as_deref()));
-        let mut paragraphs: Vec<String> = citation.events.iter().take(MAX_EVENTS).flat_map(evidence).collect();
-        let source = format!("({})", mention(&citation.reference));
-        match citation.events.len() {
-            0 => paragraphs.push(format!("Seen in a session {source}.")),
-            count if count > MAX_EVENTS => {
-                paragraphs.push(format!("The session has {} more {source}.", count - MAX_EVENTS))
-            }
-            _ => {}
-        }
         let opening = match self.body.trim_end() {
             "" => "**Issue:**".to_owned(),
             given => format!("{given}\n\n**Evidence:**"),
         };
-        self.body = format!("{opening} {}", paragraphs.join("\n\n"));
+        self.body = format!("{opening} {}", account(citation));
     }
+}
+
+impl Finding {
+    /// Adds the evidence to the finding, and the session to its provenance. Returns a title for it, if there is one.
+    pub fn cite(&mut self, citation: &Citation) -> Option<String> {
+        let add = |given: &mut Option<String>, text: String| {
+            *given = Some(given.iter().cloned().chain([text]).collect::<Vec<_>>().join("\n\n"));
+        };
+        add(&mut self.finding, account(citation));
+        add(&mut self.provenance, context(citation, None));
+        cited_title(citation)
+    }
+}
+
+/// A theme's sentence, where the passage is the one that states it. Else what the first event with words gives.
+fn cited_title(citation: &Citation) -> Option<String> {
+    let event = citation.events.iter().find(|event| event.text.is_some()).or(citation.events.first())?;
+    match &citation.theme {
+        Some(Recurrence { words, .. }) if event.kind != "loop" && event.text.as_ref()?.contains(words) => {
+            let title = if words.len() < MIN_TITLE_BYTES { &format!("The user keeps saying: {words}") } else { words };
+            Some(excerpt(title, MAX_TITLE_CHARS))
+        }
+        _ => title(event),
+    }
+}
+
+/// What happened, and how often.
+fn account(citation: &Citation) -> String {
+    let mut paragraphs: Vec<String> = citation.events.iter().take(MAX_EVENTS).flat_map(evidence).collect();
+    let source = format!("({})", mention(&citation.reference));
+    match citation.events.len() {
+        0 => paragraphs.push(format!("Seen in a session {source}.")),
+        count if count > MAX_EVENTS => {
+            paragraphs.push(format!("The session has {} more {source}.", count - MAX_EVENTS))
+        }
+        _ => {}
+    }
+    if let Some(Recurrence { times, sessions, reference, .. }) = &citation.theme {
+        let [times, sessions] = [(times, "time"), (sessions, "session")]
+            .map(|(&count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        paragraphs.push(format!("It has come up {times} in {sessions} ({}).", mention(reference)));
+    }
+    paragraphs.join("\n\n")
 }
 
 /// The person's own words state the friction best. What the agent said states none.

@@ -8,6 +8,7 @@ mod change;
 mod cited;
 mod compose;
 mod locking;
+mod near_target;
 mod new;
 mod reference;
 mod set;
@@ -18,6 +19,7 @@ mod text;
 use serde::Serialize;
 
 pub use change::Change;
+pub use near_target::near_target;
 pub use new::{New, new};
 pub use set::{Done, Set, set};
 

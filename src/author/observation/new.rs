@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::compose::{Draft, short_title};
 use super::store::{self, Place, Store, confine_to, join};
 use super::text::Text;
-use super::{Written, locking, siblings};
+use super::{Written, locking, near_target, siblings};
 use crate::author::journal::Journal;
 use crate::checks;
 use crate::error::{Advice, Error, Message};
@@ -88,11 +88,14 @@ fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a N
     let (mut paths, mut skills) = (Vec::new(), Vec::new());
     for typed in &new.targets {
         let target = from_project_root(workspace, &store.project_root, typed.trim());
-        ensure!(
-            !is_schema || !is_missing(workspace, &store.path, &target),
-            "the target {} does not exist; give a path from the repository's root, or for a file that is still to be written, its folder",
-            quote(typed)
-        );
+        if is_schema && is_missing(workspace, &store.path, &target) {
+            let advice = match near_target(&store.project_root, &target) {
+                Some(meant) => format!("did you mean {}?", quote(&meant)),
+                None => "give a path from the repository's root, or for a file that is still to be written, its folder"
+                    .into(),
+            };
+            bail!("the target {} does not exist; {advice}", quote(typed));
+        }
         let is_command = target.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
         let is_path = (target.contains(['/', '\\', '.']) && !is_command) || store.project_root.join(&target).is_file();
         let list = if is_schema || is_path { &mut paths } else { &mut skills };

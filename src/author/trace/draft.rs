@@ -1,13 +1,11 @@
 //! What a new trace says, and its text above the footer.
 
 use crate::author::one_line;
+use crate::checks::trace::PLACEHOLDER;
 use crate::formats::trace::contract::Contract;
 use crate::formats::trace::{finding, link};
 
 const ENVELOPE_SCHEMA: &str = "tiinex.root.v1";
-
-/// Stands where no text was given. Searching for it finds what is left to write.
-const PLACEHOLDER: &str = "TODO (not written yet)";
 
 pub struct Draft {
     pub schema: &'static str,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::attribution::{File, Line, attribute};
 use super::edits::Edits;
@@ -14,7 +14,7 @@ use crate::cache::Snapshot;
 use crate::formats::jsonl::Time;
 use crate::formats::local_time;
 use crate::records::session::changes::line_hash;
-use crate::records::show::{Layout, Links, Record, Reference, Row, cut, rows, text};
+use crate::records::show::{Layout, Links, Record, Reference, Row, cut, object, rows, text};
 use crate::session::paths;
 
 static FILE: Layout = Layout {
@@ -131,8 +131,4 @@ fn turns_behind(
     let mut turns: Vec<_> = turns.into_values().collect();
     turns.sort_by(|(a, _), (b, _)| a.time.cmp(&b.time));
     Ok(turns)
-}
-
-fn object(value: Value) -> Row {
-    if let Value::Object(row) = value { row } else { Row::new() }
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use rusqlite::{Connection, OptionalExtension, Params};
 
 use super::conversation;
+use super::themes::{self, Recurrence};
 use crate::cache::Snapshot;
 use crate::cache::batch::FileId;
 use crate::formats::quote;
@@ -23,6 +24,8 @@ pub struct Citation {
     pub reference: String,
     /// For a place, what happened there. For a whole session, all its friction.
     pub events: Vec<Event>,
+    /// The theme that was named, or that the place belongs to.
+    pub theme: Option<Recurrence>,
 }
 
 pub struct Event {
@@ -39,9 +42,13 @@ pub struct Event {
     pub request: Option<String>,
 }
 
-/// What a session's id, a short ref, or a transcript's `path:line` cites. `None` if it means none of them.
+/// What a theme's ref, a session's id, a short ref, or a transcript's `path:line` cites. `None` if it means none
+/// of them. A theme is cited by the passage that states it.
 pub fn find(snapshot: &Snapshot, typed: &str) -> Result<Option<Citation>> {
     let connection = &snapshot.connection;
+    if let Some(theme) = themes::named(connection, typed)? {
+        return passage(snapshot, &theme.passage.clone(), Some(theme));
+    }
     match &conversation::matching_ids(connection, typed)?[..] {
         [] => {}
         [session] => {
@@ -50,6 +57,11 @@ pub fn find(snapshot: &Snapshot, typed: &str) -> Result<Option<Citation>> {
         }
         sessions => bail!(conversation::ambiguous(typed, sessions)),
     }
+    passage(snapshot, typed, None)
+}
+
+fn passage(snapshot: &Snapshot, typed: &str, theme: Option<Recurrence>) -> Result<Option<Citation>> {
+    let connection = &snapshot.connection;
     let (file, line) = match places(snapshot, typed)?[..] {
         [] => return Ok(None),
         [place] => place,
@@ -65,10 +77,11 @@ pub fn find(snapshot: &Snapshot, typed: &str) -> Result<Option<Citation>> {
     if found.is_empty() {
         return Ok(None);
     }
-    cite(connection, &session, &format!("{path}:{line}"), found).map(Some)
+    let theme = if theme.is_some() { theme } else { themes::of_passage(connection, (file, line))? };
+    Ok(Some(Citation { theme, ..cite(connection, &session, &format!("{path}:{line}"), found)? }))
 }
 
-/// How an observation's text names a passage or a session.
+/// How an observation's text names a passage, a session or a theme.
 pub fn mention(reference: &str) -> String {
     format!("{MENTION}{reference}`")
 }
@@ -90,7 +103,7 @@ fn cite(connection: &Connection, session: &str, reference: &str, events: Vec<Eve
     let sql = "SELECT title, agent, branch, started_at FROM sessions WHERE session_id = ?";
     let (title, agent, branch, time) = connection.query_row(sql, [session], |row| row.try_into())?;
     let reference = short_ref::shorten(connection, reference)?;
-    Ok(Citation { title: masked(title), agent, branch: masked(branch), time, reference, events })
+    Ok(Citation { title: masked(title), agent, branch: masked(branch), time, reference, events, theme: None })
 }
 
 fn events(connection: &Connection, sql: &str, values: impl Params) -> Result<Vec<Event>> {

@@ -1,4 +1,3 @@
--- The observations that were started from a session, oldest first.
-SELECT ref, coalesce(body, '') FROM observations
-WHERE copy_of IS NULL AND instr(session_context, 'obs show ') > 0
-ORDER BY date, number, ref;
+-- Each observation, with all its text.
+SELECT ref, status, closed_on, project, date, number, coalesce(fields, ''), coalesce(body, '') FROM observations
+WHERE copy_of IS NULL;

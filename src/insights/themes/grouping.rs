@@ -1,147 +1,120 @@
-//! Sorting remarks into themes. The key that most sessions share takes its sentences, then the next takes those
-//! that are left, so nothing is counted twice and no chain of likenesses joins unrelated remarks.
+//! Sorting remarks into themes. A theme is all the remarks that make one point, so it has the same key and the same
+//! members whichever period is looked at. That lets an observation of last year cover a theme of this week.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::Remark;
-use super::phrases::{Fit, Key, Reader, Sentence, Term, term};
-use crate::checks::prompt::is_remark;
+use super::points::{Key, Point, Reader, Sentence};
+use super::remark::Remark;
+use super::vocabulary::{Term, term};
 
-/// In how many sessions a theme has to recur: as friction that is surely about it, or in some other way.
+/// In how many sessions a point has to be made as friction, or else in any way.
 pub const MIN_FRICTION_SESSIONS: usize = 2;
 const MIN_SESSIONS: usize = 3;
+/// In how many of those it has to be nearly all that its clause says.
+const MIN_PLAIN_SESSIONS: usize = 2;
 
-/// A remark in a theme, with the sentence that put it there. That can be empty if its call did.
+/// A remark in a theme, with the sentence that put it there. For a loop, that is its error.
+#[derive(Clone, Copy)]
 pub struct Member<'r> {
     pub remark: &'r Remark,
-    pub sentence: &'r str,
+    pub sentence: &'r Sentence<'r>,
+    pub point: Point,
 }
 
-/// The members keep the order of the remarks.
 pub struct Group<'r> {
+    pub key: Key,
+    /// In the order of the remarks, each at most once.
     pub members: Vec<Member<'r>>,
-    /// The index of the member whose words are most like the others'.
-    pub typical: usize,
 }
 
-/// A sentence or a call.
-struct Part<'r> {
-    remark: usize,
-    sentence: Sentence<'r>,
+/// The sentences of each remark. Each thread takes one share, since a reader gets quicker as it meets more words.
+pub fn read(remarks: &[Remark]) -> Vec<Vec<Sentence<'_>>> {
+    let share = remarks.len().div_ceil(rayon::current_num_threads());
+    remarks.par_iter().with_min_len(share.saturating_sub(1)).map_init(Reader::default, sentences).collect()
 }
 
-/// A part that has a key. Of equally strong keys, the one with the newest part comes first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Holder {
-    part: u32,
-    key: Key,
-    fit: Fit,
-}
-
-/// The themes, strongest first.
-pub fn group(remarks: &[Remark]) -> Vec<Group<'_>> {
-    let parts = parts(remarks);
-    let mut holders = Vec::new();
-    for (part, Part { sentence, .. }) in (0..).zip(&parts) {
-        holders.extend(sentence.keys.iter().map(|&(key, fit)| Holder { key, part, fit }));
+pub fn sentences<'r>(reader: &mut Reader, remark: &'r Remark) -> Vec<Sentence<'r>> {
+    // That a call was refused says nothing, since each refusal has its own reason. A loop's reason is its error.
+    if let Some((call, error)) = remark.call().zip(remark.signature.as_deref()) {
+        let point = Point { key: Key::of("loop", &[term(&call), term(error)]), is_complaint: true, is_plain: true };
+        return vec![Sentence { text: error, terms: Vec::new(), points: vec![point] }];
     }
-    holders.par_sort_unstable_by_key(|holder| (holder.key, holder.part));
-    let mut pool = Pool { remarks, parts: &parts, is_taken: vec![false; parts.len()] };
-    let recurring = holders.chunk_by(|a, b| a.key == b.key).filter(|holders| holders.len() >= MIN_FRICTION_SESSIONS);
-    let mut queue: BinaryHeap<_> =
-        recurring.filter_map(|holders| Some((pool.strength(holders)?, Reverse(holders)))).collect();
-    let mut groups = Vec::new();
-    // Strength only falls as parts are taken, so a key whose figure still holds is the strongest.
-    while let Some((queued, Reverse(holders))) = queue.pop() {
-        match pool.strength(holders) {
-            Some(strength) if strength == queued => groups.push(pool.take(holders)),
-            weaker => queue.extend(weaker.map(|strength| (strength, Reverse(holders)))),
+    reader.sentences(remark.words(), remark.is_objection)
+}
+
+/// A group for every point that is made, however seldom, in the order of their keys.
+pub fn group<'r>(remarks: &'r [Remark], sentences: &'r [Vec<Sentence<'r>>]) -> Vec<Group<'r>> {
+    let mut members = Vec::new();
+    for (remark, sentences) in remarks.iter().zip(sentences) {
+        for sentence in sentences {
+            members.extend(sentence.points.iter().map(|&point| Member { remark, sentence, point }));
         }
     }
+    members.sort_by_key(|member| member.point.key);
+    members.dedup_by(|a, b| a.point.key == b.point.key && std::ptr::eq(a.remark, b.remark));
+    let runs = members.chunk_by(|a, b| a.point.key == b.point.key);
+    runs.map(|run| Group { key: run[0].point.key, members: run.to_vec() }).collect()
+}
+
+/// Puts the strongest first, and leaves out each group whose sentences are mostly in others. So "commit and open a
+/// PR" is one theme, unless people also ask for its halves alone. Groups that are cited always stay.
+pub fn rank<'r>(mut groups: Vec<Group<'r>>, is_cited: impl Fn(&Group<'_>) -> bool) -> Vec<Group<'r>> {
+    groups.sort_by_cached_key(|group| {
+        let strength = group.sessions(|_| true) + group.sessions(|member| member.remark.is_objection);
+        (Reverse(strength), Reverse(&group.members[0].remark.time), group.key)
+    });
+    let sentences =
+        |group: &Group<'r>| Vec::from_iter(group.members.iter().map(|member| std::ptr::from_ref(member.sentence)));
+    let mut taken: HashSet<_> = groups.iter().filter(|group| is_cited(group)).flat_map(sentences).collect();
+    groups.retain(|group| {
+        let sentences = sentences(group);
+        let free = sentences.iter().filter(|sentence| !taken.contains(*sentence)).count();
+        let stays = is_cited(group) || 2 * free >= sentences.len();
+        if stays {
+            taken.extend(sentences);
+        }
+        stays
+    });
     groups
 }
 
-/// In the order of the remarks. Each thread takes one share, since a reader gets quicker as it meets more words.
-fn parts(remarks: &[Remark]) -> Vec<Part<'_>> {
-    let share = remarks.len().div_ceil(rayon::current_num_threads());
-    let numbered = remarks.par_iter().enumerate().with_min_len(share.saturating_sub(1));
-    let read = |reader: &mut Reader, (index, remark)| {
-        sentences(reader, remark).into_iter().map(move |sentence| Part { remark: index, sentence })
-    };
-    numbered.map_init(Reader::default, read).flatten_iter().collect()
-}
-
-/// A remark's sentences, and one more for its call.
-fn sentences<'r>(reader: &mut Reader, remark: &'r Remark) -> Vec<Sentence<'r>> {
-    let words = remark.text.as_deref().filter(|text| is_remark(text));
-    let mut sentences = reader.sentences(words.unwrap_or_default(), remark.is_friction());
-    if let Some(call) = remark.call() {
-        let keys = vec![(Key::Call(term(&call)), Fit::Gist)];
-        let (text, terms) = sentences.first().map(|first| (first.text, first.terms.clone())).unwrap_or_default();
-        sentences.push(Sentence { text, terms, keys });
-    }
-    sentences
-}
-
-struct Pool<'p, 'r> {
-    remarks: &'r [Remark],
-    parts: &'p [Part<'r>],
-    /// For each part, whether a theme has it.
-    is_taken: Vec<bool>,
-}
-
-impl<'r> Pool<'_, 'r> {
-    fn free(&self, holders: &[Holder]) -> impl Iterator<Item = (usize, Fit)> {
-        holders.iter().map(|holder| (holder.part as usize, holder.fit)).filter(|&(part, _)| !self.is_taken[part])
+impl<'r> Group<'r> {
+    pub fn recurs(&self) -> bool {
+        self.members.len() >= MIN_FRICTION_SESSIONS
+            && (self.sessions(|member| member.remark.is_objection && member.point.is_plain) >= MIN_FRICTION_SESSIONS
+                || self.sessions(|_| true) >= MIN_SESSIONS
+                    && self.sessions(|member| member.point.is_plain) >= MIN_PLAIN_SESSIONS)
     }
 
-    /// The sessions that have the key, counting twice those in which it was friction. `None` if they are too few.
-    fn strength(&self, holders: &[Holder]) -> Option<usize> {
-        let mut remarks: Vec<_> =
-            self.free(holders).map(|(part, fit)| (&self.remarks[self.parts[part].remark], fit)).collect();
-        remarks.sort_unstable_by_key(|(remark, _)| remark.session);
-        let sessions = |counts: fn(&Remark, Fit) -> bool| {
-            let by_session = remarks.chunk_by(|a, b| a.0.session == b.0.session);
-            by_session.filter(|remarks| remarks.iter().any(|&(remark, fit)| counts(remark, fit))).count()
-        };
-        let recurs = sessions(|remark, fit| remark.is_friction() && fit >= Fit::Gist) >= MIN_FRICTION_SESSIONS
-            || sessions(|remark, _| remark.is_friction()) >= MIN_SESSIONS
-            || sessions(|remark, fit| fit == Fit::Request || fit == Fit::Gist && remark.is_friction()) >= MIN_SESSIONS;
-        recurs.then(|| sessions(|_, _| true) + sessions(|remark, _| remark.is_friction()))
+    /// A complaint could be a rule, and a routine a skill or a command.
+    pub fn nature(&self) -> &'static str {
+        let complaints = self.members.iter().filter(|member| member.point.is_complaint || member.remark.is_objection);
+        if 2 * complaints.count() >= self.members.len() { "complaint" } else { "routine" }
     }
 
-    /// A prompt can give a sentence to each of several themes. Friction is one event, and goes to one.
-    fn mark_taken(&mut self, part: usize) {
-        let remark = self.parts[part].remark;
-        self.is_taken[part] = true;
-        if self.remarks[remark].is_friction() {
-            let first = self.parts.partition_point(|part| part.remark < remark);
-            let end = self.parts.partition_point(|part| part.remark <= remark);
-            self.is_taken[first..end].fill(true);
+    /// In how many sessions there are such members.
+    pub fn sessions(&self, counts: impl Fn(&Member<'_>) -> bool) -> usize {
+        let members = self.members.iter().filter(|member| counts(member));
+        members.map(|member| &member.remark.session).collect::<HashSet<_>>().len()
+    }
+
+    /// The member that states the theme best: a plain one, with the most terms that others have too and the fewest
+    /// of its own. Of equals, the first.
+    pub fn typical(&self) -> &Member<'r> {
+        let mut counts: HashMap<Term, usize> = HashMap::default();
+        for &term in self.members.iter().flat_map(|member| &member.sentence.terms) {
+            *counts.entry(term).or_default() += 1;
         }
+        let likeness = |member: &Member<'_>| {
+            let terms = &member.sentence.terms;
+            terms.iter().map(|term| counts[term] as f64 - 0.5).sum::<f64>() / (terms.len().max(1) as f64).powf(0.7)
+        };
+        let order = |a: &&Member<'_>, b: &&Member<'_>| {
+            a.point.is_plain.cmp(&b.point.is_plain).then(likeness(a).total_cmp(&likeness(b)))
+        };
+        self.members.iter().rev().max_by(order).expect("a group has a member")
     }
-
-    fn take(&mut self, holders: &[Holder]) -> Group<'r> {
-        let mut indices: Vec<usize> = self.free(holders).map(|(part, _)| part).collect();
-        indices.iter().for_each(|&part| self.mark_taken(part));
-        indices.dedup_by_key(|part| self.parts[*part].remark);
-        let parts: Vec<&Part<'r>> = indices.into_iter().map(|part| &self.parts[part]).collect();
-        let member = |part: &&Part<'r>| Member { remark: &self.remarks[part.remark], sentence: part.sentence.text };
-        Group { members: parts.iter().map(member).collect(), typical: typical(&parts) }
-    }
-}
-
-/// The part with the most terms that others have too, and the fewest of its own. Of equals, the first.
-fn typical(parts: &[&Part<'_>]) -> usize {
-    let mut counts: HashMap<Term, usize> = HashMap::default();
-    parts.iter().flat_map(|part| &part.sentence.terms).for_each(|&term| *counts.entry(term).or_default() += 1);
-    let likeness = |part: &Part<'_>| {
-        let terms = &part.sentence.terms;
-        terms.iter().map(|term| counts[term] as f64 - 0.5).sum::<f64>() / (terms.len().max(1) as f64).sqrt()
-    };
-    (0..parts.len()).rev().max_by(|&a, &b| likeness(parts[a]).total_cmp(&likeness(parts[b]))).unwrap_or(0)
 }

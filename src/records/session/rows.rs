@@ -10,7 +10,6 @@ use crate::agents::{
 };
 use crate::cache::batch::{Batch, Cell, row};
 use crate::cache::kind::Source;
-use crate::checks::correction::Cue;
 use crate::checks::prompt::is_remark;
 use crate::formats::jsonl::{Time, reference};
 use crate::formats::shell::{self, Command, Script};
@@ -195,7 +194,7 @@ fn add_passage(
         shell.as_deref().map_or(Cell::Null, Cell::Blob),
         (*seconds).into(),
         (&signature).into(),
-        session::Passage::cue_of(passage).map(Cue::name).into(),
+        i64::from(session::Passage::signs_of(passage).0).into(),
         reference.into(),
         Some(&**text).filter(|text| *kind == PassageKind::Prompt && is_remark(text)).into(),
     ];

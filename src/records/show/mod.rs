@@ -10,7 +10,7 @@ use rusqlite::Connection;
 
 pub use links::Links;
 pub use record::{Layout, Record};
-pub use row::{Row, column, cut, rows, text};
+pub use row::{Row, column, cut, object, rows, text};
 
 use crate::cache::Snapshot;
 

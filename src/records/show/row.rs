@@ -23,6 +23,11 @@ pub fn rows(connection: &Connection, sql: &str, parameters: impl Params) -> Resu
     Ok(rows.collect::<rusqlite::Result<_>>()?)
 }
 
+/// The row that a JSON object is.
+pub fn object(value: Value) -> Row {
+    if let Value::Object(row) = value { row } else { Row::new() }
+}
+
 /// The first column of a query.
 pub fn column<T: FromSql>(connection: &Connection, sql: &str, parameters: impl Params) -> Result<Vec<T>> {
     Ok(connection.prepare_cached(sql)?.query_map(parameters, |row| row.get(0))?.collect::<Result<_, _>>()?)

@@ -11,6 +11,7 @@ use crate::insights::blame::{BlamedLine, Origin};
 use crate::insights::conversation::{
     Call, Conversation, Diff, DiffLine, Entry, Head, Message as Said, SubAgent, Turn, TurnSummary,
 };
+use crate::insights::digest::Digest;
 use crate::insights::rules::Breach;
 use crate::insights::secrets::Exposure;
 use crate::query::{Results, SectionRows};
@@ -54,6 +55,7 @@ texts! {
     CheckReport { masked: problems; kept: files }
     Created { masked: title; kept: path, schema, created_at, lineage, parent_path, parent_unsealed, digest }
     Diff { masked: lines; kept: file, added, removed }
+    Digest { masked: themes, events; kept: }
     Done { masked: observations; kept: review }
     Exposure { masked: hint; kept: kind, sessions, first_seen, last_seen, reference }
     Found { masked: message, hint; kept: path, line, severity, code }

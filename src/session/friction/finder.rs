@@ -5,17 +5,16 @@ use std::mem;
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{FailedCall, Friction, FrictionEvent, FrictionKind, SkillUse};
+use super::{FailedCall, Friction, FrictionEvent, FrictionKind, SkillUse, Suspect};
 use crate::agents::{Agent, Fact, Failure, PassageKind};
-use crate::checks::correction::Cue;
+use crate::checks::correction::{Sign, Signs};
+use crate::checks::prompt::is_resent;
 use crate::formats::skill_key;
 use crate::session::input::{Event, Passage, Source};
 use crate::session::timeline::{Row, Step};
 
 /// This many equal failures of one call in a turn are a loop.
 const LOOP_FAILURES: usize = 3;
-/// A skill's use ends at this prompt after it was loaded. The one before is the person's verdict on its work.
-const PROMPTS_THAT_END_A_USE: u32 = 2;
 
 pub struct Finder<'a> {
     pub source: &'a dyn Source,
@@ -33,6 +32,7 @@ impl Finder<'_> {
             Row::Event(event, _) => match event.fact {
                 Fact::Interrupt => return Ok(self.interrupt(event)),
                 Fact::Skill | Fact::ActiveSkill => self.skill(event),
+                Fact::Write => self.found.before.has_edited = true,
                 _ => {}
             },
             Row::Request(_) => {}
@@ -43,9 +43,15 @@ impl Finder<'_> {
     fn message(&mut self, file: usize, message: &Passage, partner: Option<&Passage>) -> Result<()> {
         let found = &mut *self.found;
         match (message.kind, message.failure) {
-            (PassageKind::Prompt, _) => self.prompt(message),
+            (PassageKind::Prompt, _) => self.prompt(message)?,
             (PassageKind::Reply | PassageKind::Thinking | PassageKind::Call, _) => {
-                (found.has_worked, found.has_asked) = (true, message.cue == Some(Cue::Question));
+                (found.has_worked, found.before.has_asked) = (true, message.signs.has(Sign::Question));
+                if let Some(suspect) = &mut found.suspect
+                    && message.kind == PassageKind::Reply
+                    && message.is_main
+                {
+                    suspect.reply.get_or_insert(message.signs);
+                }
                 (found.is_stopped, found.cancelled_call) = (false, None);
             }
             (PassageKind::Result, Some(failure)) => {
@@ -63,18 +69,26 @@ impl Finder<'_> {
         Ok(())
     }
 
-    fn prompt(&mut self, &Passage { id, cue, is_copy, .. }: &Passage) {
+    fn prompt(&mut self, &Passage { id, signs, is_copy, .. }: &Passage) -> Result<()> {
         let found = &mut *self.found;
+        // A prompt that is interrupted and sent again counts once, as the words of the interrupt.
+        if let Some(suspect) = &found.suspect
+            && !found.waiting.is_empty()
+            && is_resent(&self.source.texts(suspect.prompt)?.text, &self.source.texts(id)?.text)
+        {
+            found.suspect = None;
+        }
+        found.judge_suspect();
+        let before = mem::take(&mut found.before);
         found.prompts_since_load += 1;
         (found.is_stopped, found.cancelled_call) = (false, None);
         found.uncompared.clear();
         found.attempts.clear();
         if is_copy {
-            return;
+            return Ok(());
         }
-        let corrects = cue == Some(Cue::Correction) || cue == Some(Cue::Denial) && !found.has_asked;
-        if corrects && found.has_worked && found.waiting.is_empty() {
-            self.add(FrictionKind::Correction, id, None, None);
+        if found.has_worked && found.waiting.is_empty() && signs != Signs::default() {
+            found.suspect = Some(Suspect { prompt: id, turn: self.turn, signs, before, reply: None });
         }
         for mut event in mem::take(&mut self.found.waiting) {
             if event.needs_words() {
@@ -82,6 +96,7 @@ impl Finder<'_> {
             }
             self.found.events.push(event);
         }
+        Ok(())
     }
 
     fn interrupt(&mut self, event: &Event) -> bool {
@@ -102,7 +117,7 @@ impl Finder<'_> {
     }
 
     fn error(&mut self, file: usize, result: &Passage, call: Option<&Passage>) -> Result<()> {
-        if let Some(skill) = self.skill_in_use() {
+        if let Some(skill) = self.found.skill_in_use() {
             skill.errors += 1;
         }
         let Some(call) = call else { return Ok(()) };
@@ -131,18 +146,15 @@ impl Finder<'_> {
         if event.fact == Fact::Skill || found.last_use.as_ref().is_none_or(|last| last.key != key) {
             found.end_use();
             let &Event { id, is_copy, .. } = event;
-            found.last_use = Some(SkillUse { event: id, turn: self.turn, key, is_copy, friction: 0, errors: 0 });
+            found.last_use =
+                Some(SkillUse { event: id, turn: self.turn, key, is_copy, friction: 0, corrections: 0, errors: 0 });
             found.prompts_since_load = 0;
         }
     }
 
-    fn skill_in_use(&mut self) -> Option<&mut SkillUse> {
-        if self.found.prompts_since_load < PROMPTS_THAT_END_A_USE { self.found.last_use.as_mut() } else { None }
-    }
-
     fn add(&mut self, kind: FrictionKind, id: i64, call: Option<i64>, reason: Option<String>) {
         let mut event = FrictionEvent { kind, id, turn: self.turn, call, prompt: None, reason, skill_key: None };
-        if let Some(skill) = self.skill_in_use() {
+        if let Some(skill) = self.found.skill_in_use() {
             skill.friction += 1;
             event.skill_key = Some(skill.key.clone());
         }

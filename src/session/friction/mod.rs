@@ -1,7 +1,7 @@
 //! A session's friction, and the skill that was in use at each point.
 //!
-//! The only texts read here are those of refusals, and of the calls that failed often. The wording of a prompt was
-//! judged when its row was made.
+//! The only texts read here are those of refusals, of the calls that failed often, and of the prompts around an
+//! interrupt. The signs in the wording of a prompt or a reply were found when its row was made.
 
 mod finder;
 
@@ -10,7 +10,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::numbered::Numbered;
+use crate::checks::correction::{Before, Signs};
 pub(super) use finder::Finder;
+
+/// A skill's use ends at this prompt after it was loaded. The one before is the person's verdict on its work.
+const PROMPTS_THAT_END_A_USE: u32 = 2;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Friction {
@@ -22,7 +26,9 @@ pub struct Friction {
     prompts_since_load: u32,
     /// Until the agent has done something there is nothing to correct.
     has_worked: bool,
-    has_asked: bool,
+    /// What it has done since the last prompt.
+    before: Before,
+    suspect: Option<Suspect>,
     /// The agent has done nothing since a refusal or an interruption, so another interruption is the same event.
     is_stopped: bool,
     /// The call that was cut short, if the agent has done nothing since.
@@ -63,7 +69,21 @@ pub struct SkillUse {
     pub key: String,
     is_copy: bool,
     pub friction: i64,
+    /// How much of that friction is corrections.
+    pub corrections: i64,
     pub errors: i64,
+}
+
+/// This turn's prompt, if it may be a correction. That depends on the reply, so it is judged when the turn ends, or
+/// the use of the skill that it is about.
+#[derive(Debug, Serialize, Deserialize)]
+struct Suspect {
+    prompt: i64,
+    turn: Option<u32>,
+    signs: Signs,
+    before: Before,
+    /// The signs of the first reply.
+    reply: Option<Signs>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -77,11 +97,31 @@ struct FailedCall {
 
 impl Friction {
     pub(super) fn finish(&mut self) {
-        self.events.extend(self.waiting.drain(..));
         self.end_use();
+        self.events.extend(self.waiting.drain(..));
+    }
+
+    fn judge_suspect(&mut self) {
+        let Some(Suspect { prompt: id, turn, signs, before, reply }) = self.suspect.take() else { return };
+        if !signs.is_correction(before, reply.unwrap_or_default()) {
+            return;
+        }
+        let mut skill_key = None;
+        if let Some(skill) = self.skill_in_use() {
+            skill.friction += 1;
+            skill.corrections += 1;
+            skill_key = Some(skill.key.clone());
+        }
+        let kind = FrictionKind::Correction;
+        self.events.push(FrictionEvent { kind, id, turn, call: None, prompt: Some(id), reason: None, skill_key });
+    }
+
+    fn skill_in_use(&mut self) -> Option<&mut SkillUse> {
+        if self.prompts_since_load < PROMPTS_THAT_END_A_USE { self.last_use.as_mut() } else { None }
     }
 
     fn end_use(&mut self) {
+        self.judge_suspect();
         if let Some(skill) = self.last_use.take()
             && !skill.is_copy
         {

@@ -10,6 +10,7 @@ pub mod search;
 pub mod session;
 pub mod sessions;
 pub mod sql;
+pub mod theme;
 
 use axum::response::Response;
 

@@ -1,4 +1,4 @@
-//! Whatever a ref means: an observation, a skill, a trace, a pattern, a file or a commit.
+//! Whatever a ref means: an observation, a skill, a trace, a pattern, a theme, a file or a commit.
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -23,7 +23,11 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         return Ok(Redirect::to(&url).into_response());
     }
     let status = if records.is_empty() { StatusCode::NOT_FOUND } else { StatusCode::OK };
-    Ok((status, visit.render("records.html", context! { records => Serde(records), reference })?).into_response())
+    // Dismissing a theme writes an observation.
+    let stores =
+        if records.iter().any(|record| record["kind"] == "theme") { visit.facets()?.stores } else { Vec::new() };
+    let values = context! { records => Serde(records), reference, stores => Serde(stores) };
+    Ok((status, visit.render("records.html", values)?).into_response())
 }
 
 /// Sessions and observations name skills that are not installed, so this page does not depend on finding one.

@@ -88,3 +88,25 @@ fn what_a_ref_does_not_tell_is_asked_for() {
     assert!(refusal("abc1:8").contains("needs --target: the file or folder that it is about, or `.` for"));
     assert_eq!(fixture.sql("SELECT count(*) FROM observations"), "0");
 }
+
+#[test]
+fn a_target_that_does_not_exist_gets_the_near_name() {
+    let fixture = with_a_refusal("never force-push");
+    for (typed, meant) in [("AGENT.md", "AGENTS.md"), ("agents", "AGENTS.md"), (".claude/skill/deplyo/SKILL.md", SKILL)]
+    {
+        let refusal = fixture.run(&["new", "observation", "--from", "abc1:5", "--target", typed]).exits(2).err;
+        assert!(refusal.contains(&format!("did you mean `{meant}`?")), "{refusal}");
+    }
+}
+
+#[test]
+fn a_finding_quotes_a_passage_and_one_that_is_all_todo_fails_a_strict_check() {
+    let fixture = with_a_refusal("never force-push");
+    fixture.run(&["new", "finding", "--from", "abc1:5"]).exits(0);
+    let finding = fixture.sql("SELECT title, finding FROM findings");
+    assert!(finding.starts_with("never force-push|The user refused `git push -f`"), "{finding}");
+    fixture.run(&["check", "--strict", ".topics"]).exits(0);
+    fixture.run(&["new", "finding", "--title", "Nothing yet", "--type", "lead"]).exits(0);
+    fixture.run(&["check", ".topics"]).exits(0);
+    assert!(fixture.run(&["check", "--strict", ".topics"]).exits(1).out.contains("unwritten"));
+}

@@ -177,29 +177,56 @@ fn a_correction_is_aimed_at_what_the_agent_did() {
     assert_eq!(friction_of(script, "text"), corrections.join("; "));
 }
 
+#[test]
+fn a_weak_sign_needs_the_agents_change_or_its_reply() {
+    const ERROR: &str = "Traceback (most recent call last):\nKeyError: pier";
+    let edits = |script: Script| {
+        let script = script.add(|id, minute| call(id, minute, "Write", json!({"file_path": "a.py", "content": "x"})));
+        script.add(|id, minute| result(id, minute, "Written", false))
+    };
+    for (has_edited, prompt, reply, expected) in [
+        (true, ERROR, "Looking.", "correction"),
+        (false, ERROR, "Looking.", ""),
+        (false, "shouldn't that be a set?", "You're right, it should.", "correction"),
+        (false, "shouldn't that be a set?", "No, the order matters.", ""),
+        (true, "could it be a set?", "You're right, it could.", ""),
+    ] {
+        let script = Script::new("s1", 0).asks("fix the import");
+        let script = if has_edited { edits(script) } else { script };
+        assert_eq!(
+            friction_of(script.answers("Done.").asks(prompt).answers(reply), "kind"),
+            expected,
+            "{prompt} {reply}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs OBS_CORPUS"]
+fn a_real_month_has_its_refusals_and_interrupts() {
+    let fixture = Fixture::corpus("real-month");
+    fixture.run(&["source", "add", "transcript", "projects"]).exits(0);
+    assert_eq!(fixture.sql("SELECT sum(kind = 'rejection'), sum(kind = 'interrupt') FROM friction"), "65|27");
+}
+
 /// The labels are a model's, made before the rules were written. `--nocapture` prints the counts.
 #[test]
 #[ignore = "needs OBS_CORPUS"]
-fn corrections_in_a_real_month_match_their_labels() {
-    let fixture = Fixture::corpus("real-month");
-    fixture.run(&["source", "add", "transcript", "projects"]).exits(0);
-    let counts = "SELECT sum(kind = 'rejection'), sum(kind = 'interrupt') FROM friction";
-    assert_eq!(fixture.sql(counts), "65|27");
+fn corrections_in_a_project_that_was_held_aside_match_their_labels() {
+    let fixture = Fixture::corpus("real-codex");
+    fixture.run(&["source", "add", "transcript", "."]).exits(0);
     let places = |kinds: &str| {
         let sql = "SELECT t.session_id || char(9) || t.line FROM friction f JOIN turns t ON t.ref = f.prompt_ref";
         fixture.sql(&format!("{sql} WHERE {kinds}")).split("; ").map(str::to_owned).collect::<Vec<_>>()
     };
     let (found, explanations) = (places("kind = 'correction'"), places("kind <> 'correction'"));
-    for half in ["development\t", "held-out\t"] {
-        let rows = include_str!("../../data/correction-labels.tsv").lines().filter_map(|row| row.strip_prefix(half));
-        // The words of an interrupt or a rejection are by definition no correction.
-        let labels: Vec<(bool, bool)> = (rows.filter_map(|row| row.rsplit_once('\t')))
-            .filter(|(place, _)| !explanations.iter().any(|other| other == place))
-            .map(|(place, label)| (found.iter().any(|other| other == place), label == "1"))
-            .collect();
-        let count = |pair| labels.iter().filter(|&&other| other == pair).count();
-        let (right, wrong, missed) = (count((true, true)), count((true, false)), count((false, true)));
-        println!("{half}{} prompts: {right} right, {wrong} wrong, {missed} missed", labels.len());
-        assert!(right > 0 && right >= 4 * wrong, "{half}the precision is below 0.8");
-    }
+    let rows = include_str!("../../data/correction-labels.tsv").lines().skip(1).filter_map(|row| row.rsplit_once('\t'));
+    // The words of an interrupt or a rejection are by definition no correction.
+    let labels: Vec<(bool, bool)> = (rows.filter(|(place, _)| !explanations.iter().any(|other| other == place)))
+        .map(|(place, label)| (found.iter().any(|other| other == place), label != "none"))
+        .collect();
+    let count = |pair| labels.iter().filter(|&&other| other == pair).count();
+    let (right, wrong, missed) = (count((true, true)), count((true, false)), count((false, true)));
+    println!("{} prompts: {right} right, {wrong} wrong, {missed} missed", labels.len());
+    assert!(10 * right >= 6 * (right + wrong) && 10 * right >= 4 * (right + missed));
 }

@@ -13,7 +13,7 @@ mod edits;
 mod events;
 mod folders;
 mod forget;
-mod friction;
+pub mod friction;
 mod global;
 mod hook;
 mod keep;

@@ -17,7 +17,7 @@ fn with_a_fix() -> Fixture {
     let fixture = with_logs();
     let fields = ["status: actioned", "target: [.claude/skills/deploy/SKILL.md]", "resolved: \"2026-04-12\""];
     fixture.note(1, "Deploy pushes without asking", &fields, "The deploy skill pushed the branch unasked.");
-    fixture.note(2, "The guide is out of date", &["status: actioned"], "");
+    fixture.note(2, "The guide is out of date", &["status: open"], "");
     for (day, goes_badly) in [(9, true), (10, true), (20, true), (21, false), (22, false), (39, true), (40, true)] {
         uses(&fixture, day, goes_badly);
     }
@@ -54,4 +54,19 @@ fn only_an_entry_since_the_fix_restates_it() {
 #[test]
 fn a_skill_has_its_friction_per_use() {
     assert_eq!(row(&with_a_fix(), "skill-health", "skill uses friction friction_per_use"), "deploy|7|5|0.71");
+}
+
+#[test]
+fn a_fix_to_any_target_is_measured_by_the_sessions_in_which_its_theme_came_up() {
+    let fixture = with_logs();
+    for day in (0..6).chain(39..52) {
+        let remark = if day < 43 || day == 51 { "Never edit an applied migration." } else { "thanks" };
+        Script::new(&format!("s{day}"), day * DAY).asks("go").answers("Done.").asks(remark).save(&fixture);
+    }
+    let fields = ["status: actioned", "target: [CLAUDE.md]", "resolved: \"2026-04-17\""];
+    fixture.note(1, "Applied migrations get edited", &fields, "See `obs show s0:3`.");
+    fixture.note(2, "The guide is out of date", &fields, "");
+    let rows = fixture.json(&["outcomes"]);
+    assert_eq!(rows[0]["outcome"], "came up in 4 of 6 sessions, then 1 of 6");
+    assert_eq!([&rows[1]["id"], &rows[1]["outcome"]], ["0002", "cites no theme to count"]);
 }

@@ -43,13 +43,130 @@ fn friction_in_other_words_is_one_theme_with_its_skill_and_refs() {
 }
 
 #[test]
-fn a_command_that_is_refused_for_different_reasons_is_a_theme() {
+fn a_command_that_is_refused_for_different_reasons_is_no_theme_but_one_that_loops_is() {
     let fixture = with_logs();
-    sessions(&fixture, "add", 0, &["wait", "yes but later"], |script, reason| {
+    sessions(&fixture, "add", 0, &["wait", "yes but later", "Bo is away"], |script, reason| {
         script.refused("cd x && git add -A", reason)
     });
-    sessions(&fixture, "rm", 2, &["keep the logs"], |script, reason| script.refused("git rm log", reason));
-    assert_eq!(themes(&fixture, "call, sessions"), "git add|2");
+    sessions(&fixture, "loop", 5, &["error: no linker", "error: no linker", "error: disk full"], |script, error| {
+        (0..3).fold(script, |script, _| script.fails("make all", error))
+    });
+    assert_eq!(themes(&fixture, "call, words, sessions, nature"), "make all|error: no linker|2|complaint");
+}
+
+#[test]
+fn members_ask_for_the_same_thing() {
+    let same = [
+        ["can we add a test?", "write a few integration tests", "ok, please add tests covering this"],
+        ["Never edit an applied migration.", "stop modifying old migrations", "why did you change the migration?"],
+        ["the linter is failing", "fix lint", "lint is still red"],
+        ["use pnpm, not npm", "don't use npm here", "never use `npm`"],
+        ["you forgot the changelog", "you missed the changelog again", "no, the changelog is missing"],
+        [
+            "wrong, the index cannot be rebuilt",
+            "you missed that an index isn't rebuilt",
+            "no, the index must be rebuilt",
+        ],
+        ["commit this", "ok, commit our changes", "can you commit?"],
+    ];
+    let different = [
+        ["use the large model", "the model can use tools", "rename the model"],
+        ["squash the migrations", "never squash migrations", "he wrote \"please squash the migrations\" there"],
+        ["you said: delete the cache", "you suggested, delete the cache", "delete the cache"],
+        ["drop duplicate rows", "why are there duplicate ids?", "hide duplicate mails"],
+    ];
+    for (cases, expected) in [(&same[..], "3"), (&different[..], "")] {
+        for prompts in cases {
+            let fixture = with_logs();
+            sessions(&fixture, "a", 0, prompts, Script::asks);
+            assert_eq!(themes(&fixture, "sessions"), expected, "{prompts:?}");
+        }
+    }
+}
+
+#[test]
+fn a_routine_is_told_from_a_complaint_and_its_words_are_its_sentence() {
+    let fixture = with_logs();
+    sessions(&fixture, "a", 0, &["Looks fine. Commit and open a PR."; 4], Script::asks);
+    sessions(&fixture, "b", 5, &["Hm. Always sign the tag."; 3], Script::asks);
+    assert_eq!(themes(&fixture, "nature, words"), "routine|Commit and open a PR.; complaint|Always sign the tag.");
+}
+
+#[test]
+fn programs_and_templates_make_no_themes() {
+    let fixture = with_logs();
+    let long = format!("Check the queue. {}", "Then triage whatever is in it, oldest first. ".repeat(4));
+    for (hour, template) in [(0, "# Task\nUpdate the index."), (3, "[[ query ]] Write a poem."), (6, &long)] {
+        sessions(&fixture, "t", hour, &[template; 3], Script::asks);
+    }
+    for n in 0..3 {
+        let line = with(prompt(&format!("p{n}"), 900 + n, "Rotate the logs."), json!({"entrypoint": "sdk-cli"}));
+        fixture.write(format!("logs/p{n}.jsonl"), text(&[line]));
+    }
+    assert_eq!(themes(&fixture, "words"), "");
+}
+
+#[test]
+fn an_interrupted_and_resent_prompt_counts_once() {
+    let fixture = with_logs();
+    sessions(&fixture, "a", 0, &["You forgot to bump the version"; 2], |script, text| {
+        script.asks(text).answers("Looking.").asks("[Request interrupted by user]").asks(&format!("{text}, in both"))
+    });
+    assert_eq!(fixture.sql("SELECT kind, count(*) FROM friction GROUP BY 1"), "interrupt|2");
+    assert_eq!(themes(&fixture, "times, sessions, nature"), "2|2|complaint");
+}
+
+#[test]
+fn a_theme_has_one_ref_for_every_period_and_it_lists_the_occurrences() {
+    let fixture = with_refusals();
+    let reference = themes(&fixture, "theme_ref");
+    assert_eq!(fixture.sql("SELECT times, theme_ref FROM themes('2026-03-03 10:30:00')"), format!("2|{reference}"));
+    let shown = fixture.run(&["show", &reference]).exits(0).out;
+    for (at, words) in FORCE.iter().enumerate() {
+        assert!(shown.contains(&format!("push{at}:6  {words}  (rejection)")), "{shown}");
+    }
+    fixture.run(&["show", "theme:0000000000"]).exits(1);
+}
+
+#[test]
+fn logging_a_theme_records_how_often_and_covers_no_other() {
+    let fixture = with_logs();
+    fixture.write("AGENTS.md", "");
+    sessions(&fixture, "a", 0, &["add a test", "Add logging. Add a test.", "add tests", "add a test"], Script::asks);
+    sessions(&fixture, "b", 5, &["Can we add logging?"; 2], Script::asks);
+    let reference = fixture.sql("SELECT theme_ref FROM themes() WHERE number = 1");
+    let entry = &fixture.json(&["new", "observation", "--from", "a1:3"])[0];
+    let count = format!("It has come up 4 times in 4 sessions (`obs show {reference}`).");
+    assert!(entry["body"].as_str().unwrap().contains(&count), "{entry}");
+    assert_eq!(themes(&fixture, "sessions, state"), "4|logged; 3|unlogged");
+}
+
+#[test]
+fn a_citation_counts_anywhere_in_an_entry_and_outside_the_period() {
+    for (field, body) in [
+        ("area: x", "As in push0:6."),
+        ("reference: obs show push0:6", ""),
+        ("area: x", "`obs show logs/push0.jsonl:6`"),
+    ] {
+        let fixture = with_refusals();
+        fixture.note(1, "History was rewritten", &[field], body);
+        assert_eq!(fixture.sql("SELECT times, state FROM themes('2026-03-03 10:30:00')"), "2|logged", "{field} {body}");
+    }
+}
+
+#[test]
+fn declining_dismisses_a_theme_and_one_that_goes_on_after_its_fix_comes_first() {
+    let fixture = with_refusals();
+    sessions(&fixture, "a", 5, &["sign the tag"; 3], Script::asks);
+    let note = |fields: &[&str]| fixture.note(1, "Tags go unsigned", fields, "See `obs show a5:3`.");
+    note(&["status: declined"]);
+    assert_eq!(fixture.column("state", &["friction"]), "unlogged");
+    assert_eq!(themes(&fixture, "state"), "unlogged; dismissed");
+    note(&["status: actioned", "resolved: \"2026-03-04\""]);
+    assert_eq!(themes(&fixture, "state, sessions_since_fix"), "unlogged|NULL; fixed|0");
+    sessions(&fixture, "later", 100, &["please sign the tag"], Script::asks);
+    assert_eq!(themes(&fixture, "state, sessions_since_fix"), "relapsed|1; unlogged|NULL");
+    assert_eq!(fixture.sql("SELECT state, times FROM themes('2026-03-05')"), "relapsed|1");
 }
 
 #[test]
@@ -96,7 +213,7 @@ fn instructions_recur_and_assent_questions_and_nouns_do_not() {
 }
 
 #[test]
-fn an_observation_covers_a_theme_by_citing_or_restating_it() {
+fn an_observation_covers_a_theme_by_citing_it_and_likeness_only_suggests() {
     let weekly = |fixture: &Fixture| fixture.run(&["weekly", "--week", "2026-W10"]).exits(0).out;
     let fixture = with_refusals();
     fixture.note(1, "Release notes start at the wrong tag", &[], "They repeat what the last push announced.");
@@ -104,7 +221,8 @@ fn an_observation_covers_a_theme_by_citing_or_restating_it() {
     assert!(!fixture.run(&["weekly", "--week", "2026-W11"]).exits(0).out.contains("force"));
 
     let restating = fixture.note(2, "The agent force-pushes", &[], "It ran git push with force on main.");
-    assert_eq!(fixture.column("observation", &["friction"]), "0002");
+    assert_eq!(themes(&fixture, "observation, resembles"), format!("NULL|{restating}"));
+    assert!(weekly(&fixture).contains("force"));
     fixture.remove(restating);
 
     let long: String = (0..200).map(|number| format!("word{number} ")).collect();

@@ -241,6 +241,24 @@ fn the_global_scope_gives_the_command_that_logs_a_turn() {
 }
 
 #[test]
+fn a_theme_lists_its_occurrences_and_is_dismissed() {
+    let fixture = with_logs();
+    for (minute, said) in (0..).zip(["sign the tag", "please sign every tag", "sign that tag"]) {
+        fixture.write(format!("logs/{minute}.jsonl"), text(&[prompt(&format!("s{minute}"), minute, said)]));
+    }
+    let (site, theme) = (Site::start(&fixture, &["--allow-write"]), fixture.sql("SELECT theme_ref FROM themes()"));
+    let address = url("/show", &[("ref", &theme)]);
+    assert!(site.page("/reports/friction").contains(&address));
+    assert_in_order(&site.page(&address), &["Dismiss", "Occurrences", "please sign every tag", "sign the tag"]);
+    assert_eq!(site.post("/themes/dismiss", &[("ref", &theme)]).status, 400);
+    assert_eq!(site.post("/themes/dismiss", &[("ref", &theme), ("resolution", "By design")]).status, 303);
+    assert_eq!(
+        fixture.sql("SELECT state, resolution FROM themes() JOIN observations o ON o.ref = observation"),
+        "dismissed|By design"
+    );
+}
+
+#[test]
 fn a_turn_is_logged_as_its_form_was_left() {
     let fixture = with_logs();
     fixture.write("CLAUDE.md", "");

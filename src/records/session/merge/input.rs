@@ -6,7 +6,7 @@ use rusqlite::{Connection, Row, params};
 use super::files::File;
 use crate::agents::{Fact, Failure, PassageKind};
 use crate::cache::batch::FileId;
-use crate::checks::correction::Cue;
+use crate::checks::correction::Signs;
 use crate::records::session::cost::Pricer;
 use crate::records::session::folders::Folder;
 use crate::session::{Diff, Event, FileRows, Passage, ResolvedFolder, Source, Texts};
@@ -56,7 +56,7 @@ pub fn passages(
             is_superseded: row.get(6)?,
             is_main: row.get(7)?,
             failure: text(row, 8)?.and_then(Failure::from_name),
-            cue: text(row, 9)?.and_then(Cue::from_name),
+            signs: Signs(row.get(9)?),
             tool: row.get(10)?,
             call_id: row.get(11)?,
             seconds: row.get(12)?,

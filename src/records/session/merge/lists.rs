@@ -49,8 +49,7 @@ const INSERT_COMPACTION: &str =
     "INSERT INTO _compactions (session, number, file, line, time, turn, tokens_before, summary)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
 const INSERT_FRICTION: &str = include_str!("sql/insert_friction.sql");
-const INSERT_SKILL_USE: &str =
-    "INSERT INTO _skill_uses (session, number, fact, turn, skill_key, friction, errors) VALUES (?, ?, ?, ?, ?, ?, ?)";
+const INSERT_SKILL_USE: &str = "INSERT INTO _skill_uses (session, number, fact, turn, skill_key, friction, errors, corrections) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Deletes the rows that a fold gives anew. Without a fold, those are all of the session's.
 pub fn delete(connection: &Connection, session: i64, fold: Option<&Fold>) -> Result<()> {
@@ -125,8 +124,8 @@ pub fn add(batch: &mut Batch, session: i64, id: &str, Transcript { fold, files, 
             turn
         );
     }
-    for (number, &SkillUse { event, turn, ref key, friction, errors, .. }) in fold.friction.uses.fresh() {
-        row!(batch, INSERT_SKILL_USE, session, number, event, turn, key, friction, errors);
+    for (number, &SkillUse { event, turn, ref key, friction, errors, corrections, .. }) in fold.friction.uses.fresh() {
+        row!(batch, INSERT_SKILL_USE, session, number, event, turn, key, friction, errors, corrections);
     }
 }
 
