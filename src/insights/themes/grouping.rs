@@ -102,7 +102,7 @@ impl<'r> Group<'r> {
     }
 
     /// The member that states the theme best: a plain one, with the most terms that others have too and the fewest
-    /// of its own. Of equals, the first.
+    /// of its own. Of equals, the shortest.
     pub fn typical(&self) -> &Member<'r> {
         let mut counts: HashMap<Term, usize> = HashMap::default();
         for &term in self.members.iter().flat_map(|member| &member.sentence.terms) {
@@ -113,7 +113,11 @@ impl<'r> Group<'r> {
             terms.iter().map(|term| counts[term] as f64 - 0.5).sum::<f64>() / (terms.len().max(1) as f64).powf(0.7)
         };
         let order = |a: &&Member<'_>, b: &&Member<'_>| {
-            a.point.is_plain.cmp(&b.point.is_plain).then(likeness(a).total_cmp(&likeness(b)))
+            a.point
+                .is_plain
+                .cmp(&b.point.is_plain)
+                .then(likeness(a).total_cmp(&likeness(b)))
+                .then(b.sentence.text.len().cmp(&a.sentence.text.len()))
         };
         self.members.iter().rev().max_by(order).expect("a group has a member")
     }

@@ -92,7 +92,8 @@ const FILLERS: &str = "\
     still stuff sure take tell thank thanks thing things think three try two want way well worry wrong yet";
 const ARTICLES: &str = "a all an any my our some the these those your";
 /// What may stand between a verb and its object.
-const LINKS: &str = "at back both each every for her his in into its me off on onto out that their this to up us with";
+const LINKS: &str =
+    "at back both each every few for her his in into its me more off on onto other out that their this to up us with";
 /// What may stand between a noun and what is said of it.
 const AUXILIARIES: &str =
     "are aren be been can cannot did didn does doesn has hasn is isn must not should shouldn t was wasn were won";

@@ -120,7 +120,10 @@ fn an_interrupted_and_resent_prompt_counts_once() {
 fn a_theme_has_one_ref_for_every_period_and_it_lists_the_occurrences() {
     let fixture = with_refusals();
     let reference = themes(&fixture, "theme_ref");
-    assert_eq!(fixture.sql("SELECT times, theme_ref FROM themes('2026-03-03 10:30:00')"), format!("2|{reference}"));
+    assert_eq!(
+        fixture.sql("SELECT times, theme_ref FROM themes((SELECT time FROM friction WHERE session_id = 'push1'))"),
+        format!("2|{reference}")
+    );
     let shown = fixture.run(&["show", &reference]).exits(0).out;
     for (at, words) in FORCE.iter().enumerate() {
         assert!(shown.contains(&format!("push{at}:6  {words}  (rejection)")), "{shown}");
@@ -150,7 +153,11 @@ fn a_citation_counts_anywhere_in_an_entry_and_outside_the_period() {
     ] {
         let fixture = with_refusals();
         fixture.note(1, "History was rewritten", &[field], body);
-        assert_eq!(fixture.sql("SELECT times, state FROM themes('2026-03-03 10:30:00')"), "2|logged", "{field} {body}");
+        assert_eq!(
+            fixture.sql("SELECT times, state FROM themes((SELECT time FROM friction WHERE session_id = 'push1'))"),
+            "2|logged",
+            "{field} {body}"
+        );
     }
 }
 
