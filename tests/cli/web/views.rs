@@ -243,7 +243,7 @@ fn the_global_scope_gives_the_command_that_logs_a_turn() {
 #[test]
 fn a_theme_lists_its_occurrences_and_is_dismissed() {
     let fixture = with_logs();
-    for (minute, said) in (0..).zip(["sign the tag", "please sign every tag", "sign that tag"]) {
+    for (minute, said) in (0..).zip(["sign the tag", "please sign every tag", "sign my tag"]) {
         fixture.write(format!("logs/{minute}.jsonl"), text(&[prompt(&format!("s{minute}"), minute, said)]));
     }
     let (site, theme) = (Site::start(&fixture, &["--allow-write"]), fixture.sql("SELECT theme_ref FROM themes()"));
