@@ -125,7 +125,7 @@ impl Hook {
     }
 
     pub fn has_lagging_transcript(&self) -> bool {
-        matches!(self.sender, Sender::Claude | Sender::Qwen)
+        matches!(self.sender, Sender::Claude | Sender::Copilot | Sender::Qwen)
     }
 
     /// Whether the transcript is a sub-agent's own, without what its parent did and was asked.

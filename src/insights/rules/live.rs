@@ -102,13 +102,18 @@ impl<'a> Question<'a> {
         let mut session = session_of(memory, self.hook)?;
         // Without a prompt, this is no transcript of the whole session. A sub-agent's own is such a one.
         let mut is_partial = session.turns.is_empty() || self.hook.has_only_own_transcript();
-        let (mut cwd, mut is_current) = (Some(self.cwd.clone()), self.hook.moment == Moment::Stop);
+        let (mut cwd, mut is_current) = (Some(self.cwd.clone()), false);
         if let Some(tool) = &self.hook.tool {
             let own = session.calls.iter().rposition(|call| self.is_own(call, tool, memory));
             // A script that is not this call has ended.
             let script = self.script(memory).filter(|script| own.is_none_or(|own| session.calls[own].id == script.id));
             if let Some(own) = own {
-                cwd = session.calls.drain(own..).next().and_then(|call| call.cwd).or(cwd);
+                let mut later = session.calls.split_off(own).into_iter();
+                cwd = later.next().and_then(|call| call.cwd).or(cwd);
+                // A call that stands later, but has ended, came first. Codex records a script's command at its end.
+                if self.hook.moment == Moment::BeforeTool {
+                    session.calls.extend(later.filter(|call| call.result.is_some()));
+                }
                 let turn = session.calls.last().and_then(|call| call.turn);
                 let mut same_turn = session.calls.iter().rev().take_while(|call| call.turn == turn);
                 is_current = !same_turn.any(|call| !call.writes.is_empty() && call.result.is_none());
@@ -122,16 +127,19 @@ impl<'a> Question<'a> {
                 None => is_partial |= own.is_none() && self.hook.hides_calls_until_written(),
             }
         }
-        let last_reply = session.turns.last_mut().and_then(|turn| {
-            turn.stops = false;
-            turn.reply
-        });
-        let reply = self.hook.reply.clone().or_else(|| Some(memory.passage(last_reply?).1.text.clone()));
+        // The end of this turn is the hook's to judge.
+        let mut reply = self.hook.reply.as_deref();
+        if let Some(turn) = session.turns.last_mut()
+            && std::mem::take(&mut turn.stops)
+        {
+            reply = reply.or(turn.reply.map(|reply| memory.text(reply)));
+        }
+        is_current |= self.hook.moment == Moment::Stop && reply.is_some();
         let mut events = Vec::new();
         if is_partial {
             events.push(Event::HiddenWork { is_running: true });
         }
-        match (self.hook.moment, &reply) {
+        match (self.hook.moment, reply) {
             (Moment::Stop, Some(reply)) => events.push(Event::Stop { reply }),
             (Moment::Stop, None) => {}
             _ => events.push(Event::Call(self.call(cwd.as_deref()))),
@@ -162,16 +170,14 @@ impl<'a> Question<'a> {
 
     /// The running script that makes this call, if the agent's model calls tools through scripts.
     fn script(&self, memory: &Memory) -> Option<Script> {
-        let mut calls = memory.files().first()?.passages.iter().rev().take_while(|it| it.kind != PassageKind::Prompt);
-        let (passage, texts) = calls.find_map(|passage| {
-            let texts = memory.passage(passage.id).1;
-            if passage.kind == PassageKind::Call && self.hook.is_script(&texts.text) {
-                Some((passage, texts))
-            } else {
-                None
-            }
-        })?;
-        let (all, own) = (texts.command.as_deref().unwrap_or_default(), self.command.as_deref().unwrap_or_default());
+        let own = self.command.as_deref().unwrap_or_default();
+        let turn = memory.files().first()?.passages.iter().rev().take_while(|it| it.kind != PassageKind::Prompt);
+        let mut scripts = turn.filter(|it| it.kind == PassageKind::Call && self.hook.is_script(memory.text(it.id)));
+        let commands = |id: i64| memory.passage(id).1.command.as_deref().unwrap_or_default();
+        // One reply can start several at once.
+        let latest = scripts.clone().next()?;
+        let passage = scripts.find(|script| commands(script.id).contains(own)).unwrap_or(latest);
+        let (all, texts) = (commands(passage.id), memory.passage(passage.id).1);
         // Its commands are in the transcript once they have ended, but one that runs beside this call is not.
         let rest = if self.hook.runs_calls_at_once(&texts.text) { all.replacen(own, "", 1) } else { String::new() };
         let cwd = match &passage.cwd {

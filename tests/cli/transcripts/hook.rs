@@ -140,6 +140,32 @@ fn a_codex_command_runs_where_its_script_says() {
     }
 }
 
+#[test]
+fn a_need_of_the_same_codex_reply_counts_whether_it_is_running_or_has_ended() {
+    let fixture = refusing(&format!("{PUSH}needs = ['make lint']\n"));
+    let script = |id: &str, command: &str| {
+        let input = format!("await tools.exec_command({{cmd: \"{command}\"}})");
+        codex_line(
+            "response_item",
+            2,
+            json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": input}),
+        )
+    };
+    let ended = json!({"type": "CommandExecution", "id": "e", "command": ["bash", "-lc", "make lint"], "exit_code": 0});
+    let start = [
+        codex_line("session_meta", 0, json!({"id": "s1", "cwd": fixture.root})),
+        codex_line("event_msg", 1, json!({"type": "user_message", "message": "go"})),
+    ];
+    let [lint, push] = [script("a", "make lint"), script("b", "git push")];
+    let ended = codex_line("event_msg", 3, json!({"type": "item_completed", "item": ended}));
+    for (lines, is_wanted) in
+        [(vec![push.clone()], true), (vec![lint.clone(), push.clone()], false), (vec![lint, push, ended], false)]
+    {
+        fixture.write("logs/s1.jsonl", text(&start) + &text(&lines));
+        assert_eq!(is_refused(&fixture, with(bash("git push"), json!({"turn_id": "t"}))), is_wanted, "{lines:?}");
+    }
+}
+
 /// Gives the hook each call that could trigger a rule, with its transcript cut off at that call.
 #[test]
 #[ignore = "needs OBS_CORPUS"]
