@@ -100,7 +100,11 @@ outcomes AS MATERIALIZED (
 )
 SELECT id, title, skill, closed_on, uses_before, uses_after, friction_per_use_before, friction_per_use_after,
   errors_per_use_before, errors_per_use_after, outcome, restated_by, ref,
-  concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome, 'restated by ' || restated_by) AS summary,
+  -- A line has room for one measure, and the theme's is the nearer to the fix.
+  concat_ws('; ',
+    iif(sessions_before IS NULL, concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome),
+      substr(outcome, 1, instr(outcome || ';', ';') - 1)),
+    'restated by ' || restated_by) AS summary,
   theme_ref, theme_sessions_before, sessions_before, theme_sessions_after, sessions_after
 FROM outcomes
 -- Fixes with something to count come first.

@@ -87,7 +87,7 @@ const PRODUCTS: &str = "answer code comment function helper implementation logic
 /// Words of assent, of amount and of asking, which say nothing of the subject.
 const FILLERS: &str = "\
     ahead already always another anymore bit continue correct couple done else even everything fine following full get \
-    go going good great implement instead know last latest least let lets like little need new next one ones option \
+    go going good great implement instead know last latest least let lets like little need never new next one ones option \
     part please pls proceed proper quick really rest right said second see sense short simple small sorry sounds \
     still stuff sure take tell thank thanks thing things think three try two want way well worry wrong yet";
 const ARTICLES: &str = "a all an any my our some the these those your";
@@ -135,8 +135,9 @@ impl Role {
     pub fn of(word: &str) -> Self {
         let stem = stem(word);
         let is_in = |list: &str| is_listed(word, list);
-        // A stem has lost its last `e`.
-        let has_form_in = |list: &str| is_in(list) || is_listed(&stem, list) || is_listed(&format!("{stem}e"), list);
+        // A stem has lost its last `e`, or has `i` for `y`.
+        let base = stem.strip_suffix('i').map_or_else(|| format!("{stem}e"), |start| format!("{start}y"));
+        let has_form_in = |list: &str| is_in(list) || is_listed(&stem, list) || is_listed(&base, list);
         let first_of = |row: &&'static str| term(row.split(' ').next().unwrap_or_default());
         let is_character = word.chars().all(stands_alone);
         let is_adverb = word.len() > 5 && word.ends_with("ly");

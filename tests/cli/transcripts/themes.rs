@@ -32,7 +32,7 @@ fn friction_in_other_words_is_one_theme_with_its_skill_and_refs() {
     assert_eq!(
         ["theme", "kind", "times", "skill", "tool", "refs"].map(|column| &row[0][column]),
         [
-            &json!("git push: no force pushing, please"),
+            &json!("git push: never force-push"),
             &json!("rejection"),
             &json!(3),
             &json!("deploy"),
@@ -137,11 +137,11 @@ fn logging_a_theme_records_how_often_and_covers_no_other() {
     fixture.write("AGENTS.md", "");
     sessions(&fixture, "a", 0, &["add a test", "Add logging. Add a test.", "add tests", "add a test"], Script::asks);
     sessions(&fixture, "b", 5, &["Can we add logging?"; 2], Script::asks);
-    let reference = fixture.sql("SELECT theme_ref FROM themes() WHERE number = 1");
+    let reference = fixture.sql("SELECT theme_ref FROM themes() WHERE ref = 'logs/a1.jsonl:3'");
     let entry = &fixture.json(&["new", "observation", "--from", "a1:3"])[0];
-    let count = format!("It has come up 4 times in 4 sessions (`obs show {reference}`).");
+    let count = format!("It has come up 3 times in 3 sessions (`obs show {reference}`).");
     assert!(entry["body"].as_str().unwrap().contains(&count), "{entry}");
-    assert_eq!(themes(&fixture, "sessions, state"), "4|logged; 3|unlogged");
+    assert_eq!(themes(&fixture, "sessions, state"), "4|unlogged; 3|logged");
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn an_observation_covers_a_theme_by_citing_it_and_likeness_only_suggests() {
     let weekly = |fixture: &Fixture| fixture.run(&["weekly", "--week", "2026-W10"]).exits(0).out;
     let fixture = with_refusals();
     fixture.note(1, "Release notes start at the wrong tag", &[], "They repeat what the last push announced.");
-    assert!(weekly(&fixture).contains("git push: no force pushing"), "{}", weekly(&fixture));
+    assert!(weekly(&fixture).contains("git push: never force-push"), "{}", weekly(&fixture));
     assert!(!fixture.run(&["weekly", "--week", "2026-W11"]).exits(0).out.contains("force"));
 
     let restating = fixture.note(2, "The agent force-pushes", &[], "It ran git push with force on main.");
