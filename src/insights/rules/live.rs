@@ -81,8 +81,9 @@ impl<'a> Question<'a> {
         let mut size = size_of(transcript);
         let mut look = self.look(&read(self.hook, None), rules, masker)?;
         // Any transcript gets a second look before an objection. One that is being written may lack an edit too.
-        let may_lag = self.hook.has_lagging_transcript() && depends_on_history && transcript.is_some();
-        if may_lag && !look.is_current && (!look.breaches.is_empty() || was_just_written(transcript)) {
+        let lacks_reply = self.hook.moment == Moment::Stop && !look.is_current;
+        let may_lag = self.hook.has_lagging_transcript() && (depends_on_history || lacks_reply) && transcript.is_some();
+        if may_lag && !look.is_current && (lacks_reply || !look.breaches.is_empty() || was_just_written(transcript)) {
             let deadline = Instant::now() + MAX_LAG;
             while !look.is_current && Instant::now() < deadline {
                 sleep(POLL);
