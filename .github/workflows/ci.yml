@@ -23,11 +23,11 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: Swatinem/rust-cache@v2
-      # It fetches sqlite3 3.40, the oldest that has to read the cache.
-      - uses: mamba-org/setup-micromamba@v2
+      # It fetches actionlint and sqlite3 3.40, the oldest that has to read the cache.
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
 
   other-systems:
@@ -38,53 +38,46 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
       - uses: Swatinem/rust-cache@v2
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked --no-fail-fast
 
-  binaries:
+  packages:
     if: github.event_name == 'push'
     strategy:
       fail-fast: false
       matrix:
-        include:
-          # The older the system that builds it, the older the glibc that it runs with.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: macos-15, target: aarch64-apple-darwin }
-          - { os: windows-2025, target: x86_64-pc-windows-msvc }
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
-    env:
-      TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo install --locked --path . --target "$TARGET" --no-track --root "obs-$TARGET"
-      - name: Run it on the example
-        run: '"obs-$TARGET/bin/obs" -C examples/workspace search "database is locked"'
-      - name: Pack it
-        run: cp README.md LICENSE-* "obs-$TARGET" && tar -czf "obs-$TARGET.tar.gz" "obs-$TARGET"
-      - uses: actions/upload-artifact@v4
+      # It fetches glibc 2.17, on which the program is tried.
+      - uses: mamba-org/setup-micromamba@v3
+        if: runner.os == 'Linux'
+      - run: scripts/package.sh
+      - run: scripts/check-package.sh
+      - uses: actions/upload-artifact@v7
         with:
-          name: obs-${{ matrix.target }}
-          path: obs-${{ matrix.target }}.tar.gz
+          name: obs-${{ matrix.os }}
+          path: target/dist/
           if-no-files-found: error
 
   release:
     if: github.ref_type == 'tag'
-    needs: [linux, other-systems, binaries]
+    needs: [linux, other-systems, packages]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: sha256sum obs-*.tar.gz >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes obs-*.tar.gz SHA256SUMS
+      - run: sha256sum obs* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes obs* SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
