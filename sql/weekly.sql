@@ -186,7 +186,7 @@ SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times,
   iif(row_number() OVER (ORDER BY number) <= 3, short_ref(ref), ref) AS ref
 FROM (SELECT * FROM period WHERE EXISTS (SELECT 1 FROM period_spans) LIMIT 1)
 CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
-WHERE observation IS NULL AND last_seen >= since_time
+WHERE state IN ('relapsed', 'unlogged') AND last_seen >= since_time
 ORDER BY number;
 
 -- @section findings Findings
