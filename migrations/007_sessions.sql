@@ -4,6 +4,7 @@
 CREATE TABLE _sessions (
   id INTEGER PRIMARY KEY,
   session_id TEXT NOT NULL,
+  short_id TEXT NOT NULL,
   ref TEXT AS ('session:' || session_id),
   path TEXT,
   project TEXT,
@@ -147,15 +148,7 @@ CREATE VIEW sessions AS SELECT
   active_minutes, -- Time worked: the gaps between its messages, other than those of more than 15 minutes. Without a transcript, its duration.
   cost_usd, -- The estimated cost in US dollars of those of its requests that have a price.
   unpriced_requests, -- How many have none, and are missing from `cost_usd`.
-  CASE
-    WHEN NOT EXISTS (SELECT 1 FROM _sessions o WHERE o.session_id <> s.session_id
-      AND o.session_id BETWEEN substr(s.session_id, 1, 8) AND substr(s.session_id, 1, 8) || char(0x10ffff))
-      THEN substr(session_id, 1, 8)
-    WHEN NOT EXISTS (SELECT 1 FROM _sessions o WHERE o.session_id <> s.session_id
-      AND o.session_id BETWEEN substr(s.session_id, 1, 13) AND substr(s.session_id, 1, 13) || char(0x10ffff))
-      THEN substr(session_id, 1, 13)
-    ELSE session_id
-  END AS short_id, -- The first 8 or 13 characters of its id if no other starts with them, else all. `obs show` takes it.
+  short_id, -- The start of its id, as in short refs: 8 characters, or as many more as it takes to tell it from the others. `obs show` takes it.
   automated, -- Whether a program, not a person, wrote its prompts.
   lacks_tokens AS lower_bound -- Whether its tokens and cost are known to be too low: a request's are, or a sub-agent's are missing.
 FROM _sessions s;

@@ -105,7 +105,7 @@ pub fn call_text(tool: &str, input: &str) -> String {
 }
 
 /// The first word of a command line, after any comments and variables that it sets.
-pub fn program(command: &str) -> Option<&str> {
+fn program(command: &str) -> Option<&str> {
     let lines = command.lines().filter(|line| !line.trim_start().starts_with('#'));
     let mut words = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches(['(', ')', ';', '"', '\'']));
     words.find(|word| !word.is_empty() && !word.contains('='))

@@ -1,22 +1,10 @@
-//! A terminal's colour codes, which come along when a highlighted listing or a tool's output is saved.
-
-use std::borrow::Cow;
-use std::sync::LazyLock;
-
-use regex::Regex;
+//! A terminal's colour codes in a record's file. They come along when a highlighted listing is saved.
 
 use super::{Problem, markdown};
+pub use crate::text::colour::strip;
 
 /// The code of the problem with colour codes in a heading or a field.
 pub const COLOUR_CODES: &str = "colour-codes";
-
-/// The text without its control sequences, such as `ESC [1;31m`. Every line keeps its number.
-pub fn strip(text: &str) -> Cow<'_, str> {
-    static SEQUENCE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]").expect("the pattern is valid"));
-    // Most texts have none, and this spares compiling the pattern.
-    if text.contains('\x1b') { SEQUENCE.replace_all(text, "") } else { text.into() }
-}
 
 /// Warns of the first line that has such codes and holds markup, since other tools do not read through them.
 /// In prose they do no harm.

@@ -9,12 +9,13 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::Value;
+use crate::text::colour;
 
 /// A user's text with nothing left in it that a terminal would obey. Line breaks and tabs stay.
-/// Colours, which tool output is full of, are dropped; any other escape is made visible.
+/// Colours and the like, which tool output is full of, are dropped; any other escape is made visible.
 pub fn plain(text: &str) -> Cow<'_, str> {
     if text.contains(['\r', '\x1b']) {
-        without_controls(&without_colours(text).replace("\r\n", "\n"), "\n\t").into_owned().into()
+        without_controls(&colour::strip(text).replace("\r\n", "\n"), "\n\t").into_owned().into()
     } else {
         without_controls(text, "\n\t")
     }
@@ -35,20 +36,6 @@ pub fn one_line(text: &str, width: usize) -> String {
         in_break = is_break;
     }
     cut(&line, width).into_owned()
-}
-
-/// The text without its SGR sequences, such as `ESC [1;31m`.
-fn without_colours(text: &str) -> String {
-    const INTRODUCER: &str = "\x1b[";
-    let mut pieces = text.split(INTRODUCER);
-    let mut kept = String::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        match piece.trim_start_matches(|character| matches!(character, '0'..='9' | ';' | ':')).strip_prefix('m') {
-            Some(rest) => kept.push_str(rest),
-            None => kept.extend([INTRODUCER, piece]),
-        }
-    }
-    kept
 }
 
 /// The text with a visible stand-in for every control but those to `keep`.
@@ -184,7 +171,7 @@ mod tests {
     #[test]
     fn controls_become_visible() {
         for (text, expected) in [
-            ("\x1b[1;31mred\x1b[m \x1b[2J\x07", "red ␛[2J␇"),
+            ("\x1b[1;31mred\x1b[m \x1b[2J\x07", "red ␇"),
             ("\x1b\x1b[0m[2J \x1b[31", "␛[2J ␛[31"),
             ("a\r\nb\tc\rd", "a\nb\tc␍d"),
             ("\u{9b}2J\x7f", "\u{fffd}2J\u{fffd}"),

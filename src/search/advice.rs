@@ -17,7 +17,7 @@ const MAX_TRIED: usize = 12;
 /// One or two sentences for a search that found nothing.
 pub fn advice(snapshot: &Snapshot, text: &str, filter: &Filter) -> Result<String> {
     let connection = &snapshot.connection;
-    let query = Query::parse(text)?;
+    let query = Query::parse(text)?.with_forms(connection)?;
     let matches = terms::find(connection, &query)?;
     let finds = |matches: &Matches, filter: &Filter| best(connection, matches, filter, 1).map(|best| !best.is_empty());
     let clause = |index: usize| {

@@ -76,7 +76,7 @@ fn find(
         let candidates = best(connection, &terms::find(connection, &query)?, filter, limit)?;
         anyhow::Ok((query, candidates))
     };
-    let query = Query::parse(text)?;
+    let query = Query::parse(text)?.with_forms(connection)?;
     let pasted = query.as_pasted(text).map(run).transpose()?;
     pasted.filter(|(_, candidates)| !candidates.is_empty()).map_or_else(|| run(query), Ok)
 }

@@ -2,7 +2,9 @@
 //! syntax, and where one of them makes no sense it is text.
 
 use anyhow::{Result, ensure};
+use rusqlite::Connection;
 
+use crate::cache::stems::words_with_stem;
 use crate::text::{self, Stream};
 
 /// Room for a pasted stack trace. Each word costs a pass over its postings.
@@ -29,6 +31,8 @@ pub struct Term {
     pub prefix: bool,
     /// What a record has if it holds this very identifier.
     pub bigrams: Vec<String>,
+    /// It is a single word, neither quoted nor a prefix, so its other forms count too.
+    pub takes_forms: bool,
     /// For a single word: its other forms, and the parts of its camel case.
     pub forms: Vec<String>,
     pub parts: Vec<String>,
@@ -67,9 +71,24 @@ impl Query {
         Some(Self { clauses: vec![vec![phrase]], ..Self::default() })
     }
 
+    /// Gives each single word the indexed words that have its stem.
+    pub fn with_forms(mut self, connection: &Connection) -> Result<Self> {
+        for term in self.clauses.iter_mut().flatten().chain(&mut self.excluded).filter(|term| term.takes_forms) {
+            term.forms = other_forms(connection, &term.words[0])?;
+        }
+        Ok(self)
+    }
+
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
         self.clauses.iter().flatten()
     }
+}
+
+/// The other indexed words with the same stem.
+pub fn other_forms(connection: &Connection, word: &str) -> Result<Vec<String>> {
+    let mut forms = words_with_stem(connection, &text::stem(word))?;
+    forms.retain(|form| form != word && !text::is_stop_word(form));
+    Ok(forms)
 }
 
 impl Term {
@@ -88,8 +107,8 @@ impl Term {
             ([], _) => return None,
             // Nobody who types `C++` wants every `c`.
             ([_], [bigram]) if bigram.ends_with(['+', '#']) => term.words = std::mem::take(&mut term.bigrams),
-            ([word], _) if !term.prefix && !typed.starts_with(QUOTES) => {
-                term.forms = text::forms(word);
+            ([_], _) if !term.prefix && !typed.starts_with(QUOTES) => {
+                term.takes_forms = true;
                 term.parts =
                     Some(stream(Stream::Part).collect::<Vec<_>>()).filter(|parts| parts.len() > 1).unwrap_or_default();
             }

@@ -7,10 +7,9 @@ use rusqlite::Connection;
 use super::bm25::{self, Statistics};
 use super::matches::{self, Match, Matches, Mode, unite};
 use super::postings::{Index, Posting};
-use super::query::{self, MIN_PASTED_WORDS, Query, Term};
+use super::query::{self, MIN_PASTED_WORDS, Query, Term, other_forms};
 use super::sessions;
 use crate::cache::document::TITLE_WEIGHT;
-use crate::cache::stems::words_with_stem;
 use crate::records::Class;
 use crate::text::{self, Stream, Token};
 
@@ -83,8 +82,7 @@ fn add_terms(connection: &Connection, keywords: Vec<Vec<String>>, terms: &mut Ve
         if known.contains(&stemmed) {
             continue;
         }
-        let mut forms = if let [stem] = stemmed.as_slice() { words_with_stem(connection, stem)? } else { Vec::new() };
-        forms.retain(|form| *form != words[0] && !text::is_stop_word(form));
+        let forms = if let [word] = words.as_slice() { other_forms(connection, word)? } else { Vec::new() };
         terms.push(Term { words, forms, ..Term::default() });
         known.push(stemmed);
     }

@@ -191,8 +191,12 @@ mod tests {
 
     fn shown(query: &str, text: &str) -> String {
         let passage = Passage { line: 10, text: text.to_owned(), spans_lines: true };
-        let Snippet { line, mut text, highlights } =
-            best(&Query::parse(query).unwrap(), &[passage], Some("A fox")).unwrap();
+        let mut query = Query::parse(query).unwrap();
+        for term in query.clauses.iter_mut().flatten().filter(|term| term.takes_forms) {
+            let words = crate::text::tokens(text).into_iter().map(|token| token.text);
+            term.forms = words.filter(|word| crate::text::stem(word) == crate::text::stem(&term.words[0])).collect();
+        }
+        let Snippet { line, mut text, highlights } = best(&query, &[passage], Some("A fox")).unwrap();
         for highlight in highlights.iter().rev() {
             text.insert(highlight.end, ']');
             text.insert(highlight.start, '[');

@@ -14,7 +14,7 @@ use super::numbered::Numbered;
 use super::shell::PullRequestFlags;
 use super::timeline::{Row, Step};
 use crate::agents::{Fact, Failure, PassageKind};
-use crate::formats::colour;
+use crate::text::colour;
 
 /// Output that shows that no commit was made, where a pipe or a later command hides the exit code.
 const NO_COMMIT: [&str; 9] = [

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{ascii, fold};
+use super::{ascii, colour, fold};
 
 /// A longer word is cut. This is the length of a SHA-256 in hex.
 const MAX_WORD_LENGTH: usize = 64;
@@ -231,11 +231,7 @@ fn next_start(text: &str, mut at: usize) -> Option<usize> {
             b'T' | b't' if at > 0 && bytes[at - 1].is_ascii_digit() => at += 1,
             byte if byte.is_ascii_alphanumeric() => return Some(at),
             // A terminal's colour code would run into the word after it: `[31merror`.
-            0x1b if bytes.get(at + 1) == Some(&b'[') => {
-                let digits =
-                    bytes[at + 2..].iter().take(32).take_while(|byte| matches!(byte, b'0'..=b'9' | b';')).count();
-                at += 2 + digits + usize::from(matches!(bytes.get(at + 2 + digits), Some(b'm' | b'K')));
-            }
+            0x1b => at += colour::sequence_length(&bytes[at..]).unwrap_or(1),
             0..0x80 => at += 1,
             _ => match text[at..].chars().next()? {
                 c if is_drawing(c) => at += c.len_utf8(),

@@ -9,21 +9,21 @@
 //!   pieces, even inside a longer path. A word with only marks on one side, as in `--force` and `c++`, is in this
 //!   stream too, and so are the parts of `parseFrontmatter`.
 //!
-//! Tokens are not stemmed, since that breaks `migrati*`. A search asks for a word's other [`forms()`], and `recall`
-//! for every indexed word with the same [`stem`].
+//! Tokens are not stemmed, since that breaks `migrati*`. A query asks for every indexed word with the same [`stem()`].
 
 mod analysis;
 mod ascii;
+pub mod colour;
 mod fold;
-mod forms;
 mod nearest;
 pub mod secrets;
+mod stem;
 mod stop_words;
 mod terms;
 
 pub use analysis::{Analysis, Stream, Token, tokens};
 pub use fold::stands_alone;
-pub use forms::{forms, may_have_stem, stem};
 pub use nearest::nearest;
+pub use stem::{may_have_stem, stem};
 pub use stop_words::{is_listed, is_stop_word};
 pub use terms::{Term, TermCounts};

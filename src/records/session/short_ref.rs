@@ -40,9 +40,8 @@ pub fn resolve(connection: &Connection, typed: &str) -> Result<Vec<(FileId, u32)
 }
 
 fn shorten_session(connection: &Connection, session: &str) -> Result<Option<String>> {
-    let mut select = connection.prepare_cached(include_str!("sql/neighbouring_ids.sql"))?;
-    let neighbours = select.query_row([session], |row| <(Option<String>, Option<String>)>::try_from(row)).optional()?;
-    Ok(neighbours.map(|(before, after)| unique_start(session, before.iter().chain(&after)).to_owned()))
+    let mut select = connection.prepare_cached("SELECT short_id FROM _sessions WHERE session_id = ?")?;
+    select.query_row([session], |row| row.get(0)).optional()
 }
 
 fn shorten_line(connection: &Connection, reference: &str) -> Result<Option<String>> {
@@ -79,7 +78,8 @@ fn meant_by(typed: &str, entries: Vec<(String, FileId)>) -> impl Iterator<Item =
     entries.into_iter().filter(move |(id, _)| if is_whole { id == typed } else { id.starts_with(typed) })
 }
 
-fn unique_start<'a, 'b>(id: &'a str, others: impl Iterator<Item = &'b String>) -> &'a str {
+/// The one rule for short ids: the usual length, or as much more as tells this id from the others.
+pub fn unique_start<'a, 'b>(id: &'a str, others: impl Iterator<Item = &'b String>) -> &'a str {
     let shared = |other: &String| id.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
     let length = others.map(|other| shared(other) + 1).fold(usual_length(id), usize::max);
     &id[..id.ceil_char_boundary(length)]

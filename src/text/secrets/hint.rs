@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::keys::{PRIVATE_KEY, base64_runs};
 use super::syntax::{head, is_cut};
 use super::values::{is_chosen, is_generated, is_id};
-use super::{PASSWORD, Secret, find, for_each_string, mask, scan, tokens, without_colours};
+use super::{PASSWORD, Secret, find, for_each_string, mask, scan, tokens};
+use crate::text::colour;
 
 /// A secret, for a list of those to rotate.
 pub struct Described {
@@ -48,7 +49,7 @@ pub fn describe(text: &str) -> Vec<Described> {
 
 /// Returns whether the text has any.
 fn describe_plain(text: &str, found: &mut Vec<Described>) -> bool {
-    let text = without_colours(text);
+    let text = colour::strip(text);
     let mut secrets = scan::scan(&text);
     // Of the rules that found one secret, that which saw most of it decides, and then one that gives it a label.
     secrets.sort_by_key(|secret| (secret.bytes.start, Reverse(secret.bytes.end), secret.label.is_empty()));

@@ -27,9 +27,7 @@ mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::Value;
 
 pub use hint::{Described, describe};
@@ -96,7 +94,8 @@ fn replace(
     mut line_breaks: impl FnMut(&str) -> usize,
 ) -> Cow<'_, str> {
     let original = text;
-    let text = without_colours(text);
+    // `grep --color` puts colours between a name and its value, or inside a token. They are dropped when shown.
+    let text = super::colour::strip(text);
     let secrets = find(&text);
     if secrets.is_empty() {
         return original.into();
@@ -108,10 +107,4 @@ fn replace(
         masked.extend(std::iter::repeat_n('\n', line_breaks(&text[secret])));
     }
     (masked + &text[done..]).into()
-}
-
-/// `grep --color` puts colours between a name and its value, or inside a token. They are dropped when shown.
-fn without_colours(text: &str) -> Cow<'_, str> {
-    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;:]*[mK]").expect("the rule is valid"));
-    if memchr::memchr(0x1b, text.as_bytes()).is_some() { COLOUR.replace_all(text, "") } else { text.into() }
 }

@@ -133,3 +133,16 @@ fn a_report_that_only_compares_times_still_shows_them_in_the_users_zone() {
     let shown = finish(fixture.command(&["mine", "--format=markdown"]).env("TZ", "JST-9"), "").exits(0).out;
     assert!(shown.contains("| 2026-03-03 21:00 | 2026-03-03 21:00:00 |"), "{shown}");
 }
+
+#[test]
+fn a_short_id_is_the_start_of_its_short_refs_and_follows_its_neighbours() {
+    let fixture = with_logs();
+    let ids = "SELECT short_id, short_ref(ref) FROM sessions ORDER BY session_id";
+    for (minute, id) in (0..).zip(["abcdefghij1", "zzzzzzzzzz", "abcdefghij2x"]) {
+        fixture.write(format!("logs/{id}.jsonl"), text(&[prompt(id, minute, "go on")]));
+        fixture.assert_same_as_rebuilt();
+    }
+    assert_eq!(fixture.sql(ids), "abcdefghij1|abcdefghij1; abcdefghij2|abcdefghij2; zzzzzzzz|zzzzzzzz");
+    fixture.remove("logs/abcdefghij1.jsonl");
+    assert_eq!(fixture.sql(ids), "abcdefgh|abcdefgh; zzzzzzzz|zzzzzzzz");
+}

@@ -68,7 +68,7 @@ fn work_gives_each_project_its_part_of_the_period() {
     let fixture = two_projects();
     let section = |name: &str, week: &str| rows(&fixture.json(&["work", "--section", name, "--week", week]));
     assert_eq!(section("projects", "2026-W10"), "shop|1.5|0.75|0|2|0|0; till|0.5|NULL|NULL|1|0|NULL");
-    assert_eq!(section("projects", "2026-W11"), "shop|0.2|0.15|0|1|0");
+    assert_eq!(section("projects", "2026-W11"), "shop|0.2|0.15|0|1|0|0");
     assert_eq!(section("files", "2026-W10"), "shop|1|1|a.rs");
     assert_eq!(fixture.column("hours", &["work", "--section=total", "--week=2026-W10"]), "1.5");
 
@@ -121,7 +121,7 @@ fn sessions_have_short_ids_and_room_for_their_titles() {
     ids.iter().zip(0..).for_each(|(id, minute)| session(&fixture, id, "shop", [minute]));
     let silent = with(prompt("silent", 9, "<local-command-stdout>Bye</local-command-stdout>"), json!({"isMeta": true}));
     fixture.write("logs/silent.jsonl", text(&[silent]));
-    assert_eq!(fixture.column("id", &["sessions"]), "5f2dd97f; 019a0c3e-2222; 019a0c3e-1111");
+    assert_eq!(fixture.column("id", &["sessions"]), "5f2dd97f; 019a0c3e-2; 019a0c3e-1");
     assert!(fixture.column("id", &["sessions", "-p", "all=1"]).contains("silent"));
     assert_eq!(fixture.column("session_id", &["show", "019a0c3e-2222"]), ids[1]);
     let table = in_zone(&fixture, "UTC", &["sessions", "-p", "limit=1"]).out;

@@ -6,6 +6,7 @@ mod files;
 mod input;
 mod lists;
 mod merger;
+mod short_ids;
 mod table;
 mod title;
 mod transcript;

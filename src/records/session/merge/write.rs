@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::lists;
 use super::merger::Session;
 use super::table::{Table, table};
+use super::{lists, short_ids};
 use crate::cache::batch::{Batch, Cell, row};
 use crate::formats::jsonl::Time;
 use crate::formats::skill_key;
+use crate::records::session::short_ref::unique_start;
 use crate::session::Fold;
 use crate::session::activity::{self, Span};
 
@@ -56,6 +57,8 @@ pub struct Writer<'c> {
     is_build: bool,
     /// The highest key of `_sessions`.
     last: i64,
+    /// The sessions that a refresh has written or removed.
+    changed: Vec<String>,
     /// Thousands of sessions use the same few skills.
     skill_keys: HashMap<String, Option<String>>,
 }
@@ -71,7 +74,7 @@ impl<'c> Writer<'c> {
     pub fn new(connection: &'c Connection, is_build: bool) -> Result<Self> {
         let last = connection.query_row("SELECT coalesce(max(id), 0) FROM _sessions", [], |row| row.get(0))?;
         let rows = Rows { connection, batch: Batch::default(), is_known: false };
-        Ok(Self { rows, is_build, last, skill_keys: HashMap::new() })
+        Ok(Self { rows, is_build, last, changed: Vec::new(), skill_keys: HashMap::new() })
     }
 
     /// Makes the tables hold this session, and nothing else under its id.
@@ -96,7 +99,7 @@ impl<'c> Writer<'c> {
     }
 
     /// Deletes the rows of a session that nothing describes any more.
-    pub fn remove(&self, id: &str) -> Result<()> {
+    pub fn remove(&mut self, id: &str) -> Result<()> {
         let Some(number) = self.make_room(id, None)? else { return Ok(()) };
         for table in [SKILLS, USAGE, SPANS] {
             self.rows.connection.prepare_cached(table.delete_all)?.execute([id])?;
@@ -108,14 +111,20 @@ impl<'c> Writer<'c> {
     }
 
     pub fn finish(self) -> Result<()> {
-        Ok(self.rows.batch.write(self.rows.connection, 0)?)
+        let connection = self.rows.connection;
+        self.rows.batch.write(connection, 0)?;
+        if self.is_build {
+            return short_ids::update_all(connection);
+        }
+        self.changed.iter().try_for_each(|id| short_ids::update_around(connection, id))
     }
 
     /// Deletes the rows that are always written anew, and gives the session's key if it has one.
-    fn make_room(&self, id: &str, fold: Option<&Fold>) -> Result<Option<i64>> {
+    fn make_room(&mut self, id: &str, fold: Option<&Fold>) -> Result<Option<i64>> {
         if self.is_build {
             return Ok(None);
         }
+        self.changed.push(id.to_owned());
         let connection = self.rows.connection;
         let mut select = connection.prepare_cached("SELECT id FROM _sessions WHERE session_id = ?")?;
         let Some(number) = select.query_row([id], |row| row.get(0)).optional()? else { return Ok(None) };
@@ -188,6 +197,7 @@ impl<'c> Writer<'c> {
             INSERT_SESSION,
             number,
             id,
+            unique_start(id, [].iter()),
             session.path,
             session.project,
             &session.start.map(Time::text),
