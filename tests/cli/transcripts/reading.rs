@@ -34,7 +34,7 @@ fn reports_give_the_figures_of_their_period() {
         "error: <path>:<n>: no space|2|1|Bash|2026-03-03 12:03:00|2026-03-04 12:01:00|logs/abc123.jsonl:8|abc123:8"
     );
     assert_eq!(report(&["errors", "--until", "2026-03-03"]), "");
-    assert_eq!(report(&["tokens", "--since", "2026-03-04"]), "2026-03-04|opus|1|1|10|100|0|7");
+    assert_eq!(report(&["tokens", "--since", "2026-03-04"]), "2026-03-04|opus|1|1|10|100|0|7|0");
 }
 
 #[test]

@@ -119,10 +119,10 @@ fn search_falls_back_on_recall_and_points_to_it() {
 }
 
 #[test]
-fn a_new_flag_after_the_first_word_is_text() {
+fn flags_after_two_dashes_are_text() {
     let fixture = sessions(&[("global", &["npm install -g --no-redact"]), ("local", &["npm install"])]);
     for command in ["search", "recall"] {
-        let args = [command, "--role", "user", "npm", "install", "-g", "--no-redact", "--limit", "1"];
+        let args = [command, "--role", "user", "--limit", "1", "--", "npm", "install", "-g", "--no-redact"];
         assert_eq!(fixture.column("session_id", &args), "global");
     }
 }
