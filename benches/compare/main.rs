@@ -24,7 +24,7 @@ use crate::obs::Obs;
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --", after_help = "Example:\n  cargo bench -- speed reports --scale 0.1")]
 struct Args {
-    /// What to run [default: all but `generate`, and `real` only with --sessions]
+    /// What to run [default: all but `generate`; `real` and `rules` need --sessions, and `earlier` --earlier too]
     groups: Vec<Group>,
     /// The program to measure
     #[arg(long, env = "OBS_BINARY", default_value = env!("CARGO_BIN_EXE_obs"))]
@@ -35,6 +35,9 @@ struct Args {
     /// A folder of real Claude Code transcripts, for `real`. It is only read
     #[arg(long, value_name = "DIR")]
     sessions: Option<PathBuf>,
+    /// An earlier build of the program, for `earlier`
+    #[arg(long, value_name = "PROGRAM", requires = "sessions")]
+    earlier: Option<PathBuf>,
     #[arg(long, hide = true)]
     bench: bool,
 }
@@ -53,6 +56,10 @@ enum Group {
     Live,
     /// Real sessions, copied under new ids until they fill a gigabyte
     Real,
+    /// The hook, and the replay of ten rules on those sessions
+    Rules,
+    /// This build beside an earlier one, on those sessions
+    Earlier,
     /// How often search puts the right record first
     Ranking,
     /// `set` with one id and with a hundred, in a log of 5,000
@@ -93,15 +100,22 @@ fn main() -> Result<()> {
         scale: args.scale,
     };
     std::fs::create_dir_all(&bench.folder)?;
-    let by_default = BY_DEFAULT.iter().copied().chain(args.sessions.as_ref().map(|_| Group::Real));
-    for group in if args.groups.is_empty() { by_default.collect() } else { args.groups } {
+    let mut by_default = BY_DEFAULT.to_vec();
+    by_default.extend(args.sessions.iter().flat_map(|_| [Group::Real, Group::Rules]));
+    by_default.extend(args.earlier.iter().map(|_| Group::Earlier));
+    let sessions = || args.sessions.as_ref().context("this group needs --sessions DIR");
+    for group in if args.groups.is_empty() { by_default } else { args.groups } {
         match group {
             Group::Speed => groups::speed::run(&bench)?,
             Group::Reports => groups::reports::run(&bench)?,
             Group::Duplicates => groups::duplicates::run(&bench)?,
             Group::Transcripts => groups::transcripts::run(&bench)?,
             Group::Live => groups::live::run(&bench)?,
-            Group::Real => groups::real::run(&bench, args.sessions.as_ref().context("`real` needs --sessions DIR")?)?,
+            Group::Real => groups::real::run(&bench, sessions()?)?,
+            Group::Rules => groups::rules::run(&bench, sessions()?)?,
+            Group::Earlier => {
+                groups::earlier::run(&bench, sessions()?, args.earlier.as_ref().context("`earlier` needs --earlier")?)?;
+            }
             Group::Ranking => print!("\n{}", ranking::Ranking::measure(&bench.binary)?),
             Group::Writes => groups::writes::run(&bench)?,
             Group::Watch => groups::watch::run(&bench)?,

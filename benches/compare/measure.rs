@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 use std::fs;
 use std::io::{self, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -40,16 +40,22 @@ pub struct Run {
 /// A command, and what has to happen before each run without being timed.
 pub struct Contender<'a> {
     command: Command,
+    /// The file on its standard input.
+    input: Option<PathBuf>,
     prepare: Box<dyn FnMut() -> Result<()> + 'a>,
 }
 
 impl Contender<'_> {
     pub fn new(command: Command) -> Self {
-        Self { command, prepare: Box::new(|| Ok(())) }
+        Self { command, input: None, prepare: Box::new(|| Ok(())) }
+    }
+
+    pub fn reading(self, input: PathBuf) -> Self {
+        Self { input: Some(input), ..self }
     }
 
     pub fn after<'a>(self, prepare: impl FnMut() -> Result<()> + 'a) -> Contender<'a> {
-        Contender { command: self.command, prepare: Box::new(prepare) }
+        Contender { command: self.command, input: self.input, prepare: Box::new(prepare) }
     }
 
     /// Output goes to a file: ripgrep stops at its first match on `/dev/null`, and the reader of a
@@ -57,7 +63,8 @@ impl Contender<'_> {
     pub fn run(&mut self) -> Result<Run> {
         (self.prepare)()?;
         let mut output = tempfile::tempfile()?;
-        let command = self.command.stdin(Stdio::null()).stdout(output.try_clone()?);
+        let input = self.input.as_ref().map(fs::File::open).transpose()?.map_or(Stdio::null(), Stdio::from);
+        let command = self.command.stdin(input).stdout(output.try_clone()?);
         let start = Instant::now();
         let ended = command.output().with_context(|| format!("cannot start {command:?}"))?;
         let time = start.elapsed();

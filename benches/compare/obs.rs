@@ -12,6 +12,8 @@ use crate::measure::{self, Contender};
 pub struct Obs {
     binary: PathBuf,
     pub workspace: PathBuf,
+    /// The name of the folder with its cache.
+    cache: &'static str,
 }
 
 impl Obs {
@@ -20,9 +22,16 @@ impl Obs {
         let workspace = folder.join("workspace");
         // Makes it a repository of its own, out of reach of this project's ignore rules.
         fs::create_dir_all(workspace.join(".git"))?;
-        let obs = Self { binary: binary.to_owned(), workspace };
+        let obs = Self { binary: binary.to_owned(), workspace, cache: "cache" };
         obs.delete_cache()?;
         Ok(obs)
+    }
+
+    /// Another build on the same files, with a cache of its own.
+    pub fn with_program(&self, binary: &Path) -> Result<Self> {
+        let other = Self { binary: binary.to_owned(), workspace: self.workspace.clone(), cache: "other-cache" };
+        other.delete_cache()?;
+        Ok(other)
     }
 
     /// A place next to the workspace, for what `obs` must not see.
@@ -37,7 +46,7 @@ impl Obs {
 
     /// Holds the cache and its side files, and nothing else.
     pub fn cache_folder(&self) -> PathBuf {
-        self.beside("cache")
+        self.beside(self.cache)
     }
 
     pub fn cache(&self) -> PathBuf {
@@ -52,7 +61,7 @@ impl Obs {
         let mut command = Command::new(&self.binary);
         command.current_dir(&self.workspace).args(args);
         command.env("OBS_CACHE", self.cache()).env("XDG_CONFIG_HOME", self.beside("config"));
-        command.env("XDG_DATA_HOME", self.beside("data"));
+        command.env("XDG_DATA_HOME", self.beside("data")).env("HOME", self.beside("home"));
         command
     }
 

@@ -16,18 +16,15 @@ use crate::{Bench, groups, table};
 
 /// Few sessions have the first, so ripgrep reads nearly all. Most have the last, where it stops early.
 const WORDS: [&str; 3] = ["goroutine", "rebase", "error"];
-const QUESTION: &str = "why did the tests fail after we changed how the session state is saved";
+pub const QUESTION: &str = "why did the tests fail after we changed how the session state is saved";
 
 pub fn run(bench: &Bench, sessions: &Path) -> Result<()> {
     let ripgrep = Ripgrep::install(&bench.folder)?;
-    let obs = Obs::in_empty_folder(&bench.binary, &bench.folder.join("real"))?;
+    let (obs, title) = grown(bench, sessions)?;
     let agentsview = Agentsview::install(&bench.folder, obs.beside("agentsview"), obs.transcripts())?;
-    let copies = grow::sessions(sessions, &obs.transcripts(), (1e9 * bench.scale) as u64)?;
-    obs.json(&["source", "add", "transcript", &obs.transcripts().to_string_lossy()]).run()?;
-    measure::wait_for_disk()?;
     let sources = Size::of(&obs.transcripts())?;
 
-    table::start_targets(&format!("Real sessions, {copies} times over: {sources}"));
+    table::start_targets(&title);
     table::memory(obs.build_memory()?, 200.0);
     table::cache_size("Cache size", Size::of(&obs.cache_folder())?, sources, 1.25);
     // The peer takes minutes, so there is one round.
@@ -43,6 +40,24 @@ pub fn run(bench: &Bench, sessions: &Path) -> Result<()> {
     busiest_week_and_pages(&obs)?;
     println!("\nPeers: {}, {}.", ripgrep.version()?, agentsview.version()?);
     Ok(())
+}
+
+/// A workspace with a gigabyte of the sessions as its source, and a title that describes it.
+pub fn grown(bench: &Bench, sessions: &Path) -> Result<(Obs, String)> {
+    let obs = Obs::in_empty_folder(&bench.binary, &bench.folder.join("real"))?;
+    let copies = grow::sessions(sessions, &obs.transcripts(), (1e9 * bench.scale) as u64)?;
+    obs.json(&["source", "add", "transcript", &obs.transcripts().to_string_lossy()]).run()?;
+    measure::wait_for_disk()?;
+    let title = format!("Real sessions, {copies} times over: {}", Size::of(&obs.transcripts())?);
+    Ok((obs, title))
+}
+
+/// The ISO week in which most sessions started, and how many did. With no dates, the review of old sessions is empty.
+pub fn busiest_week(obs: &Obs) -> Result<(String, u64)> {
+    let sql =
+        "SELECT strftime('%G-W%V', started_at) AS week, count(*) AS n FROM sessions GROUP BY 1 ORDER BY 2 DESC LIMIT 1";
+    let busiest = obs.rows(&["query", sql])?.pop().context("no session was read")?;
+    Ok((busiest["week"].as_str().unwrap_or_default().to_owned(), busiest["n"].as_u64().unwrap_or_default()))
 }
 
 /// The two count forks and sub-agents differently, so their totals are printed and not compared.
@@ -89,15 +104,12 @@ fn append(obs: &Obs) -> Result<()> {
     Ok(())
 }
 
-/// With no dates, the weekly review of old sessions is empty.
 fn busiest_week_and_pages(obs: &Obs) -> Result<()> {
-    let sql = "SELECT strftime('%G-W%V', started_at) AS week, count(*) AS sessions,
-        (SELECT session_id FROM sessions ORDER BY tool_calls DESC LIMIT 1) AS longest
-        FROM sessions GROUP BY week ORDER BY sessions DESC LIMIT 1";
-    let busiest = obs.rows(&["query", sql])?.pop().context("no session was read")?;
-    let [week, longest] = ["week", "longest"].map(|name| busiest[name].as_str().unwrap_or_default());
-    let [ours, idle] = race(7, [Contender::new(obs.command(&["weekly", "--week", week])), obs.index()])?;
-    table::ratio(&format!("`weekly`, a week of {} sessions", busiest["sessions"]), &ours, "the idle sync", &idle, 8.0);
+    let (week, sessions) = busiest_week(obs)?;
+    let longest = obs.rows(&["query", "SELECT session_id FROM sessions ORDER BY tool_calls DESC LIMIT 1"])?;
+    let longest = column(&longest, "session_id")?.concat();
+    let [ours, idle] = race(7, [Contender::new(obs.command(&["weekly", "--week", &week])), obs.index()])?;
+    table::ratio(&format!("`weekly`, a week of {sessions} sessions"), &ours, "the idle sync", &idle, 8.0);
     let fixed = ["/", "/search?q=flaky+tests", "/sessions", "/observations", "/reports/cost", "/sql"].map(String::from);
     groups::pages::each(obs, &[&fixed[..], &[format!("/?week={week}"), format!("/sessions/{longest}")]].concat())
 }

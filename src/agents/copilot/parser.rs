@@ -71,10 +71,8 @@ impl Parser for State {
             "session.usage_record" => self.usage.read_record(data.get("usage"), &mut record, reading),
             "session.shutdown" => self.usage.read_totals(data.get("modelMetrics"), &mut record, reading),
             "session.compaction_complete" => self.read_compaction(data, &mut record, context, reading),
-            "system.message" if is_main && !self.has_reply => {
-                if data.get("content").tag().split("\\n").next().is_some_and(|line| line.contains(UNATTENDED)) {
-                    reading.push(None, Content::Fact(Fact::Automated, "".into()));
-                }
+            "system.message" if is_main && !self.has_reply && is_unattended(data) => {
+                reading.push(None, Content::Fact(Fact::Automated, "".into()));
             }
             "hook.end" => {
                 let [decision, reason] = data.get("output").pick(["decision", "reason"]);
@@ -244,4 +242,9 @@ impl State {
 fn exit_code_in(output: &str) -> Option<f64> {
     let note = output.trim_end().lines().next_back()?.strip_suffix('>')?.rsplit_once('<')?.1;
     note.rsplit_once("exit code ")?.1.parse().ok()
+}
+
+/// Whether a system message says in its first line that no person is there to ask.
+fn is_unattended(message: Json<'_>) -> bool {
+    message.get("content").tag().split("\\n").next().is_some_and(|line| line.contains(UNATTENDED))
 }
