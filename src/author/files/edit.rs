@@ -7,6 +7,8 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
@@ -53,7 +55,7 @@ struct Rewrite<'a> {
 
 impl Rewrite<'_> {
     /// `false` means that someone has done more than append to `before`, and nothing was written.
-    fn replace(&self, before: &[u8], after: &[u8]) -> Result<bool> {
+    fn replace(self, before: &[u8], after: &[u8]) -> Result<bool> {
         let mut staged = empty_file_beside(self.path)?;
         let has_same_owner = copy_owner(&self.metadata, staged.as_file())?;
         staged.as_file().set_permissions(self.metadata.permissions())?;
@@ -70,13 +72,35 @@ impl Rewrite<'_> {
             return Ok(false);
         }
         staged.write_all(appended)?;
-        if has_same_owner {
-            rename(staged, self.path)?;
-            self.carry_over(&now).context(Unfinished(self.path.into()))?;
-        } else {
+        if !has_same_owner {
             self.write_in_place(staged, &[after, appended].concat(), now.len())?;
+            return Ok(true);
+        }
+        match rename(staged, self.path) {
+            Ok(()) => self.carry_over(&now).context(Unfinished(self.path.into()))?,
+            Err(error) if cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied => {
+                return self.replace_when_closed(&now, &[after, appended].concat());
+            }
+            Err(error) => return Err(error.into()),
         }
         Ok(true)
+    }
+
+    /// Windows can replace an open file only on some file systems, such as NTFS. On others this closes the old file and
+    /// waits for everyone else to. `false` means that it no longer holds `seen`, and nothing was written.
+    fn replace_when_closed(self, seen: &[u8], bytes: &[u8]) -> Result<bool> {
+        let Self { path, old, .. } = self;
+        drop(old);
+        let (mut staged, start) = (super::stage(path, bytes)?.into_temp_path(), Instant::now());
+        while fs::read(path)? == seen {
+            match staged.persist(path) {
+                Ok(()) => return Ok(true),
+                Err(refusal) if start.elapsed() > other_writers::MAX_WAIT => return Err(refusal.error.into()),
+                Err(refusal) => staged = refusal.path,
+            }
+            sleep(other_writers::POLL_INTERVAL);
+        }
+        Ok(false)
     }
 
     /// Copies what reached the old file after it was last seen to hold `seen`.
@@ -187,6 +211,16 @@ mod tests {
             let (folder, path) = file_with("one");
             rewrite_of(&path).write_in_place(empty_file_beside(&path).unwrap(), text.as_bytes(), 3).unwrap();
             assert_eq!(fs::read_to_string(&path).unwrap(), text);
+            assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        }
+    }
+
+    #[test]
+    fn a_file_that_had_to_be_closed_is_replaced_only_if_it_is_unchanged() {
+        for (seen, is_replaced, expected) in [("one", true, "two"), ("on", false, "one")] {
+            let (folder, path) = file_with("one");
+            assert_eq!(rewrite_of(&path).replace_when_closed(seen.as_bytes(), b"two").unwrap(), is_replaced);
+            assert_eq!(fs::read_to_string(&path).unwrap(), expected);
             assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
         }
     }

@@ -6,8 +6,8 @@ use std::fs::File;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-const MAX_WAIT: Duration = Duration::from_secs(2);
-const POLL_INTERVAL: Duration = Duration::from_millis(1);
+pub const MAX_WAIT: Duration = Duration::from_secs(2);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(1);
 /// Time for a `>>` to get from opening a file to writing in it, where the system cannot be asked.
 const GRACE: Duration = Duration::from_millis(10);
 
