@@ -82,7 +82,7 @@ fn a_cache_that_is_in_use_stays() {
     let lock = lock_of(&orphan);
     lock.lock_shared().unwrap();
     assert!(survives());
-    lock.unlock().unwrap();
+    drop(lock);
     let reader = Connection::open(&orphan).unwrap();
     reader.query_row("SELECT count(*) FROM files", [], |_| Ok(())).unwrap();
     assert!(survives());

@@ -46,7 +46,7 @@ fn one_that_has_to_wait_says_so() {
     let mut said = String::new();
     BufReader::new(child.stderr.take().unwrap()).read_line(&mut said).unwrap();
     assert!(said.contains("waiting for another obs"), "{said}");
-    lock.unlock().unwrap();
+    drop(lock);
     assert!(child.wait().unwrap().success());
 }
 

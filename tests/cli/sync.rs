@@ -23,6 +23,8 @@ fn index_says_what_changed() {
     assert_eq!(index(), "0 added, 1 changed, 1 removed: 1 file.\n");
 }
 
+/// Windows gives no change time.
+#[cfg(unix)]
 #[test]
 fn an_edit_that_keeps_size_and_time_shows() {
     let fixture = Fixture::new();
@@ -102,7 +104,7 @@ fn outside_sources_are_the_users_to_add() {
     fixture.remove(".obs/config.toml");
 
     fixture.run(&["source", "add", "skill", "../home/skills"]).exits(0);
-    assert_eq!(fixture.sql(PATHS), skill.to_str().unwrap());
+    assert_eq!(fixture.sql(PATHS), skill.to_str().unwrap().replace('\\', "/"));
     assert_eq!(fixture.column("origin", &["source", "list"]), "user");
     fs::rename(fixture.home.join("skills"), fixture.home.join("moved")).unwrap();
     assert!(fixture.run(&["query", PATHS]).exits(0).err.contains("skills: cannot be read"));

@@ -221,6 +221,8 @@ fn a_broken_config_is_waited_out() {
     catch_up(&fixture, &watching, "C");
 }
 
+/// Windows lets nobody delete a database that is open.
+#[cfg(unix)]
 #[test]
 fn a_deleted_cache_is_built_again() {
     let fixture = Fixture::new();

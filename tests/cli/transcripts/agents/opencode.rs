@@ -163,7 +163,7 @@ fn a_database_is_left_as_it_is_whether_open_closed_copied_or_compressed() {
     drop(database);
     let closed = std::fs::read(&path).unwrap();
     check(&[("opencode.db.zst", compressed(&closed))]);
-    check(&[("100% odd?.sqlite", closed)]);
+    check(&[(if cfg!(windows) { "100% odd#.sqlite" } else { "100% odd?.sqlite" }, closed)]);
 }
 
 #[test]
