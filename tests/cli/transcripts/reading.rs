@@ -57,6 +57,8 @@ fn a_turn_is_shown_whole_with_its_neighbours() {
         turn.contains(">> Read a.c  abc123:5") && turn.contains("make two") && !turn.contains("reply1\n"),
         "{turn}"
     );
+    // Windows gets the command for PowerShell.
+    #[cfg(unix)]
     assert!(turn.ends_with("cd \"/srv/it's here\" && claude --resume abc123\n"), "{turn}");
     fixture.run(&["show", "logs/abc123.jsonl:99"]).exits(1);
 }
