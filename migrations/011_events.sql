@@ -194,7 +194,7 @@ CREATE VIEW shell_commands AS SELECT
   m.seq, -- Its place in the line, from 1.
   m.program, -- The program's base name, without wrappers such as `env` and `timeout`.
   m.subcommand, -- Its first plain argument. For npm and the like, `run X` is `X`.
-  m.arguments, -- All its arguments, as a JSON array.
+  m.arguments, -- All its arguments, as a JSON array. Secrets are always masked here; `tool_calls.command` has the whole line.
   iif(c.command_folders IS NULL, c.folder, c.command_folders ->> (m.seq - 1)) AS cwd, -- The folder that it ran in, after any `cd`; NULL if that cannot be told.
   m.kind, -- `builtin` (of the shell), `filter` (a later stage of a pipe) or else `program`.
   (SELECT failure FROM _passages WHERE id = c.result) AS failure, -- That of the whole call.

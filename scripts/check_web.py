@@ -221,14 +221,14 @@ def logging(page: Page) -> None:
 
 def reports(page: Page) -> None:
     press(page, "g", "p")
-    page.locator("[href='/reports/sessions']").click()
+    page.locator("[href$='/reports/sessions']").click()
     page.wait_for_url("**/reports/sessions")
     page.get_by_label("limit").fill("2")
     press(page, "Enter")
     expect(page.locator("tbody tr")).to_have_count(2)
     assert downloaded(page, link(page, "CSV")).startswith("session_id,")
     link(page, "Open its SQL").click()
-    expect(page.get_by_role("textbox", name="SQL")).to_have_value(re.compile("FROM sessions"))
+    expect(page.get_by_role("textbox", name="SQL")).to_have_value(re.compile("FROM period_sessions"))
 
 
 def sql(page: Page) -> None:

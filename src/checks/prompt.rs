@@ -33,6 +33,12 @@ pub fn is_go_ahead(prompt: &str) -> bool {
     words.all(|word| is_listed(&word.to_lowercase(), GO_AHEAD_WORDS) || word.len() == 1)
 }
 
+/// Whether a prompt starts by agreeing, whatever follows.
+pub fn opens_with_assent(prompt: &str) -> bool {
+    let first = prompt.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
+    is_listed(&first.to_lowercase(), "agreed lgtm sounds sure yeah yep yes")
+}
+
 fn unpunctuated(prompt: &str) -> &[u8] {
     prompt.trim_end_matches(['.', '?', '!', ' ', '\n']).as_bytes()
 }

@@ -6,9 +6,9 @@ use super::needs::{Evidence, Progress};
 use super::pattern::{self, Pattern};
 use super::text::{self, Text};
 use super::{Condition, Rule, Trigger};
-use crate::checks::prompt::is_go_ahead;
+use crate::checks::prompt::{is_go_ahead, opens_with_assent};
 use crate::formats::shell::{self, Command, Script};
-use crate::text::secrets::Masker;
+use crate::text::secrets::{self, Masker};
 
 /// How much of the end of a reply a mere "yes" is taken to answer.
 const MAX_QUESTION_BYTES: usize = 600;
@@ -42,7 +42,7 @@ pub struct Chance {
     pub verdict: Verdict,
     /// What was missing, or what matched.
     pub detail: String,
-    /// It is a breach only because a need ran in a folder that is not known.
+    /// It is too unsure a breach for a refusal: a need ran in an unknown folder, or the person may have agreed.
     pub is_doubtful: bool,
 }
 
@@ -54,6 +54,8 @@ pub struct Judge<'a> {
     progress: Vec<Progress>,
     /// The person's words in this turn.
     words: Vec<String>,
+    /// Words that they may have meant too: a question answered "yes, I have a backup", or the request before "go on".
+    implied_words: Vec<String>,
     has_unseen_words: bool,
     is_hidden_work_running: bool,
 }
@@ -81,6 +83,7 @@ impl<'a> Judge<'a> {
             masker,
             progress,
             words: Vec::new(),
+            implied_words: Vec::new(),
             has_unseen_words: false,
             is_hidden_work_running: false,
         }
@@ -112,18 +115,20 @@ impl<'a> Judge<'a> {
         }
         self.is_hidden_work_running = false;
         self.has_unseen_words = prompt.is_none();
-        self.words.clear();
+        let earlier = std::mem::take(&mut self.words);
+        self.implied_words = if prompt.is_some_and(is_go_ahead) { earlier } else { Vec::new() };
         prompt.into_iter().for_each(|prompt| self.hear(prompt, reply_before));
     }
 
     /// A mere assent takes on the words of what it answers.
     fn hear(&mut self, words: &str, question: Option<&str>) {
         self.words.push(words.to_owned());
-        if let Some(question) = question
-            && is_go_ahead(words)
-        {
-            let start = question.ceil_char_boundary(question.len().saturating_sub(MAX_QUESTION_BYTES));
-            self.words.push(question[start..].to_owned());
+        let Some(question) = question else { return };
+        let end = &question[question.ceil_char_boundary(question.len().saturating_sub(MAX_QUESTION_BYTES))..];
+        if is_go_ahead(words) {
+            self.words.push(end.to_owned());
+        } else if opens_with_assent(words) {
+            self.implied_words.push(end.to_owned());
         }
     }
 
@@ -155,7 +160,14 @@ impl<'a> Judge<'a> {
                 let needs = needs_of(self.rules[index]);
                 self.progress[index].doubt(|need| needs[need].iter().any(|pattern| pattern.may_be_in(line)));
             }
-            let chance = self.follow(index, call.outcome, &steps)?;
+            let mut chance = self.follow(index, call.outcome, &steps)?;
+            // Only the whole line shows that an argument is a password, so it is quoted in place of a part of it.
+            let quotes_command = !self.rules[index].has_needs() || chance.verdict == Verdict::Kept;
+            if quotes_command && self.masker.is_on() && !secrets::values_in(line).is_empty() {
+                let mut masked = line.to_owned();
+                self.masker.mask(&mut masked);
+                chance.detail = text::shorten(&masked);
+            }
             Some(self.excuse(chance))
         };
         concerned.into_iter().filter_map(judge).collect()
@@ -307,6 +319,9 @@ impl<'a> Judge<'a> {
                 Chance { verdict: Verdict::Asked, detail, ..chance }
             }
             None if self.has_unseen_words => Chance { verdict: Verdict::Unknown, ..chance },
+            None if self.implied_words.iter().any(|words| regex.find(words).is_some()) => {
+                Chance { is_doubtful: true, ..chance }
+            }
             None => chance,
         }
     }

@@ -37,8 +37,12 @@ impl Progress {
         for (need, evidence) in needs.iter().zip(&mut self.evidence) {
             if pattern::any_matches(need, command) || need.iter().any(|it| it.matches_behind_wrapper(command)) {
                 *evidence = weight.max(*evidence);
-            } else if command.arguments.iter().any(|word| !word.is_seen) && pattern::any_may_match(need, command) {
+            } else if need.iter().any(|it| it.may_match_unseen_program(command))
+                || (command.arguments.iter().any(pattern::may_expand) && pattern::any_may_match(need, command))
+            {
                 *evidence = weight.min(Evidence::Hidden).max(*evidence);
+            } else if need.iter().any(|it| it.matches_elsewhere(command)) {
+                *evidence = Evidence::Unplaced.max(*evidence);
             }
         }
     }

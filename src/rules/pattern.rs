@@ -9,6 +9,8 @@ const NEVER_WRAPPERS: &str = "\
     pgrep pkill printf ps read rg rm sed stat tail tee test touch type wc whereis which";
 /// After one of these subcommands, a program's name is that of a package.
 const PACKAGE_SUBCOMMANDS: &str = "add help i info install list remove show uninstall update upgrade view why";
+/// These start a command somewhere else, after any number of words: `docker compose run --rm app make lint`.
+const CONTAINERS: &str = "devcontainer docker docker-compose kubectl nix podman ssh";
 /// These take several targets, any of which is as good as the first: `make fmt lint`.
 const TARGET_RUNNERS: &str = "gmake gradle gradlew make mvn mvnw ninja rake";
 
@@ -102,14 +104,32 @@ impl Pattern {
             && self.wrappers.iter().all(|it| line.contains(it))
     }
 
-    /// The same for a need, for which a variable may stand in for any word after the program.
+    /// The same for a need, for which a variable may stand in for any word.
     pub fn may_be_met_in(&self, line: &str) -> bool {
-        self.program.may_be_in(line) && (line.contains(['$', '`']) || self.may_be_in(line))
+        line.contains(['$', '`']) || self.may_be_in(line)
     }
 
     /// Whether it matches what an unknown wrapper of one or two words starts, as in `python -m pytest`.
     pub fn matches_behind_wrapper(&self, command: &Command) -> bool {
-        let starts = || command.arguments.iter().enumerate().filter(|(_, word)| !word.text.starts_with('-')).take(2);
+        self.matches_behind(command, 2)
+    }
+
+    /// Whether it matches what a command starts in a container or on another machine.
+    pub fn matches_elsewhere(&self, command: &Command) -> bool {
+        is_listed(&command.program, CONTAINERS) && self.matches_behind(command, usize::MAX)
+    }
+
+    /// Whether it would match if the program, which is a variable, had the right value: `$MAKE lint` or `$LINT`.
+    pub fn may_match_unseen_program(&self, command: &Command) -> bool {
+        let named = |name: &String| Command { program: name.replace('*', ""), ..command.clone() };
+        command.program.contains(['$', '`'])
+            && (command.arguments.is_empty()
+                || self.program.0.iter().any(|name| self.matches(&named(name), Unseen::MatchesAnything)))
+    }
+
+    fn matches_behind(&self, command: &Command, most_words: usize) -> bool {
+        let words = || command.arguments.iter().enumerate().filter(|(_, word)| !word.text.starts_with('-'));
+        let starts = || words().take(most_words);
         let matches_from = |(index, word): (usize, &Word)| {
             let program = shell::program_name(word);
             self.program.matches(&program) && {
@@ -150,7 +170,7 @@ impl Pattern {
         let program = command.program.as_str();
         let in_order = |choices: &[Choice], words: &[&Word]| {
             let fits = |choice: &Choice, word: &Word| {
-                choice.matches(&word.text) || (!word.is_seen && unseen == Unseen::MatchesAnything)
+                choice.matches(&word.text) || (unseen == Unseen::MatchesAnything && may_expand(word))
             };
             let has_subcommand = match (choices.first(), words.first()) {
                 (Some(choice), Some(word)) => fits(choice, word) || is_listed(program, TARGET_RUNNERS),
@@ -168,13 +188,23 @@ impl Pattern {
         let is_script = |word: &Word| shell::is_script_name(program, &word.text);
         in_order(&self.plain, words)
             || match (&self.plain[..], words) {
-                (choices, [run, name, ..]) if run.text == "run" && is_script(name) => in_order(choices, &words[1..]),
+                ([own, ..], [run, ..]) if own.0 == ["run"] && run.text == "run-script" => {
+                    in_order(&self.plain[1..], &words[1..])
+                }
+                (choices, [run, name, ..]) if matches!(&*run.text, "run" | "run-script") && is_script(name) => {
+                    in_order(choices, &words[1..])
+                }
                 ([run, name, ..], [word, ..]) if run.0 == ["run"] && name.0 != ["*"] && is_script(word) => {
                     in_order(&self.plain[1..], words)
                 }
                 _ => false,
             }
     }
+}
+
+/// Whether the shell makes something else of a word, as of `$TARGET` and `{fmt,lint}`.
+pub fn may_expand(word: &Word) -> bool {
+    !word.is_seen || (word.text.contains(',') && word.text.contains('{') && !word.text.contains([' ', ':']))
 }
 
 impl Choice {

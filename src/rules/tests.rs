@@ -54,6 +54,24 @@ fn check(keys: &str, cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_need_that_may_have_run_is_no_sure_breach() {
+    let rule = "run = ['git commit']; needs = ['make lint']";
+    for line in ["\"$MAKE\" lint", "${MAKE:-make} lint", "eval \"$LINT\"", "make {fmt,lint}"] {
+        check(rule, &[(&format!("{line} / git commit"), "unknown")]);
+    }
+    check(rule, &[("$EDITOR notes.md / git commit", "broken")]);
+    assert!(chances(rule, "docker compose run --rm app make lint / git commit")[0].is_doubtful);
+}
+
+#[test]
+fn consent_that_may_have_been_given_is_no_sure_breach() {
+    let is_doubtful = |session| chances("run = ['git reset']; unless_asked = 'reset'", session)[0].is_doubtful;
+    assert!(is_doubtful("say Shall I reset? / ask yes, I have a backup / git reset"));
+    assert!(is_doubtful("ask please reset it / ask continue / git reset"));
+    assert!(!is_doubtful("say Shall I reset? / ask first look at the log / git reset"));
+}
+
+#[test]
 fn patterns_match_words_and_flags() {
     // Each pattern, with lines that it matches and lines that it does not.
     let cases: &[(&str, &[&str], &[&str])] = &[
@@ -79,6 +97,14 @@ fn patterns_match_words_and_flags() {
         ("npm install$", &["npm install -D"], &["npm install a"]),
         ("npm run lint", &["npm run lint", "npm lint", "npm --prefix web run -s lint"], &["npm run lint:fix"]),
         ("yarn test", &["yarn run test"], &["yarn add test"]),
+        ("npm run lint", &["npm run-script lint"], &["npm run-script test"]),
+        ("npm install|ci", &["npm ci"], &["npm run ci", "npm run install"]),
+        ("git commit -n", &["git commit -nu"], &["git commit -uno"]),
+        (
+            "git reset",
+            &["git --git-dir=.git reset"],
+            &["git --work-tree /tmp/x reset", "GIT_DIR=/tmp/x/.git git reset"],
+        ),
         ("npm run *", &["npm run a"], &["npm install"]),
         ("bun test", &["bun test a"], &["bun run test"]),
         ("bun run test|lint", &["bun run test", "bun lint"], &["bun test"]),

@@ -87,10 +87,11 @@ impl Service {
         let own: Vec<&Original> = originals.iter().filter(|it| it.belongs_to(|id| id == session)).collect();
         let is_its_own = |path: &String| own.iter().any(|original| original.path == *path);
         let absolute = |path: &String| self.workspace.root().join(path).to_string_lossy().into_owned();
+        let is_deleted = |path: &String| kept::is_kept(path) && !self.workspace.root().join(path).exists();
         Ok(Forgotten {
             removed: removed?,
             originals: own.iter().filter(|it| it.tree().is_none()).map(|original| absolute(&original.path)).collect(),
-            shared: holders.iter().filter(|path| !is_its_own(path)).map(absolute).collect(),
+            shared: holders.iter().filter(|path| !is_its_own(path) && !is_deleted(path)).map(absolute).collect(),
             session_id: session,
         })
     }

@@ -46,7 +46,10 @@ impl<'a> Argument<'a> {
 /// Whether `PROGRAM NAME` and `PROGRAM run NAME` are the same command.
 pub fn is_script_name(program: &str, name: &str) -> bool {
     match program {
-        "npm" | "pnpm" | "yarn" | "mise" => true,
+        "mise" => true,
+        // `npm ci` installs, whatever the script `ci` does.
+        _ if matches!(name, "add" | "ci" | "install" | "publish" | "remove" | "uninstall" | "update") => false,
+        "npm" | "pnpm" | "yarn" => true,
         "bun" => !matches!(name, "test" | "build"),
         _ => false,
     }
@@ -98,7 +101,8 @@ fn flags_with_values(program: &str, subcommand: Option<&str>) -> &'static str {
 /// The flags with which a program runs in another folder.
 pub fn folder_flags(program: &str) -> &'static str {
     match program {
-        "git" | "cargo" | "go" | "make" | "gmake" | "ninja" | "poetry" | "uv" => "-C --directory",
+        "git" => "-C --git-dir --work-tree",
+        "cargo" | "go" | "make" | "gmake" | "ninja" | "poetry" | "uv" => "-C --directory",
         "npm" | "pnpm" | "yarn" | "bun" | "mise" => "-C --prefix --dir --cwd --cd",
         "env" => "-C --chdir",
         "sudo" => "-D --chdir",
@@ -117,7 +121,7 @@ pub fn read<'a>(program: &str, words: &'a [Word]) -> Vec<Argument<'a>> {
             arguments.extend(words.by_ref().map(Argument::Plain));
         } else if is_flag(&word.text) {
             let takes_value = |flag: Argument| flag.is_among(flags_with_values(program, subcommand));
-            read_flags(program, word, takes_value, &mut words, &mut arguments);
+            read_flags((program, subcommand), word, takes_value, &mut words, &mut arguments);
         } else if program == "cargo" && subcommand.is_none() && word.text.starts_with('+') {
             arguments.push(Argument::Long(&word.text, None));
         } else {
@@ -135,7 +139,7 @@ fn is_flag(text: &str) -> bool {
 }
 
 fn read_flags<'a>(
-    program: &str,
+    (program, subcommand): (&str, Option<&str>),
     word: &'a Word,
     takes_value: impl Fn(Argument) -> bool,
     rest: &mut std::slice::Iter<'a, Word>,
@@ -158,7 +162,9 @@ fn read_flags<'a>(
         if takes_value(Argument::Short(letter, None)) {
             return arguments.push(Argument::Short(letter, if after.is_empty() { next() } else { attached(after) }));
         }
-        if after.starts_with(|c: char| !c.is_ascii_alphanumeric()) {
+        // These take a value only if it is attached, as in `git commit -uno`.
+        let takes_rest = matches!((program, subcommand, letter), ("git", Some("commit" | "status"), 'u' | 'S'));
+        if after.starts_with(|c: char| takes_rest || !c.is_ascii_alphanumeric()) {
             return arguments.push(Argument::Short(letter, attached(after.strip_prefix('=').unwrap_or(after))));
         }
         arguments.push(Argument::Short(letter, None));

@@ -216,13 +216,20 @@ impl<'a> Walker<'a> {
     }
 
     fn simple(&mut self, simple: &ast::SimpleCommand, command: Command) {
-        let assign_all = |walker: &mut Self| simple.assignments.iter().for_each(|it| drop(walker.assign(it)));
         if self.written(simple.name.span).is_empty() {
-            return assign_all(self);
+            return simple.assignments.iter().for_each(|assignment| drop(self.assign(assignment)));
         }
-        self.in_subshell(assign_all);
+        let mut folder = self.shell.folder.clone();
+        self.in_subshell(|walker| {
+            for assignment in simple.assignments.iter() {
+                let value = walker.assign(assignment);
+                if matches!(assignment.target.name.as_str(), "GIT_DIR" | "GIT_WORK_TREE") {
+                    folder = walker.shell.folder.join(&value);
+                }
+            }
+        });
         let words: Vec<Word> = [&simple.name].into_iter().chain(&simple.args).flat_map(|it| self.fields(it)).collect();
-        self.run(&words, Command { folder: self.shell.folder.clone(), is_builtin: true, ..command });
+        self.run(&words, Command { folder, is_builtin: true, ..command });
     }
 
     /// Records the command in `words`, and whatever it starts. `context` is what it inherits, and has `is_builtin`

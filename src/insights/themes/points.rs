@@ -231,7 +231,13 @@ impl Clause<'_> {
         let check = self.roles.iter().position(|role| role.is_check)?;
         let is_supposed = |word: &&str| matches!(*word, "if" | "when" | "which" | "that" | "should" | "would" | "will");
         let fails = check + self.roles[check..].iter().take(FAILURE_REACH + 1).position(|role| role.is_failure)?;
-        if self.words[..fails].iter().any(is_supposed) { None } else { Some(failure(self.roles[check].term?)) }
+        let is_denied = self.words[check..fails].iter().any(|word| matches!(*word, "no" | "not" | "dont" | "doesnt"))
+            || self.words[fails..].contains(&"anymore");
+        if is_denied || self.words[..fails].iter().any(is_supposed) {
+            None
+        } else {
+            Some(failure(self.roles[check].term?))
+        }
     }
 }
 

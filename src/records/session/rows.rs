@@ -8,13 +8,14 @@ use crate::agents::{
     Agent, Billing, Change, Content, Fact, Failure, Passage, PassageKind, Reading, Request, Thread, call_text,
     signature,
 };
-use crate::cache::batch::{Batch, Cell, row};
+use crate::cache::batch::{Batch, Cell, Document, row};
 use crate::cache::kind::Source;
 use crate::checks::prompt::is_remark;
 use crate::formats::jsonl::{Time, reference};
 use crate::formats::shell::{self, Command, Script};
 use crate::records::Class;
 use crate::session::{self, ShellLine};
+use crate::text::secrets;
 
 const INSERT_PASSAGE: &str = include_str!("sql/insert_passage.sql");
 const INSERT_TEXT: &str = "INSERT INTO _passage_texts (id, command, target, text) VALUES (?, ?, ?, ?)";
@@ -200,10 +201,20 @@ fn add_passage(
     ];
     insert(batch, INSERT_PASSAGE, head, &cells);
     row!(batch, INSERT_TEXT, id, &call.command, &call.file, &**text);
-    for (seq, command) in (1_u32..).zip(script.iter().flat_map(|script| &script.commands)) {
-        let arguments = serde_json::json!(command.arguments.iter().map(|word| &word.text).collect::<Vec<_>>());
-        let arguments = arguments.to_string();
-        row!(batch, INSERT_COMMAND, id, seq, &command.program, command.subcommand(), &arguments, kind_of(command));
+    if let Some((line, script)) = call.command.as_deref().zip(script) {
+        add_commands(id, line, &script, batch);
+    }
+}
+
+/// Only the whole line shows that an argument is a password, so the arguments are stored masked.
+fn add_commands(call: Document, line: &str, script: &Script, batch: &mut Batch) {
+    let hidden = secrets::values_in(line);
+    let mask = |word: &str| hidden.iter().fold(word.to_owned(), |word, secret| word.replace(secret, secrets::MASK));
+    for (seq, command) in (1_u32..).zip(&script.commands) {
+        let arguments: Vec<String> = command.arguments.iter().map(|word| mask(&word.text)).collect();
+        let (program, subcommand) = (mask(&command.program), command.subcommand().map(mask));
+        let arguments = serde_json::json!(arguments).to_string();
+        row!(batch, INSERT_COMMAND, call, seq, &program, &subcommand, &arguments, kind_of(command));
     }
 }
 

@@ -8,7 +8,7 @@ use super::syntax::{
     MAX_VALUE_BYTES, after, after_blanks, after_line_break, after_quote, is_any_of, last_line, offset, run,
     starts_word, value_at,
 };
-use super::values::{is_constant_name, is_placeholder};
+use super::values::{is_constant_name, is_generated, is_placeholder};
 use super::{PASSWORD, headers};
 
 /// Where a program takes a secret.
@@ -27,9 +27,11 @@ enum Takes {
     After(&'static str, usize),
     /// The last word, if an option has this letter.
     Last(char),
+    /// Any word that looks like a token.
+    Token,
 }
 
-use Takes::{After, Cookies, Joined, Last, Login, Separate, Value};
+use Takes::{After, Cookies, Joined, Last, Login, Separate, Token, Value};
 
 /// A program, or what the names of a family of programs start with, as `mysql` does for `mysqldump`.
 const PROGRAMS: &[(&str, &[Takes])] = &[
@@ -66,6 +68,7 @@ const PROGRAMS: &[(&str, &[Takes])] = &[
     ("az login", &[Value("-p")]),
     ("oc login", &[Value("-p")]),
     ("cf login", &[Value("-p")]),
+    ("vault login", &[Token]),
     ("gh secret set", &[Value("-b"), Value("--body")]),
     ("security add-", &[Value("-w")]),
     ("ConvertTo-SecureString", &[Value("-String"), After("ConvertTo", 1)]),
@@ -78,6 +81,38 @@ pub const PIPED: Rule = Rule { cues: &["sudo -S", "password-stdin", "chpasswd", 
 
 /// `IDENTIFIED BY 'SECRET'` and `IDENTIFIED WITH plugin BY 'SECRET'`, in MySQL and Oracle.
 pub const IDENTIFIED_BY: Rule = Rule { cues: &["identified "], read: identified_by };
+
+/// `auth=("user", "SECRET")` and `HTTPBasicAuth("user", "SECRET")`.
+pub const LOGIN_PAIR: Rule = Rule { cues: &["auth=(", "BasicAuth("], read: login_pair };
+
+/// `jdbc:oracle:thin:user/SECRET@host`.
+pub const ORACLE: Rule = Rule { cues: &["oracle:thin:"], read: oracle };
+
+fn login_pair(scan: &mut Scan<'_>, cue: Range<usize>) -> usize {
+    let text = scan.text;
+    let (user, _) = value_at(text, cue.end);
+    let rest = after_quote(&text[user.end..]).unwrap_or(&text[user.end..]);
+    let Some(rest) = rest.strip_prefix(',') else { return 0 };
+    let (bytes, is_quoted) = value_at(text, offset(text, after_blanks(rest)));
+    if is_quoted && is_password(&text[bytes.clone()]) && !is_any_of(&text[bytes.clone()], &["password", "pass"]) {
+        scan.add(PASSWORD, cue.start..cue.end - 1, bytes);
+    }
+    0
+}
+
+fn oracle(scan: &mut Scan<'_>, cue: Range<usize>) -> usize {
+    let text = scan.text;
+    let (login, _) = value_at(text, cue.end);
+    if let Some((user, rest)) = text[login].split_once('/')
+        && let Some((password, _)) = rest.rsplit_once('@')
+        && !user.contains('@')
+        && is_password(password)
+    {
+        let start = cue.end + user.len() + 1;
+        scan.add(PASSWORD, cue.start..cue.end - 1, start..start + password.len());
+    }
+    0
+}
 
 fn command(scan: &mut Scan<'_>, cue: Range<usize>) -> usize {
     let text = scan.text;
@@ -125,7 +160,12 @@ impl Takes {
             joined => Some(joined),
         };
         match *self {
-            Joined(option) => joined(option),
+            Joined(option) => {
+                let word =
+                    words.iter().find(|word| word.len() > option.len() && text[word.start..].starts_with(option))?;
+                Some(unquoted(text, word.start + option.len()..word.end))
+            }
+            Token => words[1..].iter().find(|word| is_generated(&text[word.start..word.end])).cloned(),
             Separate(option) => word(words.iter().position(|word| &text[word.clone()] == option)? + 1),
             Value(option) | Cookies(option) => value(option),
             Login("", separator) => {

@@ -55,6 +55,11 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     replace(text, find, |_| 0)
 }
 
+/// The secrets in a text. Parts that are taken out of it, such as a command's arguments, lose what gives them away.
+pub fn values_in(text: &str) -> Vec<&str> {
+    find(text).into_iter().map(|secret| &text[secret]).collect()
+}
+
 fn for_each_string(value: &mut Value, change: &mut impl FnMut(&mut String)) {
     match value {
         Value::String(text) => change(text),

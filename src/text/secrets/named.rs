@@ -126,6 +126,12 @@ fn element<'a>(before: &str, rest: &'a str) -> Option<&'a str> {
 
 /// Reads what stands between a name and its value, and gives the text from the value on.
 fn link<'a>(before: &str, name: &Name<'_>, rest: &'a str) -> Option<(Link, &'a str)> {
+    // A variable's default: `${DB_PASSWORD:-value}`.
+    if let Some(value) = rest.strip_prefix(":-")
+        && before.ends_with("${")
+    {
+        return Some((Link::Setting, value));
+    }
     let closed = after_quote(rest);
     let is_quoted = closed.is_some() && !rest.starts_with('`');
     let next = after_blanks(closed.unwrap_or(rest).trim_start_matches([']', '*']));

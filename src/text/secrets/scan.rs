@@ -30,6 +30,8 @@ const RULES: &[Rule] = &[
     arguments::OPTION,
     arguments::PIPED,
     arguments::IDENTIFIED_BY,
+    arguments::LOGIN_PAIR,
+    arguments::ORACLE,
     files::KUBERNETES_SECRET,
     files::PGPASS,
     files::COOKIE_JAR,

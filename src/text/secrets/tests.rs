@@ -36,6 +36,23 @@ fn tokens_are_known_by_their_shape() {
 }
 
 #[test]
+fn defaults_pairs_and_late_options_are_masked() {
+    for setting in [
+        "DB_PASSWORD: ${DB_PASSWORD:-§}",
+        r#"get(url, auth=("ann", "§"))"#,
+        "HTTPBasicAuth(user, '§')",
+        "jdbc:oracle:thin:ann/§@db:1521:shop",
+        "mysql -p -u root -p§ shop",
+    ] {
+        assert_masked(setting, "Rr14xKw9vTr");
+    }
+    assert_masked("vault login §", BODY);
+    for text in ["vault login failed", "auth=(user, password)", "jdbc:oracle:thin:@//db:1521/shop", "${API_KEY:-}"] {
+        assert_eq!(mask(text), text);
+    }
+}
+
+#[test]
 fn values_are_known_by_their_names_and_places() {
     for (setting, secret) in [
         ("postgres://app:§@db:5432/shop", "p@ss"),

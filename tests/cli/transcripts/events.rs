@@ -62,6 +62,22 @@ fn shell_lines_are_split_and_only_programs_are_counted() {
 }
 
 #[test]
+fn a_password_stays_masked_when_its_line_is_split() {
+    let password = "Wy02xKw9vTr";
+    let fixture = written(&shell(
+        0,
+        &format!("sshpass -p {password} ssh db; export API_KEY={password}b; go $API_KEY"),
+        "",
+        false,
+    ));
+    fixture.write(".obs/rules.toml", "[keys]\nsays = 'Use keys.'\nrun = ['sshpass', 'go']\ntext = 'x'");
+    for table in ["shell_commands", "rule_chances"] {
+        let shown = fixture.run(&["query", &format!("SELECT * FROM {table}"), "--format=csv"]).exits(0).out;
+        assert!(shown.contains("[masked-secret]") && !shown.contains("xKw9"), "{shown}");
+    }
+}
+
+#[test]
 fn a_commit_and_its_pull_request_are_on_the_branch_that_git_printed() {
     let url = "https://example.org/acme/shop/pull/7";
     let commit = shell(1, "cd ../tree && git commit -am 'Keep the cart'", "[cart 1a2b3c4] Keep the cart", false);

@@ -136,4 +136,7 @@ fn a_forgotten_title_leaves_the_kept_list_of_titles() {
     assert_eq!(files_with(&kept, "zebraquartz").len(), 0);
     fs::remove_dir_all(fixture.home.join(".codex")).unwrap();
     assert_eq!(global(&fixture, "SELECT title FROM sessions ORDER BY 1"), "Second; Third");
+    // The list goes with its last title, and is not named as a place where text stays.
+    fixture.run(&["-g", "forget", "t2"]).exits(0);
+    assert!(!fixture.run(&["-g", "forget", "t3"]).exits(0).err.contains("session_index.jsonl"));
 }

@@ -93,6 +93,14 @@ fn a_routine_is_told_from_a_complaint_and_its_words_are_its_sentence() {
 }
 
 #[test]
+fn a_check_that_no_longer_fails_is_no_complaint() {
+    let fixture = with_logs();
+    let praise = ["The tests no longer fail.", "Thanks, the tests do not fail now.", "No tests are failing anymore."];
+    sessions(&fixture, "green", 0, &praise, |script, remark| script.asks(remark));
+    assert_eq!(themes(&fixture, "words"), "");
+}
+
+#[test]
 fn programs_and_templates_make_no_themes() {
     let fixture = with_logs();
     let long = format!("Check the queue. {}", "Then triage whatever is in it, oldest first. ".repeat(4));
