@@ -45,6 +45,7 @@ CREATE TABLE _observation_details (
   resolution TEXT,
   parked_until TEXT,
   reference TEXT,
+  rule TEXT,
   siblings_checked TEXT,
   session_context TEXT,
   issue_start INTEGER,
@@ -158,6 +159,7 @@ CREATE VIEW observations AS SELECT
   (SELECT resolution FROM _observation_details d WHERE d.id = o.id) AS resolution, -- What was done, or why not.
   (SELECT parked_until FROM _observation_details d WHERE d.id = o.id) AS parked_until, -- The event that it waits for.
   (SELECT reference FROM _observation_details d WHERE d.id = o.id) AS reference, -- The change, or evidence of the problem.
+  (SELECT rule FROM _observation_details d WHERE d.id = o.id) AS rule, -- The rule that answers it: `rule:NAME` in `reference`.
   (SELECT siblings_checked FROM _observation_details d WHERE d.id = o.id) AS siblings_checked, -- What was found in related skills and mirrored copies.
   (SELECT session_context FROM _observation_details d WHERE d.id = o.id) AS session_context, -- What the session was doing.
   (SELECT CAST(substr(CAST(body AS BLOB), issue_start, issue_length) AS TEXT) FROM _observation_details d JOIN _article_texts USING (id) WHERE d.id = o.id) AS issue, -- The body's `Issue` part.

@@ -1,7 +1,8 @@
 -- For each fix: the sessions in which its theme came up in the 30 days before and after, and a skill's friction per use.
 --
 -- A fix is an actioned observation, and its theme is what it cites. These are counts, and show no cause. The day of
--- the fix is on neither side. Dates choose the fixes.
+-- the fix is on neither side. Dates choose the fixes. For a fix that names a rule, it gives all the breaches before and
+-- after the rule's `since`, or else the day of the fix.
 -- @title Outcomes of fixes
 -- @needs observations
 -- @wants transcripts
@@ -9,7 +10,7 @@
 -- @max-rows :limit
 -- @list {id} | {skill} | {title} | {summary}
 WITH fixes AS MATERIALIZED (
-  SELECT DISTINCT o.ref, o.id, o.number, o.title, o.date, o.closed_on, o.project, t.skill_key
+  SELECT DISTINCT o.ref, o.id, o.number, o.title, o.date, o.closed_on, o.project, o.rule, t.skill_key
   FROM observations o LEFT JOIN observation_targets t ON t.ref = o.ref AND t.skill_key IS NOT NULL
   WHERE o.status = 'actioned' AND o.copy_of IS NULL
     AND (:since IS NULL OR o.closed_on >= :since) AND (:until IS NULL OR o.closed_on <= :until)
@@ -47,6 +48,13 @@ totals AS MATERIALIZED (
   WHERE closed_on IS NOT NULL
   GROUP BY p.ref
 ),
+-- No rule is replayed unless a fix names one.
+effects AS MATERIALIZED (
+  SELECT f.ref, e.*
+  FROM (SELECT DISTINCT ref, rule, closed_on FROM fixes WHERE rule IS NOT NULL LIMIT -1) f
+  CROSS JOIN rule_effects(NULL, NULL, :project, :agent, f.closed_on) e
+  WHERE e.rule = f.rule
+),
 days AS MATERIALIZED (
   SELECT skill_key, date(time, 'localtime') AS day, count(*) AS uses, sum(friction) AS friction, sum(errors) AS errors,
     sum(corrections) AS corrections
@@ -73,6 +81,8 @@ outcomes AS MATERIALIZED (
     round(friction_after / uses_after, 2) AS friction_per_use_after,
     round(errors_before / uses_before, 2) AS errors_per_use_before,
     round(errors_after / uses_after, 2) AS errors_per_use_after,
+    sides.rule, e.broken_before, e.chances_before, e.broken_after, e.chances_after,
+    'rule ' || sides.rule || coalesce(': ' || e.summary, iif(closed_on IS NULL, ' has no `since`', ' does not exist')) AS rule_outcome,
     coalesce(nullif(concat_ws('; ',
       format('came up in %d of %d sessions, then %d of %d', r.before, t.before, r.after, t.after)
         || CASE WHEN min(t.before, t.after) < 5 THEN ', too few to tell' WHEN t.ref IS NOT NULL THEN '' END,
@@ -87,7 +97,7 @@ outcomes AS MATERIALIZED (
       ELSE 'too few to tell'
     END) AS outcome,
     -- Rows beyond the limit are only counted.
-    iif(:limit < 0 OR row_number() OVER (ORDER BY t.ref IS NULL AND skill_key IS NULL, closed_on DESC, id DESC, sides.ref, skill_key) <= :limit, (
+    iif(:limit < 0 OR row_number() OVER (ORDER BY t.ref IS NULL AND skill_key IS NULL AND sides.rule IS NULL, closed_on DESC, id DESC, sides.ref, skill_key) <= :limit, (
       SELECT group_concat(coalesce(c.id, c.ref), ' ' ORDER BY c.date, c.number, c.ref)
       FROM similar(sides.ref, 0.3) s CROSS JOIN observations c ON c.ref = s.ref
       WHERE c.copy_of IS NULL AND c.date >= coalesce(sides.closed_on, sides.date)
@@ -97,15 +107,19 @@ outcomes AS MATERIALIZED (
     iif(t.ref IS NULL, NULL, r.before) AS theme_sessions_before, t.before AS sessions_before,
     iif(t.ref IS NULL, NULL, r.after) AS theme_sessions_after, t.after AS sessions_after
   FROM sides LEFT JOIN recurrences r ON r.ref = sides.ref LEFT JOIN totals t ON t.ref = sides.ref
+  LEFT JOIN effects e ON e.ref = sides.ref
 )
 SELECT id, title, skill, closed_on, uses_before, uses_after, friction_per_use_before, friction_per_use_after,
-  errors_per_use_before, errors_per_use_after, outcome, restated_by, ref,
-  -- A line has room for one measure, and the theme's is the nearer to the fix.
+  errors_per_use_before, errors_per_use_after,
+  concat_ws('; ', rule_outcome, iif(rule IS NULL OR sessions_before IS NOT NULL OR skill IS NOT NULL, outcome, NULL)) AS outcome,
+  restated_by, ref,
+  -- A line has room for one measure. A rule's is the nearest to the fix, and then the theme's.
   concat_ws('; ',
-    iif(sessions_before IS NULL, concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome),
-      substr(outcome, 1, instr(outcome || ';', ';') - 1)),
+    coalesce(rule_outcome, iif(sessions_before IS NULL, concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome),
+      substr(outcome, 1, instr(outcome || ';', ';') - 1))),
     'restated by ' || restated_by) AS summary,
-  theme_ref, theme_sessions_before, sessions_before, theme_sessions_after, sessions_after
+  theme_ref, theme_sessions_before, sessions_before, theme_sessions_after, sessions_after,
+  rule, broken_before, chances_before, broken_after, chances_after
 FROM outcomes
 -- Fixes with something to count come first.
-ORDER BY sessions_before IS NULL AND skill IS NULL, closed_on DESC, id DESC, ref, skill;
+ORDER BY sessions_before IS NULL AND skill IS NULL AND rule IS NULL, closed_on DESC, id DESC, ref, skill;

@@ -6,6 +6,7 @@
 -- @wants transcripts
 -- @param rule = NULL -- Lists the breaches of this rule.
 -- @param limit = 50 -- How many breaches; -1 lists them all.
+-- @param sample = 0 -- Lists so many breaches of each rule, from different sessions where it can.
 
 -- @common
 WITH common (name, says, keys) AS (VALUES
@@ -78,6 +79,19 @@ SELECT line.value AS text
 FROM (SELECT toml FROM offered o JOIN counted c ON c.rule = o.name ORDER BY c.broken DESC, c.line LIMIT 1),
   json_each('[' || replace(json_quote(toml || char(10) || 'action = "refuse"  # held by `obs hook`; without this line it is only counted'), '\n', '","') || ']') line
 ORDER BY line.key;
+
+-- @section sample A sample of the breaches
+-- @list {rule} | {ref} | {detail} | after “{prompt:70}”
+SELECT c.rule, short_ref(c.ref) AS ref, c.time, c.detail, t.prompt, c.session_id, c.turn, c.agent, c.project
+FROM (
+  SELECT *, row_number() OVER (PARTITION BY rule ORDER BY place_in_session, time DESC, ref) AS place
+  FROM (
+    SELECT *, row_number() OVER (PARTITION BY rule, session_id ORDER BY time DESC, ref) AS place_in_session
+    FROM chances WHERE :sample > 0 AND verdict = 'broken'
+  )
+) c LEFT JOIN turns t ON t.session_id = c.session_id AND t.number = c.turn
+WHERE c.place <= :sample
+ORDER BY c.rule, c.place;
 
 -- @section breaches Breaches, latest first
 -- @max-rows :limit

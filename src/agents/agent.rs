@@ -7,6 +7,7 @@ use super::edit::Edit;
 use super::formats::Formats;
 use super::home::Variable;
 use super::launch::Launch;
+use super::plugin::{Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::tool::Action;
 
@@ -40,6 +41,9 @@ pub trait Installation {
 
     /// What to run, in the session's folder, to take up the session in this file. `None` if it has no such command.
     fn resume(&self, session: &str, transcript: &Path) -> Option<Launch>;
+
+    /// The plugin that connects it to `obs`. `None` if it takes no hook that `obs hook` can answer.
+    fn plugin(&self, obs: &Invocation) -> Option<Plugin>;
 }
 
 /// Which files in its folders are transcripts, and which others belong to them.

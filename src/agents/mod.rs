@@ -26,6 +26,7 @@ mod launch;
 mod opencode;
 mod patch;
 mod pi;
+pub mod plugin;
 pub mod project;
 mod prompt;
 mod qwen;
@@ -93,12 +94,25 @@ pub fn variables() -> Vec<Variable> {
     variables.into_iter().collect()
 }
 
+/// The names of those, and of the variables that move the folders of `obs` itself.
+pub fn variables_to_pass_on() -> BTreeSet<&'static str> {
+    let own = ["OBS_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+    variables().into_iter().map(|variable| variable.name).chain(own).collect()
+}
+
 /// A number for the places to which this process's environment moves folders, if it moves any. Processes with
 /// different numbers see different sessions.
 pub fn environment_key() -> Option<u32> {
     let moves = variables().into_iter().filter_map(|it| Some(format!("{}={}", it.name, it.moved()?.display())));
     let moves = moves.reduce(|all, next| all + "\n" + &next)?;
     Some(Identity::hash(0, &[&moves]) as u32)
+}
+
+/// The names of the agents that have the plugin of `obs`, installed and switched on.
+pub fn connected() -> Vec<&'static str> {
+    let has_plugin =
+        |agent: &&dyn Agent| agent.plugin(&plugin::Invocation::default()).is_some_and(|it| it.is_connected());
+    sorted().into_iter().filter(has_plugin).map(|agent| agent.name()).collect()
 }
 
 /// The agents' names, for help and messages.

@@ -5,6 +5,7 @@ mod journal;
 pub mod keep;
 pub mod observation;
 pub mod record;
+pub mod setup;
 pub mod sources;
 pub mod trace;
 

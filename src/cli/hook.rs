@@ -22,7 +22,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-An agent runs this, with an event as JSON on standard input. It always exits 0.
+An agent runs this, with an event as JSON on standard input. It always exits 0. `obs setup` connects it.
 
 Example, in the hooks of Claude Code, Codex, Gemini CLI, Qwen Code or Copilot CLI:
   obs hook")]

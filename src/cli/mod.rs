@@ -27,6 +27,7 @@ mod search;
 mod secrets;
 mod serve;
 mod set;
+mod setup;
 mod show;
 mod skills;
 mod source;
@@ -163,6 +164,8 @@ enum Command {
     Forget(keep::ForgetArgs),
     /// Browse, search and review in a local web page
     Serve(serve::Args),
+    /// Connect agents: give them the hook, the MCP server and the skill
+    Setup(setup::Args),
     /// Serve agents over the Model Context Protocol, on stdio
     Mcp(mcp::Args),
     /// Hold an agent to the rules, as its hook
@@ -212,6 +215,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Keep(args) => keep::keep(args, context),
         Command::Forget(args) => keep::forget(args, context),
         Command::Serve(args) => serve::run(args, context),
+        Command::Setup(args) => setup::run(args, context),
         Command::Mcp(args) => mcp::run(args, context),
         Command::Hook(args) => hook::run(args, context),
         Command::Completions(args) => completions::run(args, context),

@@ -55,6 +55,10 @@ pub struct Args {
     #[arg(long = "type", value_name = "TYPE", value_parser = ["open-source", "internal"])]
     kind: Option<String>,
 
+    /// The rule in .obs/rules.toml that answers it, which `obs outcomes` then measures
+    #[arg(long, value_name = "NAME")]
+    rule: Option<String>,
+
     /// The store to write in, when there are several
     #[arg(long, value_name = "PATH")]
     store: Option<String>,
@@ -74,6 +78,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
         session_context: args.session_context,
         siblings_checked: args.siblings_checked,
         kind: args.kind,
+        rule: args.rule,
         store: args.store,
     };
     let logged = context.noted(context.service()?.new_observation_from(args.from.as_deref(), new)?);

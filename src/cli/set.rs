@@ -14,6 +14,7 @@ use crate::render::{self, Format, Value, one_line};
 const EXAMPLES: &str = "\
 Examples:
   obs set 12 14 --status actioned --resolution 'tag check added' --reference 21aff80
+  obs set 13 --status actioned --rule lint-before-commit
   obs set 15 --status parked --parked-until 'release 4.0'
   obs set --archive --reviewed";
 
@@ -40,6 +41,10 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reference: Option<String>,
 
+    /// The rule in .obs/rules.toml that answers it, which `obs outcomes` then measures
+    #[arg(long, value_name = "NAME")]
+    rule: Option<String>,
+
     /// Move the entries to the archive; with no REF, every resolved one
     #[arg(long)]
     archive: bool,
@@ -54,8 +59,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let Args { references, status, resolution, parked_until, reference, archive, reviewed, store } = args;
-    let change = Change { status, resolution, parked_until, reference };
+    let Args { references, status, resolution, parked_until, reference, rule, archive, reviewed, store } = args;
+    let change = Change { status, resolution, parked_until, reference, rule };
     let done = context.noted(context.service()?.set(&Set { references, change, archive, reviewed, store })?);
     if archive && done.observations.is_empty() {
         context.note("No resolved entry is waiting for the archive.");

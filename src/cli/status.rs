@@ -38,6 +38,10 @@ fn page(out: &mut dyn Write, style: Style, status: &Status) -> Result<()> {
         ("Source", format!("{} ({}s{scope})", source.path, source.kind))
     }));
     lines.extend(status.agents.iter().map(|agent| ("Agent", describe(agent, status))));
+    lines.push(match status.connected.as_slice() {
+        [] => ("Connected", "no agent; `obs setup` adds the hook, the MCP server and the skill".into()),
+        agents => ("Connected", agents.join(", ")),
+    });
     lines.extend(status.auto_keep.iter().map(|folder| ("Keeping", format!("after each sync, in {folder}"))));
     let obs = program(status.is_global);
     lines.extend(status.agents.iter().filter(|agent| agent.near_deletion > 0).map(|agent| {

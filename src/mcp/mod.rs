@@ -9,6 +9,7 @@ mod blame;
 mod friction;
 mod input;
 mod reading;
+mod rules;
 mod search;
 mod sql;
 mod tools;

@@ -9,7 +9,7 @@ use rmcp::model::{self, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::{Answer, Server, blame, friction, reading, search, sql, writing};
+use super::{Answer, Server, blame, friction, reading, rules, search, sql, writing};
 
 static TOOLS: &[AnyTool] = &[
     AnyTool::of::<search::Recall>(),
@@ -20,6 +20,7 @@ static TOOLS: &[AnyTool] = &[
     AnyTool::of::<reading::Schema>(),
     AnyTool::of::<blame::Blame>(),
     AnyTool::of::<friction::Friction>(),
+    AnyTool::of::<rules::ReplayRules>(),
     AnyTool::of::<writing::NewObservation>(),
     AnyTool::of::<writing::SetStatus>(),
 ];

@@ -38,6 +38,8 @@ pub struct NewObservation {
     /// `open-source`, or `internal` (the default) if it must not be shared. A Schema store has no such field.
     #[serde(rename = "type")]
     kind: Option<String>,
+    /// The name of the rule in `.obs/rules.toml` that answers it.
+    rule: Option<String>,
     /// The store to write in, when there are several.
     store: Option<String>,
     /// Write it although a similar entry exists.
@@ -62,10 +64,12 @@ impl Tool for NewObservation {
             session_context,
             siblings_checked,
             kind,
+            rule,
             store,
             anyway,
         } = self;
-        let new = New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, store };
+        let new =
+            New { title, targets, area, body, proposes_skill, session_context, siblings_checked, kind, rule, store };
         if !anyway {
             refuse_a_repeat(server, from.clone(), new.clone()).await?;
         }
@@ -105,6 +109,8 @@ pub struct SetStatus {
     parked_until: Option<String>,
     /// The commit, pull request or issue that carried the change.
     reference: Option<String>,
+    /// The name of the rule in `.obs/rules.toml` that answers it.
+    rule: Option<String>,
 }
 
 impl Tool for SetStatus {
@@ -115,9 +121,9 @@ impl Tool for SetStatus {
     const IF_CUT: &str = "All of them were changed.";
 
     async fn call(self, server: &Server) -> Result<Answer> {
-        let Self { refs: references, status, resolution, parked_until, reference } = self;
+        let Self { refs: references, status, resolution, parked_until, reference, rule } = self;
         let status = status.parse().map_err(|why| anyhow!("unknown `status`: {why}"))?;
-        let change = Change { status: Some(status), resolution, parked_until, reference };
+        let change = Change { status: Some(status), resolution, parked_until, reference, rule };
         let set = Set { references, change, archive: false, reviewed: false, store: None };
         let done = server.blocking(move |service| service.set(&set)).await?;
         summary(Answer::to(&done), &done.value.observations)

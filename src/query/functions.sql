@@ -104,7 +104,7 @@ CREATE TABLE rule_chances (
   project -- The repository that the session ran in.
 );
 
--- `rule_effects(since_time, until_time, project, agent)`: each rule that has a `since`, before that day and from it on. It shows no cause. Each argument may be NULL or left out. Inside `obs` only.
+-- `rule_effects(since_time, until_time, project, agent, day)`: each rule that has a `since`, before that day and from it on. With `day`, the other rules too, split at that one. It shows no cause. Each argument may be NULL or left out. Inside `obs` only.
 CREATE TABLE rule_effects (
   rule, -- The rule's name.
   since, -- The first day of the second side.

@@ -118,7 +118,7 @@ impl Service {
     /// Starts to watch for changes to the files.
     #[cfg(feature = "cli")]
     pub fn watch(&self, polling: bool) -> Result<cache::watch::Watcher<'_>> {
-        Ok(cache::watch::Watcher::start(self.cache()?, polling, self.observer))
+        Ok(cache::watch::Watcher::start(self.cache()?, self.rule_source().files(), polling, self.observer))
     }
 
     fn cache(&self) -> Result<&Cache> {

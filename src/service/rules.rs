@@ -3,13 +3,15 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Answer, Error, QueryRequest, Result, Scope, Service, Settings, Sql};
+use super::{Answer, Error, Message, QueryRequest, Result, Scope, Service, Settings, Sql};
 use crate::agents::hook::{Hook, MARK};
+use crate::formats::quote;
 use crate::insights::rules::live::Question;
 use crate::insights::rules::{Draft, RuleSource};
 use crate::query::{Parameters, Report, Results};
 use crate::records::session::settings::MachineSettings;
 use crate::rules::{Action, Chance, Rule};
+use crate::text::nearest;
 
 /// The report that counts the chances of each rule.
 const REPORT: &str = "rules";
@@ -30,7 +32,6 @@ impl Service {
     }
 
     /// The report `rules` for a draft. A mistake in the draft is an error that names its line.
-    #[expect(dead_code, reason = "no front end offers it yet")]
     pub fn replay_draft(&self, draft: Draft, parameters: Parameters) -> Result<Answer<Results>> {
         self.with_draft(draft).report(&QueryRequest { sql: Sql::Report(REPORT.into()), parameters, section: None })
     }
@@ -62,6 +63,18 @@ impl Service {
 
     pub(super) fn rule_source(&self) -> RuleSource {
         RuleSource { workspace: self.workspace.clone(), draft: self.settings.draft.clone() }
+    }
+
+    /// An observation may name a rule that is still to be written, so an unknown one is no error.
+    pub(super) fn note_on_unknown_rule(&self, name: Option<&str>) -> Option<Message> {
+        let name = name?.trim();
+        let set = self.rule_source().read();
+        let names: Vec<&str> = set.rules().iter().map(|rule| rule.name.as_str()).collect();
+        if names.contains(&name) {
+            return None;
+        }
+        let hint = nearest(name, names).map(|meant| format!("; did you mean {}?", quote(meant))).unwrap_or_default();
+        Some(format!("there is no rule {} yet{hint}", quote(name)).into())
     }
 
     /// A mistake in the rules stops SQL that asks about them. A report on other things goes on, with this note.

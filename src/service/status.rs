@@ -33,6 +33,8 @@ pub struct Status {
     /// The folders in which this scope's syncs keep transcripts.
     pub auto_keep: Vec<String>,
     pub unknown_records: Vec<UnknownRecords>,
+    /// The agents in which `obs setup` has installed its plugin.
+    pub connected: Vec<&'static str>,
 }
 
 #[derive(Debug, Serialize)]
@@ -102,6 +104,7 @@ fn status(snapshot: &Snapshot, cache: &Path) -> Result<Status> {
         is_global: snapshot.workspace.is_global(),
         agents: count_agents(snapshot)?,
         unknown_records: unread::unknown_records(connection)?,
+        connected: agents::connected(),
         auto_keep: auto_keep.map(|auto| auto.to.to_string_lossy().into_owned()).collect(),
     })
 }

@@ -52,7 +52,8 @@ impl Service {
             let note = format!("the target {} does not exist; did you mean {}?", quote(typed), quote(&meant));
             if is_from_root { None } else { Some(note.into()) }
         });
-        Ok(self.gate(Logged { written, similar }, slips.collect()))
+        Ok(self
+            .gate(Logged { written, similar }, slips.chain(self.note_on_unknown_rule(new.rule.as_deref())).collect()))
     }
 
     pub fn new_trace(&self, draft: Draft, place: &Place<'_>) -> Result<Answer<Created>> {
@@ -63,7 +64,7 @@ impl Service {
     /// Changes observations, moves them to the archive, or records a review.
     pub fn set(&self, set: &Set) -> Result<Answer<Done>> {
         let done = observation::set(&self.workspace, set).map_err(|error| self.gate_error(error))?;
-        Ok(self.gate(done, Vec::new()))
+        Ok(self.gate(done, Vec::from_iter(self.note_on_unknown_rule(set.change.rule.as_deref()))))
     }
 
     /// Changes the observation that a list showed under this ref and this id. A log's refs are line numbers, so an

@@ -62,6 +62,12 @@ impl Coverage {
         coverage
     }
 
+    /// The same, with more files that matter although no listing has them.
+    pub fn with_files(mut self, files: &[PathBuf]) -> Self {
+        files.iter().for_each(|file| self.name(file, &mut HashMap::default()));
+        self
+    }
+
     /// The folders in which the walk looks at every name.
     pub fn entered(&self) -> impl Iterator<Item = &Path> {
         self.entered.keys().map(PathBuf::as_path)

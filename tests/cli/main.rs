@@ -22,6 +22,8 @@ mod reports;
 mod review;
 mod safe_writes;
 mod search;
+#[cfg(unix)]
+mod setup;
 mod show;
 mod skills;
 mod sync;

@@ -223,7 +223,7 @@ fn writing_needs_the_flag() {
     let fixture = with_a_note();
     let before = fixture.read(format!("{LOG}/0001-note.md"));
     let mut client = Client::start(&fixture, &[]);
-    assert_eq!(client.tools(), "recall search query report show schema blame friction");
+    assert_eq!(client.tools(), "recall search query report show schema blame friction replay_rules");
     assert_says(&client.call("set_status", json!({"refs": ["1"], "status": "actioned"})).unwrap_err(), "--allow-write");
     assert_eq!(fixture.read(format!("{LOG}/0001-note.md")), before);
 }
@@ -277,7 +277,10 @@ fn a_periods_friction_comes_with_its_context_and_fits_in_15_kb() {
 fn an_observation_is_written_and_closed() {
     let fixture = with_a_note();
     let mut client = Client::start(&fixture, &["--allow-write"]);
-    assert_eq!(client.tools(), "recall search query report show schema blame friction new_observation set_status");
+    assert_eq!(
+        client.tools(),
+        "recall search query report show schema blame friction replay_rules new_observation set_status"
+    );
     let new = |title| json!({"title": title, "target": ["README.md"], "area": "docs", "body": "Seen twice."});
     assert_says(&client.call("new_observation", new("Short")).unwrap_err(), "title");
     assert_says(&client.call("new_observation", new("Setup: step #2 is missing")).unwrap(), "0002-");
@@ -360,4 +363,21 @@ fn a_search_can_be_narrowed_to_an_agent() {
     let mut recall = |agent| client.call("recall", json!({"text": "tram", "agent": agent})).unwrap();
     assert_says(&recall("claude"), "session:aaaa");
     assert_says(&recall("codex"), "No hits");
+}
+
+#[test]
+fn a_draft_of_rules_is_replayed_with_a_bounded_sample() {
+    let fixture = Fixture::new();
+    fixture.copy(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/workspace"), "");
+    let mut client = Client::start(&fixture, &[]);
+    let draft = "[migrate]\nsays = 'No.'\nrun = ['make migrate|import']\n[typo]\nsays = 'No.'\nrun = ['mkae']";
+    let answer = client.call("replay_rules", json!({"draft": draft, "sample": 2})).unwrap();
+    let rows: Vec<Value> = answer.lines().map_while(|line| serde_json::from_str(line).ok()).collect();
+    assert_eq!((&rows[0]["rule"], &rows[0]["broken"]), (&json!("migrate"), &json!(5)), "{answer}");
+    assert_says(&answer, "its pattern is wrong");
+    let sessions: Vec<&str> = rows.iter().filter_map(|row| row["ref"].as_str()?.split(':').next()).collect();
+    assert_eq!(sessions, ["3fd42359", "5f2dd97f"]);
+    for (draft, mistake) in [("[a]\nsays = 'No.'\nrnu = ['x']", "draft:3"), ("", "has no rule")] {
+        assert_says(&client.call("replay_rules", json!({"draft": draft})).unwrap_err(), mistake);
+    }
 }

@@ -265,3 +265,16 @@ fn ctrl_c_stops_it_cleanly() {
     kill_process(Pid::from_child(&watching.child), Signal::INT).unwrap();
     assert_eq!(watching.child.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_change_to_the_rules_alone_is_answered() {
+    let fixture = Fixture::new();
+    let watching = Watching::start(&fixture, &["SELECT coalesce(group_concat(name), 'none') AS t FROM rules"]);
+    watching.prints("none");
+    for name in ["first", "the-second"] {
+        fixture.write(".obs/rules.toml", format!("[{name}]\nsays = 'No.'\nrun = ['git push']"));
+        watching.prints(name);
+    }
+    fixture.remove(".obs/rules.toml");
+    watching.prints("none");
+}

@@ -319,3 +319,27 @@ fn a_new_reason_keeps_what_a_log_has_in_brackets() {
     fixture.run(&["set", "2", "--status", "actioned"]).exits(0);
     assert_eq!(fixture.sql("SELECT status, resolution FROM observations"), "actioned|NULL");
 }
+
+#[test]
+fn a_rule_is_named_in_every_dialect() {
+    let observer = "---\nid: 1\ntitle: Old\nstatus: open\ntype: internal\nskill: [a]\ndate: 2026-03-02\n---\n";
+    let log = "### Observation 1: Old\n\n**Status:** OPEN\n**Date:** 2026-03-02\n\n**Issue:** It is old.\n";
+    for dialect in ["schema", "observer", "log"] {
+        let fixture = Fixture::new();
+        fixture.write("README.md", "");
+        match dialect {
+            "schema" => drop(fixture.note(1, "The old friction", &[], "")),
+            "observer" => fixture.write(format!("{LOG}/0001-old.md"), observer),
+            _ => fixture.write("skill-observations/log.md", log),
+        }
+        let new =
+            ["new", "observation", "--title", "Commits skip the linter", "--target", "README.md", "--area", "gates"];
+        fixture.run(&[&new[..], &["--rule", "lint"]].concat()).exits(0);
+        fixture.run(&["set", "1", "--reference", "PR #4", "--rule", "push"]).exits(0);
+        assert_eq!(
+            fixture.sql("SELECT dialect, rule, reference FROM observations ORDER BY number"),
+            format!("{dialect}|push|PR #4, rule:push; {dialect}|lint|rule:lint")
+        );
+        assert_eq!(fixture.sql("SELECT count(*) FROM problems WHERE code = 'unknown-key'"), "0");
+    }
+}

@@ -17,6 +17,7 @@ use super::formats::{Documents, Formats, Unit};
 use super::home::{self, Variable};
 use super::item::Reading;
 use super::launch::Launch;
+use super::plugin::{Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
@@ -76,6 +77,10 @@ impl Installation for Antigravity {
             [_, _, _, _, "brain", "antigravity" | "antigravity-ide"] => None,
             _ => Some(Launch::new(&["agy", "--conversation", session])),
         }
+    }
+
+    fn plugin(&self, _: &Invocation) -> Option<Plugin> {
+        None
     }
 }
 

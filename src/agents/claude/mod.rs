@@ -17,6 +17,7 @@ use super::edit::{self, Edit};
 use super::formats::{self, Formats, Jsonl, Parser};
 use super::home::{self, Settings, Variable};
 use super::launch::Launch;
+use super::plugin::{ID, Invocation, Plugin, Step};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use super::{disk, patch};
@@ -75,6 +76,15 @@ impl Installation for Claude {
 
     fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
         Some(Launch::new(&["claude", "--resume", session]).in_profile(HOME, "projects", transcript))
+    }
+
+    fn plugin(&self, obs: &Invocation) -> Option<Plugin> {
+        let (home, settings) = (HOME.folder(), Settings::read(&HOME.folder()));
+        let is_added = settings.get(&["extraKnownMarketplaces", "obs"]).exists();
+        let enabled = settings.get(&["enabledPlugins", ID]);
+        let mut plugin = Plugin::in_marketplace("claude", &home, obs, obs.server(), is_added);
+        plugin.steps.push(Step::new(&["plugin", "install", ID], &["plugin", "uninstall", ID], enabled.exists()));
+        Some(Plugin { is_disabled: enabled.exists() && !enabled.is_true(), ..plugin })
     }
 }
 

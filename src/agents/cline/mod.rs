@@ -18,6 +18,7 @@ use super::formats::{Documents, Formats, Unit};
 use super::home::{self, Variable};
 use super::item::Reading;
 use super::launch::Launch;
+use super::plugin::{Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::prompt::element;
 use super::tool::Action;
@@ -86,6 +87,10 @@ impl Installation for Cline {
         } else {
             Some(launch.in_profile(DATA, "sessions", transcript))
         }
+    }
+
+    fn plugin(&self, _: &Invocation) -> Option<Plugin> {
+        None
     }
 }
 

@@ -16,9 +16,10 @@ use super::edit::{self, Change, Edit};
 use super::formats::{self, Formats, Jsonl, Parser};
 use super::home::{self, Variable};
 use super::launch::Launch;
-use super::patch;
+use super::plugin::{ID, Invocation, Plugin, Step};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line, skill_of_file};
+use super::{disk, patch};
 use crate::formats::jsonl::Json;
 
 const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
@@ -72,6 +73,23 @@ impl Installation for Codex {
         }
         let preparation = Some(Launch::new(&["codex", "unarchive", session]).words);
         Some(Launch { preparation, ..resume }.in_profile(HOME, archive, transcript))
+    }
+
+    fn plugin(&self, obs: &Invocation) -> Option<Plugin> {
+        let home = HOME.folder();
+        let config: toml::Table = disk::read(&home.join("config.toml")).unwrap_or_default().parse().unwrap_or_default();
+        let entry = |table: &str, name: &str| config.get(table)?.get(name);
+        // Codex gives a server only the variables that are listed.
+        let mut server = obs.server();
+        server["env_vars"] = super::variables_to_pass_on().into_iter().collect();
+        let mut plugin = Plugin::in_marketplace("codex", &home, obs, server, entry("marketplaces", "obs").is_some());
+        let installed = entry("plugins", ID);
+        plugin.steps.push(Step::new(&["plugin", "add", ID], &["plugin", "remove", ID], installed.is_some()));
+        Some(Plugin {
+            is_disabled: installed.and_then(|entry| entry.get("enabled")?.as_bool()) == Some(false),
+            left_to_do: Some("trust the hooks of obs with /hooks in Codex, which skips them until then"),
+            ..plugin
+        })
     }
 }
 

@@ -14,10 +14,11 @@ use super::agent::{Agent, Conduct, Installation, Layout, Storage};
 use super::disk::{self, names_upward};
 use super::edit::{self, Edit};
 use super::formats::{self, Documents, Formats, Jsonl, Parser, Unit};
-use super::home::{self, Variable};
+use super::home::{self, Settings, Variable};
 use super::item::{PassageKind, Reading};
 use super::launch::Launch;
 use super::patch;
+use super::plugin::{ID, Invocation, Plugin, Step};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
@@ -81,6 +82,16 @@ impl Installation for Copilot {
 
     fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
         Some(Launch::new(&["copilot", &format!("--resume={session}")]).in_profile(HOME, SESSIONS, transcript))
+    }
+
+    fn plugin(&self, obs: &Invocation) -> Option<Plugin> {
+        let (home, settings) = (HOME.folder(), Settings::read(&HOME.folder()));
+        let is_added = settings.get(&["extraKnownMarketplaces", "obs"]).exists();
+        // Uninstalling only switches it off.
+        let is_installed = settings.get(&["enabledPlugins", ID]).is_true();
+        let mut plugin = Plugin::in_marketplace("copilot", &home, obs, obs.server(), is_added);
+        plugin.steps.push(Step::new(&["plugin", "install", ID], &["plugin", "uninstall", ID], is_installed));
+        Some(plugin)
     }
 }
 

@@ -19,6 +19,7 @@ use super::home::{self, Variable};
 use super::item::Reading;
 use super::launch::Launch;
 use super::patch;
+use super::plugin::{Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
@@ -67,6 +68,10 @@ impl Installation for Cursor {
 
     fn resume(&self, session: &str, transcript: &Path) -> Option<Launch> {
         Some(Launch::new(&["cursor-agent", "--resume", session]).in_profile(DATA, "projects", transcript))
+    }
+
+    fn plugin(&self, _: &Invocation) -> Option<Plugin> {
+        None
     }
 }
 

@@ -18,6 +18,7 @@ use super::genai;
 use super::home::{self, Settings, Variable};
 use super::item::Reading;
 use super::launch::Launch;
+use super::plugin::{HOOK_SECONDS, Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
@@ -78,6 +79,12 @@ impl Installation for Gemini {
         } else {
             Launch::new(&["gemini", "--resume", session]).in_profile(HOME, SESSIONS, transcript)
         })
+    }
+
+    fn plugin(&self, obs: &Invocation) -> Option<Plugin> {
+        // Its limit is in milliseconds.
+        let hooks = obs.hooks(&["SessionStart", "BeforeTool", "AfterTool", "AfterAgent"], HOOK_SECONDS * 1000);
+        Some(Plugin::as_extension("gemini", &HOME.folder().join(".gemini"), obs, &hooks, "link"))
     }
 }
 

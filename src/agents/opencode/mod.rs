@@ -20,6 +20,7 @@ use super::home::{self, Variable};
 use super::item::Reading;
 use super::launch::Launch;
 use super::patch;
+use super::plugin::{Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
@@ -86,6 +87,10 @@ impl Installation for OpenCode {
         let launch = Launch::new(&["opencode", "--session", session]);
         let is_seen = self.folders().iter().any(|folder| transcript.starts_with(folder));
         Some(if is_seen { launch } else { launch.in_profile(home::XDG_DATA_HOME, "opencode", transcript) })
+    }
+
+    fn plugin(&self, _: &Invocation) -> Option<Plugin> {
+        None
     }
 }
 

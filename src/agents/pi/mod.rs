@@ -11,6 +11,7 @@ use super::edit::{self, Edit};
 use super::formats::{self, Formats, Jsonl, Parser};
 use super::home::{self, Settings, Variable};
 use super::launch::Launch;
+use super::plugin::{Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use crate::formats::jsonl::Json;
@@ -67,6 +68,10 @@ impl Installation for Pi {
             return Some(Launch::new(&["pi", "--session", session]));
         }
         Some(Launch::new(&["pi", "--session", &transcript.to_string_lossy()]))
+    }
+
+    fn plugin(&self, _: &Invocation) -> Option<Plugin> {
+        None
     }
 }
 

@@ -12,6 +12,7 @@ use super::formats::{self, Formats, Jsonl, Parser};
 use super::genai;
 use super::home::{self, Settings, Variable};
 use super::launch::Launch;
+use super::plugin::{HOOK_SECONDS, Invocation, Plugin, USUAL_EVENTS};
 use super::project::ProjectFiles;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
@@ -68,6 +69,11 @@ impl Installation for Qwen {
         } else {
             launch.in_profile(RUNTIME, "projects", transcript)
         })
+    }
+
+    fn plugin(&self, obs: &Invocation) -> Option<Plugin> {
+        let hooks = obs.hooks(&[USUAL_EVENTS, &["PostToolUse"]].concat(), HOOK_SECONDS);
+        Some(Plugin::as_extension("qwen", &HOME.folder(), obs, &hooks, "install"))
     }
 }
 

@@ -17,6 +17,7 @@ use super::formats::{Documents, Formats, Unit};
 use super::home::{self, Variable};
 use super::item::Reading;
 use super::launch::Launch;
+use super::plugin::{Invocation, Plugin};
 use super::project::ProjectFiles;
 use super::tool::{Action, command_line};
 use super::{editor, patch};
@@ -70,6 +71,10 @@ impl Installation for VsCode {
     }
 
     fn resume(&self, _: &str, _: &Path) -> Option<Launch> {
+        None
+    }
+
+    fn plugin(&self, _: &Invocation) -> Option<Plugin> {
         None
     }
 }

@@ -9,7 +9,7 @@ use super::New;
 use crate::author::one_line;
 use crate::formats::header::{is_printable, with_line_feeds};
 use crate::formats::numbered;
-use crate::formats::observation::{Dialect, MAX_TITLE_LENGTH, padded};
+use crate::formats::observation::{Dialect, MAX_TITLE_LENGTH, padded, rule};
 
 /// An observation with everything but its number.
 pub struct Draft<'a> {
@@ -46,6 +46,7 @@ impl Draft<'_> {
             ("area", Some(quoted(area))),
             ("date", Some(header_date(dialect, self.date))),
             ("session_context", session_context.as_deref().map(quoted)),
+            ("reference", self.reference().as_deref().map(quoted)),
         ];
         let header: String =
             fields.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}\n", value?))).collect();
@@ -72,10 +73,15 @@ impl Draft<'_> {
             ("Type", kind.clone().unwrap_or_default()),
             ("Phase/Area", area.clone()),
             ("Siblings checked", self.siblings_checked.clone()),
+            ("Reference file", self.reference().unwrap_or_default()),
         ];
         let given = fields.iter().filter(|(_, value)| !value.trim().is_empty());
         let lines: String = given.map(|(label, value)| format!("**{label}:** {}\n", one_line(value))).collect();
         format!("### Observation {number}: {}\n\n{lines}{}", title.trim(), self.body())
+    }
+
+    fn reference(&self) -> Option<String> {
+        self.new.rule.as_deref().map(|name| rule::name_in(None, name))
     }
 
     /// With the blank line above it. It opens with the whole of a title that was cut.

@@ -33,6 +33,8 @@ pub struct New {
     pub siblings_checked: Option<String>,
     /// `open-source`, or by default `internal`. The Schema dialect has no such field.
     pub kind: Option<String>,
+    /// The rule that answers it.
+    pub rule: Option<String>,
     /// Needed when the workspace has several.
     pub store: Option<String>,
 }
@@ -81,7 +83,9 @@ fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a N
         .iter()
         .map(|target| ("target", target))
         .chain(new.proposes_skill.iter().map(|name| ("proposes_skill", name)));
-    for (name, text) in named.chain(lists).chain(new.siblings_checked.iter().map(|text| ("siblings_checked", text))) {
+    let optional = [("siblings_checked", &new.siblings_checked), ("rule", &new.rule)];
+    let given = optional.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?)));
+    for (name, text) in named.chain(lists).chain(given) {
         ensure!(!text.trim().is_empty(), "`{name}` is empty");
     }
     let is_schema = store.dialect() == Dialect::Schema;

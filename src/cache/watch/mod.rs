@@ -5,7 +5,7 @@ mod watches;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::{Cache, Observer};
 use crate::workspace::coverage::{Coverage, Effect};
@@ -25,13 +25,27 @@ pub struct Watcher<'a> {
     coverage: Option<Coverage>,
     /// The last listing's fingerprint, or why there was none.
     seen: Result<i64, String>,
+    /// Files that answers depend on, though the cache holds nothing of them.
+    uncached: Vec<PathBuf>,
+    /// The size and time of each of those at the last listing.
+    uncached_stamps: Vec<Option<(u64, SystemTime)>>,
 }
 
 impl<'a> Watcher<'a> {
     /// Any change from now on ends a [`wait`](Self::wait).
-    pub fn start(cache: &'a Cache, polling: bool, observer: &'a dyn Observer) -> Self {
+    pub fn start(cache: &'a Cache, uncached: Vec<PathBuf>, polling: bool, observer: &'a dyn Observer) -> Self {
         let cache_file = resolve_partly(cache.path());
-        let mut watcher = Self { cache, cache_file, observer, polling, watches: None, coverage: None, seen: Ok(0) };
+        let mut watcher = Self {
+            cache,
+            cache_file,
+            observer,
+            polling,
+            watches: None,
+            coverage: None,
+            seen: Ok(0),
+            uncached,
+            uncached_stamps: Vec::new(),
+        };
         watcher.list();
         watcher
     }
@@ -75,7 +89,9 @@ impl<'a> Watcher<'a> {
         loop {
             let listing = self.cache.list();
             let watchable = listing.as_ref().ok().filter(|_| !self.polling);
-            self.coverage = watchable.map(|listing| Coverage::of(self.cache.workspace(), listing, &self.cache_file));
+            self.coverage = watchable.map(|listing| {
+                Coverage::of(self.cache.workspace(), listing, &self.cache_file).with_files(&self.uncached)
+            });
             let has_new_watches = self.watch().unwrap_or_else(|error| {
                 self.observer.note(&format!("cannot watch the files ({error}); polling them instead"));
                 self.polling = true;
@@ -85,7 +101,10 @@ impl<'a> Watcher<'a> {
             // What happened in a folder before it was watched shows only in another listing.
             if !has_new_watches {
                 let seen = listing.map(|listing| listing.fingerprint()).map_err(|error| error.to_string());
-                return std::mem::replace(&mut self.seen, seen) != self.seen;
+                let stamps: Vec<_> = self.uncached.iter().map(|file| stamp(file)).collect();
+                let is_new = seen != self.seen || stamps != self.uncached_stamps;
+                (self.seen, self.uncached_stamps) = (seen, stamps);
+                return is_new;
             }
         }
     }
@@ -99,6 +118,11 @@ impl<'a> Watcher<'a> {
         let watches = self.watches.take().map_or_else(Watches::new, Ok)?;
         self.watches.insert(watches).set(coverage.entered(), coverage.surrounding())
     }
+}
+
+fn stamp(file: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 /// Moves the watches along with the folders at the paths that changed. Says whether that was not all, and the files

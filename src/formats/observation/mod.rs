@@ -11,6 +11,7 @@ mod labels;
 pub mod log;
 mod names;
 pub mod note;
+pub mod rule;
 pub mod side;
 mod status;
 mod targets;

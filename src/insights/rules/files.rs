@@ -1,6 +1,6 @@
 //! Finds and reads the files of rules that hold in a scope.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -56,12 +56,23 @@ impl RuleSource {
                 set.add(&name, workspace.confine(PATH).and_then(|location| config::read(&location, &name)));
             }
         }
-        if let Some(location) = config_folder().map(|folder| folder.join("rules.toml")) {
+        if let Some(location) = user_file() {
             let name = self.workspace.display(&location);
             set.add(&name, config::read(&location, &name));
         }
         set
     }
+
+    /// The files whose coming, going or changing may change the rules.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let root = self.workspace.root();
+        let tops = if self.workspace.is_global() { [None, None] } else { [Some(root.to_owned()), repository_of(root)] };
+        tops.into_iter().flatten().map(|top| top.join(PATH)).chain(user_file()).collect()
+    }
+}
+
+fn user_file() -> Option<PathBuf> {
+    Some(config_folder()?.join("rules.toml"))
 }
 
 fn has_rules(root: &Path) -> bool {

@@ -66,7 +66,7 @@ impl Table {
                     "change_high",
                     "summary",
                 ],
-                &["_since_time", "_until_time", "_project", "_agent"],
+                &["_since_time", "_until_time", "_project", "_agent", "_day"],
             ),
         }
     }
@@ -166,11 +166,11 @@ fn chance_rows(rules: &[&Rule], sessions: &[Replayed]) -> Vec<Vec<Value>> {
 }
 
 /// The arguments of `rule_effects`.
-struct Filter<'a>([Option<&'a str>; 4]);
+struct Filter<'a>([Option<&'a str>; 5]);
 
 impl Filter<'_> {
     fn admits(&self, session: &Replayed, time: &str) -> bool {
-        let [since, until, project, agent] = self.0;
+        let [since, until, project, agent, _] = self.0;
         since.is_none_or(|since| time >= since)
             && until.is_none_or(|until| time < until)
             && project.is_none_or(|project| session.project.as_deref() == Some(project))
@@ -180,7 +180,8 @@ impl Filter<'_> {
 
 /// A plain ban has no kept chances, so its rate is the share of sessions that broke it.
 fn effect_row(index: usize, rule: &Rule, sessions: &[Replayed], filter: &Filter<'_>) -> Option<Vec<Value>> {
-    let since = rule.since?;
+    let [.., day] = filter.0;
+    let since = rule.since.or_else(|| day?.parse().ok())?;
     let start = period::start(since, &TimeZone::system())?;
     let is_ban = rule.condition_name().is_none();
     let mut sides = [Side::default(), Side::default()];

@@ -3,7 +3,7 @@
 use super::Placement;
 use crate::cache::batch::{Article, Batch, Cell, Document, row};
 use crate::cache::kind::Source;
-use crate::formats::observation::{Dialect, Observation, log};
+use crate::formats::observation::{Dialect, Observation, log, rule};
 use crate::formats::proposal_key;
 use crate::records::Class;
 use crate::text::TermCounts;
@@ -98,6 +98,7 @@ fn add_details(id: Document, observation: &Observation, batch: &mut Batch) {
         &observation.resolution,
         observation.text("parked_until").as_deref(),
         observation.text("reference").as_deref(),
+        observation.text("reference").as_deref().and_then(rule::named_in),
         observation.text("siblings_checked").as_deref(),
         observation.text("session_context").as_deref(),
         issue.0,

@@ -47,6 +47,7 @@ pub fn set(visit: &mut Visit) -> Result<Response> {
         resolution: params.owned("resolution"),
         parked_until: params.owned("parked_until"),
         reference: params.owned("reference"),
+        rule: None,
     };
     let (reference, id) = (params.get("ref").unwrap_or_default(), params.get("id"));
     visit.service().set_listed(reference, id, change)?;

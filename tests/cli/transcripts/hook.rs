@@ -204,3 +204,19 @@ fn it_agrees_with_the_replay_on_real_sessions() {
     }
     assert!(refusals > 30 && different.is_empty(), "{refusals} refusals; {different:#?}");
 }
+
+#[test]
+fn the_start_of_a_session_sets_off_keeping() {
+    let fixture = refusing(LINT);
+    let kept = fixture.home.join("kept");
+    fixture.run(&["keep", "--auto", "--to", kept.to_str().unwrap()]).exits(0);
+    edited(&fixture);
+    let has_copy = || ignore::Walk::new(&kept).flatten().any(|entry| entry.path().ends_with("s1.jsonl.zst"));
+    assert!(!has_copy());
+    assert_eq!(answer(&fixture, json!({"hook_event_name": "SessionStart"})), Value::Null);
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    while !has_copy() {
+        assert!(std::time::Instant::now() < deadline, "nothing was kept");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}

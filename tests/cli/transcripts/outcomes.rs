@@ -70,3 +70,24 @@ fn a_fix_to_any_target_is_measured_by_the_sessions_in_which_its_theme_came_up() 
     assert_eq!(rows[0]["outcome"], "came up in 4 of 6 sessions, then 1 of 6");
     assert_eq!([&rows[1]["id"], &rows[1]["outcome"]], ["0002", "cites no theme to count"]);
 }
+
+#[test]
+fn a_fix_that_names_a_rule_gets_its_breaches_before_and_after() {
+    use super::rules::{LINT, Session, with_rules};
+
+    let fixture = with_rules(LINT);
+    fixture.note(1, "Commits skip the linter", &["status: actioned", "resolved: \"2026-03-05\"", "reference: a1"], "");
+    Session::new("s1", 0).asks("go").edits("a.rs").runs("git commit").save(&fixture);
+    Session::new("s2", 5 * DAY).asks("go").edits("a.rs").runs("make lint").runs("git commit").save(&fixture);
+    assert!(fixture.run(&["set", "1", "--rule", "lnit"]).exits(0).err.contains("no rule `lnit` yet"));
+    assert_eq!(row(&fixture, "outcomes", "outcome"), "rule lnit does not exist");
+
+    fixture.run(&["set", "1", "--rule", "lint"]).exits(0);
+    let columns = "rule broken_before chances_before broken_after chances_after";
+    assert_eq!(row(&fixture, "outcomes", columns), "lint|1|1|0|1");
+    // The rule's own day comes before the day of the fix.
+    fixture.append(".obs/rules.toml", "since = 2026-04-01");
+    assert_eq!(row(&fixture, "outcomes", columns), "lint|1|2|0|0");
+    fixture.run(&["set", "1", "--reference", "b2"]).exits(0);
+    assert_eq!(fixture.sql("SELECT reference FROM observations"), "b2, rule:lint");
+}

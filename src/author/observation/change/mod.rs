@@ -30,6 +30,8 @@ pub struct Change {
     pub resolution: Option<String>,
     pub parked_until: Option<String>,
     pub reference: Option<String>,
+    /// The rule that answers it, which is written into `reference`.
+    pub rule: Option<String>,
 }
 
 /// What becomes of one field.

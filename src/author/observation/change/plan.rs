@@ -7,7 +7,7 @@ use super::{Change, Edit, Edits, marker};
 use crate::author::observation::compose::header_date;
 use crate::checks::observation::is_no_event;
 use crate::error::{Advice, Error, message};
-use crate::formats::observation::{Dialect, Layout, Observation, Status};
+use crate::formats::observation::{Dialect, Layout, Observation, Status, rule};
 use crate::formats::quote;
 
 impl Change {
@@ -30,8 +30,12 @@ impl Change {
     }
 
     fn ensure_allowed(&self, before: &Observation, status: Status, dialect: Dialect) -> Result<()> {
-        let given =
-            [("resolution", &self.resolution), ("parked_until", &self.parked_until), ("reference", &self.reference)];
+        let given = [
+            ("resolution", &self.resolution),
+            ("parked_until", &self.parked_until),
+            ("reference", &self.reference),
+            ("rule", &self.rule),
+        ];
         for (name, text) in given {
             ensure!(
                 text.as_ref().is_none_or(|text| !text.trim().is_empty()),
@@ -81,6 +85,19 @@ impl Change {
         Ok(())
     }
 
+    /// A new reference keeps the rule that the old one named, and a new rule keeps the rest of the old reference.
+    fn new_reference(&self, before: &Observation) -> Option<String> {
+        let old = before.text("reference");
+        match (self.reference.as_deref(), self.rule.as_deref()) {
+            (new, Some(name)) => Some(rule::name_in(new.or(old.as_deref()), name)),
+            (Some(new), None) => match rule::named_in(new).or(old.as_deref().and_then(rule::named_in)) {
+                Some(name) => Some(rule::name_in(Some(new), name)),
+                None => Some(new.into()),
+            },
+            (None, None) => None,
+        }
+    }
+
     fn edits(&self, before: &Observation, status: Status, dialect: Dialect, today: Date) -> Edits {
         // Schema's `resolved` is the day on which the status left `open`, so parking counts.
         let is_dated = status.is_resolved() || (status == Status::Parked && dialect == Dialect::Schema);
@@ -112,7 +129,7 @@ impl Change {
             ("parked_until", if is_unparked { Some(Edit::Clear) } else { prose(&self.parked_until) }),
             ("resolved", resolved),
             ("resolution", prose(&self.resolution).filter(|_| !is_marker || !status.is_resolved())),
-            ("reference", prose(&self.reference)),
+            ("reference", prose(&self.new_reference(before))),
         ];
         edits.into_iter().filter_map(|(name, edit)| Some((name, edit?))).collect()
     }

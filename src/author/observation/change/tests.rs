@@ -108,6 +108,7 @@ fn any_change(rng: &mut Rng) -> Change {
         resolution: reason.filter(|_| status.is_resolved()).map(String::from),
         parked_until: (status == Status::Parked).then(|| "release 4.0".into()),
         reference: rng.bool().then(|| "21aff80".into()),
+        rule: None,
     }
 }
 
