@@ -237,9 +237,9 @@ fn an_observation_is_started_from_a_session() {
     let from = |anyway: bool| json!({"from": "5f2dd97f:20", "anyway": anyway});
     assert_says(&client.call("new_observation", from(false)).unwrap(), "Never edit an applied");
     let entries = fixture.sql("SELECT count(*) FROM observations");
-    assert_says(&client.call("new_observation", from(false)).unwrap_err(), "0017 (open) Never edit an applied");
+    assert_says(&client.call("new_observation", from(false)).unwrap_err(), "0018 (open) Never edit an applied");
     assert_eq!(fixture.sql("SELECT count(*) FROM observations"), entries);
-    assert_says(&client.call("new_observation", from(true)).unwrap(), "0018");
+    assert_says(&client.call("new_observation", from(true)).unwrap(), "0019");
     assert_says(
         &client.call("blame", json!({"file": "migrations/0007_add_berths.sql"})).unwrap(),
         "Add a berth column",
