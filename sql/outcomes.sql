@@ -83,6 +83,9 @@ outcomes AS MATERIALIZED (
     round(errors_after / uses_after, 2) AS errors_per_use_after,
     sides.rule, e.broken_before, e.chances_before, e.broken_after, e.chances_after,
     'rule ' || sides.rule || coalesce(': ' || e.summary, iif(closed_on IS NULL, ' has no `since`', ' does not exist')) AS rule_outcome,
+    iif(e.ref IS NULL, NULL, format('rule %s: broken in %d of %d%s, then %d of %d%s', sides.rule, e.broken_before, e.chances_before,
+      iif(e.unit = 'sessions', ' sessions', ''), e.broken_after, e.chances_after,
+      iif(e.change_low IS NULL, ', too few to tell', ''))) AS rule_summary,
     coalesce(nullif(concat_ws('; ',
       format('came up in %d of %d sessions, then %d of %d', r.before, t.before, r.after, t.after)
         || CASE WHEN min(t.before, t.after) < 5 THEN ', too few to tell' WHEN t.ref IS NOT NULL THEN '' END,
@@ -115,7 +118,7 @@ SELECT id, title, skill, closed_on, uses_before, uses_after, friction_per_use_be
   restated_by, ref,
   -- A line has room for one measure. A rule's is the nearest to the fix, and then the theme's.
   concat_ws('; ',
-    coalesce(rule_outcome, iif(sessions_before IS NULL, concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome),
+    coalesce(rule_summary, rule_outcome, iif(sessions_before IS NULL, concat_ws('; ', 'uses ' || uses_before || ' → ' || uses_after, outcome),
       substr(outcome, 1, instr(outcome || ';', ';') - 1))),
     'restated by ' || restated_by) AS summary,
   theme_ref, theme_sessions_before, sessions_before, theme_sessions_after, sessions_after,

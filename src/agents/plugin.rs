@@ -2,6 +2,7 @@
 //! commands that install them. `obs` edits no agent's settings itself.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
@@ -35,10 +36,17 @@ pub struct Plugin {
     pub files: Vec<(String, String)>,
     /// In the order of installing. The last one installs the plugin itself, and may copy its files.
     pub steps: Vec<Step>,
+    /// Where the commands have to run, if not in the current folder.
+    pub surroundings: Option<Surroundings>,
     /// It is installed, but the user has switched it off.
     pub is_disabled: bool,
     /// What only the user can do once it is installed.
     pub left_to_do: Option<&'static str>,
+}
+
+pub struct Surroundings {
+    pub folder: PathBuf,
+    pub variables: Vec<(&'static str, OsString)>,
 }
 
 /// The arguments of one of the agent's commands, and of the one that undoes it.
@@ -75,7 +83,7 @@ impl Plugin {
         ];
         let add = ["plugin", "marketplace", "add", &folder.to_string_lossy()];
         let steps = vec![Step::new(&add, &["plugin", "marketplace", "remove", "obs"], is_added)];
-        Self { program, folder, files, steps, is_disabled: false, left_to_do: None }
+        Self { program, folder, files, steps, surroundings: None, is_disabled: false, left_to_do: None }
     }
 
     /// Gemini CLI's layout, which Qwen Code has too. `verb` is the command that installs from a folder.
@@ -97,7 +105,7 @@ impl Plugin {
         let install = ["extensions", verb, &folder.to_string_lossy(), "--consent"];
         let steps =
             vec![Step::new(&install, &["extensions", "uninstall", "obs"], home.join("extensions/obs").exists())];
-        Self { program, folder, files, steps, is_disabled: false, left_to_do: None }
+        Self { program, folder, files, steps, surroundings: None, is_disabled: false, left_to_do: None }
     }
 }
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::files;
 use crate::agents;
-use crate::agents::plugin::{Invocation, Plugin};
+use crate::agents::plugin::{Invocation, Plugin, Surroundings};
 use crate::workspace::expand_home;
 
 pub enum Action {
@@ -23,12 +23,13 @@ pub enum Action {
 pub struct Plan {
     pub program: &'static str,
     pub actions: Vec<Action>,
+    pub surroundings: Option<Surroundings>,
     pub left_to_do: Option<&'static str>,
 }
 
 impl Plan {
     pub fn to_connect(plugin: Plugin) -> Self {
-        let Plugin { program, folder, files, mut steps, is_disabled, left_to_do } = plugin;
+        let Plugin { program, folder, files, mut steps, surroundings, is_disabled, left_to_do } = plugin;
         let files = files.into_iter().map(|(path, text)| (folder.join(path), text));
         let changed: Vec<_> =
             files.filter(|(path, text)| !fs::read(path).is_ok_and(|old| old == text.as_bytes())).collect();
@@ -43,7 +44,7 @@ impl Plan {
         }
         actions.extend(changed.into_iter().map(|(path, text)| Action::Write(path, text)));
         actions.extend(steps.into_iter().filter(|step| !step.is_done).map(|step| Action::Run(step.install)));
-        Self { program, actions, left_to_do }
+        Self { program, actions, surroundings, left_to_do }
     }
 
     pub fn to_remove(plugin: Plugin) -> Self {
@@ -52,7 +53,7 @@ impl Plan {
         if plugin.folder.exists() {
             actions.push(Action::DeleteFolder(plugin.folder));
         }
-        Self { program: plugin.program, actions, left_to_do: None }
+        Self { program: plugin.program, actions, surroundings: plugin.surroundings, left_to_do: None }
     }
 
     pub fn is_program_found(&self) -> bool {
@@ -65,7 +66,7 @@ impl Plan {
         ensure!(!runs_program || self.is_program_found(), "`{}` is not on the PATH", self.program);
         for action in &self.actions {
             match action {
-                Action::Run(arguments) => run(self.program, arguments)?,
+                Action::Run(arguments) => self.run(arguments)?,
                 Action::Write(path, text) => {
                     let folder = path.parent().unwrap_or(path);
                     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
@@ -78,15 +79,24 @@ impl Plan {
         }
         Ok(())
     }
-}
 
-fn run(program: &str, arguments: &[String]) -> Result<()> {
-    let line = format!("{program} {}", arguments.join(" "));
-    let output = Command::new(which::which(program)?).args(arguments).stdin(Stdio::null()).output();
-    let output = output.with_context(|| format!("cannot run `{line}`"))?;
-    let said = [output.stdout, output.stderr].concat();
-    ensure!(output.status.success(), "`{line}` failed ({}): {}", output.status, String::from_utf8_lossy(&said).trim());
-    Ok(())
+    fn run(&self, arguments: &[String]) -> Result<()> {
+        let line = format!("{} {}", self.program, arguments.join(" "));
+        let mut command = Command::new(std::path::absolute(which::which(self.program)?)?);
+        if let Some(Surroundings { folder, variables }) = &self.surroundings {
+            command.current_dir(folder).envs(variables.iter().cloned());
+        }
+        let output = command.args(arguments).stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot run `{line}`"))?;
+        let said = [output.stdout, output.stderr].concat();
+        ensure!(
+            output.status.success(),
+            "`{line}` failed ({}): {}",
+            output.status,
+            String::from_utf8_lossy(&said).trim()
+        );
+        Ok(())
+    }
 }
 
 /// How an agent is to start this program so that it sees the folders that this process sees. An agent that is started

@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{Context, Outcome};
-use crate::agents::{self, plugin::Plugin};
+use crate::agents;
+use crate::agents::plugin::{Plugin, Surroundings};
 use crate::author::setup::{self, Action, Plan};
 use crate::formats::quote;
 use crate::render::{self, Format, Value, plain};
@@ -99,6 +100,10 @@ fn plans(args: &Args) -> Result<Vec<Plan>> {
 
 fn show(out: &mut dyn Write, plan: &Plan) -> Result<()> {
     writeln!(out, "# {}{}", plan.program, if plan.actions.is_empty() { ": nothing to do" } else { "" })?;
+    if let Some(Surroundings { folder, variables }) = &plan.surroundings {
+        let set: Vec<String> = variables.iter().map(|(name, value)| format!("{name}={}", value.display())).collect();
+        writeln!(out, "{}", plain(&format!("in     {}, with {}", folder.display(), set.join(" "))))?;
+    }
     for action in &plan.actions {
         let text = match action {
             Action::Run(arguments) => {

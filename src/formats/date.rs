@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
@@ -34,6 +34,12 @@ pub fn day(text: &str) -> Result<Date, Unreadable> {
 pub fn utc_time(text: &str) -> Result<String, Unreadable> {
     let time = Offset::UTC.to_datetime(timestamp(text)?);
     Ok(format!("{} {:02}:{:02}:{:02}", time.date(), time.hour(), time.minute(), time.second()))
+}
+
+/// The time in UTC at which a day starts in a zone.
+pub fn start_of_day(day: Date, zone: &TimeZone) -> Option<String> {
+    let start = day.to_zoned_datetime(zone.clone()).ok()?.start_of_day().ok()?;
+    Some(start.timestamp().strftime("%Y-%m-%d %H:%M:%S").to_string())
 }
 
 /// The instant that [`utc_time`] prints.

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, ensure};
 use jiff::civil::{Date, ISOWeekDate, Weekday};
-use jiff::tz::TimeZone;
 use jiff::{Span, ZonedDateTime};
 
 use crate::error::{Advice, Error, message};
+use crate::formats::date::start_of_day;
 
 /// A run of whole days. Either end may be open.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -59,8 +59,8 @@ impl Period {
         Ok(Self {
             since: first.map(|day| day.to_string()),
             until: last.map(|day| day.to_string()),
-            since_time: first.map(|day| or_never(start(day, zone))),
-            until_time: last.map(|day| or_never(day.tomorrow().ok().and_then(|next| start(next, zone)))),
+            since_time: first.map(|day| or_never(start_of_day(day, zone))),
+            until_time: last.map(|day| or_never(day.tomorrow().ok().and_then(|next| start_of_day(next, zone)))),
         })
     }
 }
@@ -99,13 +99,10 @@ fn week_day(text: &str, weekday: Weekday) -> Option<Date> {
     Some(ISOWeekDate::new(year, week.parse().ok()?, weekday).ok()?.date())
 }
 
-pub fn start(day: Date, zone: &TimeZone) -> Option<String> {
-    let start = day.to_zoned_datetime(zone.clone()).ok()?.start_of_day().ok()?;
-    Some(start.timestamp().strftime("%Y-%m-%d %H:%M:%S").to_string())
-}
-
 #[cfg(test)]
 mod tests {
+    use jiff::tz::TimeZone;
+
     use super::*;
 
     /// As seen in New York late on 10 March 2026, when it is the 11th in UTC. Clocks changed on the 8th.

@@ -12,6 +12,7 @@ const STAND_IN: &str = r#"#!/bin/sh
 name=${0##*/}
 echo "$name $*" >>"$HOME/log"
 [ -e "$HOME/$name-fails" ] && echo 'no such command' >&2 && exit 1
+[ "$name" != gemini ] || echo "$PWD $GEMINI_CLI_TRUST_WORKSPACE" >"$HOME/trusted"
 home=${CODEX_HOME:-$HOME/.codex}
 case "$name $2" in
   "claude install" | "copilot install")
@@ -69,6 +70,8 @@ fn each_agent_on_the_path_is_connected_once_and_removed() {
             "qwen extensions install ~/.qwen/obs-plugin --consent",
         ]
     );
+    let trusted = fs::read_to_string(fixture.home.join("trusted")).unwrap();
+    assert!(trusted.ends_with("/.gemini true\n"), "Gemini CLI would come to trust the project: {trusted}");
     assert_eq!(fixture.json(&["status"])["connected"], json!(names));
     for (folder, events, timeout) in [
         (".claude/obs-plugin/obs", "SessionStart PreToolUse Stop", 15),

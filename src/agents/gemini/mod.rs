@@ -18,7 +18,7 @@ use super::genai;
 use super::home::{self, Settings, Variable};
 use super::item::Reading;
 use super::launch::Launch;
-use super::plugin::{HOOK_SECONDS, Invocation, Plugin};
+use super::plugin::{HOOK_SECONDS, Invocation, Plugin, Surroundings};
 use super::project::ProjectFiles;
 use super::tool::Action;
 use crate::formats::jsonl::Json;
@@ -84,7 +84,13 @@ impl Installation for Gemini {
     fn plugin(&self, obs: &Invocation) -> Option<Plugin> {
         // Its limit is in milliseconds.
         let hooks = obs.hooks(&["SessionStart", "BeforeTool", "AfterTool", "AfterAgent"], HOOK_SECONDS * 1000);
-        Some(Plugin::as_extension("gemini", &HOME.folder().join(".gemini"), obs, &hooks, "link"))
+        let home = HOME.folder().join(".gemini");
+        let plugin = Plugin::as_extension("gemini", &home, obs, &hooks, "link");
+        // `--consent` would mark the current folder as trusted for good. So the commands run in Gemini's own folder,
+        // which is trusted only for as long as they take.
+        let mut variables = vec![("GEMINI_CLI_TRUST_WORKSPACE", "true".into())];
+        variables.extend(HOME.moved().map(|folder| (HOME.name, folder.into())));
+        Some(Plugin { surroundings: Some(Surroundings { folder: home, variables }), ..plugin })
     }
 }
 

@@ -12,8 +12,8 @@ use rusqlite::types::Value;
 use super::effect::{self, Side};
 use super::files::{Draft, RuleSet, RuleSource};
 use super::stored::{self, Place, Replayed};
+use crate::formats::date::start_of_day;
 use crate::rules::{Rule, Verdict};
-use crate::search::period;
 use crate::text::secrets::Masker;
 
 #[derive(Clone, Copy)]
@@ -182,7 +182,7 @@ impl Filter<'_> {
 fn effect_row(index: usize, rule: &Rule, sessions: &[Replayed], filter: &Filter<'_>) -> Option<Vec<Value>> {
     let [.., day] = filter.0;
     let since = rule.since.or_else(|| day?.parse().ok())?;
-    let start = period::start(since, &TimeZone::system())?;
+    let start = start_of_day(since, &TimeZone::system())?;
     let is_ban = rule.condition_name().is_none();
     let mut sides = [Side::default(), Side::default()];
     for session in sessions {

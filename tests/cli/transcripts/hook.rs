@@ -211,7 +211,13 @@ fn the_start_of_a_session_sets_off_keeping() {
     let kept = fixture.home.join("kept");
     fixture.run(&["keep", "--auto", "--to", kept.to_str().unwrap()]).exits(0);
     edited(&fixture);
-    let has_copy = || ignore::Walk::new(&kept).flatten().any(|entry| entry.path().ends_with("s1.jsonl.zst"));
+    let has_copy = || {
+        ignore::WalkBuilder::new(&kept)
+            .standard_filters(false)
+            .build()
+            .flatten()
+            .any(|entry| entry.path().ends_with("s1.jsonl.zst"))
+    };
     assert!(!has_copy());
     assert_eq!(answer(&fixture, json!({"hook_event_name": "SessionStart"})), Value::Null);
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
