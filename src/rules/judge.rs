@@ -237,10 +237,20 @@ impl<'a> Judge<'a> {
                 // `uv run pytest` is the alternative to `pytest`, though it starts that.
                 let is_among =
                     |patterns| [command].into_iter().chain(runner).any(|it| pattern::any_matches(patterns, it));
-                if matches!(&rule.condition, Condition::Instead(patterns) if is_among(patterns)) {
-                    return Some(chance(index, Verdict::Kept, text::spell(command)));
+                let (patterns, except): (&[Pattern], &[Pattern]) = match trigger {
+                    Trigger::Run { patterns, except } => (patterns, except),
+                    _ => (&[], &[]),
+                };
+                if let Condition::Instead(alternatives) = &rule.condition
+                    && is_among(alternatives)
+                {
+                    // The alternative `git push` does not excuse the narrower trigger `git push main`.
+                    let is_narrower = pattern::specificity(alternatives, command)
+                        .is_some_and(|words| pattern::specificity(patterns, command) > Some(words));
+                    if !is_narrower || is_among(except) {
+                        return Some(chance(index, Verdict::Kept, text::spell(command)));
+                    }
                 }
-                let Trigger::Run { patterns, except } = trigger else { return None };
                 if !pattern::any_matches(patterns, command) || is_among(except) {
                     return None;
                 }

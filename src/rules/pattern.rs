@@ -48,6 +48,12 @@ pub fn any_matches(patterns: &[Pattern], command: &Command) -> bool {
     patterns.iter().any(|pattern| pattern.matches(command, Unseen::MatchesNothing))
 }
 
+/// The most words that any matching pattern has after its program. `None` if none matches.
+pub fn specificity(patterns: &[Pattern], command: &Command) -> Option<usize> {
+    let matching = patterns.iter().filter(|pattern| pattern.matches(command, Unseen::MatchesNothing));
+    matching.map(|it| it.wrappers.len() + it.plain.len() + it.flags.len() + usize::from(it.is_closed)).max()
+}
+
 /// Whether one would match if the command's variables had the right values.
 pub fn any_may_match(patterns: &[Pattern], command: &Command) -> bool {
     patterns.iter().any(|pattern| pattern.matches(command, Unseen::MatchesAnything))

@@ -229,3 +229,13 @@ fn a_detail_shows_no_secret() {
     let found = fixture.sql("SELECT verdict, detail FROM rule_chances");
     assert!(found.starts_with("broken|a: ") && !found.contains("k3Jd9"), "{found}");
 }
+
+#[test]
+fn a_broad_alternative_does_not_hide_a_narrow_trigger() {
+    let fixture =
+        with_rules("[main]\nsays = 'No.'\nrun = ['git push main']\ninstead = ['git push', 'git push fork main']");
+    let mut session = Session::new("s1", 0);
+    session.asks("go").runs("git push origin topic").runs("git push origin main").runs("git push fork main");
+    session.save(&fixture);
+    assert_eq!(verdicts(&fixture), "kept; broken; kept");
+}
