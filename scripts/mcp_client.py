@@ -10,7 +10,7 @@ import sys
 from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
-READING = {"recall", "search", "query", "report", "show", "blame", "schema", "friction"}
+READING = {"recall", "search", "query", "report", "show", "blame", "schema", "friction", "replay_rules"}
 WRITING = {"new_observation", "set_status"}
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 
