@@ -181,7 +181,8 @@ CREATE TABLE _folders (
   cwd TEXT,
   top TEXT,                   -- The top folder of its clone or worktree.
   project TEXT,
-  inside INTEGER NOT NULL     -- Whether it belongs to the workspace.
+  inside INTEGER NOT NULL,    -- Whether it belongs to the workspace.
+  known INTEGER NOT NULL      -- Whether the disk gave its project, and not just its path.
 ) WITHOUT ROWID;
 
 -- Where a transcript started, and where it moved. Files that are left out have these rows too.

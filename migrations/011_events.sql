@@ -74,6 +74,18 @@ CREATE TABLE _failures (
 -- Updating a session's rows.
 CREATE INDEX _failures_session ON _failures (session, number);
 
+-- Each result that shows a failed test. It and the call are passages.
+CREATE TABLE _failed_tests (
+  session INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  result INTEGER NOT NULL,
+  call INTEGER NOT NULL,
+  time TEXT,
+  turn INTEGER,
+  signature TEXT NOT NULL,
+  PRIMARY KEY (session, number)
+) WITHOUT ROWID;
+
 CREATE TABLE _commits (
   session INTEGER NOT NULL,
   number INTEGER NOT NULL,
@@ -221,6 +233,21 @@ CREATE VIEW tool_errors AS SELECT
   (SELECT agent FROM _sessions WHERE session_id = r.session_id) AS agent, -- The session's agent.
   (SELECT c.ref FROM _failures f JOIN _passages c ON c.id = f.call WHERE f.result = r.id) AS call_ref -- The call's ref in `tool_calls`.
 FROM _passages r WHERE r.failure = 'error' AND NOT r.copy;
+
+-- Each call whose output shows that a test failed: one of `tool_errors`, or one whose exit code a pipe hid.
+CREATE VIEW failed_tests AS SELECT
+  s.session_id, -- The session; for a sub-agent, the one that started it.
+  t.time, -- When it failed.
+  (SELECT tool FROM _passages WHERE id = t.call) AS tool, -- The tool's name.
+  t.signature, -- As in `tool_errors`.
+  r.failure IS NULL AS piped, -- Whether the call seemed to work, and so is not in `tool_errors`.
+  t.turn, -- The turn, as in `turns.number`; 0 before the first.
+  s.agent, -- The session's agent.
+  r.ref, -- The result's ref in `messages`.
+  (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
+  r.line, -- The line in that file.
+  s.project -- The session's project.
+FROM _failed_tests t CROSS JOIN _sessions s ON s.id = t.session CROSS JOIN _passages r ON r.id = t.result;
 
 -- The tokens of each request to a model, once, however many lines and files repeat it.
 CREATE VIEW token_usage AS SELECT

@@ -10,7 +10,7 @@
 -- @money cost_usd unpriced_requests sessions_without_tokens lower_bound
 -- @label cost_usd cost
 -- @hide unpriced_requests, lower_bound
--- @include period, sessions
+-- @include period, sessions, branches
 
 -- @common
 WITH without_tokens AS (SELECT count(*) AS sessions FROM period_spans WHERE is_first AND lacks_tokens);
@@ -77,11 +77,11 @@ ORDER BY cost_usd DESC, project;
 -- @section branches By branch
 -- @chart bar branch cost_usd
 -- @show 10
-SELECT branch, project, round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests,
+SELECT work_branch AS branch, project, round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests,
   count(DISTINCT session_id) AS sessions, sum(requests) AS requests, max(lower_bound) AS lower_bound
-FROM period_usage
-GROUP BY project, branch
-ORDER BY cost_usd DESC, project, branch;
+FROM period_branch_usage
+GROUP BY project, work_branch
+ORDER BY cost_usd DESC, project, work_branch;
 
 -- @section models By model
 -- @chart bar model cost_usd

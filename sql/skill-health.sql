@@ -2,7 +2,8 @@
 --
 -- Dates narrow sessions, corrections and `observations`; `open` is today's queue.
 -- `per_session` is observations and corrections together, for each session that used the skill.
--- The table's last column is `friction_per_use`: the friction in transcripts, for each time that the skill was loaded.
+-- The table ends with `friction_per_use`, the friction in transcripts for each time that the skill was loaded, and
+-- `likely_corrections`, the part of that friction which is judged by wording. The rest, `exact_friction`, is not.
 -- A figure is NULL where the workspace has no record of its kind at all.
 -- @title Skill health
 -- @wants sessions
@@ -10,7 +11,8 @@
 -- @label observations notes
 -- @label per_session ratio
 -- @label friction_per_use friction
--- @hide uses, friction
+-- @label likely_corrections by wording
+-- @hide uses, friction, exact_friction
 -- @chart bar skill sessions open corrections
 -- @include period, sessions
 WITH counts(skill, installed, sessions, observations, open, corrections) AS (
@@ -38,7 +40,7 @@ WITH counts(skill, installed, sessions, observations, open, corrections) AS (
   GROUP BY skill_key
 ),
 loads AS MATERIALIZED (
-  SELECT skill_key, count(*) AS uses, sum(friction) AS friction
+  SELECT skill_key, count(*) AS uses, sum(friction) AS friction, sum(corrections) AS likely_corrections
   FROM skill_uses
   WHERE (:since_time IS NULL OR time >= :since_time) AND (:until_time IS NULL OR time < :until_time)
     AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
@@ -57,7 +59,9 @@ SELECT skill,
   max(installed) AS installed,
   iif(EXISTS (SELECT 1 FROM sessions WHERE agent IS NOT NULL), coalesce(uses, 0), NULL) AS uses,
   friction,
-  round(1.0 * friction / uses, 2) AS friction_per_use
+  round(1.0 * friction / uses, 2) AS friction_per_use,
+  friction - likely_corrections AS exact_friction,
+  likely_corrections
 FROM counts LEFT JOIN loads ON skill_key = skill
 WHERE skill IS NOT NULL
 GROUP BY skill

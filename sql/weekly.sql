@@ -1,13 +1,14 @@
--- What opened and closed, what is waiting, and what the agents did.
+-- Hours and cost, what shipped, what went wrong, and what to change.
 --
 -- Dates choose what is new, what closed and the activity. The queue is always today's.
 -- CROSS JOIN fixes the order of a join, and `+column` keeps SQLite from an index that would be slower.
 -- @title Weekly review
--- @lines 48
+-- @lines 42
 -- @param internal = 1 -- 0 leaves out the entries whose type says `internal`, for sharing.
+-- @param limit = 5 -- How many themes and oldest entries; -1 lists them all.
 -- @money cost_usd unpriced_requests sessions_without_tokens lower_bound
 -- @label cost_usd cost
--- @include sessions
+-- @include sessions, branches, failures
 
 -- @common
 WITH projects AS MATERIALIZED (SELECT count(DISTINCT project) > 1 AS several FROM stores),
@@ -45,6 +46,74 @@ period AS MATERIALIZED (
     coalesce(:since_time, datetime(since, 'utc')) AS since_time,
     coalesce(:until_time, datetime(until, '+1 day', 'utc')) AS until_time
   FROM (SELECT coalesce((SELECT min(since) FROM store_periods), since) AS since, until FROM usual)
+),
+branch_usage AS MATERIALIZED (
+  SELECT session_id, project, time, nullif(work_branch, 'HEAD') AS branch, sum(requests) AS requests, sum(cost_usd) AS cost_usd,
+    sum(unpriced_requests) AS unpriced_requests, max(lower_bound) AS lower_bound
+  FROM period_branch_usage
+  GROUP BY session_id, time, work_branch
+),
+-- Only requests say which branch a time belongs to. Each quarter of an hour that has some reaches to the session's
+-- next such quarter, and its branches share it by their requests.
+quarters AS (
+  SELECT session_id, branch,
+    iif(rank() OVER in_order = 1, 0, unixepoch(time)) AS start,
+    coalesce(unixepoch(first_value(time) OVER (in_order GROUPS BETWEEN 1 FOLLOWING AND 1 FOLLOWING)), 1e12) AS finish,
+    1.0 * requests / sum(requests) OVER (in_order GROUPS CURRENT ROW) AS share,
+    1.0 * sum(requests) OVER (PARTITION BY session_id, time ORDER BY branch) / sum(requests) OVER (in_order GROUPS CURRENT ROW) AS reach
+  FROM branch_usage
+  WINDOW in_order AS (PARTITION BY session_id ORDER BY time)
+),
+stretches AS (
+  SELECT a.session_id, a.project,
+    iif(q.session_id IS NULL, (SELECT nullif(branch, 'HEAD') FROM sessions WHERE session_id = a.session_id), q.branch) AS branch,
+    max(a.start, coalesce(q.start, 0)) AS start, min(a.finish, coalesce(q.finish, 1e12)) AS finish,
+    coalesce(share, 1) AS share, coalesce(reach, 1) AS reach
+  FROM period_spans a LEFT JOIN quarters q ON q.session_id = a.session_id AND q.start <= a.finish AND q.finish > a.start
+  WHERE a.agent IS NOT NULL
+),
+-- Each commit and pull request. An amended or rebased commit counts once, and so does a pull request in several sessions.
+deliveries AS MATERIALIZED (
+  SELECT project, branch, subject, sha, NULL AS url, max(time) AS time, session_id, ref
+  FROM period_commits k
+  -- A rebase only repeats commits that were made before.
+  WHERE branch IS NOT NULL OR NOT EXISTS (SELECT 1 FROM shell_commands WHERE ref = k.ref AND subcommand = 'rebase')
+  GROUP BY project, branch, coalesce(subject, sha, ref)
+  UNION ALL
+  SELECT r.project, r.branch, (SELECT max(title) FROM pull_requests WHERE url = r.url), NULL, url, time, session_id, ref
+  FROM period CROSS JOIN (SELECT *, min(time) FROM pull_requests GROUP BY url) r ON time >= since_time AND time < until_time
+  WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+),
+-- A branch is one piece of work. The main branch is not, so there each session that made no commit on it stands `alone`.
+efforts AS MATERIALIZED (
+  SELECT project, branch,
+    iif((branch IS NULL OR branch IN main_branches)
+      AND (session_id, coalesce(branch, '')) NOT IN (SELECT session_id, coalesce(branch, '') FROM deliveries), session_id, NULL) AS alone,
+    coalesce(covered_seconds(start, finish), 0) AS seconds, round(sum(cost_usd), 4) AS cost_usd,
+    sum(unpriced_requests) AS unpriced_requests, max(lower_bound) AS lower_bound, json_group_array(DISTINCT session_id) AS session_ids
+  FROM (
+    SELECT session_id, project, branch, CAST(round(start + (finish - start) * (reach - share)) AS INTEGER) AS start,
+      CAST(round(start + (finish - start) * reach) AS INTEGER) AS finish, NULL AS cost_usd, NULL AS unpriced_requests, NULL AS lower_bound
+    FROM stretches
+    UNION ALL
+    SELECT session_id, project, branch, NULL, NULL, cost_usd, unpriced_requests, lower_bound FROM branch_usage
+  )
+  GROUP BY project, branch, alone
+),
+-- The same, worded for the page. The project is named only where there are several.
+worded_efforts AS (
+  SELECT *, round(seconds / 3600.0, 1) AS hours,
+    CASE WHEN seconds >= 3570 THEN format('%.1f hours', seconds / 3600.0) ELSE format('%.0f min', max(1, seconds / 60.0)) END AS duration,
+    min(project) OVER () <> max(project) OVER () AS has_projects, sum(seconds) OVER (PARTITION BY project) AS project_seconds
+  FROM efforts
+),
+-- A slip is an agent's mistake with its own tools: any failure outside the shell, and in it a wrong path, flag or quote.
+slips AS NOT MATERIALIZED (
+  SELECT * FROM period_errors
+  WHERE (SELECT command IS NULL AND tool <> 'write_stdin' FROM tool_calls WHERE ref = call_ref)
+    OR signature LIKE '%no such file or directory%' OR signature LIKE '%directory not found'
+    OR signature LIKE '%unknown flag%' OR signature LIKE '%unknown option%' OR signature LIKE '%unrecognized argument%'
+    OR signature LIKE '%parse error near%' OR signature LIKE '%syntax error near%' OR signature LIKE '%no matches found%'
 );
 
 -- @section period Period
@@ -58,21 +127,204 @@ ORDER BY since;
 
 -- @section activity Activity
 -- @needs sessions
--- @inline {sessions} session(s) | ({hours} hours) | for {cost_usd} at list prices | (no price for {unpriced_models:40})
+-- @inline {sessions} session(s) | ({hours} hours) | for {cost_usd} at list prices | (no price for {unpriced_models:100})
 SELECT sessions, hours, cost_usd, unpriced_requests, sessions_without_tokens, unpriced_models,
   iif(cost_usd IS NULL, NULL, (SELECT date FROM price_list)) AS prices_of, lower_bound
 FROM period_total;
 
 -- @section idle Activity
--- @inline no session in this period; the latest was on {latest}
-SELECT date(max(last_active_at), 'localtime') AS latest
+-- @inline no session in this period; the latest was on {latest}: | obs weekly {flags}
+SELECT date(max(last_active_at), 'localtime') AS latest,
+  concat_ws(' ', strftime('--week %G-W%V', max(last_active_at), 'localtime'),
+    '--project ' || iif(:project GLOB '*[^A-Za-z0-9._-]*', '''' || replace(:project, '''', '''\''''') || '''', :project),
+    '--agent ' || :agent) AS flags
 FROM active_spans
 WHERE NOT EXISTS (SELECT 1 FROM period_spans) AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
 HAVING latest IS NOT NULL;
 
--- @section stores Stores, with the change from the period before
+-- @section before Period before
+-- @inline {counted} | ({hours} hours) | for {cost_usd}
+-- @hide counted, unpriced_requests, lower_bound
+WITH earlier AS MATERIALIZED (
+  SELECT first_day, last_day, datetime(first_day, 'utc') AS since_time, since_time AS until_time
+  FROM (SELECT date(since, format('-%d days', julianday(until) - julianday(since) + 1)) AS first_day, date(since, '-1 day') AS last_day, since_time FROM period)
+)
+SELECT count(DISTINCT session_id) AS sessions,
+  round(covered_seconds(unixepoch(max(started_at, since_time)), unixepoch(min(ended_at, until_time))) / 3600.0, 1) AS hours,
+  cost_usd, unpriced_requests, lower_bound, (SELECT first_day FROM earlier) AS since, (SELECT last_day FROM earlier) AS until,
+  CASE count(DISTINCT session_id) WHEN 0 THEN 'no sessions' WHEN 1 THEN '1 session' ELSE count(DISTINCT session_id) || ' sessions' END AS counted
+FROM (
+  SELECT round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests, max(lower_bound) AS lower_bound
+  FROM earlier CROSS JOIN session_usage ON time >= since_time AND time < until_time
+  WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+)
+CROSS JOIN earlier CROSS JOIN active_spans ON last_active_at >= since_time AND started_at < until_time
+WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+HAVING count(*) > 0 OR EXISTS (SELECT 1 FROM period_spans);
+
+-- @section projects Projects
+-- @inline {project} | {hours} hours | for {cost_usd}
+-- @show 5
+SELECT project, hours, cost_usd, unpriced_requests, sessions, sessions_without_tokens, lower_bound
+FROM (SELECT *, count(*) OVER () AS projects FROM period_projects)
+-- With one project, this would only repeat the activity.
+WHERE projects > 1
+ORDER BY seconds DESC, project;
+
+-- @section shipped What shipped
+-- @group {place} | {commits} commit(s) | {duration} | {cost_usd}
+-- @list {subject:100} | {url} | {commit_ref}
+-- @show 8
+-- @hide place, commits, duration, unpriced_requests, lower_bound, session_id, commit_ref
+SELECT d.project, d.branch, coalesce(subject, iif(url IS NULL, 'A commit', 'Pull request')) AS subject, sha, url, time, hours, cost_usd,
+  short_ref(ref) AS ref, concat(iif(max(has_projects) OVER (), d.project || ': ', NULL), coalesce(d.branch, 'no branch')) AS place,
+  nullif(sum(url IS NULL) OVER branches, 0) AS commits, duration, unpriced_requests, lower_bound, session_id,
+  iif(url IS NULL, short_ref(ref), NULL) AS commit_ref
+FROM deliveries d
+LEFT JOIN worded_efforts e ON e.project IS d.project AND e.branch IS d.branch AND alone IS NULL
+WINDOW branches AS (PARTITION BY d.project, d.branch)
+-- Within a branch, the first commits say what it is for. Merges say least.
+ORDER BY max(project_seconds) OVER (PARTITION BY d.project) DESC, d.project, d.branch IS NULL, seconds DESC, d.branch,
+  url IS NULL, d.subject IS NULL OR d.subject LIKE 'Merge %', time, d.ref;
+
+-- @section uncommitted Other work, with no commit by an agent
+-- @list {duration} | {work:70} | {cost_usd} | {id}
+-- @show 4
+-- @hide work, duration, unpriced_requests, lower_bound, session_id
+SELECT e.project, e.branch, s.title, json_array_length(session_ids) AS sessions, hours, e.cost_usd, s.short_id AS id,
+  concat(iif(has_projects, e.project || ': ', NULL), iif(alone IS NULL, e.branch, coalesce(s.title, e.branch, 'untitled'))) AS work,
+  duration, e.unpriced_requests, e.lower_bound, s.session_id
+FROM worded_efforts e
+CROSS JOIN sessions s ON s.session_id = (
+  SELECT value FROM json_each(session_ids) CROSS JOIN sessions ON session_id = value ORDER BY active_minutes DESC, value
+)
+WHERE alone IS NOT NULL OR NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.project IS e.project AND d.branch IS e.branch)
+ORDER BY seconds DESC, s.session_id, e.branch;
+
+-- @heading What went wrong
+-- @section rules Rules broken
+-- @list {rule} | {broken} time(s) | in {sessions} session(s) | {ref}
+-- @show 3
+-- The LIMIT has SQLite test for rules and sessions first, so that without them nothing is replayed.
+SELECT rule, count(*) AS broken, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, short_ref(ref) AS ref
+FROM (SELECT * FROM period WHERE EXISTS (SELECT 1 FROM rules) AND EXISTS (SELECT 1 FROM period_spans) LIMIT 1)
+CROSS JOIN rule_chances
+WHERE verdict = 'broken' AND time >= since_time AND time < until_time
+  AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+GROUP BY rule
+ORDER BY broken DESC, rule;
+
+-- @section stops Friction
+-- @inline {what} | ({ref})
+SELECT kind, count(*) AS times, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, short_ref(ref) AS ref,
+  format(CASE kind
+    WHEN 'rejection' THEN '%d refused call%s'
+    WHEN 'interrupt' THEN '%d interruption%s'
+    WHEN 'loop' THEN '%d retry loop%s'
+    ELSE '%d likely correction%s, judged by wording'
+  END, count(*), iif(count(*) = 1, '', 's')) AS what
+FROM period CROSS JOIN friction ON time >= since_time AND time < until_time
+WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+GROUP BY kind
+ORDER BY kind = 'correction', times DESC, kind;
+
+-- @section failures Failures
+-- @list {times}× | {error:80} | {sessions} session(s) | {ref}
+-- @show 3
+-- Tests mostly fail under another name each time, so they are also counted together.
+WITH counted AS (
+  SELECT 'Test runs that failed' AS signature, 1 AS is_total, ref, session_id, time, NULL AS project, piped FROM period_failed_tests
+  UNION ALL
+  SELECT signature, 0, ref, session_id, time, project, piped FROM period_failures
+  -- These say that something failed, and not what.
+  WHERE signature NOT IN ('(no output)', 'Exit code <n>', 'FAIL') AND signature NOT LIKE 'Chunk ID: %'
+    AND signature NOT GLOB 'FAIL <path>*' AND signature NOT GLOB '*ERROR task failed' AND signature NOT GLOB 'Found <n> error*'
+    AND ref NOT IN (SELECT ref FROM slips)
+)
+SELECT replace(replace(replace(signature, '<path>:<n>:<n>: ', ''), '<path>:<n>: ', ''), ' (<n>s)', '') AS error,
+  count(*) AS times, count(DISTINCT session_id) AS sessions, sum(piped) AS piped, project, max(time) AS last_seen, short_ref(ref) AS ref
+FROM counted
+GROUP BY is_total, project, signature
+HAVING sessions > 1 OR times > 2 OR is_total
+ORDER BY is_total DESC, sessions DESC, times DESC, signature;
+
+-- @section slips Agent's slips
+-- @inline {times} tool call(s) with a wrong path, flag or edit | ({ref})
+SELECT count(*) AS times, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, short_ref(ref) AS ref
+FROM slips
+HAVING times > 0;
+
+-- @section findings Findings
+-- @list {id} | {title} | {triage:60}
+-- @show 2
+SELECT coalesce(t.lineage, f.ref) AS id, f.title, f.triage, f.created_at, f.ref
+FROM period
+CROSS JOIN findings f ON f.created_at >= since_time AND f.created_at < until_time
+CROSS JOIN traces t ON t.path = f.path
+WHERE :project IS NULL OR f.project = :project
+ORDER BY f.created_at DESC, f.ref;
+
+-- @heading What to change
+-- @section friction Recurring
+-- @list {sort} | {theme:80} | {summary}
+-- @max-rows :limit
+-- @show 3
+-- @hide sort, summary
+-- A week alone shows few repeats, so themes are found over the month before it too.
+-- The LIMIT has SQLite test for sessions first, so that an empty period reads no prompts.
+SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
+  iif(row_number() OVER (ORDER BY state <> 'relapsed', nature = 'routine', number) <= 5, short_ref(ref), ref) AS ref, theme_ref, nature, state,
+  observation, iif(state = 'relapsed', 'relapse', nature) AS sort,
+  iif(state = 'relapsed',
+    format('in %d session%s since its fix (%s)', sessions_since_fix, iif(sessions_since_fix = 1, '', 's'), theme_ref),
+    format('in %d recent sessions (%s)', sessions, theme_ref)) AS summary
+FROM (SELECT * FROM period WHERE EXISTS (SELECT 1 FROM period_spans) LIMIT 1)
+CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
+WHERE state IN ('relapsed', 'unlogged') AND last_seen >= since_time
+ORDER BY state <> 'relapsed', nature = 'routine', number;
+
+-- @section relapses Fix failed
+-- @list {target} | fixed on {fixed_on} | {new} new note(s) | {ids:30}
+-- @show 2
+WITH arrivals AS MATERIALIZED (
+  SELECT aim, ref, label, number, date, min(target) AS target
+  FROM aims a CROSS JOIN store_periods p ON p.store = a.store
+  WHERE +status = 'open' AND date >= (SELECT since FROM period) AND date BETWEEN p.since AND p.until
+  GROUP BY aim, ref
+),
+fixes AS MATERIALIZED (
+  SELECT aim, min(coalesce(closed_on, date)) AS fixed_on
+  FROM aims
+  WHERE +status = 'actioned' AND aim IN (SELECT aim FROM arrivals)
+  GROUP BY aim
+)
+SELECT iif(min(target) = max(target), min(target), aim) AS target, fixed_on, count(*) AS new,
+  group_concat(label, ' ' ORDER BY number, ref) AS ids
+FROM arrivals JOIN fixes USING (aim)
+WHERE date > fixed_on
+GROUP BY aim
+ORDER BY new DESC, aim;
+
+-- @section repeats Seen before
+-- @show 2
+-- @list {label} | {title} | like {earlier_label}, {earlier_status}
+SELECT id, title, earlier_id, earlier_status, earlier_title, score, ref, earlier_ref, label, earlier_label
+FROM (
+  SELECT o.id, o.title, o.ref, o.label, round(s.score, 2) AS score,
+    c.id AS earlier_id, c.status AS earlier_status, c.title AS earlier_title, c.ref AS earlier_ref, c.label AS earlier_label,
+    row_number() OVER (PARTITION BY o.ref ORDER BY s.score DESC, c.ref) AS place
+  FROM notes o CROSS JOIN similar(o.ref, 0.3) s CROSS JOIN notes c ON c.ref = s.ref
+  WHERE +o.status = 'open' AND +c.status IN ('actioned', 'declined')
+    AND EXISTS (SELECT 1 FROM observations WHERE status IN ('actioned', 'declined'))
+)
+WHERE place = 1
+ORDER BY score DESC, ref;
+
+-- @section stores Notes
 -- @needs observations
--- @hide since, until, new_before, closed_before, undated, last_review, review_due
+-- @list {summary} | {store}
+-- @show 3
+-- @hide since, until, new_before, closed_before, undated, last_review, review_due, summary
 WITH counts AS (
   SELECT o.store,
     sum(status = 'open') AS open,
@@ -95,14 +347,16 @@ totals AS (
 SELECT store, open, parked, new, closed,
   format('%+d new, %+d closed', new - new_before, closed - closed_before) AS change,
   CASE WHEN review_unfinished THEN 'unfinished' WHEN review_due THEN 'due' ELSE 'not due' END AS review,
-  since, until, new_before, closed_before, undated, last_review, review_due
+  since, until, new_before, closed_before, undated, last_review, review_due,
+  format('%d open, %d parked; %d new, %d closed', open, parked, new, closed)
+    || CASE WHEN review_unfinished THEN '; review unfinished' WHEN review_due THEN '; review due' ELSE '' END AS summary
 FROM totals
 ORDER BY store;
 
--- @section opened Opened
+-- @section opened New notes
 -- @unfold issue, improvement
 -- @list {label} | {title} | {since_then}
--- @show 5
+-- @show 3
 SELECT id, title, date, status, area, o.store, ref, label, nullif(status, 'open') AS since_then,
   coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
 FROM notes o CROSS JOIN store_periods p ON p.store = o.store
@@ -112,11 +366,71 @@ ORDER BY date DESC, number DESC, ref;
 -- @section closed Closed
 -- @unfold resolution
 -- @list {label} | {title} | {status}
--- @show 4
+-- @show 2
 SELECT id, title, status, closed_on, closed_on_source, resolution, o.store, ref, label
 FROM notes o CROSS JOIN store_periods p ON p.store = o.store
 WHERE closed_on >= (SELECT since FROM period) AND closed_on BETWEEN p.since AND p.until
 ORDER BY closed_on DESC, number DESC, ref;
+
+-- @section oldest Oldest open
+-- @unfold issue, improvement
+-- @list {label} | {title} | {days} day(s)
+-- @max-rows :limit
+-- @show 2
+SELECT id, title, date, CAST(julianday(:today) - julianday(date) AS INTEGER) AS days, store, ref, label,
+  coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
+FROM notes
+WHERE status = 'open'
+ORDER BY date NULLS LAST, number, ref;
+
+-- @section parked Parked
+-- @unfold issue, improvement
+-- @list {label} | {title} | {condition}
+-- @show 2
+SELECT id, title, parked_until, date, store, ref, label, coalesce('until: ' || parked_until, 'no condition') AS condition,
+  coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
+FROM notes
+WHERE status = 'parked'
+ORDER BY parked_until, number, ref;
+
+-- @section proposals Skills wanted
+-- @inline {skill} | ({ids:15})
+-- @show 3
+SELECT min(skill) AS skill, count(*) AS proposals, group_concat(label, ' ' ORDER BY number, ref) AS ids
+FROM (
+  SELECT coalesce(p.skill_key, p.skill) AS key, min(p.skill) AS skill, o.ref, label, number
+  FROM observation_proposals p CROSS JOIN notes o ON o.ref = p.ref
+  WHERE +status IN ('open', 'parked')
+  GROUP BY key, o.ref
+)
+GROUP BY key
+HAVING proposals > 1
+ORDER BY proposals DESC, key;
+
+-- @section problems Problems
+-- @inline {errors} error(s) and {warnings} warning(s) in {files} file(s); run obs check
+SELECT sum(severity = 'error') AS errors, sum(severity = 'warning') AS warnings, count(DISTINCT path) AS files
+FROM problems
+WHERE :project IS NULL OR project = :project
+HAVING files > 0;
+
+-- The sections from here on are in no page of text. The first three are charts in HTML.
+
+-- @section days Sessions, by day
+-- @needs sessions
+-- @chart line
+-- @show 0
+WITH days(day) AS (
+  SELECT max(since, date(until, '-90 days')) FROM period
+  UNION ALL SELECT date(day, '+1 day') FROM days, period WHERE day < until
+),
+recent AS MATERIALIZED (
+  SELECT session_id, date(started_at, 'localtime') AS first_day, date(last_active_at, 'localtime') AS last_day FROM period_spans
+)
+SELECT day, (SELECT count(DISTINCT session_id) FROM recent WHERE first_day <= day AND last_day >= day) AS sessions
+FROM days
+WHERE EXISTS (SELECT 1 FROM recent)
+ORDER BY day;
 
 -- @section queue Open queue, by week
 -- @chart line
@@ -137,95 +451,48 @@ ORDER BY day;
 -- @list {open} open | {target} | {ids:30}
 -- @chart bar target open
 -- @max-rows 5
+-- @show 0
 SELECT iif(min(target) = max(target), min(target), aim) AS target, count(*) AS open, min(date) AS oldest,
   group_concat(label, ' ' ORDER BY number, ref) AS ids
 FROM (SELECT aim, ref, label, number, date, min(target) AS target FROM aims WHERE +status = 'open' GROUP BY aim, ref)
 GROUP BY aim
 ORDER BY open DESC, oldest NULLS LAST, aim;
 
--- @section oldest Oldest open
--- @unfold issue, improvement
--- @list {label} | {title} | {days} day(s)
--- @max-rows 5
-SELECT id, title, date, CAST(julianday(:today) - julianday(date) AS INTEGER) AS days, store, ref, label,
-  coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
+-- @section areas Open by area
+-- @show 0
+-- @inline {area} | {open}
+SELECT coalesce(area, '(none)') AS area, count(*) AS open
 FROM notes
-WHERE status = 'open'
-ORDER BY date NULLS LAST, number, ref;
+WHERE +status = 'open' AND dialect = 'schema'
+GROUP BY 1
+ORDER BY open DESC, 1;
 
--- @section parked Parked
--- @unfold issue, improvement
--- @list {label} | {title} | {condition}
-SELECT id, title, parked_until, date, store, ref, label, coalesce('until: ' || parked_until, 'no condition') AS condition,
-  coalesce(issue, iif(improvement IS NULL, body, NULL)) AS issue, improvement
+-- @section undated Undated
+-- @show 0
+-- @inline {closures} closure(s) without a date, counted in no period
+SELECT count(*) AS closures
 FROM notes
-WHERE status = 'parked'
-ORDER BY parked_until, number, ref;
-
--- @section repeats Seen before
--- @list {label} | {title} | like {earlier_label}, {earlier_status}
--- @show 2
-SELECT id, title, earlier_id, earlier_status, earlier_title, score, ref, earlier_ref, label, earlier_label
-FROM (
-  SELECT o.id, o.title, o.ref, o.label, round(s.score, 2) AS score,
-    c.id AS earlier_id, c.status AS earlier_status, c.title AS earlier_title, c.ref AS earlier_ref, c.label AS earlier_label,
-    row_number() OVER (PARTITION BY o.ref ORDER BY s.score DESC, c.ref) AS place
-  FROM notes o CROSS JOIN similar(o.ref, 0.3) s CROSS JOIN notes c ON c.ref = s.ref
-  WHERE +o.status = 'open' AND +c.status IN ('actioned', 'declined')
-    AND EXISTS (SELECT 1 FROM observations WHERE status IN ('actioned', 'declined'))
-)
-WHERE place = 1
-ORDER BY score DESC, ref;
-
--- @section friction Not logged
--- @list {ref} | {theme} | in {sessions} recent session(s)
--- @max-rows 3
--- A week alone shows few repeats, so themes are found over the month before it too.
--- The LIMIT has SQLite test for sessions first, so that an empty period reads no prompts.
-SELECT coalesce(call || ': ' || words, words, call, tool) AS theme, kind, times, sessions, skill_key AS skill, last_seen,
-  iif(row_number() OVER (ORDER BY number) <= 3, short_ref(ref), ref) AS ref
-FROM (SELECT * FROM period WHERE EXISTS (SELECT 1 FROM period_spans) LIMIT 1)
-CROSS JOIN themes(datetime(since_time, '-30 days'), until_time, :project, :agent)
-WHERE state IN ('relapsed', 'unlogged') AND last_seen >= since_time
-ORDER BY number;
-
--- @section findings Findings
--- @list {id} | {title} | {triage:60}
--- @show 2
-SELECT coalesce(t.lineage, f.ref) AS id, f.title, f.triage, f.created_at, f.ref
-FROM period
-CROSS JOIN findings f ON f.created_at >= since_time AND f.created_at < until_time
-CROSS JOIN traces t ON t.path = f.path
-WHERE :project IS NULL OR f.project = :project
-ORDER BY f.created_at DESC, f.ref;
-
--- @section projects Projects
--- @list {project} | {hours} hours | {cost_usd} | {sessions} session(s)
--- @show 3
-SELECT project, hours, cost_usd, unpriced_requests, sessions, sessions_without_tokens, lower_bound
-FROM (SELECT *, count(*) OVER () AS projects FROM period_projects)
--- With one project, this would only repeat the activity.
-WHERE projects > 1
-ORDER BY seconds DESC, project;
+WHERE +status IN ('actioned', 'declined', 'superseded') AND closed_on IS NULL
+HAVING closures > 0;
 
 -- @section work Worked on
+-- @show 0
 -- @list {id} | {title} | {minutes} min | {cost_usd}
--- @show 3
 SELECT session_id, id, project, title, minutes, cost_usd, unpriced_requests, lower_bound
 FROM period_work
 WHERE title IS NOT NULL
 ORDER BY seconds DESC, session_id;
 
 -- @section files Changed most
+-- @show 0
 -- @list {writes} write(s) | {file}
--- @show 2
 SELECT project, file, writes FROM period_written_files ORDER BY writes DESC, project, file;
 
 -- @section errors Tool errors
+-- @show 0
 -- @needs sessions
 -- @needs transcripts
 -- @list {times} times | {error} | in {sessions} session(s)
--- @show 2
 SELECT signature AS error, count(*) AS times, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, min(ref) AS ref
 FROM period_errors
 WHERE signature IS NOT NULL
@@ -233,68 +500,8 @@ GROUP BY signature
 HAVING times > 1
 ORDER BY times DESC, signature;
 
--- @section days Sessions, by day
--- @needs sessions
--- @chart line
--- @show 0
-WITH days(day) AS (
-  SELECT max(since, date(until, '-90 days')) FROM period
-  UNION ALL SELECT date(day, '+1 day') FROM days, period WHERE day < until
-),
-recent AS MATERIALIZED (
-  SELECT session_id, date(started_at, 'localtime') AS first_day, date(last_active_at, 'localtime') AS last_day FROM period_spans
-)
-SELECT day, (SELECT count(DISTINCT session_id) FROM recent WHERE first_day <= day AND last_day >= day) AS sessions
-FROM days
-WHERE EXISTS (SELECT 1 FROM recent)
-ORDER BY day;
-
--- @section areas Open by area
--- @inline {area} | {open}
--- @show 6
-SELECT coalesce(area, '(none)') AS area, count(*) AS open
-FROM notes
-WHERE +status = 'open' AND dialect = 'schema'
-GROUP BY 1
-ORDER BY open DESC, 1;
-
--- @section relapses After a fix
--- @inline {target} | ({ids:15})
--- @show 3
-WITH arrivals AS MATERIALIZED (
-  SELECT aim, ref, label, number, date, min(target) AS target
-  FROM aims a CROSS JOIN store_periods p ON p.store = a.store
-  WHERE +status = 'open' AND date >= (SELECT since FROM period) AND date BETWEEN p.since AND p.until
-  GROUP BY aim, ref
-),
-fixes AS MATERIALIZED (
-  SELECT aim, min(coalesce(closed_on, date)) AS fixed_on
-  FROM aims
-  WHERE +status = 'actioned' AND aim IN (SELECT aim FROM arrivals)
-  GROUP BY aim
-)
-SELECT iif(min(target) = max(target), min(target), aim) AS target, fixed_on, count(*) AS new,
-  group_concat(label, ' ' ORDER BY number, ref) AS ids
-FROM arrivals JOIN fixes USING (aim)
-WHERE date > fixed_on
-GROUP BY aim
-ORDER BY new DESC, aim;
-
--- @section proposals Proposed
--- @inline {skill} | ({ids:15})
--- @show 3
-SELECT min(skill) AS skill, count(*) AS proposals, group_concat(label, ' ' ORDER BY number, ref) AS ids
-FROM (
-  SELECT coalesce(p.skill_key, p.skill) AS key, min(p.skill) AS skill, o.ref, label, number
-  FROM observation_proposals p CROSS JOIN notes o ON o.ref = p.ref
-  WHERE +status IN ('open', 'parked')
-  GROUP BY key, o.ref
-)
-GROUP BY key
-HAVING proposals > 1
-ORDER BY proposals DESC, key;
-
 -- @section skills Skills used
+-- @show 0
 -- @needs sessions
 -- @inline {skill} | {sessions}
 -- @max-rows 5
@@ -305,24 +512,10 @@ GROUP BY skill_key
 ORDER BY sessions DESC, skill;
 
 -- @section corrections Corrections
+-- @show 0
 -- @inline {skill} | {corrections}
--- @show 5
 SELECT coalesce(skill_key, '(no skill)') AS skill, count(*) AS corrections
 FROM period CROSS JOIN feedback ON time >= since_time AND time < until_time
 WHERE type = 'correction' AND (:project IS NULL OR project = :project)
 GROUP BY skill_key
 ORDER BY corrections DESC, skill;
-
--- @section undated Undated
--- @inline {closures} closure(s) without a date, counted in no period
-SELECT count(*) AS closures
-FROM notes
-WHERE +status IN ('actioned', 'declined', 'superseded') AND closed_on IS NULL
-HAVING closures > 0;
-
--- @section problems Problems
--- @inline {errors} error(s) and {warnings} warning(s) in {files} file(s); run obs check
-SELECT sum(severity = 'error') AS errors, sum(severity = 'warning') AS warnings, count(DISTINCT path) AS files
-FROM problems
-WHERE :project IS NULL OR project = :project
-HAVING files > 0;

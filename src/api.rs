@@ -6,6 +6,7 @@ use std::path::Path;
 use rusqlite::types::Value as Sql;
 
 use crate::cache::Changes;
+use crate::query::Purpose;
 use crate::query::{Parameters, Period, SectionRows};
 use crate::search::{Filter, Hit};
 use crate::service::{self, Event, QueryRequest, Scope, SearchRequest, Service, Settings};
@@ -53,7 +54,12 @@ impl Index {
     /// Runs one read-only SQL statement, with values for its `:name` parameters. All its rows are held in
     /// memory and there is no time limit, so do not pass on SQL that you do not trust.
     pub fn query(&self, sql: &str, parameters: &[(&str, Value)]) -> Result<Table, Error> {
-        let request = QueryRequest { sql: service::Sql::Text(sql.into()), parameters: bind(parameters), section: None };
+        let request = QueryRequest {
+            sql: service::Sql::Text(sql.into()),
+            parameters: bind(parameters),
+            section: None,
+            purpose: Purpose::Data,
+        };
         let (mut columns, mut rows, mut left_out) = (Vec::new(), Vec::new(), 0);
         let mut collect = |event| {
             match event {
@@ -77,7 +83,8 @@ impl Index {
     pub fn report(&self, name: &str, parameters: &[(&str, Value)]) -> Result<Vec<Table>, Error> {
         let parameters =
             Parameters::new(bind(parameters).values, Period::default()).map_err(|why| Error(why.into()))?;
-        let request = QueryRequest { sql: service::Sql::Report(name.into()), parameters, section: None };
+        let request =
+            QueryRequest { sql: service::Sql::Report(name.into()), parameters, section: None, purpose: Purpose::Data };
         let results = self.service.report(&request).map_err(Error)?.value;
         let table = |part: SectionRows| Table {
             section: results.declares_sections.then_some(part.section.name),

@@ -13,6 +13,7 @@ pub struct Context {
     cwd: Option<String>,
     working_folder: Option<String>,
     branch: Option<String>,
+    remote: Option<String>,
     pub model: Option<String>,
     /// The earliest and the latest time so far.
     span: Option<(Time, Time)>,
@@ -25,13 +26,14 @@ impl Context {
         reading.push(None, Content::Thread(thread));
     }
 
-    /// States the session's first folder, a move, or its present working folder, branch or model, unless that is known already.
+    /// States the session's first folder, a move, or its present working folder, branch, remote or model, unless that is known already.
     pub fn set<'a>(&mut self, fact: Fact, value: Option<Cow<'a, str>>, reading: &mut Reading<'a>) {
         let known = match fact {
             Fact::Cwd | Fact::FolderKey if self.cwd.is_none() => &mut self.cwd,
             Fact::Moved => &mut self.cwd,
             Fact::WorkingFolder => &mut self.working_folder,
             Fact::Branch => &mut self.branch,
+            Fact::Remote => &mut self.remote,
             Fact::Model => &mut self.model,
             _ => return,
         };

@@ -191,6 +191,8 @@ named!(Fact {
     WorkingFolder = "working-folder",
     /// The git branch from this line on.
     Branch = "branch",
+    /// The repository that the folder is a clone of: its address, or `OWNER/NAME`.
+    Remote = "remote",
     Model = "model",
     Read = "read",
     Write = "write",

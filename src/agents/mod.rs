@@ -50,7 +50,7 @@ pub use item::{
     Request, Thread, Tier,
 };
 pub use launch::Launch;
-pub use signature::signature;
+pub use signature::{signature, test_failure};
 pub use tool::call_text;
 pub use transcript::Transcript;
 

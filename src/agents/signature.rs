@@ -19,17 +19,25 @@ static ALARM: LazyLock<Regex> = LazyLock::new(|| {
 /// A runner's word that something failed, which is the same whatever the cause. Some print it before the cause.
 static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x-u) ERROR\ task\ failed$ | ^FAIL(?:$|\t) | ^g?make(?:\[[0-9]+\])?:\ \*\*\*\ \[ | ELIFECYCLE
-        | ^error\ Command\ failed\ with | ^error:\ [Rr]ecipe\ ";
+        | ^error\ Command\ failed\ with | ^error:\ [Rr]ecipe\  | ^Found\ [0-9]+\ errors?\. | ^[0-9]+\ tests?\ failed
+        | :[0-9]+:\ :\ \#\ ";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
 /// Lines that may sound alarming and are not: tests that start or pass, banners, warnings, and echoed commands.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-    let passes =
-        r"\.\.\. (?:ok|ignored)$|^test result: ok|^(?:ok|PASS)[ \t]| PASSED(?: |$)|^ *[✓✔]|^ *--- (?:PASS|SKIP)";
+    let passes = r"\.\.\. (?:ok|ignored)$|^test result: ok|^(?:ok|PASS)[ \t]| PASSED(?: |$)|^ *[✓✔]|^ *--- (?:PASS|SKIP)|^\(pass\) ";
     let chatter =
         r"^(?:===|___).*(?:===|___)$|^=== (?:RUN|PAUSE|CONT|NAME) |^> |^\[[^ ]+\] \$ |:[0-9]+: (?:warning|note): ";
     Regex::new(&format!("{passes}|{chatter}")).expect("the pattern is valid")
+});
+
+/// How test runners say that a test failed: those of Go, Rust, Python, JavaScript, Ruby, the JVM and .NET, and TAP.
+static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?mRx-u) ^\ * (?: ---\ FAIL:\  | FAIL(?:$|[\ \t]) | FAILED\  | test\ result:\ FAILED | \(fail\)\  | not\ ok\ [0-9]
+        | (?: =+\ | Tests:?\ + )? [1-9][0-9]*\ fail(?:ed|ing)? (?: $ | , | \ in\  | \ \| | \ \( )
+        | [0-9]+\ examples?,\ [1-9][0-9]*\ failure | \[ERROR\]\ Tests\ run: | [0-9]+\ tests\ completed,\ [1-9] | Failed!\ )";
+    Regex::new(pattern).expect("the pattern is valid")
 });
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -55,6 +63,11 @@ pub fn signature(output: &str) -> String {
     // Masking shortens a line, so more of it is looked at than will be kept.
     let masked = VARIABLE.replace_all(&line[..line.floor_char_boundary(5 * MAX_LENGTH)], mask);
     masked.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_LENGTH).collect()
+}
+
+/// The [`signature`] of output in which a test failed. `cargo test | tail` exits with 0, so only the output can tell.
+pub fn test_failure(output: &str) -> Option<String> {
+    if FAILED_TEST.is_match(&colour::strip(output)) { Some(signature(output)) } else { None }
 }
 
 fn telling_line(output: &str) -> Option<&str> {
@@ -92,4 +105,25 @@ fn mask(found: &Captures<'_>) -> String {
         "<n>"
     };
     masked.to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_test_is_told_from_its_output() {
+        for (output, expected) in [
+            ("ok  \tshop/cart\n--- FAIL: TestTotal (0.01s)\nFAIL", Some("--- FAIL: TestTotal (<n>s)")),
+            ("test result: FAILED. 1 failed", Some("test result: FAILED. <n> failed")),
+            ("\x1b[31m=== 2 failed, 7 passed in 0.3s ===\x1b[0m", Some("=== <n> failed, <n> passed in <n>s ===")),
+            ("Tests:       1 failed, 4 passed\r\n", Some("Tests: <n> failed, <n> passed")),
+            ("(pass) fails on no input\n(fail) adds up\n 1 fail", Some("(fail) adds up")),
+            ("test result: ok. 3 passed; 0 failed", None),
+            (" 12 pass\n 0 fail", None),
+            ("FAIL_TO_PASS lists the tests\n3 failed logins were seen", None),
+        ] {
+            assert_eq!(test_failure(output).as_deref(), expected, "{output}");
+        }
+    }
 }

@@ -13,8 +13,10 @@ use anyhow::{Result, ensure};
 
 use super::output::Output;
 use super::{Context, Outcome, input, masks};
+use crate::formats::shell_word;
 use crate::query::{self, Parameters, Period};
 use crate::render::ReportWriter;
+use crate::search::period;
 use crate::service::{Error, ErrorKind, Event, QueryRequest, SaveRequest, Sink, Sql};
 use watchdog::Watchdog;
 
@@ -51,13 +53,13 @@ pub struct Options {
     /// Bind the parameter :NAME; may be repeated
     #[arg(short = 'p', long = "param", value_name = "NAME=VALUE")]
     pub parameters: Vec<String>,
-    /// The first day: a date, or an age such as 7d. Binds :since and :since_time
+    /// The first day: a date, a month, or an age such as 7d. Binds :since and :since_time
     #[arg(long, value_name = "DAY")]
     pub since: Option<String>,
     /// The last day, which is included. Binds :until and :until_time
     #[arg(long, value_name = "DAY")]
     pub until: Option<String>,
-    /// An ISO week, such as 2026-W51, in place of --since and --until
+    /// `this`, `last` or an ISO week such as 2026-W51, in place of --since and --until
     #[arg(long, conflicts_with_all = ["since", "until"])]
     pub week: Option<String>,
     /// Only this project: a repository's name. Binds :project
@@ -75,8 +77,27 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn request(&self, sql: Sql) -> Result<QueryRequest> {
-        Ok(QueryRequest { sql, parameters: self.bindings()?, section: self.section.clone() })
+    pub fn request(&self, sql: Sql, context: &Context) -> Result<QueryRequest> {
+        let purpose = context.style().format.purpose();
+        Ok(QueryRequest { sql, parameters: self.bindings()?, section: self.section.clone(), purpose })
+    }
+
+    pub fn writer(&self, request: &QueryRequest, context: &Context) -> ReportWriter {
+        ReportWriter::new(context.style(), self.section.is_some()).run_by(self.command(request, context))
+    }
+
+    /// The command that gives a report again. Its dates are spelt out, since `--week last` will mean another week.
+    fn command(&self, request: &QueryRequest, context: &Context) -> Option<String> {
+        let Sql::Report(name) = &request.sql else { return None };
+        let Period { since, until, .. } = request.parameters.period.clone();
+        let mut flags = match self.week {
+            Some(_) => vec![("--week", period::week(since?.parse().ok()?))],
+            None => vec![("--since", since), ("--until", until)],
+        };
+        flags.extend([("--project", self.project.clone()), ("--agent", self.agent.clone())]);
+        flags.extend(self.parameters.iter().map(|pair| ("-p", Some(pair.clone()))));
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some(format!(" {flag} {}", shell_word(&value?))));
+        Some(format!("{} query {name}{}", context.program(), flags.collect::<String>()))
     }
 
     fn bindings(&self) -> Result<Parameters> {
@@ -98,19 +119,18 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
 
 /// The process ends with its one query, so it needs no worker: it can take the limits on itself.
 fn answer(sql: Sql, options: &Options, context: &Context) -> Result<()> {
-    let (service, request) = (context.service()?, options.request(sql)?);
+    let (service, request) = (context.service()?, options.request(sql, context)?);
     watchdog::exit_on_ctrl_c();
     let watchdog = Watchdog::new(options.timeout);
     let limits = |handle| Ok((query::HeapLimit::set(), watchdog.watch(handle)?));
-    print(options, context, |sink| {
+    print(options.writer(&request, context), context, |sink| {
         service.query_guarded(&request, limits, sink).map_err(|error| watchdog.explain(error))
     })
 }
 
 /// Prints the events of the query that `run` makes, as they come.
-fn print(options: &Options, context: &Context, run: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<()> {
+fn print(mut writer: ReportWriter, context: &Context, run: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<()> {
     let mut out = Output::default();
-    let mut writer = ReportWriter::new(context.style(), options.section.is_some());
     let result = run(&mut |event| {
         if matches!(event, Event::Start { .. }) {
             ensure!(

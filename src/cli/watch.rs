@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{Context, Outcome, index, input, masks, query};
 use crate::cache::Changes;
 use crate::query::MAX_SQL_BYTES;
-use crate::render::{Format, ReportWriter};
+use crate::render::Format;
 use crate::service::worker::Limits;
 use crate::service::{Error, ErrorKind, Event, Service, Sql};
 
@@ -77,9 +77,9 @@ struct Printed {
 }
 
 fn answer(sql: &Sql, options: &query::Options, service: &Service, context: &Context) -> Result<Printed> {
-    let request = options.request(sql.clone())?;
+    let request = options.request(sql.clone(), context)?;
     let limits = Limits { time: options.timeout, bytes: Some(MAX_BYTES), stops_sync: false };
-    let mut writer = ReportWriter::new(context.style(), options.section.is_some());
+    let mut writer = options.writer(&request, context);
     let mut printed = Printed::default();
     service.worker()?.query(request, limits, &mut |event| {
         if matches!(event, Event::Start { .. }) {

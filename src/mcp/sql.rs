@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::answer::style;
 use super::tools::Tool;
 use super::{Answer, Server, worded};
-use crate::query::{self, Period, reports};
+use crate::query::{self, Period, Purpose, reports};
 use crate::render::{self, Format, ReportWriter};
 use crate::service::worker::{CancelOnDrop, Limits, Worker};
 use crate::service::{ErrorKind, Event, QueryRequest, Sql};
@@ -39,7 +39,12 @@ impl Tool for Query {
 
     async fn call(self, server: &Server) -> Result<Answer> {
         let parameters = typed(self.params, Period::default())?;
-        run(server, QueryRequest { sql: Sql::from_typed(self.sql)?, parameters, section: None }, Format::Jsonl).await
+        run(
+            server,
+            QueryRequest { sql: Sql::from_typed(self.sql)?, parameters, section: None, purpose: Purpose::Data },
+            Format::Jsonl,
+        )
+        .await
     }
 }
 
@@ -84,7 +89,12 @@ impl Tool for Report {
         );
         let period = Period::new(self.since.as_deref(), self.until.as_deref(), self.week.as_deref())?;
         let parameters = typed(self.params, period)?.within(self.project, self.agent);
-        run(server, QueryRequest { sql: Sql::Report(name), parameters, section: self.section }, Format::Markdown).await
+        run(
+            server,
+            QueryRequest { sql: Sql::Report(name), parameters, section: self.section, purpose: Purpose::TextPage },
+            Format::Markdown,
+        )
+        .await
     }
 }
 

@@ -22,7 +22,7 @@ use rusqlite::{Connection, Statement};
 
 pub use guard::HeapLimit;
 pub use parameters::Parameters;
-pub use report::{ChartKind, Layout, MAX_SQL_BYTES, Report, Section};
+pub use report::{ChartKind, Layout, MAX_SQL_BYTES, Purpose, Report, Section};
 pub use results::{Collector, Results, SectionRows, data_size};
 pub use tokens::is_complete;
 
@@ -43,16 +43,17 @@ pub struct Query<'a> {
 }
 
 impl<'a> Query<'a> {
-    /// Prepares every section, or the one named, so that any mistake shows before the first row.
+    /// Prepares the section that is named, or else all that serve the purpose, so that any mistake shows before the first row.
     pub fn prepare(
         snapshot: &'a Snapshot,
         report: &'a Report,
         parameters: &Parameters,
         section: Option<&str>,
+        purpose: Purpose,
     ) -> Result<Self> {
         let sections = match section {
-            Some(name) => std::slice::from_ref(report.section(name)?),
-            None => &report.sections,
+            Some(name) => vec![report.section(name)?],
+            None => report.sections.iter().filter(|section| section.serves(purpose)).collect(),
         };
         if snapshot.masker.is_on() && report.mentions("substr") {
             substr::register(&snapshot.connection, &snapshot.masker)?;
@@ -69,7 +70,7 @@ impl<'a> Query<'a> {
 
     /// Finds the mistakes in a report without running it, and so without needing its parameters.
     pub fn check(snapshot: &'a Snapshot, report: &'a Report) -> Result<()> {
-        let _query = Self::compile(&snapshot.connection, report, &report.sections)?;
+        let _query = Self::compile(&snapshot.connection, report, report.sections.iter().collect())?;
         evidence::check(&snapshot.connection, report)
     }
 
@@ -96,14 +97,15 @@ impl<'a> Query<'a> {
         }
     }
 
-    fn compile(connection: &'a Connection, report: &'a Report, sections: &'a [Section]) -> Result<Self> {
+    fn compile(connection: &'a Connection, report: &'a Report, sections: Vec<&'a Section>) -> Result<Self> {
         covered_seconds::register(connection)?;
         regexp::register(connection)?;
         skill_key::register(connection)?;
         // With SQLite's usual 2 MiB, joining 4,000 observations to their targets took three times as long.
         connection.execute_batch("PRAGMA cache_size = -32768")?;
         let guard = guard::ReadOnly::new(connection);
-        let parts = sections.iter().map(|section| Part::compile(connection, report, section)).collect::<Result<_>>()?;
+        let parts =
+            sections.into_iter().map(|section| Part::compile(connection, report, section)).collect::<Result<_>>()?;
         Ok(Self { report, parameters: Vec::new(), parts, notes: Vec::new(), _guard: guard })
     }
 }

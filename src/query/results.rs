@@ -43,6 +43,13 @@ pub struct SectionRows {
     pub left_out: usize,
 }
 
+impl Results {
+    /// A section that was asked for by name is not shortened, even if the report's page leaves it out.
+    pub fn show_in_full(&mut self) {
+        self.sections.iter_mut().for_each(|part| part.section.shown = None);
+    }
+}
+
 /// Fills an outline with its rows, provided that they are few enough to hold.
 #[derive(Default)]
 pub struct Collector {

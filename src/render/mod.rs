@@ -5,6 +5,7 @@ mod blame;
 pub mod conversation;
 mod delimited;
 mod details;
+mod groups;
 pub mod html;
 mod ink;
 pub mod json;
@@ -31,6 +32,8 @@ pub use rusqlite::types::Value;
 pub use schema::schema;
 pub use text::{counted, of as text_of, one_line, plain, wrap};
 
+use crate::query::Purpose;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
@@ -42,6 +45,16 @@ pub enum Format {
     #[value(alias = "md")]
     Markdown,
     Html,
+}
+
+impl Format {
+    pub fn purpose(self) -> Purpose {
+        match self {
+            Self::Table | Self::Markdown => Purpose::TextPage,
+            Self::Html => Purpose::PageWithCharts,
+            Self::Json | Self::Jsonl | Self::Csv | Self::Tsv => Purpose::Data,
+        }
+    }
 }
 
 /// How results are to look.

@@ -44,7 +44,9 @@ impl<'a> Page<'a> {
         };
         let mut blocks: Vec<Block> =
             results.sections.iter_mut().filter(|part| !part.rows.is_empty()).map(block).collect();
+        blocks.iter_mut().for_each(Block::interleave_groups);
         share_spare_lines(&mut blocks, results.lines);
+        blocks.iter_mut().for_each(Block::gather_groups);
         Self {
             title: results.title.as_deref().or(results.name.as_deref()).unwrap_or("Query"),
             description: results.description.as_deref(),
@@ -60,9 +62,15 @@ impl<'a> Page<'a> {
         if self.lacks_evidence { NO_EVIDENCE } else { NOTHING }
     }
 
-    /// The blocks for a page that cannot draw: `@show 0` marks one that is there for its chart.
-    pub fn text_blocks(&self) -> Vec<&Block<'a>> {
-        self.blocks.iter().filter(|block| block.shown > 0).collect()
+    /// The blocks for a page that cannot draw, each with the heading that starts above it, if one does.
+    pub fn text_blocks(&self) -> Vec<(Option<&str>, &Block<'a>)> {
+        let (mut blocks, mut last) = (Vec::new(), "");
+        for block in self.blocks.iter().filter(|block| block.shown > 0) {
+            let heading = block.section.heading.as_str();
+            blocks.push((if heading == last || heading.is_empty() { None } else { Some(heading) }, block));
+            last = heading;
+        }
+        blocks
     }
 }
 
@@ -94,7 +102,7 @@ impl<'a> Block<'a> {
         match self.section.layout {
             _ if self.shown == 0 => 0,
             Layout::Inline(_) => 1,
-            Layout::List(_) => 1 + rows,
+            Layout::List(_) => 1 + rows + self.group_lines().take(self.shown).flatten().count(),
             Layout::Table => 3 + rows,
         }
     }
@@ -114,6 +122,17 @@ impl<'a> Block<'a> {
         and_more(self.rows.len() - self.shown + self.left_out)
     }
 
+    /// The flags that give the rows which are not shown. No flag lifts a fixed `@max-rows`.
+    pub fn flags_for_more(&self) -> Option<String> {
+        let mut flags = Vec::new();
+        let limit = if self.left_out > 0 { self.section.limit_parameter() } else { None };
+        if !self.section.name.is_empty() && (self.shown < self.rows.len() || limit.is_some()) {
+            flags.push(format!("--section {}", self.section.name));
+        }
+        flags.extend(limit.map(|name| format!("-p {name}=-1")));
+        if flags.is_empty() { None } else { Some(text::one_line(&flags.join(" "), usize::MAX)) }
+    }
+
     /// Only a table has one.
     pub fn header(&self) -> Vec<String> {
         match self.section.layout {
@@ -127,13 +146,17 @@ impl<'a> Block<'a> {
         let visible = visible(self.section, &self.columns);
         self.rows.iter().map(move |row| match &self.section.layout {
             Layout::Table => visible.iter().map(|&index| Cell::new(&row[index])).collect(),
-            layout => layout.templates().iter().map(|template| self.fill(template, row).unwrap_or_default()).collect(),
+            layout => self.filled(layout.templates(), row),
         })
     }
 
-    /// The shown rows of an inline section, each as one phrase, and then how many more there are.
+    pub(super) fn filled(&self, templates: &[String], row: &[Value]) -> Vec<Cell> {
+        templates.iter().map(|template| self.fill(template, row).unwrap_or_default()).collect()
+    }
+
+    /// The shown rows of an inline section, each as one phrase.
     pub fn phrases(&self) -> Vec<String> {
-        self.cells().take(self.shown).map(|cells| joined(&cells, " ")).chain(self.more()).collect()
+        self.cells().take(self.shown).map(|cells| joined(&cells, " ")).collect()
     }
 
     /// `None` if a value is NULL: "{days} days" says nothing without its number.

@@ -15,6 +15,8 @@ use crate::service::{Cut, Event};
 pub struct ReportWriter {
     style: Style,
     rows_only: bool,
+    /// The command line that gives this report.
+    command: Option<String>,
     /// `None` until the outline has come.
     form: Option<Form>,
     /// One for each section, in a format that people read.
@@ -34,7 +36,12 @@ enum Form {
 impl ReportWriter {
     /// With `rows_only`, a report's one chosen section is written whole and bare.
     pub fn new(style: Style, rows_only: bool) -> Self {
-        Self { style, rows_only, form: None, readable: Vec::new(), cuts: Vec::new() }
+        Self { style, rows_only, command: None, form: None, readable: Vec::new(), cuts: Vec::new() }
+    }
+
+    /// Markdown is read away from the terminal, so where it shortens a section it gives the whole command for the rest.
+    pub fn run_by(self, command: Option<String>) -> Self {
+        Self { command, ..self }
     }
 
     pub fn write(&mut self, out: &mut dyn Write, mut event: Event) -> Result<()> {
@@ -75,7 +82,7 @@ impl ReportWriter {
                 let page = Page::new(&mut collector.results);
                 match self.style.format {
                     Format::Html => html::page(out, &page)?,
-                    Format::Markdown => markdown::page(out, &page)?,
+                    Format::Markdown => markdown::page(out, &page, self.command.as_deref())?,
                     _ => terminal::page(out, self.style, &page)?,
                 }
             }
@@ -84,12 +91,15 @@ impl ReportWriter {
                 writer.finish(out)?;
                 match (self.style.format, self.cuts.as_slice()) {
                     (Format::Table, [cut]) => {
-                        let remedy = cut.remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default();
-                        let line = one_line(&format!("and {} more{remedy}", cut.left_out), usize::MAX);
+                        let line = one_line(&format!("and {} more{}", cut.left_out, remedy(cut)), usize::MAX);
                         writeln!(out, "{}", Ink::Faint.on(&line, self.style))?;
                         return Ok(Vec::new());
                     }
-                    (Format::Markdown, [cut]) => writeln!(out, "\n…and {} more", cut.left_out)?,
+                    (Format::Markdown, [cut]) => {
+                        // The remedy is worded for the command line. Other readers get it as a note.
+                        let remedy = if self.command.is_some() { remedy(cut) } else { String::new() };
+                        writeln!(out, "\n…and {} more{}", cut.left_out, markdown::escaped(&remedy))?;
+                    }
                     _ => {}
                 }
             }
@@ -130,6 +140,10 @@ impl ReportWriter {
             }
         })
     }
+}
+
+fn remedy(cut: &Cut) -> String {
+    cut.remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default()
 }
 
 /// A report as one JSON object, with an array of rows for each section.

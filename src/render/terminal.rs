@@ -27,21 +27,26 @@ pub fn page(out: &mut dyn Write, style: Style, page: &Page) -> io::Result<()> {
     let fits_gutter = |block: &Block| {
         block.section.layout != Layout::Table
             && !block.has_details()
+            && !block.has_groups()
             && width >= NARROWEST_WITH_GUTTER
             && (1..=WIDEST_GUTTER).contains(&title(block).width())
     };
-    let gutter = blocks.iter().filter(|block| fits_gutter(block)).map(|block| title(block).width()).max().unwrap_or(0);
+    let gutter =
+        blocks.iter().filter(|(_, block)| fits_gutter(block)).map(|(_, block)| title(block).width()).max().unwrap_or(0);
     let mut follows_a_line = true;
-    for block in blocks {
-        // One-line sections stand together.
-        let is_a_line = fits_gutter(block) && block.is_inline();
-        if !(is_a_line && follows_a_line) {
+    for (heading, block) in blocks {
+        // One-line sections stand together, and so do those in the gutter under a heading.
+        let is_a_line = fits_gutter(block) && (block.is_inline() || !block.section.heading.is_empty());
+        if let Some(heading) = heading {
+            writeln!(out, "\n{}", Ink::Bold.on(&one_line(heading, width), style))?;
+        } else if !(is_a_line && follows_a_line) {
             writeln!(out)?;
         }
         follows_a_line = is_a_line;
         if fits_gutter(block) {
             let lines = lines(block, Style { width: style.width.map(|width| width - gutter - GAP), ..style });
-            table::beside(out, &Ink::Bold.on(&table::padded(&title(block), gutter), style), gutter, &lines)?;
+            let ink = if block.section.heading.is_empty() { Ink::Bold } else { Ink::Faint };
+            table::beside(out, &ink.on(&table::padded(&title(block), gutter), style), gutter, &lines)?;
         } else {
             below_title(out, style, block, &title(block))?;
         }
@@ -56,6 +61,9 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
     if block.has_details() {
         return unfolded(out, style, block);
     }
+    if block.has_groups() {
+        return list_in_groups(out, style, block);
+    }
     if block.section.layout != Layout::Table {
         return lines(block, style).iter().try_for_each(|line| writeln!(out, "{line}"));
     }
@@ -65,6 +73,22 @@ fn below_title(out: &mut dyn Write, style: Style, block: &Block, title: &str) ->
     let mut table = TextTable::new(style, block.header());
     block.cells().take(block.shown).try_for_each(|cells| table.push(out, cells))?;
     table.finish(out)?;
+    write_more(out, style, block)
+}
+
+/// Rows under the line of their group. Only a row's first cell is cut, so that an address or a ref after it stays whole.
+fn list_in_groups(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> {
+    let width = style.width.unwrap_or(usize::MAX);
+    for (cells, group) in block.cells().zip(block.group_lines()).take(block.shown) {
+        if let Some(group) = group {
+            writeln!(out, "{}", text::cut(&page::joined(&group, page::SEPARATOR), width))?;
+        }
+        let Some((first, rest)) = cells.split_first() else { continue };
+        let rest = page::joined(rest, "  ");
+        let first = text::cut(&first.text, width.saturating_sub(rest.width() + 2 * GAP));
+        let line = format!("{:GAP$}{first}{:GAP$}{rest}", "", "");
+        writeln!(out, "{}", text::cut(line.trim_end(), width))?;
+    }
     write_more(out, style, block)
 }
 
@@ -106,28 +130,27 @@ fn unfolded(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> 
 }
 
 fn write_more(out: &mut dyn Write, style: Style, block: &Block) -> io::Result<()> {
-    more(block, style).map_or(Ok(()), |more| writeln!(out, "{more}"))
+    more(block, style).map_or(Ok(()), |more| writeln!(out, "{}", Ink::Faint.on(&more, style)))
 }
 
-/// How many rows are not shown and, in a terminal that has room for it, the flag that leads to them.
+/// How many rows are not shown and, if there is room for them, the flags that lead to them.
 fn more(block: &Block, style: Style) -> Option<String> {
-    let (more, name) = (block.more()?, &block.section.name);
-    let advised = format!("{more}; see --section {}", one_line(name, usize::MAX));
-    // The flag does not bring back what `@max-rows` left out.
-    let has_advice =
-        !name.is_empty() && block.shown < block.rows.len() && style.width.is_some_and(|width| advised.width() <= width);
-    Some(Ink::Faint.on(if has_advice { &advised } else { &more }, style))
+    let more = block.more()?;
+    match block.flags_for_more().map(|flags| format!("{more}; see {flags}")) {
+        Some(advised) if advised.width() <= style.width.unwrap_or(usize::MAX) => Some(advised),
+        _ => Some(more),
+    }
 }
 
 /// A list or an inline section.
 fn lines(block: &Block, style: Style) -> Vec<String> {
     let width = style.width.unwrap_or(usize::MAX);
     if block.is_inline() {
-        return flow(&block.phrases(), width);
+        return flow(&block.phrases().into_iter().chain(more(block, style)).collect::<Vec<_>>(), width);
     }
     let rows: Vec<_> = block.cells().take(block.shown).collect();
     let lines = list(rows, style.width).into_iter().map(|line| text::cut(&line, width).into_owned());
-    lines.chain(more(block, style)).collect()
+    lines.chain(more(block, style).map(|more| Ink::Faint.on(&more, style))).collect()
 }
 
 /// A line for each row. But where a title and a last cell are both sentences, and would both have to

@@ -21,7 +21,7 @@ pub struct Period {
 }
 
 impl Period {
-    /// Reads two dates or ages (`2026-03-02`, `7d`), or an ISO week (`2026-W10`).
+    /// Reads two dates, months or ages (`2026-03-02`, `2026-03`, `7d`), or a week (`2026-W10`, `this`, `last`).
     pub fn new(since: Option<&str>, until: Option<&str>, week: Option<&str>) -> Result<Self> {
         // Finding the time zone takes longer than a simple query does.
         if since.or(until).or(week).is_none() {
@@ -31,24 +31,27 @@ impl Period {
     }
 
     fn at(now: &ZonedDateTime, since: Option<&str>, until: Option<&str>, week: Option<&str>) -> Result<Self> {
-        let day = |name: &str, text: Option<&str>| {
+        let day = |name: &str, text: Option<&str>, end_of_month: fn(Date) -> Date| {
             let mistake = |text| {
-                let rule = format!(" takes a date such as 2026-03-02 or an age such as 7d, 2w, 3m or 1y, not `{text}`");
+                let rule = format!(
+                    " takes a date such as 2026-03-02, a month such as 2026-03 or an age such as 7d, 2w, 3m or 1y, not `{text}`"
+                );
                 Error::invalid(message![Advice::input(name), rule])
             };
-            text.map(|text| day(text, now.date()).ok_or_else(|| mistake(text))).transpose()
+            let read = |text| month(text).map(end_of_month).or_else(|| day(text, now.date()));
+            text.map(|text| read(text).ok_or_else(|| mistake(text))).transpose()
         };
         let (first, last) = match week {
             Some(week) => {
                 let [week_input, since_input, until_input] = ["week", "since", "until"].map(Advice::input);
                 let conflict = message![week_input.clone(), " cannot go with ", since_input, " or ", until_input];
                 ensure!(since.or(until).is_none(), Error::invalid(conflict));
-                let days = week_day(week, Weekday::Monday).zip(week_day(week, Weekday::Sunday));
+                let days = week_day(week, Weekday::Monday, now.date()).zip(week_day(week, Weekday::Sunday, now.date()));
                 let unknown = format!("there is no week `{week}`; ");
-                let unknown = message![unknown, week_input, " takes an ISO week such as 2026-W10"];
+                let unknown = message![unknown, week_input, " takes an ISO week such as 2026-W10, `this` or `last`"];
                 Some(days.ok_or(Error::invalid(unknown))?).unzip()
             }
-            None => (day("since", since)?, day("until", until)?),
+            None => (day("since", since, Date::first_of_month)?, day("until", until, Date::last_of_month)?),
         };
         if let (Some(first), Some(last)) = (first, last) {
             ensure!(first <= last, "the period starts on {first}, after its end on {last}");
@@ -70,6 +73,11 @@ pub fn today() -> Date {
     ZonedDateTime::now().date()
 }
 
+/// The ISO week of a day, as `2026-W10`.
+pub fn week(day: Date) -> Option<String> {
+    if day.year() >= 1000 { Some(day.strftime("%G-W%V").to_string()) } else { None }
+}
+
 fn day(text: &str, today: Date) -> Option<Date> {
     let age = match text {
         "today" => Span::new(),
@@ -78,6 +86,11 @@ fn day(text: &str, today: Date) -> Option<Date> {
         _ => age(text)?,
     };
     today.checked_sub(age).ok().filter(|day| day.year() >= 0)
+}
+
+/// The first day of a month that is written as `2026-03`.
+fn month(text: &str) -> Option<Date> {
+    if text.len() == "YYYY-MM".len() { format!("{text}-01").parse().ok() } else { None }
 }
 
 fn age(text: &str) -> Option<Span> {
@@ -92,7 +105,13 @@ fn age(text: &str) -> Option<Span> {
     }
 }
 
-fn week_day(text: &str, weekday: Weekday) -> Option<Date> {
+fn week_day(text: &str, weekday: Weekday, today: Date) -> Option<Date> {
+    let named = match text.to_ascii_lowercase().as_str() {
+        "this" => week(today),
+        "last" => week(today.checked_sub(Span::new().weeks(1)).ok()?),
+        _ => None,
+    };
+    let text = named.as_deref().unwrap_or(text);
     let (year, week) = text.split_once(['W', 'w'])?;
     let year = year.strip_suffix('-').unwrap_or(year);
     let year = year.parse().ok().filter(|year| *year >= 1000)?;
@@ -119,6 +138,9 @@ mod tests {
             (None, None, Some("2026-W10"), "2026-03-02|2026-03-08|2026-03-02 05:00:00|2026-03-09 04:00:00"),
             (None, None, Some("2026-W53"), "2026-12-28|2027-01-03|2026-12-28 05:00:00|2027-01-04 05:00:00"),
             (None, None, Some("2026w1"), "2025-12-29|2026-01-04|2025-12-29 05:00:00|2026-01-05 05:00:00"),
+            (None, None, Some("this"), "2026-03-09|2026-03-15|2026-03-09 04:00:00|2026-03-16 04:00:00"),
+            (None, None, Some("Last"), "2026-03-02|2026-03-08|2026-03-02 05:00:00|2026-03-09 04:00:00"),
+            (Some("2026-01"), Some("2026-02"), None, "2026-01-01|2026-02-28|2026-01-01 05:00:00|2026-03-01 05:00:00"),
             (Some("7d"), None, None, "2026-03-03||2026-03-03 05:00:00|"),
             (Some("1m"), Some("today"), None, "2026-02-10|2026-03-10|2026-02-10 05:00:00|2026-03-11 04:00:00"),
             (None, Some("9999-12-31"), None, "|9999-12-31||9999-12-31 23:59:59"),
@@ -129,7 +151,7 @@ mod tests {
 
     #[test]
     fn nonsense_is_refused() {
-        for since in ["", "d", "-7d", "7é", "7h", "2026-02-30", "03/04/2026", "99999999d", "5000y"] {
+        for since in ["", "d", "-7d", "7é", "7h", "2026-02-30", "2026-13", "03/04/2026", "99999999d", "5000y"] {
             assert_eq!(period(Some(since), None, None), None, "{since}");
         }
         for week in ["2026-W54", "2025-W53", "2026-W00", "26-W10", "10"] {

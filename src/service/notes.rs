@@ -67,7 +67,7 @@ pub fn if_empty(snapshot: &Snapshot, is_empty: bool) -> Result<Option<Message>> 
 /// not touched.
 pub fn recommend_global_commands(outline: &mut Results) {
     let add_flag = |text: &mut String| {
-        for command in ["check", "recall", "search", "show", "source", "status"] {
+        for command in ["check", "errors", "recall", "search", "show", "source", "status", "weekly"] {
             *text = text.replace(&format!("obs {command}"), &format!("obs -g {command}"));
         }
     };

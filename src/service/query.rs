@@ -11,7 +11,7 @@ use super::{Answer, Error, Result, Service, filters, notes};
 use crate::cache::Snapshot;
 use crate::error::{Advice, Message, message};
 use crate::query::schema::{self, TableSchema};
-use crate::query::{Collector, Parameters, Query, Report, Results, Section, reports};
+use crate::query::{Collector, Parameters, Purpose, Query, Report, Results, Section, reports};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QueryRequest {
@@ -19,6 +19,7 @@ pub struct QueryRequest {
     pub parameters: Parameters,
     /// The only section of a report to run.
     pub section: Option<String>,
+    pub purpose: Purpose,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -156,8 +157,12 @@ impl Service {
             let has_known_project = unknown_project.is_none();
             unknown_project.into_iter().try_for_each(|note| gate.send(Event::Note(note)))?;
             let _guard = guard(snapshot.connection.get_interrupt_handle())?;
-            let mut query = Query::prepare(snapshot, &report, &request.parameters, request.section.as_deref())?;
+            let mut query =
+                Query::prepare(snapshot, &report, &request.parameters, request.section.as_deref(), request.purpose)?;
             let mut outline = query.outline();
+            if request.section.is_some() {
+                outline.show_in_full();
+            }
             if self.is_global() {
                 notes::recommend_global_commands(&mut outline);
             }

@@ -8,6 +8,7 @@ use crate::agents::hook::{Hook, MARK};
 use crate::formats::quote;
 use crate::insights::rules::live::Question;
 use crate::insights::rules::{Draft, RuleSource};
+use crate::query::Purpose;
 use crate::query::{Parameters, Report, Results};
 use crate::records::session::settings::MachineSettings;
 use crate::rules::{Action, Chance, Rule};
@@ -33,7 +34,12 @@ impl Service {
 
     /// The report `rules` for a draft. A mistake in the draft is an error that names its line.
     pub fn replay_draft(&self, draft: Draft, parameters: Parameters) -> Result<Answer<Results>> {
-        self.with_draft(draft).report(&QueryRequest { sql: Sql::Report(REPORT.into()), parameters, section: None })
+        self.with_draft(draft).report(&QueryRequest {
+            sql: Sql::Report(REPORT.into()),
+            parameters,
+            section: None,
+            purpose: Purpose::Data,
+        })
     }
 
     /// The verdict on an agent's event. It uses no cache, and any mistake in the rules is an error.

@@ -33,6 +33,8 @@ const NO_COMMIT: [&str; 9] = [
 pub struct Shipped {
     pub commits: Numbered<Commit>,
     pub pull_requests: Numbered<PullRequest>,
+    /// The address of its first pull request for the branch that it was on, and so for its own repository.
+    pub own_url: Option<String>,
     /// The addresses of those pull requests. A transcript links to one again and again.
     urls: BTreeSet<String>,
     /// The branch that git printed for the latest commit, with the session's own at that time. They differ where the
@@ -121,6 +123,9 @@ impl Shipped {
             _ => own,
         };
         let branch = branch.as_deref().or(likely).map(str::to_owned);
+        if own.is_some() && branch.as_deref() == own {
+            self.own_url.get_or_insert_with(|| url.to_owned());
+        }
         self.pull_requests.push(PullRequest {
             file,
             line,

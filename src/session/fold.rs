@@ -8,6 +8,7 @@ use super::branch::Branch;
 use super::calls::Calls;
 use super::commits::Shipped;
 use super::compactions::Compactions;
+use super::failed_tests::FailedTests;
 use super::file_state::FileState;
 use super::friction::{Finder, Friction};
 use super::input::{Event, FileRows, Passage, Source, on_lines};
@@ -27,11 +28,14 @@ pub struct Fold {
     pub home: Option<(usize, String)>,
     timeline: Timeline,
     pub branch: Branch,
+    /// The repository that its main file names.
+    pub remote: Option<String>,
     pub tally: Tally,
     pub spans: Spans,
     pub usage: Usage,
     pub turns: Turns,
     pub calls: Calls,
+    pub failed_tests: FailedTests,
     pub shipped: Shipped,
     pub compactions: Compactions,
     pub friction: Friction,
@@ -148,6 +152,7 @@ impl Fold {
             Row::Request(request) => self.tally.replies += i64::from(!request.is_auxiliary),
             Row::Event(Event { fact, value, time, is_copy, .. }, _) => match fact {
                 Fact::Model => self.files[file].model = Some(value.clone()),
+                Fact::Remote if file == 0 => self.remote = Some(value.clone()),
                 Fact::Undated => self.is_undated = true,
                 Fact::Automated => self.is_automated |= file == 0,
                 _ if *is_copy || !is_activity(*fact) => {}
@@ -187,6 +192,7 @@ impl Fold {
         let position = Position { turn, branch };
         self.usage.take(step, branch);
         self.calls.take(step, position, folders, agent)?;
+        self.failed_tests.take(step, turn, source)?;
         self.shipped.take(step, position, source)?;
         self.compactions.take(step, turn);
         let was_interrupted = Finder { source, agent, turn, found: &mut self.friction }.take(step)?;

@@ -4,12 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::shell::{Command, Folder, Script};
 
+/// Programs that only show text, which may well be an old test's failure.
+const READERS: [&str; 18] = [
+    "awk", "cat", "curl", "diff", "find", "gh", "git", "glab", "grep", "head", "jq", "ls", "nl", "obs", "rg", "sed",
+    "tail", "wc",
+];
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ShellLine {
     /// The programs that it runs, without the shell's builtins and a pipe's later stages.
     pub programs: Vec<String>,
     /// The folder of each simple command, or nothing if all run where the line starts.
     pub(super) folders: Vec<Folder>,
+    /// It runs a program that may be a test, and has a pipe, whose exit code is that of its last stage.
+    pub(super) may_hide_failure: bool,
     /// An entry for each command that makes commits, with the subject that it gives.
     pub(super) commits: Vec<Option<String>>,
     pub(super) pull_request: Option<PullRequestFlags>,
@@ -42,6 +50,8 @@ impl ShellLine {
                 line.switch = Some((branch, command.folder.clone()));
             }
         }
+        line.may_hide_failure = script.commands.iter().any(|command| command.is_piped)
+            && line.programs.iter().any(|program| !READERS.contains(&program.as_str()));
         if script.commands.iter().any(|command| command.folder != Folder::Same) {
             line.folders = script.commands.iter().map(|command| command.folder.clone()).collect();
         }

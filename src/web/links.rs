@@ -60,7 +60,7 @@ impl Links {
             "observation" | "summary" => row.get("observation_ref").map(|reference| record(&reference)),
             "theme" if row.has("theme_ref") => row.get("theme_ref").map(|reference| record(&reference)),
             "session_id" | "short_id" => Some(session(value)),
-            "id" | "label" | "title" | "name" | "error" | "text" | "prompt" | "theme" => {
+            "id" | "label" | "title" | "name" | "error" | "text" | "prompt" | "theme" | "subject" | "work" => {
                 own_record().or_else(own_session)
             }
             "skill" | "skill_key" if row.has("proposals") => Some(self.queue("all", row)),
@@ -92,7 +92,8 @@ impl Links {
             "hours" | "minutes" => Some("active"),
             _ => None,
         };
-        let is_narrower = ["model", "tool", "error", "theme", "kind"].iter().any(|column| row.has(column));
+        let is_narrower =
+            ["branch", "rule", "model", "tool", "error", "theme", "kind"].iter().any(|column| row.has(column));
         (!is_narrower).then(|| self.narrowed(row).with("skill", skill_of(row)).with("sort", order).url("/sessions"))
     }
 
@@ -114,7 +115,10 @@ impl Links {
     fn narrowed(&self, row: NamedRow<'_>) -> Params {
         let mut params = self.scope.clone();
         if let Some(day) = row.get("day").or_else(|| row.get("date")) {
-            params = params.and("since", &day).and("until", day);
+            params = params.without(&["week"]).and("since", &day).and("until", day);
+        }
+        if row.has("since") {
+            params = params.without(&["week"]);
         }
         if row.has("week") {
             params = params.without(&["since", "until"]);
@@ -180,6 +184,14 @@ mod tests {
         ] {
             assert_eq!(links(row, "text"), expected);
         }
+    }
+
+    #[test]
+    fn a_day_takes_the_place_of_the_week() {
+        let links = Links { scope: Params::parse("week=2026-W10"), offers_logging: false };
+        let (columns, values) = (["day".to_owned()], [Value::from("2026-03-03".to_owned())]);
+        let narrowed = links.narrowed(NamedRow { columns: &columns, values: &values });
+        assert_eq!(narrowed.query(), "?since=2026-03-03&until=2026-03-03");
     }
 
     #[test]

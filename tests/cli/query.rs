@@ -240,11 +240,11 @@ fn sections_are_capped_on_a_page_and_whole_as_data() {
     fixture.write(".obs/reports/sample.sql", SECTIONED);
     assert_eq!(
         printed(&fixture, &["sample"]),
-        "Sample\n\nMany   1 thing  at 1\n      2 things\n      and 3 more\n\nFew   1 · 2\n"
+        "Sample\n\nMany   1 thing  at 1\n      2 things\n      and 3 more; see --section many\n\nFew   1 · 2\n"
     );
     assert_eq!(
         printed(&fixture, &["sample", "--format", "markdown"]),
-        "## Sample\n\n### Many\n\n- **1 thing** at 1\n- **2 things**\n\n…and 3 more\n\n**Few:** 1 · 2\n"
+        "## Sample\n\n### Many\n\n- **1 thing** at 1\n- **2 things**\n\n…and 3 more: `obs query sample --section many`\n\n**Few:** 1 · 2\n"
     );
     let report = fixture.json(&["query", "sample", "-p", "least=1"]);
     assert_eq!((&report["report"], &report["params"]), (&json!("sample"), &json!({"least": 1})));

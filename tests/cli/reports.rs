@@ -159,39 +159,25 @@ fn weekly_as_a_page() {
     let page = finish(fixture.command(&["query", "weekly", WEEK, TODAY]).env("COLUMNS", "80"), "").exits(0).out;
     insta::assert_snapshot!(page, @"
     Weekly review
-    Period        2026-03-02 to 2026-03-08
-    Activity      2 sessions (1.0 hours)
+    Period         2026-03-02 to 2026-03-08
+    Activity       2 sessions (1.0 hours)
+    Period before  1 session (0.5 hours)
 
-    Stores, with the change from the period before
-    store               open  parked  new  closed  change             review
-    skill-observations     5       1    2       1  +1 new, +0 closed  due
-
-    Opened        0005  Client hostname leaks
-                  0004  Release tag guessed again
-
-    Closed        0007  Tabs versus spaces  declined
-
-    Top targets   2 open  .claude/skills/gate/SKILL.md  0001 0005
-                  2 open  README.md                     0003 0009
-                  2 open  docs/release.md               0003 0004
-
-    Oldest open   0001  Gate skips drafts          64 days
-                  0003  Reverts are listed         14 days
-                  0004  Release tag guessed again   8 days
-                  0005  Client hostname leaks       2 days
-                  0009  Monday after                 1 day
-
-    Parked        0006  Staging login  until: release 4.0
-
-    Seen before   0004  Release tag guessed again  like 0002, actioned
-
-    Open by area  docs 3 · gates 2
-    After a fix   docs/release.md (0004)
-    Proposed      draft-gate (0001 0004)
-    Skills used   gate 2 · notes 1
-    Corrections   gate 2 · notes 1
-    Undated       1 closure without a date, counted in no period
-    Problems      1 error and 0 warnings in 1 file; run obs check
+    What to change
+    Fix failed     docs/release.md  fixed on 2026-02-25  1 new note  0004
+    Seen before    0004  Release tag guessed again  like 0002, actioned
+    Notes          5 open, 1 parked; 2 new, 1 closed; review due  skill-observations
+    New notes      0005  Client hostname leaks
+                   0004  Release tag guessed again
+    Closed         0007  Tabs versus spaces  declined
+    Oldest open    0001  Gate skips drafts          64 days
+                   0003  Reverts are listed         14 days
+                   0004  Release tag guessed again   8 days
+                   0005  Client hostname leaks       2 days
+                   0009  Monday after                 1 day
+    Parked         0006  Staging login  until: release 4.0
+    Skills wanted  draft-gate (0001 0004)
+    Problems       1 error and 0 warnings in 1 file; run obs check
     ");
 }
 

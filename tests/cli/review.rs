@@ -27,7 +27,7 @@ fn missing_evidence_gives_no_rows_and_a_note() {
     }
     assert_eq!(fixture.column("sessions", &["query", "skill-health"]), "NULL");
     let weekly = fixture.run(&["query", "weekly"]).exits(0);
-    assert!(weekly.err.starts_with("weekly (activity, errors, days, skills): no session"), "{}", weekly.err);
+    assert!(weekly.err.starts_with("weekly (activity): no session"), "{}", weekly.err);
     assert!(weekly.out.contains("An old friction"));
     assert_eq!(fixture.run(&["query", "weekly", "--section=oldest"]).exits(0).err, "");
 

@@ -142,6 +142,7 @@ impl State {
         context.start(&session, thread, reading);
         context.work_in(cwd.name(), reading);
         context.set(Fact::Branch, git.get("branch").name(), reading);
+        context.set(Fact::Remote, git.get("repository_url").name(), reading);
         // The terminal is `cli`, and the editor's extension and the desktop app are `vscode`.
         if source.tag() == "exec" {
             reading.push(None, Content::Fact(Fact::Automated, "".into()));

@@ -120,10 +120,11 @@ fn begin<'a>(data: Json<'a>, unit: &Unit<'_>, context: &mut Context, reading: &m
 }
 
 fn read_place<'a>(place: Json<'a>, context: &mut Context, reading: &mut Reading<'a>) {
-    let [cwd, branch] = place.pick(["cwd", "branch"]);
+    let [cwd, branch, repository] = place.pick(["cwd", "branch", "repository"]);
     context.set(Fact::Moved, cwd.name(), reading);
     context.set(Fact::WorkingFolder, cwd.name(), reading);
     context.set(Fact::Branch, branch.name(), reading);
+    context.set(Fact::Remote, repository.name(), reading);
 }
 
 fn trusted_folder(message: Json<'_>) -> Option<String> {

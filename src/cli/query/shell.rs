@@ -121,10 +121,10 @@ impl Shell<'_> {
 }
 
 fn answer(sql: Sql, options: &Options, context: &Context) -> Result<()> {
-    let (request, worker) = (options.request(sql)?, context.service()?.worker()?);
+    let (request, worker) = (options.request(sql, context)?, context.service()?.worker()?);
     *running() = Some(worker.process());
     let limits = Limits { time: options.timeout, bytes: None, stops_sync: true };
-    super::print(options, context, |sink| worker.query(request, limits, sink))
+    super::print(options.writer(&request, context), context, |sink| worker.query(request, limits, sink))
 }
 
 fn running() -> MutexGuard<'static, Option<Process>> {

@@ -8,12 +8,14 @@ use crate::query::parameters::typed;
 use crate::text::nearest;
 
 /// A slip away from one of these is an error. Any other word after an `@` is somebody's own tag.
-const NAMES: &str = "title lines param include common section needs wants max-rows list inline show hide unfold chart money label local";
+const NAMES: &str = "title lines param include common heading section group needs wants max-rows list inline show hide unfold chart money label local";
 
 /// The clauses that reports share, by the name that `@include` takes.
-const INCLUDES: [(&str, &str); 2] = [
+const INCLUDES: [(&str, &str); 4] = [
     ("period", include_str!("../../../sql/include/period.sql")),
     ("sessions", include_str!("../../../sql/include/sessions.sql")),
+    ("branches", include_str!("../../../sql/include/branches.sql")),
+    ("failures", include_str!("../../../sql/include/failures.sql")),
 ];
 
 pub enum Directive<'a> {
@@ -22,8 +24,10 @@ pub enum Directive<'a> {
     Parameter(Parameter),
     Include(Vec<&'static str>),
     Common,
+    Heading(String),
     Section { name: String, title: String },
     Layout(Layout),
+    Group(Vec<String>),
     Show(usize),
     Hide(Vec<String>),
     Unfold(Vec<String>),
@@ -46,6 +50,8 @@ impl<'a> Directive<'a> {
             "include" => Self::Include(columns(rest).iter().map(|name| clause(name)).collect::<Result<_>>()?),
             "local" => Self::Local(columns(rest)),
             "common" => Self::Common,
+            "heading" => Self::Heading(rest.into()),
+            "group" => Self::Group(templates(rest)?),
             "section" => {
                 let (name, title) = first_word(rest);
                 ensure!(!name.is_empty(), "@section takes a name, and then a title");
@@ -74,7 +80,7 @@ impl<'a> Directive<'a> {
 
 fn clause(name: &str) -> Result<&'static str> {
     let Some((_, sql)) = INCLUDES.iter().find(|(known, _)| *known == name) else {
-        bail!("@include takes {}, not `{name}`", INCLUDES.map(|(name, _)| name).join(" and "));
+        bail!("@include takes {}, not `{name}`", INCLUDES.map(|(name, _)| name).join(", "));
     };
     Ok(sql)
 }
@@ -109,7 +115,7 @@ fn without_remark(text: &str) -> &str {
 }
 
 fn templates(text: &str) -> Result<Vec<String>> {
-    ensure!(text.contains('{'), "@list and @inline take cells such as `{{id}} | {{title}}`");
+    ensure!(text.contains('{'), "@list, @inline and @group take cells such as `{{id}} | {{title}}`");
     Ok(text.split('|').map(|template| template.trim().to_owned()).collect())
 }
 

@@ -53,7 +53,11 @@ pub struct Parameter {
 pub struct Section {
     pub name: String,
     pub title: String,
+    /// What stands above it and its neighbours on a page of text, or nothing.
+    pub heading: String,
     pub layout: Layout,
+    /// The templates of a line that stands above all the rows of a list for which it reads the same.
+    pub group: Vec<String>,
     /// How many rows a page shows before "and N more".
     pub shown: Option<usize>,
     /// Columns that pages leave out.
@@ -79,6 +83,14 @@ pub struct Section {
     pub(super) sql: String,
     #[serde(skip)]
     pub(super) included_bytes: usize,
+}
+
+/// What a report's rows are wanted for. The sections that a page leaves out are not run for it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Purpose {
+    Data,
+    TextPage,
+    PageWithCharts,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -178,6 +190,14 @@ impl Report {
 }
 
 impl Section {
+    pub(super) fn serves(&self, purpose: Purpose) -> bool {
+        match purpose {
+            Purpose::Data => true,
+            Purpose::TextPage => self.shown != Some(0),
+            Purpose::PageWithCharts => self.shown != Some(0) || self.chart.is_some(),
+        }
+    }
+
     /// A column's heading on a page.
     pub fn label(&self, column: &str) -> String {
         let labelled = self.labels.iter().rfind(|(name, label)| name == column && !label.is_empty());
@@ -211,6 +231,7 @@ impl Section {
             .layout
             .templates()
             .iter()
+            .chain(&self.group)
             .flat_map(|template| Layout::pieces(template))
             .filter_map(|(_, slot)| Some(slot?.column));
         let in_limit = self.max_rows.iter().filter_map(|max_rows| max_rows.group.as_deref());

@@ -97,6 +97,7 @@ impl Parser {
                 ensure!(self.common.is_none() && self.sections.is_empty(), "@common comes once, before the sections");
                 self.common = Some(Block::default());
             }
+            Directive::Heading(heading) => self.head.section.heading = heading,
             Directive::Section { name, title } => {
                 ensure!(self.head.code.is_none(), "the SQL above belongs to no section");
                 ensure!(
@@ -108,6 +109,7 @@ impl Parser {
                     .push(Block { section: Section { name, title, ..self.head.section.clone() }, ..Block::default() });
             }
             Directive::Layout(layout) => self.current().section.layout = layout,
+            Directive::Group(templates) => self.current().section.group = templates,
             Directive::Show(rows) => self.current().section.shown = Some(rows),
             Directive::Hide(columns) => self.current().section.hidden.extend(columns),
             Directive::Chart(chart) => self.current().section.chart = Some(chart),
@@ -249,7 +251,7 @@ mod tests {
             ("-- @max-row 3\nselect 1", "did you mean @max-rows"),
             ("-- @mony cost\nselect 1", "did you mean @money"),
             ("-- @needs session\nselect 1", "did you mean `sessions`"),
-            ("-- @include turns\nselect 1", "takes period and sessions"),
+            ("-- @include turns\nselect 1", "takes period, sessions, branches"),
             ("select 1;\n-- @section a\nselect 2", "belongs to no section"),
             ("-- @section a\nselect 1;\n-- @section a\nselect 2", "`a` already"),
             ("-- @section a\n-- @section b\nselect 2", "`a` has no SQL"),

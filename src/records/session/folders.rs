@@ -16,6 +16,8 @@ use crate::workspace::{repository_of, resolve_partly};
 
 /// People and their tools keep a repository's worktrees in this folder inside it.
 const WORKTREES: &str = ".worktrees";
+/// Or they keep them beside it, in a folder that has its name and one of these endings, as `shop.worktrees` has.
+const WORKTREES_BESIDE: [&str; 4] = [".worktrees", "__worktrees", "_worktrees", "-worktrees"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Folder {
@@ -26,6 +28,8 @@ pub struct Folder {
     pub project: Option<String>,
     /// It is the workspace's folder, or below it, or the like in another worktree of the same repository.
     pub is_inside: bool,
+    /// Its project is a repository on this disk, or the workspace. Any other is only a guess from its path.
+    pub is_known: bool,
 }
 
 /// The key of a folder that an agent names by a hint of its own. Any other folder's key is its path.
@@ -35,26 +39,51 @@ pub fn hinted_key(agent: &str, hint: &str) -> String {
 
 impl Folder {
     pub fn load(connection: &Connection, key: &str) -> Result<Self> {
-        let mut select = connection.prepare_cached("SELECT cwd, top, project, inside FROM _folders WHERE key = ?")?;
+        let mut select =
+            connection.prepare_cached("SELECT cwd, top, project, inside, known FROM _folders WHERE key = ?")?;
         Ok(select.query_row([key], Self::of_row)?)
     }
 
     pub fn store(&self, key: &str, batch: &mut Batch) {
-        let insert = "INSERT OR IGNORE INTO _folders (key, cwd, top, project, inside) VALUES (?, ?, ?, ?, ?)";
-        row!(batch, insert, key, &self.cwd, &self.top, &self.project, self.is_inside);
+        let insert = "INSERT OR IGNORE INTO _folders (key, cwd, top, project, inside, known) VALUES (?, ?, ?, ?, ?, ?)";
+        row!(batch, insert, key, &self.cwd, &self.top, &self.project, self.is_inside, self.is_known);
     }
 
     fn of_row(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self { cwd: row.get(0)?, top: row.get(1)?, project: row.get(2)?, is_inside: row.get(3)? })
+        Ok(Self {
+            cwd: row.get(0)?,
+            top: row.get(1)?,
+            project: row.get(2)?,
+            is_inside: row.get(3)?,
+            is_known: row.get(4)?,
+        })
+    }
+
+    /// The same folder for a session whose transcript names its remote, or a pull request of its own. That says whose
+    /// a vanished folder was, and that a clone such as `shop-2` is of `shop`. Any other clone keeps its name.
+    pub fn in_repository(self, remote: Option<&str>, pull_request: Option<&str>) -> Self {
+        let of_pull_request = |url: &'_ str| url.find("/-/merge_requests/").or(url.rfind("/pull/"));
+        let address = remote.or(pull_request.and_then(|url| Some(&url[..of_pull_request(url)?])));
+        let Some(name) = address.and_then(|address| address.trim_end_matches('/').rsplit(['/', ':', '\\']).next())
+        else {
+            return self;
+        };
+        let name = name.strip_suffix(".git").unwrap_or(name);
+        let is_sibling = !self.is_inside && self.project.as_ref().is_some_and(|own| own.starts_with(name));
+        if name.contains(char::is_alphanumeric) && (!self.is_known || is_sibling) {
+            Self { project: Some(name.to_owned()), ..self }
+        } else {
+            self
+        }
     }
 }
 
 /// The stored folders that the disk now says something else about, each with its key.
 pub fn outdated(connection: &Connection, workspace: &Path) -> Result<Vec<(String, Folder)>> {
-    let mut select = connection.prepare_cached("SELECT cwd, top, project, inside, key FROM _folders")?;
+    let mut select = connection.prepare_cached("SELECT cwd, top, project, inside, known, key FROM _folders")?;
     let (mut rows, mut resolver, mut outdated) = (select.query([])?, Resolver::new(workspace), Vec::new());
     while let Some(row) = rows.next()? {
-        let key: String = row.get(4)?;
+        let key: String = row.get(5)?;
         let folder = resolver.resolve(&key);
         if folder != Folder::of_row(row)? {
             outdated.push((key, folder));
@@ -64,9 +93,9 @@ pub fn outdated(connection: &Connection, workspace: &Path) -> Result<Vec<(String
 }
 
 pub fn update(connection: &Connection, key: &str, folder: &Folder) -> Result<()> {
-    let mut update =
-        connection.prepare_cached("UPDATE _folders SET cwd = ?, top = ?, project = ?, inside = ? WHERE key = ?")?;
-    update.execute(params![folder.cwd, folder.top, folder.project, folder.is_inside, key])?;
+    let mut update = connection
+        .prepare_cached("UPDATE _folders SET cwd = ?, top = ?, project = ?, inside = ?, known = ? WHERE key = ?")?;
+    update.execute(params![folder.cwd, folder.top, folder.project, folder.is_inside, folder.is_known, key])?;
     Ok(())
 }
 
@@ -110,7 +139,7 @@ impl<'a> Resolver<'a> {
         // another case, or go through a mapped drive or a junction.
         if cfg!(windows) && !folder.is_inside && windows_path::is_windows(cwd) {
             let real = self.resolve_as_spelled(&resolve_partly(cwd.as_ref()).to_string_lossy());
-            return Folder { project: real.project, is_inside: real.is_inside, ..folder };
+            return Folder { project: real.project, is_inside: real.is_inside, is_known: real.is_known, ..folder };
         }
         folder
     }
@@ -121,7 +150,7 @@ impl<'a> Resolver<'a> {
         let (mut top, mut place) = (checkout.as_ref().map(|checkout| checkout.top.clone()), cwd);
         // A worktree that is gone has no `.git` to say whose it was, but the folder that it was kept in does.
         let is_linked = checkout.as_ref().is_some_and(|checkout| checkout.top != checkout.repository);
-        if let Some((holder, worktree)) = split_at_worktrees(cwd).filter(|_| !is_linked) {
+        if !is_linked && let Some((holder, worktree)) = split_at_worktrees(cwd).or_else(|| split_beside(cwd)) {
             top = top.filter(|top| !Path::new(holder).starts_with(top)).or(Some(worktree.into()));
             (checkout, place) = (self.checkout(Path::new(holder)), holder);
         }
@@ -141,6 +170,7 @@ impl<'a> Resolver<'a> {
             top: Some(top.map_or(cwd.to_owned(), |top| top.to_string_lossy().into_owned())),
             project: name.map(|name| name.strip_suffix(".git").filter(|rest| !rest.is_empty()).unwrap_or(name).into()),
             is_inside: mirrors_workspace || Path::new(cwd).starts_with(self.workspace),
+            is_known: checkout.is_some() || mirrors_workspace,
         }
     }
 
@@ -153,6 +183,16 @@ impl<'a> Resolver<'a> {
             Some(Checkout { top: top.to_owned(), repository, mirrored })
         })
     }
+}
+
+/// For a path such as `/srv/shop.worktrees/cart`: the repository `/srv/shop`, and the path itself as the worktree's top.
+fn split_beside(cwd: &str) -> Option<(&str, &str)> {
+    let slashed = cwd.replace('\\', "/");
+    let at = WORKTREES_BESIDE.iter().filter_map(|ending| slashed.find(&format!("{ending}/"))).min()?;
+    let name = slashed[..at].rsplit('/').next()?;
+    // `git-worktrees` and `.claude-worktrees` are named for a tool, and hold those of many repositories.
+    let is_tool = name.is_empty() || name.starts_with('.') || name == "git" || agents::named(name).is_some();
+    if is_tool { None } else { Some((&cwd[..at], cwd)) }
 }
 
 /// For a path inside a folder of worktrees: the folder that holds that one, and the worktree's top. Outside

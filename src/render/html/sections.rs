@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::chart;
 use crate::query::{Layout, Results};
 use crate::render::details::Detail;
-use crate::render::page::{Block, Page, and_more, visible};
+use crate::render::page::{Block, Page, SEPARATOR, and_more, joined, visible};
 use crate::render::readable::Readable;
 use crate::render::table::Cell;
 use crate::render::{Value, plain, text};
@@ -65,6 +65,8 @@ struct SectionView {
 
 #[derive(Serialize)]
 struct Row {
+    /// The line of the group that starts with it.
+    group: Option<String>,
     cells: Vec<LinkedCell>,
     details: Vec<Detail>,
     action: Option<Span>,
@@ -122,9 +124,17 @@ impl SectionView {
                 width: cell.width,
                 is_number: cell.is_number,
             };
-            Row { cells: cells.into_iter().zip(&origins).map(link).collect(), details, action: linker.action(row) }
+            Row {
+                group: None,
+                cells: cells.into_iter().zip(&origins).map(link).collect(),
+                details,
+                action: linker.action(row),
+            }
         };
-        let rows: Vec<Row> = block.cells().zip(block.details()).zip(&block.rows).map(row).collect();
+        let mut rows: Vec<Row> = block.cells().zip(block.details()).zip(&block.rows).map(row).collect();
+        for (row, group) in rows.iter_mut().zip(block.group_lines()) {
+            row.group = group.map(|cells| joined(&cells, SEPARATOR));
+        }
         let heading =
             |(index, name): (usize, &String)| Cell::from_text(name, rows.iter().any(|row| row.cells[index].is_number));
         Self {

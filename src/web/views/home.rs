@@ -10,7 +10,7 @@ use super::results;
 use crate::formats::local_time;
 use crate::query::{Results, SectionRows};
 use crate::render;
-use crate::search::period::today;
+use crate::search::period::{today, week};
 use crate::service::{Result, Sql};
 use crate::web::visit::Visit;
 
@@ -27,7 +27,7 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
     };
     let (since, until) = (end("since", asked.since), end("until", asked.until));
     let scope = visit.params.clone().without(&["week"]).with("since", since.clone()).with("until", until.clone());
-    let last_day = until.as_ref().and_then(|day| day.parse().ok()).unwrap_or_else(today);
+    let last_day: Date = until.as_ref().and_then(|day| day.parse().ok()).unwrap_or_else(today);
     let week_at = |days: i32| last_day.checked_add(days.days()).ok().and_then(week);
     let last_active = facets.last_active_at.as_deref().and_then(|time| local_time::day(time).parse().ok());
     let values = context! {
@@ -39,11 +39,6 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         since, until, periods, activity, stores,
     };
     visit.render("home.html", values)
-}
-
-/// As `2026-W10`.
-fn week(day: Date) -> Option<String> {
-    (day.year() >= 1000).then(|| day.strftime("%G-W%V").to_string())
 }
 
 /// A section's rows by the names of their columns.

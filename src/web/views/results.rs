@@ -5,7 +5,7 @@ use axum::response::Response;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use crate::query::{Collector, Parameters, Report, Results};
+use crate::query::{Collector, Parameters, Purpose, Report, Results};
 use crate::render::html::Sections;
 use crate::render::{self, Format, ReportWriter, Style};
 use crate::service::{Event, QueryRequest, Result, Sql};
@@ -29,11 +29,11 @@ pub struct Rows {
 }
 
 /// A report's own parameters are `p.NAME` in a URL, so that none can clash with the page's.
-fn request(params: &Params, sql: Sql) -> Result<QueryRequest> {
+fn request(params: &Params, sql: Sql, purpose: Purpose) -> Result<QueryRequest> {
     let pairs: Vec<String> = params.prefixed("p.").map(|(name, value)| format!("{name}={value}")).collect();
     let parameters = Parameters::parse(&pairs, params.period()?)?;
     let parameters = parameters.within(params.owned("project"), params.owned("agent"));
-    Ok(QueryRequest { sql, parameters, section: params.owned("section") })
+    Ok(QueryRequest { sql, parameters, section: params.owned("section"), purpose })
 }
 
 pub fn run(visit: &mut Visit, sql: Sql) -> Result<Rows> {
@@ -41,7 +41,7 @@ pub fn run(visit: &mut Visit, sql: Sql) -> Result<Rows> {
     let stops_early = matches!(sql, Sql::Text(_));
     let max_rows = if stops_early { MAX_SQL_ROWS } else { MAX_REPORT_ROWS };
     let (mut collector, mut notes, mut is_cut) = (Collector::default(), Vec::new(), false);
-    let ended = visit.query(request(&visit.params, sql)?, &mut |event| {
+    let ended = visit.query(request(&visit.params, sql, Purpose::PageWithCharts)?, &mut |event| {
         let sections = &mut collector.results.sections;
         match event {
             Event::Note(note) => notes.push(note),
@@ -122,7 +122,7 @@ pub fn fields(report: &Report) -> Value {
 
 /// The whole of one result. It is held until its end, so that a failure gives no half of a file.
 pub fn csv(visit: &mut Visit, sql: Sql, name: &str) -> Result<Response> {
-    let request = request(&visit.params, sql)?;
+    let request = request(&visit.params, sql, Purpose::Data)?;
     let name = request.section.as_ref().map_or(name.to_owned(), |section| format!("{name}-{section}"));
     let mut writer = ReportWriter::new(Style { format: Format::Csv, ..Style::default() }, request.section.is_some());
     let mut bytes = Vec::new();

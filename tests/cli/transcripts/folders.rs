@@ -100,3 +100,19 @@ fn a_folder_that_was_typed_in_another_case_is_the_workspace() {
     start(&fixture, "typed", 0, fixture.root.to_str().unwrap().to_uppercase());
     assert_eq!(fixture.sql(PROJECTS), "typed|work");
 }
+
+#[test]
+fn a_remote_or_a_pull_request_says_whose_a_folder_was() {
+    let fixture = with_logs();
+    let clones = ["shop-2", "fork"].map(|name| fixture.home.join(name));
+    clones.iter().for_each(|clone| fixture.write(clone.join(".git/HEAD"), ""));
+    for (id, cwd) in [("a", Path::new("/gone/cart")), ("b", &clones[0]), ("c", &clones[1])] {
+        let meta = json!({"id": id, "cwd": cwd, "git": {"repository_url": "git@example.org:acme/shop.git"}});
+        let lines = [vec![codex_line("session_meta", 0, meta)], codex_turn(1, 1, id)].concat();
+        fixture.write(format!("logs/{id}.jsonl"), text(&lines));
+    }
+    let opens = call("d", 0, "Bash", json!({"command": "gh pr create --fill"}));
+    fixture.write("logs/d.jsonl", text(&[opens, result("d", 1, "https://example.org/acme/till/pull/3", false)]));
+    assert_eq!(fixture.sql(PROJECTS), "a|shop; b|shop; c|fork; d|till");
+    fixture.assert_same_as_rebuilt();
+}

@@ -31,6 +31,7 @@ mod slips;
 mod themes;
 mod time;
 mod week;
+mod weekly;
 
 use serde_json::{Value, json};
 

@@ -98,7 +98,9 @@ fn a_shortened_section_names_the_flag_that_lists_it() {
     let report = "-- @section digits Digits\n-- @show 1\nSELECT value FROM json_each('[1, 2, 3]');";
     fixture.write(".obs/reports/count.sql", report);
     assert!(in_terminal(&fixture, &["count"]).ends_with("and 2 more; see --section digits\n"));
-    assert!(fixture.run(&["count", "--format", "md"]).out.ends_with("…and 2 more\n"));
+    assert!(
+        fixture.run(&["count", "--format", "md"]).out.ends_with("…and 2 more: `obs query count --section digits`\n")
+    );
     fixture.write(".obs/reports/count.sql", report.replace("@show", "@max-rows"));
     assert!(in_terminal(&fixture, &["count"]).ends_with("and 2 more\n"));
 }

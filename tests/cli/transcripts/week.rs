@@ -78,7 +78,10 @@ fn work_gives_each_project_its_part_of_the_period() {
     let page = in_zone(&fixture, "UTC", &["work", "--week=2026-W10"]).out;
     assert!(page.contains("\ntill\n  third    30         Make the importer read the new columns\n"), "{page}");
     let weekly = fixture.run(&["weekly", "--week=2026-W11"]).exits(0).out;
-    assert!(weekly.contains("1 session (0.2 hours) for $0.15") && weekly.contains("new columns  12 min"), "{weekly}");
+    assert!(
+        weekly.contains("1 session (0.2 hours) for $0.15") && weekly.contains("12 min  Make the importer"),
+        "{weekly}"
+    );
 }
 
 #[test]
@@ -104,7 +107,8 @@ fn a_cut_list_says_so_and_keeps_its_shape() {
     let fixture = two_projects();
     let cut = |format: &str| fixture.run(&["sessions", "-p", "limit=1", "--format", format]).exits(0);
     assert!(cut("table").out.ends_with("\nand 2 more; -p limit=-1 lists them all\n"));
-    assert!(cut("markdown").out.ends_with("…and 2 more\n") && cut("html").out.contains(">and 2 more</p>"));
+    assert!(cut("markdown").out.ends_with("…and 2 more; -p limit=-1 lists them all\n"));
+    assert!(cut("html").out.contains(">and 2 more</p>"));
     for (format, lines) in [("jsonl", 1), ("csv", 2), ("tsv", 2)] {
         let run = cut(format);
         assert_eq!(run.out.lines().count(), lines);

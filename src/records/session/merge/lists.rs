@@ -8,18 +8,19 @@ use crate::cache::batch::{Batch, row};
 use crate::formats::jsonl::Time;
 use crate::session::activity::at_second;
 use crate::session::{
-    Call, Commit, Compaction, FailedResult, FileUse, Fold, FrictionEvent, FrictionKind, Opening, PullRequest, SkillUse,
-    Stretch, Turn,
+    Call, Commit, Compaction, FailedResult, FailedTest, FileUse, Fold, FrictionEvent, FrictionKind, Opening,
+    PullRequest, SkillUse, Stretch, Turn,
 };
 
 /// How many of a session's rows come before the checkpoint that its fold was resumed from.
 type StoredRows = fn(&Fold) -> usize;
 
-const TABLES: [(&str, StoredRows); 10] = [
+const TABLES: [(&str, StoredRows); 11] = [
     ("_turns", |fold| fold.turns.ended.stored()),
     ("_stretches", |fold| fold.turns.stretches.stored()),
     ("_calls", |fold| fold.calls.all.stored()),
     ("_failures", |fold| fold.calls.failures.stored()),
+    ("_failed_tests", |fold| fold.failed_tests.all.stored()),
     ("_file_uses", |fold| fold.calls.file_uses.stored()),
     ("_commits", |fold| fold.shipped.commits.stored()),
     ("_pull_requests", |fold| fold.shipped.pull_requests.stored()),
@@ -38,6 +39,8 @@ const INSERT_CALL: &str =
     "REPLACE INTO _calls (session, number, id, result, turn, cwd, branch, seconds, command_folders)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
 const INSERT_FAILURE: &str = "REPLACE INTO _failures (session, number, result, call, turn) VALUES (?, ?, ?, ?, ?)";
+const INSERT_FAILED_TEST: &str = "INSERT INTO _failed_tests (session, number, result, call, turn, signature, time)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT time FROM _passages WHERE id = ?3))";
 const INSERT_FILE_USE: &str =
     "INSERT INTO _file_uses (session, number, fact, turn, file, is_edit, change) VALUES (?, ?, ?, ?, ?, ?, ?)";
 const INSERT_COMMIT: &str = "INSERT INTO _commits (session, number, call, turn, sha, branch, subject, time)
@@ -93,6 +96,9 @@ pub fn add(batch: &mut Batch, session: i64, id: &str, Transcript { fold, files, 
     }
     for (number, &FailedResult { result, call, turn }) in fold.calls.failures.fresh() {
         row!(batch, INSERT_FAILURE, session, number, result, call, turn);
+    }
+    for (number, &FailedTest { result, call, turn, ref signature }) in fold.failed_tests.all.fresh() {
+        row!(batch, INSERT_FAILED_TEST, session, number, result, call, turn, signature.as_str());
     }
     for (number, &FileUse { event, turn, ref file, is_edit, diff }) in fold.calls.file_uses.fresh() {
         row!(batch, INSERT_FILE_USE, session, number, event, turn, file, is_edit, diff);

@@ -72,6 +72,7 @@ impl Loader<'_> {
             Some((_, key)) => Folder::load(connection, key)?,
             None => Folder { project: main.project.clone(), ..Folder::default() },
         };
+        let folder = folder.in_repository(fold.remote.as_deref(), fold.shipped.own_url.as_deref());
         Ok(Some(Transcript {
             path: kept::newest_version(connection, main.id, session)?,
             agent,
