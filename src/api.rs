@@ -41,14 +41,12 @@ impl Index {
 
     /// The best hits for a text, in the syntax of `obs search`.
     pub fn search(&self, text: &str, limit: usize) -> Result<Vec<Hit>, Error> {
-        let request = SearchRequest { text: text.into(), filter: Filter::default(), limit, wants_advice: false };
-        Ok(self.service.search(&request).map_err(Error)?.value.hits)
+        Ok(self.service.search(&search_request(text, limit)).map_err(Error)?.value.hits)
     }
 
     /// The best hits for a question or a memory, as `obs recall` gives them. No word is required.
     pub fn recall(&self, text: &str, limit: usize) -> Result<Vec<Hit>, Error> {
-        let request = SearchRequest { text: text.into(), filter: Filter::default(), limit, wants_advice: false };
-        Ok(self.service.recall(&request).map_err(Error)?.value.hits)
+        Ok(self.service.recall(&search_request(text, limit)).map_err(Error)?.value.hits)
     }
 
     /// Runs one read-only SQL statement, with values for its `:name` parameters. All its rows are held in
@@ -192,3 +190,7 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+fn search_request(text: &str, limit: usize) -> SearchRequest {
+    SearchRequest { text: text.into(), wordings: Vec::new(), filter: Filter::default(), limit, wants_advice: false }
+}

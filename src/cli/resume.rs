@@ -14,7 +14,8 @@ use crate::render::plain;
 #[command(after_help = "\
 Examples:
   obs resume 1af7fc5e
-  obs resume 1af7fc5e:120 --print")]
+  obs resume 1af7fc5e:120 --print
+  obs resume 1af7fc5e --restore")]
 pub struct Args {
     /// A session's id or the start of one, or the ref of any passage in it
     #[arg(value_name = "REF")]
@@ -23,10 +24,16 @@ pub struct Args {
     /// Print the command, and do not run it
     #[arg(long)]
     print: bool,
+
+    /// First put back the session's kept files, if its agent has deleted them. Nothing is overwritten
+    #[arg(long)]
+    restore: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let resume = context.noted(context.service()?.resume(&args.reference)?);
+    let service = context.service()?;
+    let resume =
+        context.noted(if args.restore { service.restore(&args.reference) } else { service.resume(&args.reference) }?);
     if args.print {
         context.print(|out| Ok(writeln!(out, "{}", plain(&resume.to_string()))?))?;
         return Ok(Outcome::Success);

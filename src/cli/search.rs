@@ -32,7 +32,8 @@ pub struct SearchArgs {
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-No word is required, and nothing is syntax.
+No word is required, and nothing is syntax. A time, such as \"in late January\" or \"last week\", raises the
+records near it.
 
 Examples:
   obs recall why was the database locked during the migration
@@ -112,7 +113,7 @@ fn request(words: &[String], filters: Filters, limit: usize) -> Result<SearchReq
     let period = Period::new(since.as_deref(), until.as_deref(), None)?;
     let filter = Filter { kinds: kind, statuses: status, project, agent, session, speaker: role, errors, period, path };
     let limit = if limit == 0 { usize::MAX } else { limit };
-    Ok(SearchRequest { text: words.join(" "), filter, limit, wants_advice: true })
+    Ok(SearchRequest { text: words.join(" "), wordings: Vec::new(), filter, limit, wants_advice: true })
 }
 
 fn print(answer: Answer<Hits>, context: &Context) -> Result<Outcome> {

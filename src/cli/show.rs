@@ -9,7 +9,7 @@ use super::{Context, Outcome};
 use crate::formats::quote;
 use crate::insights::conversation::{Conversation, Extent, Part, Request, TurnRange};
 use crate::render::conversation::terminal::{self, Detail};
-use crate::render::conversation::{html, markdown};
+use crate::render::conversation::{brief, html, markdown};
 use crate::render::{self, Format, Style, Value};
 use crate::service::Shown;
 
@@ -23,6 +23,7 @@ Examples:
   obs show 1af7fc5e               a session
   obs show 1af7fc5e:120           one passage of it, whole
   obs show 1af7fc5e --outline     its prompts and outcomes
+  obs show 1af7fc5e --brief       a hand-off for the next person or agent
   obs show 1af7fc5e --turns 3-5 --format html > fix.html")]
 pub struct Args {
     /// A ref, an observation's id, `project#12`, a session's id or the start of one, a skill's name, a file or a commit
@@ -40,18 +41,36 @@ pub struct Args {
     /// Of a session, leave out tool calls, their results and sub-agents
     #[arg(long)]
     no_tools: bool,
+
+    /// Of a session, a hand-off of at most 8,000 bytes: requests, plan, files, commits, last test and last reply
+    #[arg(long, conflicts_with_all = ["outline", "turns", "no_tools", "thinking"])]
+    brief: bool,
+
+    /// Keep the model's thinking in a session's Markdown or HTML
+    #[arg(long)]
+    thinking: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Outcome> {
-    let part = args.turns.map_or(Part::Named, Part::Turns);
-    let request = Request { part, is_outline: args.outline, hides_tools: args.no_tools, max_messages: None };
     let style = context.style();
+    if args.brief {
+        let text = brief::document(&context.noted(context.service()?.brief(&args.reference)?), style.format)?;
+        context.print(|out| Ok(out.write_all(text.as_bytes())?))?;
+        return Ok(Outcome::Success);
+    }
     let is_export = matches!(style.format, Format::Markdown | Format::Html);
+    let request = Request {
+        part: args.turns.map_or(Part::Named, Part::Turns),
+        is_outline: args.outline,
+        hides_tools: args.no_tools,
+        hides_thinking: is_export && !args.thinking,
+        max_messages: None,
+    };
     let answer = context.service()?.show_part(&args.reference, &request)?;
     let reference = quote(&args.reference);
     // This comes before the notes, which say where it was looked for.
     if answer.value.is_empty() {
-        context.note(if request == Request::default() {
+        context.note(if !request.needs_session() {
             let program = context.program();
             format!("obs: no record is known as {reference}; `{program} search` finds records by their words")
         } else {

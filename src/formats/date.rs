@@ -111,7 +111,7 @@ fn time_of(clock: &Captures<'_>) -> Option<(Time, Offset)> {
     Some((Time::new(hour, minute, second, 0).ok()?, Offset::from_seconds(if behind { -ahead } else { ahead }).ok()?))
 }
 
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",
@@ -125,7 +125,7 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+pub const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const FILLERS: [&str; 13] = ["st", "nd", "rd", "th", "of", "at", "t", "年", "月", "日", "년", "월", "일"];
 
 /// Tries each order in which the numbers could be meant, and accepts a single real day.

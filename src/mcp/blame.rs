@@ -20,14 +20,15 @@ pub struct Blame {
 impl Tool for Blame {
     const NAME: &str = "blame";
     const DESCRIPTION: &str = "Find out which past session wrote some lines of a file, and what the person had asked \
-        for. Each run of lines has a heading with a ref, the day and the prompt; pass the ref to `show` to read why.";
+        for. Gives ranges of lines under a ref, the day and the prompt, or under git's commit where no session is \
+        known; pass the ref to `show` to read why.";
     const IF_CUT: &str = "Ask for a range of lines, as in `FILE:40-60`.";
 
     async fn call(self, server: &Server) -> Result<Answer> {
         let request = BlameRequest { target: self.file, is_confined: true };
         let blamed = server.blocking(move |service| service.blame(&request)).await?;
         let mut answer = Answer::to(&blamed);
-        render::blame(&mut answer, style(Format::Table), &blamed.value)?;
+        render::blame_ranges(&mut answer, style(Format::Table), &blamed.value)?;
         Ok(answer)
     }
 }

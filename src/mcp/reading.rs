@@ -10,6 +10,8 @@ use super::answer::{MAX_BYTES, style};
 use super::tools::Tool;
 use super::{Answer, Server};
 use crate::insights::conversation::{Conversation, Extent, Part, Request};
+use crate::records::session::resume::Obstacle;
+use crate::render::conversation::brief;
 use crate::render::conversation::terminal::{self, Detail};
 use crate::render::{self, Format, Style};
 use crate::service::{Service, Shown};
@@ -26,6 +28,12 @@ pub struct Show {
     /// Of a session, only the start of each turn's prompt and last reply.
     #[serde(default)]
     outline: bool,
+    /// Of a session, leave out tool calls, their results and sub-agents.
+    #[serde(default)]
+    no_tools: bool,
+    /// Of a session, a short hand-off to carry it on from: requests, plan, files, commits, last test and last reply.
+    #[serde(default)]
+    brief: bool,
 }
 
 // Agents often send an observation's id or a turn as a number.
@@ -56,10 +64,18 @@ impl Tool for Show {
     async fn call(self, server: &Server) -> Result<Answer> {
         let reference = self.reference.text();
         let part = self.turns.map(|turns| turns.text().parse()).transpose()?.map_or(Part::Named, Part::Turns);
-        let (wanted, request) = (reference.clone(), Request { part, is_outline: self.outline, ..Request::default() });
+        let request = Request { part, is_outline: self.outline, hides_tools: self.no_tools, ..Request::default() };
+        let wanted = reference.clone();
+        if self.brief {
+            ensure!(!request.needs_session(), "`brief` cannot go with `turns`, `outline` or `no_tools`");
+            let found = server.blocking(move |service| service.brief(&wanted)).await?;
+            let mut answer = Answer::to(&found);
+            answer.write_all(brief::document(&found.value, Format::Table)?.as_bytes())?;
+            return Ok(answer);
+        }
         let found = server.blocking(move |service| service.show_part(&wanted, &request)).await?;
         let (mut answer, matches) = (Answer::to(&found), found.value);
-        let kind = if request == Request::default() { "record" } else { "session" };
+        let kind = if request.needs_session() { "session" } else { "record" };
         ensure!(!matches.is_empty(), "no {kind} is known as `{reference}`; `search` finds records by their words");
         if matches.len() > 1 {
             answer.note(format!("{} records match; a ref shows just one.", matches.len()));
@@ -82,6 +98,8 @@ fn write_to_fit(answer: &mut Answer, mut conversation: Conversation, part: Part)
         terminal::write(&mut text, Style { width, ..style(Format::Table) }, conversation, detail)?;
         anyhow::Ok(String::from_utf8(text)?)
     };
+    // A client cannot run the command that resumes a session.
+    conversation.head.resume = Err(Obstacle::NoCommand);
     let mut shown = text(&conversation, Detail::Abridged, None)?;
     let is_whole_session = part == Part::Named && conversation.extent == Extent::Turns;
     if shown.len() > MAX_BYTES && is_whole_session && conversation.turns.len() > 1 {
@@ -109,19 +127,25 @@ fn write_to_fit(answer: &mut Answer, mut conversation: Conversation, part: Part)
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Schema {
-    /// Describe only this table.
+    /// Give the meaning of each column of this table.
     table: Option<String>,
 }
 
 impl Tool for Schema {
     const NAME: &str = "schema";
-    const DESCRIPTION: &str = "Describe the tables that `query` can read, and the meaning of their columns.";
+    const DESCRIPTION: &str = "List the tables that `query` can read, with their columns' names. With a `table`, say what \
+        each of its columns means.";
     const IF_CUT: &str = "Ask for one `table`.";
 
     async fn call(self, _: &Server) -> Result<Answer> {
         let tables = Service::schema(self.table.as_deref())?;
         let mut answer = Answer::default();
-        render::schema(&mut answer, style(Format::Table), &tables)?;
+        if self.table.is_some() {
+            render::schema(&mut answer, style(Format::Table), &tables)?;
+        } else {
+            render::schema_overview(&mut answer, &tables)?;
+            answer.note("Ask for a `table` to learn what its columns mean.");
+        }
         Ok(answer)
     }
 }

@@ -1,16 +1,17 @@
 //! The tools `recall` and `search`.
 
+use std::io::Write;
+
 use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::answer::style;
 use super::tools::Tool;
 use super::{Answer, Server, worded};
 use crate::query::Period;
-use crate::render::{self, Format};
-use crate::search::{self, Filter, Speaker};
+use crate::render;
+use crate::search::{self, Filter, Hit, Speaker};
 use crate::service::{self, Hits, SearchRequest, Service};
 
 const USUAL_HITS: usize = 10;
@@ -23,6 +24,9 @@ pub struct Search {
     /// What to look for. Paste identifiers, paths and error messages as they are.
     #[serde(alias = "query")]
     text: String,
+    /// Other ways to say it, such as synonyms or the likely error. The ranks of all are merged.
+    #[serde(default)]
+    wordings: Vec<String>,
     /// Only this kind: observation, pattern, skill, trace or transcript.
     kind: Option<String>,
     /// Only this status: open, parked, actioned, declined or superseded.
@@ -55,8 +59,9 @@ pub struct Recall(Search);
 impl Tool for Recall {
     const NAME: &str = "recall";
     const DESCRIPTION: &str = "Find the past session, observation or decision that answers a question or fits a \
-        vague memory. Ask in plain words: none is required, and nothing is syntax. Returns one JSON object a hit, \
-        best first; pass a hit's `path:line` to `show` to read the passage.";
+        vague memory. Ask in plain words: none is required, and nothing is syntax. Say when it was, if you know \
+        (\"in late January\", \"last week\"), and add two or three other `wordings`. Returns one JSON object a hit, \
+        best first; pass a hit's `ref` to `show` to read the passage.";
     const IF_CUT: &str = "Lower `limit`, or add a filter.";
 
     async fn call(self, server: &Server) -> Result<Answer> {
@@ -86,7 +91,8 @@ type Operation = fn(&Service, &SearchRequest) -> service::Result<service::Answer
 
 impl Search {
     async fn answer(self, server: &Server, operation: Operation) -> Result<Answer> {
-        let Self { text, kind, status, project, agent, session, role, errors, since, until, path, limit } = self;
+        let Self { text, wordings, kind, status, project, agent, session, role, errors, since, until, path, limit } =
+            self;
         let limit = limit.unwrap_or(USUAL_HITS).min(MAX_HITS);
         ensure!(limit > 0, "`limit` has to be at least 1");
         let kind = kind.map(|kind| kind.parse().map_err(|kinds| anyhow!("unknown `kind`: {kinds}"))).transpose()?;
@@ -103,7 +109,7 @@ impl Search {
             path,
         };
         // One hit more than was asked for shows that there are more.
-        let request = SearchRequest { text, filter, limit: limit + 1, wants_advice: true };
+        let request = SearchRequest { text, wordings, filter, limit: limit + 1, wants_advice: true };
         let found = server.blocking(move |service| operation(service, &request)).await?;
         let (mut answer, mut hits) = (Answer::to(&found), found.value.hits);
         if let Some(advice) = &found.value.advice {
@@ -113,11 +119,24 @@ impl Search {
         }
         if !found.value.nearest.is_empty() {
             let mut rows = Vec::new();
-            render::hits(&mut rows, style(Format::Jsonl), found.value.nearest)?;
+            write_hits(&mut rows, &found.value.nearest)?;
             answer.note(format!("The nearest that `recall` finds:\n{}", String::from_utf8_lossy(&rows).trim_end()));
         }
         hits.truncate(limit);
-        render::hits(&mut answer, style(Format::Jsonl), hits)?;
+        write_hits(&mut answer, &hits)?;
         Ok(answer)
     }
+}
+
+/// A line of JSON for each hit, with no path and no empty member. A session's `ref` is the short one of its passage.
+fn write_hits(out: &mut dyn Write, hits: &[Hit]) -> Result<()> {
+    for hit in hits {
+        let mut row: serde_json::Map<String, serde_json::Value> = serde_json::from_value(serde_json::to_value(hit)?)?;
+        if let Some(passage) = &hit.short_ref {
+            row.insert("ref".into(), passage.as_str().into());
+        }
+        row.retain(|name, value| !value.is_null() && name != "path" && (name != "line" || hit.short_ref.is_none()));
+        render::json::line(out, &row)?;
+    }
+    Ok(())
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::answer::style;
 use super::tools::Tool;
-use super::{Answer, Server, worded};
+use super::{Answer, Server, worded, wording};
 use crate::query::{self, Period, Purpose, reports};
 use crate::render::{self, Format, ReportWriter};
 use crate::service::worker::{CancelOnDrop, Limits, Worker};
@@ -122,7 +122,10 @@ async fn run(server: &Server, request: QueryRequest, format: Format) -> Result<A
 fn collect(worker: Worker, request: QueryRequest, limits: Limits, format: Format) -> Result<Answer> {
     let mut writer = ReportWriter::new(style(format), request.section.is_some());
     let mut answer = Answer::default();
-    let result = worker.query(request, limits, &mut |event| {
+    let result = worker.query(request, limits, &mut |mut event| {
+        if let Event::Outline(outline) = &mut event {
+            wording::reword(outline);
+        }
         match &event {
             Event::Note(note) => answer.note(worded(note)),
             Event::Start { caveats } => {

@@ -22,14 +22,14 @@ mod text;
 
 use std::io::{self, Write};
 
-pub use blame::blame;
+pub use blame::{blame, blame_ranges};
 pub use ink::Ink;
 pub use listings::{hits, reports};
 pub use masks::MaskCount;
 pub use readable::money;
 pub use report::ReportWriter;
 pub use rusqlite::types::Value;
-pub use schema::schema;
+pub use schema::{schema, schema_overview};
 pub use text::{counted, of as text_of, one_line, plain, wrap};
 
 use crate::query::Purpose;

@@ -24,6 +24,14 @@ pub fn schema(out: &mut dyn Write, style: Style, tables: &[TableSchema]) -> io::
     Ok(())
 }
 
+/// A line for each table: the first sentence of its meaning, and the names of its columns.
+pub fn schema_overview(out: &mut dyn Write, tables: &[TableSchema]) -> io::Result<()> {
+    tables.iter().try_for_each(|table| {
+        let meaning = table.meaning.split_inclusive(". ").next().unwrap_or_default().trim_end();
+        writeln!(out, "{}({}) {meaning}", table.name, table.column_names().collect::<Vec<_>>().join(" "))
+    })
+}
+
 fn as_rows(table: &TableSchema) -> impl Iterator<Item = Vec<Value>> {
     table.columns.iter().map(|column| {
         [table.name, column.name, column.meaning, &table.meaning].map(|text| Value::Text(text.into())).to_vec()

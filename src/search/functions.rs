@@ -151,7 +151,7 @@ impl FunctionTable {
         let argument = |at: usize| arguments.get(at).and_then(Option::as_deref).unwrap_or_default();
         match self.function {
             Function::Find { mode } => {
-                let (query, candidates) = find(connection, mode, argument(0), &Filter::default(), usize::MAX)?;
+                let (query, candidates) = find(connection, mode, argument(0), None, &Filter::default(), usize::MAX)?;
                 let row = |candidate| {
                     Ok(Hit::of(connection, candidate, reads_text.then_some(&query), &self.masker)?.values())
                 };

@@ -1,6 +1,8 @@
 //! The records that match each part of a query, as lists in order of id.
 
 use super::postings::DocumentId;
+use super::rank;
+use super::when::{MAX_BOOST, When};
 
 /// What two words gain by standing together.
 const ADJACENT: f32 = 1.4;
@@ -35,9 +37,21 @@ pub struct Matches {
     pub verbatim: Vec<DocumentId>,
     /// Whether the text may be a pasted line, so that holding it makes a tier.
     pub is_pasted: bool,
+    /// The time that a memory names.
+    pub when: Option<When>,
 }
 
 impl Matches {
+    /// The score of a match at a date or a UTC time.
+    pub fn score_at(&self, found: &Match, time: Option<&str>) -> f64 {
+        rank::score(found.tier, found.relevance * self.when.map_or(1.0, |when| when.boost(time)))
+    }
+
+    /// The most that a match can score, before its time is looked up.
+    pub fn bound(&self, found: &Match) -> f64 {
+        rank::score(found.tier, found.relevance * if self.when.is_some() { MAX_BOOST } else { 1.0 })
+    }
+
     /// Whether it is enough to match so many of the clauses.
     pub fn is_enough(&self, clauses: u16) -> bool {
         self.mode == Mode::Recall || usize::from(clauses) == self.clauses.len()

@@ -8,6 +8,7 @@ mod advice;
 mod bm25;
 mod filter;
 mod functions;
+mod fusion;
 mod hit;
 mod matches;
 pub mod period;
@@ -20,8 +21,9 @@ mod sessions;
 mod short_ref;
 mod snippet;
 mod terms;
+mod when;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rusqlite::Connection;
 
 use crate::cache::Snapshot;
@@ -36,40 +38,61 @@ use matches::{Matches, Mode};
 use query::Query;
 pub use question::is_question;
 pub use snippet::repeats;
+use when::When;
 
-/// The records that hold every word of a text, best first. Ties are in order of ref.
-pub fn search(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-    hits(snapshot, Mode::Search, text, filter, limit)
+const MAX_WORDINGS: usize = 10;
+
+/// The records that hold every word of a text, best first. Ties are in order of ref. The ranks of several texts are
+/// merged.
+pub fn search(snapshot: &Snapshot, texts: &[&str], filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    hits(snapshot, Mode::Search, texts, filter, limit)
 }
 
-/// The records that best match a question or a memory, whichever of its words they hold.
-pub fn recall(snapshot: &Snapshot, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-    hits(snapshot, Mode::Recall, text, filter, limit)
+/// The records that best match the wordings of a question or a memory, whichever of its words they hold.
+pub fn recall(snapshot: &Snapshot, texts: &[&str], filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    hits(snapshot, Mode::Recall, texts, filter, limit)
 }
 
-fn hits(snapshot: &Snapshot, mode: Mode, text: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+/// The time that recall finds in these wordings, if any. It prints as a sentence.
+pub fn time_named(texts: &[&str]) -> Option<when::Reading> {
+    texts.iter().find_map(|text| when::read(text, period::today))
+}
+
+fn hits(snapshot: &Snapshot, mode: Mode, texts: &[&str], filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    ensure!(texts.len() <= MAX_WORDINGS, "there are {} wordings, and the limit is {MAX_WORDINGS}", texts.len());
     let connection = &snapshot.connection;
-    let (query, candidates) = find(connection, mode, text, filter, limit)?;
-    let hit = |candidate| {
-        let mut hit = Hit::of(connection, candidate, Some(&query), &snapshot.masker)?;
+    let are_several = texts.len() > 1;
+    let depth = if are_several { limit.max(fusion::DEPTH) } else { limit };
+    let when = if are_several { time_named(texts).map(|reading| reading.when) } else { None };
+    let found = texts.iter().map(|text| find(connection, mode, text, when, filter, depth));
+    let (queries, rankings): (Vec<Query>, Vec<Vec<Candidate>>) = found.collect::<Result<_>>()?;
+    let candidates: Vec<(usize, Candidate)> = if are_several {
+        fusion::merge(rankings)
+    } else {
+        rankings.into_iter().flatten().map(|candidate| (0, candidate)).collect()
+    };
+    let hit = |(wording, candidate): &(usize, Candidate)| {
+        let mut hit = Hit::of(connection, candidate, Some(&queries[*wording]), &snapshot.masker)?;
         if hit.kind == Kind::Transcript {
             hit.short_ref = Some(shorten(connection, &format!("{}:{}", hit.path, hit.line))?);
         }
         Ok(hit)
     };
-    candidates.iter().map(hit).collect()
+    candidates.iter().take(limit).map(hit).collect()
 }
 
-/// The best candidates, and the reading of the text that found them.
+/// The best candidates, and the reading of the text that found them. `when` stands in if a memory names no time.
 fn find(
     connection: &Connection,
     mode: Mode,
     text: &str,
+    when: Option<When>,
     filter: &Filter,
     limit: usize,
 ) -> Result<(Query, Vec<Candidate>)> {
     if mode == Mode::Recall {
-        let (query, matches) = question::find(connection, text)?;
+        let (query, mut matches) = question::find(connection, text)?;
+        matches.when = matches.when.or(when);
         return Ok((query, best(connection, &matches, filter, limit)?));
     }
     let run = |query: Query| {

@@ -1,5 +1,5 @@
 //! Matching a question or a memory, for `recall`. Nothing in it is syntax, no word is required, and each counts
-//! by plain BM25 with all its forms as one.
+//! by plain BM25 with all its forms as one. A time that it names is cut from it, and weighs on the ranking.
 
 use anyhow::Result;
 use rusqlite::Connection;
@@ -8,10 +8,13 @@ use super::bm25::{self, Statistics};
 use super::matches::{self, Match, Matches, Mode, unite};
 use super::postings::{Index, Posting};
 use super::query::{self, MIN_PASTED_WORDS, Query, Term, other_forms};
-use super::sessions;
+use super::{period, sessions, when};
 use crate::cache::document::TITLE_WEIGHT;
 use crate::records::Class;
 use crate::text::{self, Stream, Token};
+
+/// What "Sunday" still counts for as a word once it is read as a time. A record that has only that word is still found.
+const TIME_WORD_WEIGHT: f32 = 0.1;
 
 const QUESTION_WORDS: [&str; 12] =
     ["what", "when", "where", "which", "who", "why", "how", "did", "does", "has", "have", "was"];
@@ -26,15 +29,24 @@ pub fn is_question(text: &str) -> bool {
 /// The matches of a text, and the query that highlights them.
 pub fn find(connection: &Connection, text: &str) -> Result<(Query, Matches)> {
     query::ensure_short(text)?;
-    let words = words(text);
+    let reading = when::read(text, period::today);
+    let subject = when::without_framing(reading.as_ref().map_or(text, |reading| &reading.rest));
+    let time_words = words(&reading.as_ref().map(|reading| reading.names.join(" ")).unwrap_or_default());
+    let (subject_words, words) = (words(&subject), words(text));
     query::ensure_few(words.len())?;
     let mut terms = Vec::new();
-    add_terms(connection, keywords(&words), &mut terms)?;
+    add_terms(connection, keywords(if subject_words.is_empty() { &words } else { &subject_words }), &mut terms)?;
     let typed_terms = terms.len();
-    add_terms(connection, parts(text), &mut terms)?;
+    add_terms(connection, parts(&subject), &mut terms)?;
+    let subject_terms = terms.len();
+    add_terms(connection, keywords(&time_words), &mut terms)?;
 
     let (mut index, statistics) = (Index::new(connection), Statistics::load(connection)?);
-    let clauses = clauses(&mut index, &statistics, &terms)?;
+    let mut clauses = clauses(&mut index, &statistics, &terms)?;
+    for found in clauses[subject_terms..].iter_mut().flatten() {
+        found.relevance *= TIME_WORD_WEIGHT;
+        found.frequency *= TIME_WORD_WEIGHT;
+    }
     let is_one_name = words.len() > 1 && !text.trim().contains(char::is_whitespace);
     let is_pasted = words.len() >= MIN_PASTED_WORDS || is_one_name;
     let whole = is_pasted.then(|| Term { words: words.into_iter().map(|word| word.text).collect(), ..Term::default() });
@@ -44,7 +56,8 @@ pub fn find(connection: &Connection, text: &str) -> Result<(Query, Matches)> {
         _ => Vec::new(),
     };
     let query = Query { clauses: terms.into_iter().map(|term| vec![term]).collect(), excluded: Vec::new(), whole };
-    Ok((query, Matches { mode: Mode::Recall, clauses, excluded: Vec::new(), verbatim, is_pasted }))
+    let when = reading.as_ref().map(|reading| reading.when);
+    Ok((query, Matches { mode: Mode::Recall, clauses, excluded: Vec::new(), verbatim, is_pasted, when }))
 }
 
 fn words(text: &str) -> Vec<Token> {

@@ -30,13 +30,15 @@ pub fn best_records(
     let mut records = wanted.fold(Vec::new(), unite);
     records.retain(|found| matches.is_enough(found.clauses) && !contains(&matches.excluded, found.id));
     records.iter_mut().for_each(|found| matches.reward_order(found));
-    top(records.iter().map(|found| (score(found.tier, found.relevance), found.id)).collect(), limit, |score, id| {
-        let place = Place::of(connection, id)?;
+    top(records.iter().map(|found| (matches.bound(found), found)).collect(), limit, |_, found| {
+        let (id, place) = (found.id, Place::of(connection, found.id)?);
+        let score = matches.score_at(found, place.time.as_deref());
         Ok(filter.admits(&place).then_some(Candidate { id, score, place, hits: None }))
     })
 }
 
-/// Looks entries up from the best down, until `limit` are admitted and those left score less.
+/// Looks entries up from the best down, until `limit` are admitted and those left score less. A candidate may
+/// score less than its entry, and never more.
 pub fn top<T>(
     mut scored: Vec<(f64, T)>,
     limit: usize,
@@ -51,10 +53,12 @@ pub fn top<T>(
         let mut leaders = scored.split_off(cut);
         leaders.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (score, entry) in leaders {
-            if best.len() >= limit && best.last().is_none_or(|last| score < last.score) {
+            if best.len() >= limit && best[..limit].last().is_none_or(|last| score < last.score) {
                 return Ok(best);
             }
-            best.extend(admit(score, entry)?);
+            if let Some(candidate) = admit(score, entry)? {
+                best.insert(best.partition_point(|better| better.score >= candidate.score), candidate);
+            }
         }
         share = share.saturating_mul(8);
     }

@@ -33,14 +33,19 @@ pub fn best(connection: &Connection, matches: &Matches, filter: &Compiled, limit
     let mut scorer = Scorer { tallies: vec![Tally::default(); map.sessions.len()], map, lists_passages };
     if lists_passages {
         let mut scored = Vec::new();
-        scorer.each_passage(matches, |_, found| scored.push((rank::score(found.tier, found.relevance), found.id)))?;
-        return rank::top(scored, limit, |score, id| {
-            Ok(Some(Candidate { id, score, place: passage(connection, id)?.0, hits: Some(1) }))
+        scorer.each_passage(matches, |_, found| scored.push((matches.bound(found), *found)))?;
+        return rank::top(scored, limit, |_, found| {
+            let place = passage(connection, found.id)?.0;
+            let score = matches.score_at(&found, place.time.as_deref());
+            Ok(Some(Candidate { id: found.id, score, place, hits: Some(1) }))
         });
     }
     scorer.each_passage(matches, Tally::add_passage)?;
     let found = scorer.map.sessions.iter().zip(&scorer.tallies).filter(|(_, tally)| tally.hits > 0);
-    let scored = found.map(|(session, tally)| (tally.score(matches.mode), (session, tally)));
+    let boosts = matches.when.map(|when| when.session_boosts(connection)).transpose()?.unwrap_or_default();
+    let scored = found.map(|(session, tally)| {
+        (tally.score(matches.mode, boosts.get(&session.id).copied().unwrap_or(1.0)), (session, tally))
+    });
     rank::top(scored.collect(), limit, |score, (session, tally)| {
         let (id, place) = first_passage(connection, &tally.best_passages)?;
         let place = Place { reference: format!("session:{}", session.id), ..place };
@@ -153,9 +158,9 @@ impl Tally {
         }
     }
 
-    fn score(&self, mode: Mode) -> f64 {
+    fn score(&self, mode: Mode, boost: f32) -> f64 {
         let (tier, best_passage) = self.best;
-        let relevance = best_passage + WHOLE_TEXT * self.whole_text + TITLE * self.title;
+        let relevance = boost * (best_passage + WHOLE_TEXT * self.whole_text + TITLE * self.title);
         rank::score(tier.max(self.tier), if mode == Mode::Search { BESIDE_NOTES * relevance } else { relevance })
     }
 }

@@ -37,7 +37,7 @@ pub fn find(connection: &Connection, query: &Query) -> Result<Matches> {
         Some(whole) => (index.holders(&whole.words)?, whole.words.len() >= MIN_PASTED_WORDS),
         None => (Vec::new(), false),
     };
-    Ok(Matches { mode: Mode::Search, clauses, excluded, verbatim, is_pasted })
+    Ok(Matches { mode: Mode::Search, clauses, excluded, verbatim, is_pasted, when: None })
 }
 
 fn matches(index: &mut Index<'_>, statistics: &Statistics, term: &Term) -> Result<Vec<Match>> {

@@ -1,10 +1,10 @@
-//! Keeping transcripts beyond their agent's clean-up, and forgetting them.
+//! Keeping transcripts beyond their agent's clean-up, restoring them, and forgetting them.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Answer, Error, ErrorKind, Message, Service, notes};
+use super::{Answer, Error, ErrorKind, Message, Service, notes, show};
 use crate::agents;
 use crate::author::keep::{self, Forgotten, Kept, Run};
 use crate::author::sources;
@@ -12,6 +12,7 @@ use crate::cache::{Freshness, Snapshot};
 use crate::formats::quote;
 use crate::insights::conversation;
 use crate::records::session::kept::{self, ForgottenIds, Original};
+use crate::records::session::resume::{Obstacle, Resume};
 use crate::records::session::settings::{AutoKeep, MachineSettings};
 use crate::records::show::column;
 use crate::workspace::{expand_home, resolve_partly};
@@ -68,6 +69,20 @@ impl Service {
             let stopped = settings.auto_keep.extract_if(.., |auto| auto.is_for(&self.workspace)).collect();
             (stopped, settings.auto_keep.iter().filter(|auto| auto.is_global()).cloned().collect())
         })?)
+    }
+
+    /// Puts back the kept files of the one session that a ref means, and says how to resume it. The notes name the files.
+    pub fn restore(&self, reference: &str) -> Result<Answer<Resume>, Error> {
+        let (head, originals) = self.read_without_keeping(Freshness::Synced, |snapshot| {
+            Ok((show::head(snapshot, reference)?, kept::originals(snapshot)?))
+        })?;
+        let restored = match head.resume {
+            Ok(_) | Err(Obstacle::OnlyKept) => keep::restore(&head.session_id, &originals)?,
+            Err(_) => Vec::new(),
+        };
+        let resume = self.clone().always_syncing().resume(&format!("session:{}", head.session_id))?;
+        let notes = restored.iter().map(|file| Message::from(format!("restored {}", file.display())));
+        Ok(self.gate(resume.value, resume.notes.into_iter().chain(notes).collect()))
     }
 
     /// Deletes the kept copies of the one session whose id is, or starts with, this text, and all caches.

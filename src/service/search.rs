@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Answer, Error, Service, filters};
+use super::{Answer, Error, Service, filters, notes};
 use crate::cache::Snapshot;
 use crate::error::{Advice, Message, message};
 use crate::formats::observation::Status;
@@ -16,6 +16,8 @@ const NEAREST_HITS: usize = 3;
 #[derive(Clone, Debug)]
 pub struct SearchRequest {
     pub text: String,
+    /// Other ways to say the same. Each is ranked by itself, and the ranks are merged.
+    pub wordings: Vec<String>,
     pub filter: Filter,
     pub limit: usize,
     /// Work out what to try if nothing is found, which takes further searches.
@@ -35,6 +37,10 @@ pub struct Hits {
 }
 
 impl SearchRequest {
+    fn texts(&self) -> Vec<&str> {
+        std::iter::once(&self.text).chain(&self.wordings).map(String::as_str).collect()
+    }
+
     fn checked(&self) -> Result<Self> {
         let agent = filters::known_agent(self.filter.agent.as_deref())?.map(String::from);
         Ok(Self { filter: Filter { agent, ..self.filter.clone() }, ..self.clone() })
@@ -49,7 +55,7 @@ impl Hits {
 }
 
 /// [`search::search`] or [`search::recall`].
-type Finder = fn(&Snapshot, &str, &Filter, usize) -> Result<Vec<Hit>>;
+type Finder = fn(&Snapshot, &[&str], &Filter, usize) -> Result<Vec<Hit>>;
 
 impl Service {
     /// The records that hold every word.
@@ -63,14 +69,14 @@ impl Service {
                     Some(advice) => advice,
                     None => search::advice(snapshot, text, filter)?.into(),
                 });
-                found.nearest = search::recall(snapshot, text, filter, NEAREST_HITS)?;
+                found.nearest = search::recall(snapshot, &request.texts(), filter, NEAREST_HITS)?;
             }
             Ok(found)
         };
         self.answer_or_explain(read, |found| found.may_lack_sessions(request))
     }
 
-    /// The best matches for a question or a memory.
+    /// The best matches for a question or a memory. If that names a time, a note says how it was read.
     pub fn recall(&self, request: &SearchRequest) -> Result<Answer<Hits>, Error> {
         let request = &request.checked()?;
         let read = |snapshot: &Snapshot| {
@@ -78,19 +84,22 @@ impl Service {
             if found.hits.is_empty() && request.wants_advice {
                 found.advice = Some(recall_advice(snapshot, request)?);
             }
-            Ok(found)
+            let mut notes = notes::caveats(snapshot)?;
+            notes.extend(search::time_named(&request.texts()).map(|reading| Message::from(reading.to_string())));
+            notes.extend(notes::if_empty(snapshot, found.may_lack_sessions(request))?);
+            Ok(Answer::new(found, notes, &snapshot.masker))
         };
-        self.answer_or_explain(read, |found| found.may_lack_sessions(request))
+        self.read(self.freshness(), read)
     }
 }
 
 fn find(snapshot: &Snapshot, request: &SearchRequest, finder: Finder) -> Result<Hits> {
-    let hits = finder(snapshot, &request.text, &request.filter, request.limit)?;
+    let hits = finder(snapshot, &request.texts(), &request.filter, request.limit)?;
     Ok(Hits { hits, advice: None, nearest: Vec::new(), is_index_empty: snapshot.documents == 0 })
 }
 
 fn recall_advice(snapshot: &Snapshot, request: &SearchRequest) -> Result<Message> {
-    if search::recall(snapshot, &request.text, &Filter::default(), 1)?.is_empty() {
+    if search::recall(snapshot, &request.texts(), &Filter::default(), 1)?.is_empty() {
         return Ok(message!["no record has any of these words, leaving aside the commonest"]);
     }
     let advice = misspelt_filter(snapshot, request, search::recall)?;
@@ -98,7 +107,7 @@ fn recall_advice(snapshot: &Snapshot, request: &SearchRequest) -> Result<Message
 }
 
 fn misspelt_filter(snapshot: &Snapshot, request: &SearchRequest, finder: Finder) -> Result<Option<Message>> {
-    let SearchRequest { text, filter, .. } = request;
+    let filter = &request.filter;
     if let Some(advice) = filters::unknown_project(snapshot, filter.project.as_deref())? {
         return Ok(Some(advice));
     }
@@ -106,7 +115,7 @@ fn misspelt_filter(snapshot: &Snapshot, request: &SearchRequest, finder: Finder)
         nearest(status, Status::ALL.map(Status::name)).filter(|meant| !meant.eq_ignore_ascii_case(status))
     };
     if let Some(meant) = filter.statuses.iter().find_map(slip)
-        && !finder(snapshot, text, &Filter::default(), 1)?.is_empty()
+        && !finder(snapshot, &request.texts(), &Filter::default(), 1)?.is_empty()
     {
         let status = Advice::InputValue("status".into(), meant.into());
         return Ok(Some(message!["no record that matches passes the filters; did you mean `", status, "`?"]));

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Answer, Error, ErrorKind, Message, Service, notes};
 use crate::cache::Snapshot;
 use crate::formats::quote;
+use crate::insights::conversation::brief::{Brief, read_brief};
 use crate::insights::conversation::{self, Conversation, Head, Request, Target};
 use crate::insights::rules::RuleSource;
 use crate::insights::{blame, themes};
@@ -31,7 +32,7 @@ impl Service {
         self.show_part(reference, &Request::default())
     }
 
-    /// The same, with only this much of a session. If that is not the default, other records are not looked for.
+    /// The same, with only this much of a session. If only a session has that, other records are not looked for.
     pub fn show_part(&self, reference: &str, request: &Request) -> Result<Answer<Vec<Shown>>, Error> {
         self.read(self.freshness(), |snapshot| {
             let (mut notes, value) =
@@ -48,6 +49,11 @@ impl Service {
         self.answer(|snapshot| {
             conversation::read(snapshot, &one_session(snapshot, reference)?, request, &self.rule_source().load())
         })
+    }
+
+    /// What the next person or agent needs of the one session that a ref means.
+    pub fn brief(&self, reference: &str) -> Result<Answer<Brief>, Error> {
+        self.answer(|snapshot| read_brief(snapshot, &one_session(snapshot, reference)?))
     }
 
     /// How to take up again the one session that a ref means.
@@ -70,7 +76,7 @@ fn show(snapshot: &Snapshot, typed: &str, request: &Request, rules: &RuleSource)
         return Ok(vec![Shown::Record(theme)]);
     }
     let sessions = sessions(snapshot, typed.trim(), request, rules)?;
-    if *request != Request::default() {
+    if request.needs_session() {
         return Ok(sessions);
     }
     let connection = &snapshot.connection;

@@ -361,7 +361,7 @@ fn a_search_can_be_narrowed_to_an_agent() {
     fixture.write("logs/a.jsonl", text(&[prompt("aaaa", 0, "mend the tram")]));
     let mut client = Client::start(&fixture, &[]);
     let mut recall = |agent| client.call("recall", json!({"text": "tram", "agent": agent})).unwrap();
-    assert_says(&recall("claude"), "session:aaaa");
+    assert_says(&recall("claude"), r#"{"ref":"aaaa:1","kind":"transcript","project""#);
     assert_says(&recall("codex"), "No hits");
 }
 
@@ -380,4 +380,27 @@ fn a_draft_of_rules_is_replayed_with_a_bounded_sample() {
     for (draft, mistake) in [("[a]\nsays = 'No.'\nrnu = ['x']", "draft:3"), ("", "has no rule")] {
         assert_says(&client.call("replay_rules", json!({"draft": draft})).unwrap_err(), mistake);
     }
+}
+
+#[test]
+fn answers_spend_few_tokens() {
+    use crate::transcripts::{call, prompt, text, with_logs};
+
+    let fixture = with_logs();
+    let lines = [prompt("aaaa", 0, "mend the tram"), call("aaaa", 1, "Bash", json!({"command": "ls depot"}))];
+    fixture.write("logs/a.jsonl", text(&lines));
+    fixture.write("logs/b.jsonl", text(&[prompt("bbbb", 2, "paint the streetcar")]));
+    fixture.write("notes.txt", "first line\nsecond line\n");
+    let mut client = Client::start(&fixture, &[]);
+    let hits = client.call("recall", json!({"text": "streetcar", "wordings": ["tram", "mend"]})).unwrap();
+    let refs: Vec<Value> = hits.lines().map(|hit| serde_json::from_str::<Value>(hit).unwrap()["ref"].clone()).collect();
+    assert_eq!(refs, ["aaaa:1", "bbbb:1"]);
+    assert!(!hits.contains("logs/"), "{hits}");
+    let prose = client.call("show", json!({"ref": "aaaa", "no_tools": true})).unwrap();
+    assert!(prose.contains("mend the tram") && !prose.contains("depot") && !prose.contains("--resume"), "{prose}");
+    assert_says(&client.call("show", json!({"ref": "aaaa", "brief": true})).unwrap(), "- Turn 1: mend the tram");
+    assert_says(&client.call("blame", json!({"file": "notes.txt"})).unwrap(), "no session known\n  lines 1-2\n");
+    assert!(client.call("schema", json!({})).unwrap().len() < 10_000);
+    let nothing = client.call("search", json!({"text": "zebrafinch"})).unwrap();
+    assert!(nothing.contains("looked at 2 sessions") && !nothing.contains("`obs "), "{nothing}");
 }

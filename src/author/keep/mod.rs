@@ -1,4 +1,4 @@
-//! Keeping compressed copies of transcripts, and forgetting them.
+//! Keeping compressed copies of transcripts, restoring them, and forgetting them.
 //!
 //! A copy is written whole under another name, flushed, and renamed. It replaces an older one only if it holds all
 //! that the older one does, and else goes into the machine's next tree. So a kill, a full disk or a rewritten
@@ -7,6 +7,7 @@
 mod compare;
 mod copy;
 mod forget;
+mod restore;
 mod stock;
 
 use std::collections::{BTreeMap, HashSet};
@@ -24,6 +25,7 @@ use crate::workspace::stat::Stat;
 use crate::workspace::{Workspace, data_folder};
 use copy::{Keeper, Step};
 pub use forget::{Forgotten, delete_copies, note_as_forgotten};
+pub use restore::restore;
 
 /// What a run did, in files.
 #[derive(Debug, Default, Serialize)]

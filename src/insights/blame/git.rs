@@ -20,6 +20,7 @@ pub struct Committed {
     pub committed: i64,
     /// The file's path in the repository at that commit.
     pub file: String,
+    pub subject: String,
 }
 
 /// A commit with the lines that it adds to each file.
@@ -51,6 +52,7 @@ pub fn blame(file: &Path) -> Result<Vec<(RangeInclusive<usize>, Committed)>> {
             match key {
                 "author-time" => commit.authored = value.parse()?,
                 "committer-time" => commit.committed = value.parse()?,
+                "summary" => value.clone_into(&mut commit.subject),
                 "filename" => {
                     value.clone_into(&mut commit.file);
                     break;

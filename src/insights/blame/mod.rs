@@ -19,6 +19,7 @@ use serde::Serialize;
 use crate::cache::Snapshot;
 use crate::checks::prompt::is_go_ahead;
 use crate::formats::decode::decode;
+use crate::formats::jsonl::Time;
 use crate::records::session::changes::line_hash;
 use crate::records::session::folders::Resolver;
 use crate::records::session::short_ref;
@@ -34,6 +35,15 @@ pub struct BlamedLine {
     pub line: usize,
     pub text: String,
     pub origin: Option<Origin>,
+    /// What git blames for it. `None` if it is not committed.
+    pub commit: Option<LastCommit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LastCommit {
+    pub hash: String,
+    pub time: Option<String>,
+    pub subject: String,
 }
 
 /// The call that wrote a line.
@@ -47,6 +57,8 @@ pub struct Origin {
     pub time: Option<String>,
     /// What the person had last asked, other than to go ahead.
     pub prompt: Option<String>,
+    /// The session's.
+    pub title: Option<String>,
 }
 
 /// Every line of the file at this absolute path, in which no link is left.
@@ -82,7 +94,12 @@ pub fn blame(snapshot: &Snapshot, location: &Path) -> Result<Vec<BlamedLine>> {
 
     let mut origins = Origins::new(snapshot);
     let blamed = |((line, text), edit): ((usize, &str), Option<&Edit>)| {
-        Ok(BlamedLine { line, text: text.to_owned(), origin: edit.map(|edit| origins.of(edit)).transpose()? })
+        let commit = commits[line].map(|commit| LastCommit {
+            hash: commit.hash.clone(),
+            time: Time::from_milliseconds(commit.authored.saturating_mul(1000)).map(Time::text),
+            subject: commit.subject.clone(),
+        });
+        Ok(BlamedLine { line, text: text.to_owned(), origin: edit.map(|edit| origins.of(edit)).transpose()?, commit })
     };
     // A private key has to be seen whole, so the file is masked before it is split into lines.
     let mut shown = text.to_string();
@@ -124,13 +141,16 @@ impl<'c> Origins<'c> {
     fn of(&mut self, edit: &Edit) -> Result<Origin> {
         if !self.known.contains_key(&edit.fact) {
             let mut select = self.snapshot.connection.prepare_cached(include_str!("sql/origin.sql"))?;
-            let (reference, time): (String, _) = select.query_row([edit.fact], |row| row.try_into())?;
+            let (reference, time, title): (String, _, _) =
+                select.query_row((edit.fact, &edit.session), |row| row.try_into())?;
             let mut prompt = self.request_behind(edit)?;
             // A commit's page cuts the prompt.
             prompt.iter_mut().for_each(|prompt| self.snapshot.masker.mask(prompt));
             let short_ref = short_ref::shorten(&self.snapshot.connection, &reference)?;
-            self.known
-                .insert(edit.fact, Origin { session_id: edit.session.clone(), reference, short_ref, time, prompt });
+            self.known.insert(
+                edit.fact,
+                Origin { session_id: edit.session.clone(), reference, short_ref, time, prompt, title },
+            );
         }
         Ok(self.known[&edit.fact].clone())
     }

@@ -116,7 +116,8 @@ fn turns_behind(
     let mut turns: BTreeMap<(String, Option<String>), (Origin, usize)> = BTreeMap::new();
     for (path, added) in &commit.files {
         let Commit { authored, committed, .. } = *commit;
-        let committed = Committed { hash: commit.hash.clone(), authored, committed, file: path.clone() };
+        let committed =
+            Committed { hash: commit.hash.clone(), authored, committed, file: path.clone(), subject: String::new() };
         let lines = added.iter().map(|text| Line::new(text, Some(&committed))).collect();
         for edit in attribute(&File { lines, paths: vec![path], project }, &edits, repositories).into_iter().flatten() {
             let origin = origins.of(edit)?;

@@ -49,16 +49,25 @@ fn text(value: Json<'_>) -> String {
 /// Most agents have a tool for their plan, which takes a list of steps with a status each.
 fn checklist(steps: Json<'_>) -> Option<String> {
     let line = |step: Json<'_>| {
-        let mark = match &*step.get("status").text()? {
-            "completed" => 'x',
-            "in_progress" => '>',
-            "pending" => ' ',
-            _ => return None,
-        };
+        let mark = step_mark(&step.get("status").text()?)?;
         Some(format!("[{mark}] {}", step.pick(["content", "step", "description"]).into_iter().find_map(Json::text)?))
     };
     let lines: Vec<String> = steps.items().map(line).collect::<Option<_>>()?;
     (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+pub fn step_mark(status: &str) -> Option<char> {
+    match status {
+        "completed" => Some('x'),
+        "in_progress" => Some('>'),
+        "pending" => Some(' '),
+        _ => None,
+    }
+}
+
+/// Whether an argument is what [`checklist`] makes.
+pub fn is_checklist(argument: &str) -> bool {
+    ["[x] ", "[>] ", "[ ] "].iter().any(|mark| argument.starts_with(mark))
 }
 
 fn diff(edit: &Edit, cwd: Option<&str>) -> Diff {

@@ -3,6 +3,7 @@
 //! A ref is first resolved to [`Target`]s. Reading one lays out the whole session from narrow rows, and then
 //! loads the texts of only the part that was asked for.
 
+pub mod brief;
 mod call;
 mod json;
 mod layout;

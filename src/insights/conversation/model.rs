@@ -17,6 +17,8 @@ pub struct Conversation {
     pub turns: Vec<Turn>,
     /// The line that the ref names.
     pub line: Option<u32>,
+    /// The turns have thinking, which was left out.
+    pub lacks_thinking: bool,
     /// How many different secrets were masked in what was asked for. `None` if masking is off.
     pub masked: Option<usize>,
 }

@@ -1,5 +1,6 @@
 //! Loads the texts of the part of a session that was asked for. Each is masked whole, before anything is cut from it.
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
@@ -24,7 +25,7 @@ const EXCERPT_LENGTH: usize = 200;
 pub fn read_head(snapshot: &Snapshot, target: &Target) -> Result<Conversation> {
     let head = head(snapshot, &target.session, &File::all(&snapshot.connection, &target.session)?)?;
     let (outline, turns) = (Vec::new(), Vec::new());
-    Ok(Conversation { head, extent: Extent::Head, outline, turns, line: None, masked: None })
+    Ok(Conversation { head, extent: Extent::Head, outline, turns, line: None, lacks_thinking: false, masked: None })
 }
 
 pub fn read(snapshot: &Snapshot, target: &Target, request: &Request, rules: &RuleSet) -> Result<Conversation> {
@@ -54,8 +55,18 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request, rules: &Rul
     head.title.iter_mut().for_each(|title| masker.mask(title));
     let rules = if extent == Extent::Outline { Vec::new() } else { rules.rules() };
     let breaches = rules::breaches(connection, &rules, masker, &target.session)?;
-    let mut reader =
-        Reader { connection, breaches, head: &head, layout: &layout, request, extent, masker, focus: None };
+    let has_hidden_thinking = Cell::new(false);
+    let mut reader = Reader {
+        connection,
+        breaches,
+        head: &head,
+        layout: &layout,
+        request,
+        extent,
+        masker,
+        focus: None,
+        has_hidden_thinking,
+    };
     reader.focus = focus.map(|index| reader.line_of(index)).transpose()?;
     let chosen = match extent {
         Extent::Head | Extent::Outline => Vec::new(),
@@ -63,6 +74,7 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request, rules: &Rul
         Extent::Passage | Extent::SubAgent => by_turn(&layout, &named),
     };
     let chosen = reader.turns(&chosen)?;
+    let lacks_thinking = reader.has_hidden_thinking.get();
     // The outline comes second: its secrets must not be counted for the turns, and theirs must be known in it.
     let masked_in_turns = masker.count();
     let outlined = layout.turns.iter().filter(|(number, _)| extent != Extent::Outline || numbers.contains(number));
@@ -74,7 +86,7 @@ pub fn read(snapshot: &Snapshot, target: &Target, request: &Request, rules: &Rul
     };
     let turns: Vec<Turn> =
         chosen.into_iter().map(|(number, entries)| Turn { summary: summary(number), entries }).collect();
-    Ok(Conversation { head, extent, outline, turns, line, masked })
+    Ok(Conversation { head, extent, outline, turns, line, lacks_thinking, masked })
 }
 
 fn head(snapshot: &Snapshot, id: &str, files: &[File]) -> Result<Head> {
@@ -121,6 +133,7 @@ struct Reader<'a> {
     breaches: foldhash::HashMap<String, Vec<Breach>>,
     /// The number of a file, and a line of it.
     focus: Option<(usize, u32)>,
+    has_hidden_thinking: Cell<bool>,
 }
 
 impl Reader<'_> {
@@ -162,6 +175,10 @@ impl Reader<'_> {
             let own = match slot.kind {
                 PassageKind::Call | PassageKind::Result if self.request.hides_tools => None,
                 PassageKind::Result if partner.is_some() => None,
+                PassageKind::Thinking if self.request.hides_thinking && self.focus != Some(self.line_of(index)?) => {
+                    self.has_hidden_thinking.set(true);
+                    None
+                }
                 PassageKind::Call => Some(self.call(index, partner)?),
                 _ => Some(Entry::Message(Box::new(self.message(index)?.0))),
             };

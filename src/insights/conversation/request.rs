@@ -13,8 +13,17 @@ pub struct Request {
     pub is_outline: bool,
     /// Leave out calls, their results and sub-agents.
     pub hides_tools: bool,
+    /// Leave out thinking, unless the ref names its line.
+    pub hides_thinking: bool,
     /// Leave out the turns that would take it past this many messages. The first is always given whole.
     pub max_messages: Option<usize>,
+}
+
+impl Request {
+    /// Whether it asks for something that only a session has.
+    pub fn needs_session(&self) -> bool {
+        *self != Self { hides_thinking: self.hides_thinking, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

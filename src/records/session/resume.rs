@@ -23,8 +23,10 @@ pub struct Resume {
 pub enum Obstacle {
     #[error("no transcript of it is known")]
     NoTranscript,
-    #[error("the agent's own file is gone, and only a kept copy is left")]
+    #[error("the agent's own file is gone, and only a kept copy is left; `obs resume --restore` puts it back")]
     OnlyKept,
+    #[error("only the files of its sub-agents are known, and not its own")]
+    NoMainFile,
     #[error("its agent has no command for that; open it from the history of chats in the editor")]
     NoCommand,
     /// No quoting would prevent that.
@@ -37,8 +39,11 @@ impl Resume {
     pub fn new(session: &str, folder: Option<&str>, files: &[File], root: &Path) -> Result<Self, Obstacle> {
         let first = files.first().ok_or(Obstacle::NoTranscript)?;
         let agent = agents::named(&first.agent).ok_or(Obstacle::NoTranscript)?;
-        // Sub-agents' files come last, and count only if there are no others.
-        let originals = files.iter().filter(|file| file.is_sub_agent == first.is_sub_agent && !is_kept(&file.path));
+        // Sub-agents' files come last.
+        if first.is_sub_agent {
+            return Err(Obstacle::NoMainFile);
+        }
+        let originals = files.iter().filter(|file| !file.is_sub_agent && !is_kept(&file.path));
         let mut transcripts: Vec<PathBuf> = originals.map(|file| root.join(without_key(&file.path))).collect();
         if transcripts.is_empty() {
             return Err(Obstacle::OnlyKept);

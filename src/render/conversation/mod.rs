@@ -1,5 +1,6 @@
 //! A session's conversation, for a terminal, as Markdown and as HTML.
 
+pub mod brief;
 pub mod html;
 pub mod markdown;
 pub mod prose;

@@ -74,7 +74,8 @@ pub fn caveats(conversation: &Conversation) -> Vec<String> {
         _ => None,
     };
     let masked = conversation.masked.map(|count| format!("{}. Masking can miss some.", secrets_masked(count)));
-    part.into_iter().chain(masked).collect()
+    let thinking = if conversation.lacks_thinking { Some("Thinking is left out.".to_owned()) } else { None };
+    part.into_iter().chain(thinking).chain(masked).collect()
 }
 
 pub fn turn_name(turn: &TurnSummary) -> String {

@@ -7,7 +7,8 @@ use crate::author::observation::{Done, Written};
 use crate::author::record::Recorded;
 use crate::author::trace::new::Created;
 use crate::error::{Message, Part};
-use crate::insights::blame::{BlamedLine, Origin};
+use crate::insights::blame::{BlamedLine, LastCommit, Origin};
+use crate::insights::conversation::brief::{Brief, ChangedFile, Commit, Excerpt, TestRun};
 use crate::insights::conversation::{
     Call, Conversation, Diff, DiffLine, Entry, Head, Message as Said, SubAgent, Turn, TurnSummary,
 };
@@ -49,14 +50,20 @@ macro_rules! names_only {
 
 texts! {
     Appended { masked: recorded; kept: meant }
-    BlamedLine { masked: text, origin; kept: line }
+    BlamedLine { masked: text, origin, commit; kept: line }
     Breach { masked: says, detail; kept: rule }
+    Brief {
+        masked: title, branch, requests, plan, summary, steps, files, commits, pull_requests, last_test, last_reply;
+        kept: session_id, short_id, project, cwd, agent, ended_at, turns, interrupted
+    }
     Call { masked: message, result, subject, arguments, diffs; kept: }
     CheckReport { masked: problems; kept: files }
+    Commit { masked: subject; kept: sha }
     Created { masked: title; kept: path, schema, created_at, lineage, parent_path, parent_unsealed, digest }
     Diff { masked: lines; kept: file, added, removed }
     Digest { masked: themes, events; kept: }
     Done { masked: observations; kept: review }
+    Excerpt { masked: text; kept: turn, reference }
     Exposure { masked: hint; kept: kind, sessions, first_seen, last_seen, reference }
     Found { masked: message, hint; kept: path, line, severity, code }
     Head {
@@ -66,10 +73,11 @@ texts! {
             output_tokens, cost_usd, unpriced_requests, lower_bound, tools, resume
     }
     Hits { masked: hits, advice, nearest; kept: is_index_empty }
+    LastCommit { masked: subject; kept: hash, time }
     Listing { masked: rows; kept: columns }
     Logged { masked: written, similar; kept: }
     Objection { masked: text; kept: is_refusal }
-    Origin { masked: prompt; kept: session_id, reference, short_ref, time }
+    Origin { masked: prompt, title; kept: session_id, reference, short_ref, time }
     Queue { masked: rows, targets, areas; kept: total, statuses, stores }
     Recorded { masked: envelope; kept: path, is_first }
     Results {
@@ -85,6 +93,7 @@ texts! {
     Sessions { masked: rows; kept: total }
     Similar { masked: summary; kept: reference }
     SubAgent { masked: entries; kept: id }
+    TestRun { masked: command, output; kept: turn, reference, verdict, files_changed_since }
     Turn { masked: summary, entries; kept: }
     TurnSummary {
         masked: prompt, reply;
@@ -97,7 +106,7 @@ texts! {
     }
 }
 
-names_only!((), Facets, Indexed, Resume, Saved, Status, crate::author::keep::Kept);
+names_only!((), ChangedFile, Facets, Indexed, Resume, Saved, Status, crate::author::keep::Kept);
 
 impl Maskable for String {
     fn mask(&mut self, masker: &Masker) {
@@ -197,7 +206,7 @@ impl Maskable for Record {
 
 impl Maskable for Conversation {
     fn mask(&mut self, masker: &Masker) {
-        let Self { head, outline, turns, extent: _, line: _, masked: _ } = self;
+        let Self { head, outline, turns, extent: _, line: _, lacks_thinking: _, masked: _ } = self;
         head.mask(masker);
         outline.mask(masker);
         turns.mask(masker);

@@ -35,7 +35,8 @@ fn find(visit: &mut Visit, text: String) -> Result<Value> {
     };
     let (rows, is_exact) = (params.page(PAGE)?, params.get("exact").is_some());
     // One more than the page holds tells whether there is a next.
-    let request = SearchRequest { text, filter, limit: rows.end as usize + 1, wants_advice: true };
+    let request =
+        SearchRequest { text, wordings: Vec::new(), filter, limit: rows.end as usize + 1, wants_advice: true };
     let found = visit.ask(|service| if is_exact { service.search(&request) } else { service.recall(&request) })?;
     Ok(context! {
         hits => found.hits.iter().skip(rows.start as usize).take(rows.len()).map(listed).collect::<Vec<_>>(),

@@ -7,7 +7,8 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use crate::insights::conversation::{Conversation, Entry, Part, Request, Turn};
-use crate::render::conversation::{html, markdown, wording};
+use crate::render::Format;
+use crate::render::conversation::{brief, html, markdown, prose, wording};
 use crate::service::{Error, ErrorKind, Result};
 use crate::web::links;
 use crate::web::visit::{Visit, download};
@@ -23,7 +24,10 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
     let wanted = visit.params.get("part").map(paging::part_number).transpose()?;
     let frames: Vec<Frame> = turns.iter().map(|turn| Frame::new(turn, wanted)).collect();
     let address = links::session(&head.session_id);
+    let hand_off = if visit.params.get("brief").is_some() { Some(hand_off(visit)?) } else { None };
     let values = context! {
+        hand_off_html => hand_off.as_deref().map(|text| Value::from_safe_string(prose::to_html(text))),
+        hand_off => hand_off,
         id => head.session_id.as_str(),
         project => head.project.clone(),
         agent => head.agent.clone(),
@@ -70,9 +74,16 @@ fn rendered(frame: &Frame) -> Result<Value> {
     })
 }
 
+/// The session's brief, as Markdown.
+fn hand_off(visit: &mut Visit) -> Result<String> {
+    let session = format!("session:{}", visit.name);
+    Ok(brief::document(&visit.ask(|service| service.brief(&session))?, Format::Markdown)?)
+}
+
 fn export(visit: &mut Visit, part: Part, format: &str) -> Result<Response> {
     let session = format!("session:{}", visit.name);
-    let conversation = visit.ask(|service| service.conversation(&session, &Request { part, ..Request::default() }))?;
+    let request = Request { part, hides_thinking: visit.params.get("thinking").is_none(), ..Request::default() };
+    let conversation = visit.ask(|service| service.conversation(&session, &request))?;
     let turns = visit.params.get("turns").map(|turns| format!("-turns-{turns}")).unwrap_or_default();
     let (name, mut bytes) = (format!("session-{}{turns}", conversation.head.short_id), Vec::new());
     let (extension, kind) = match format {

@@ -92,6 +92,21 @@ fn a_block_is_followed_into_another_file_and_a_lone_line_is_not() {
 }
 
 #[test]
+fn a_line_has_its_sessions_title_or_else_its_commit() {
+    let fixture = with_logs();
+    adds(&fixture, "agent", 0, "src/a.rs", &[LOAD]);
+    fixture.append(
+        "logs/agent.jsonl",
+        text(&[json!({"type": "custom-title", "sessionId": "agent", "customTitle": "Loading"})]),
+    );
+    commit(&fixture, "src/a.rs", &[LOAD, TYPED], [10, 10]);
+    assert_eq!(blamed(&fixture, "src/a.rs", "title"), "Loading -");
+    let (hash, page) = (blamed(&fixture, "src/a.rs:2", "commit"), run(&fixture, &["blame", "src/a.rs"]).exits(0).out);
+    assert!(page.contains("wish of agent\nin the session: Loading\n"), "{page}");
+    assert!(page.contains(&format!("no session known; commit {}  2026-03-03", &hash[..8])), "{page}");
+}
+
+#[test]
 fn lines_are_traced_without_git() {
     let fixture = with_logs();
     std::fs::remove_dir(fixture.root.join(".git")).unwrap();

@@ -2,6 +2,7 @@
 
 pub mod agents;
 mod blame;
+mod brief;
 mod citing;
 mod claude;
 mod claude_requests;

@@ -174,6 +174,36 @@ fn a_hit_has_a_short_ref_that_show_takes() {
     fixture.run(&["show", "57ad28ac/zzz:2"]).exits(1);
 }
 
+#[test]
+fn a_time_raises_the_records_near_it_and_rules_none_out() {
+    let fixture = with_logs();
+    for (id, day, wish) in [
+        ("jan", "2026-01-27", "the import fails"),
+        ("mar", "2026-03-06", "the import fails"),
+        ("sun", "2026-06-03", "nothing runs on Sunday"),
+    ] {
+        add(&fixture, id, &[with(prompt(id, 0, wish), json!({"timestamp": format!("{day}T12:00:00Z")}))]);
+    }
+    for (memory, expected) in [
+        ("the failing import in late January", "jan; mar"),
+        ("the failing import in March", "mar; jan"),
+        ("the failing import at the end of February", "mar; jan"),
+        ("the failing import on a Friday", "mar; jan"),
+        ("3月のimport", "mar; jan"),
+        ("the outage on Sunday", "sun"),
+    ] {
+        assert_eq!(recalled(&fixture, memory), expected, "{memory}");
+    }
+    let said = fixture.run(&["recall", "import in late January"]).exits(0).err;
+    assert!(said.contains("read \"in late January\" as 21 to 31 January of any year"), "{said}");
+}
+
+#[test]
+fn the_words_that_frame_a_japanese_question_match_nothing() {
+    let fixture = sessions(&[("font", &["フォントが小さい"]), ("other", &["配備したのはいつでしたっけ"])]);
+    assert_eq!(recalled(&fixture, "フォントを変更したのはいつでしたっけ？"), "font");
+}
+
 #[derive(Deserialize)]
 struct Remembered {
     style: String,
@@ -193,8 +223,11 @@ fn the_real_month_is_recalled_from_memory() {
         recalled(&fixture, &query.text).split("; ").position(is_meant).map_or(0.0, |index| 1.0 / (index + 1) as f64)
     };
     let mean = |ranks: &[f64]| ranks.iter().sum::<f64>() / ranks.len() as f64;
-    let halves: std::collections::BTreeMap<String, Vec<Remembered>> =
-        toml::from_str(include_str!("../../../benches/compare/ranking/from-memory.toml")).unwrap();
+    let files = [
+        include_str!("../../../benches/compare/ranking/from-memory.toml"),
+        include_str!("../../../benches/compare/ranking/with-a-time.toml"),
+    ];
+    let halves: std::collections::BTreeMap<String, Vec<Remembered>> = toml::from_str(&files.concat()).unwrap();
     for (half, queries) in halves {
         let mut all = Vec::new();
         for style in queries.chunk_by(|a, b| a.style == b.style) {

@@ -49,3 +49,40 @@ fn a_session_that_is_only_kept_has_no_command() {
     assert_eq!(fixture.json(&["show", "abc1"])[0]["resume"], Value::Null);
     assert!(fixture.run(&["resume", "abc1", "--print"]).exits(2).err.contains("only a kept copy"));
 }
+
+#[test]
+fn a_kept_session_is_restored_with_its_sub_agents_and_nothing_is_overwritten() {
+    let (fixture, main) = (with_logs(), "logs/abc1.jsonl");
+    let [first, second] = ["a", "b"].map(|agent| format!("logs/abc1/subagents/agent-{agent}.jsonl"));
+    let task = |minute, agent: &str| {
+        text(&[with(prompt("abc1", minute, agent), json!({"isSidechain": true, "agentId": agent}))])
+    };
+    let original = text(&[prompt("abc1", 0, "go")]);
+    fixture.write(main, &original);
+    fixture.write(&first, task(1, "a"));
+    fixture.write(&second, task(2, "b"));
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
+    std::fs::File::options().write(true).open(fixture.root.join(main)).unwrap().set_modified(long_ago).unwrap();
+    fixture.run(&["keep"]).exits(0);
+    fixture.remove(main);
+    fixture.remove(&first);
+    fixture.write(&second, "");
+
+    let run = fixture.run(&["resume", "abc1", "--restore", "--print"]).exits(0);
+    assert!(run.out.contains("claude --resume abc1") && run.err.matches("restored").count() == 2, "{}", run.err);
+    assert_eq!(
+        [fixture.read(main), fixture.read(&first), fixture.read(&second)],
+        [original, task(1, "a"), String::new()]
+    );
+    assert!(fixture.root.join(main).metadata().unwrap().modified().unwrap() > long_ago);
+    assert_eq!(fixture.sql("SELECT user_messages FROM sessions"), "1");
+}
+
+#[test]
+fn a_session_without_a_main_file_has_no_command() {
+    let fixture = with_logs();
+    let task = with(prompt("abc1", 0, "look"), json!({"isSidechain": true, "agentId": "a"}));
+    fixture.write("logs/abc1/subagents/agent-a.jsonl", text(&[task]));
+    assert_eq!(fixture.json(&["show", "abc1"])[0]["resume"], Value::Null);
+    assert!(fixture.run(&["resume", "abc1", "--print"]).exits(2).err.contains("sub-agents"));
+}
