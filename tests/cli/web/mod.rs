@@ -57,6 +57,7 @@ impl Site {
             let links = format!("{head}{body}").matches(&format!("{start}/")).count();
             assert_eq!(format!("{head}{body}").matches(&format!("{start}{}/", self.root)).count(), links, "{text}");
         }
+        assert!(!body.contains(&self.root.repeat(2)), "a link has the secret twice: {text}");
         let [head, body] = [head, &body].map(|text| text.replace(&self.root, ""));
         Reply { status: head[9..12].parse().unwrap(), head, body }
     }

@@ -196,6 +196,11 @@ fn a_long_session_comes_a_page_at_a_time_and_is_exported_whole() {
     assert_eq!(turns(&site.page("/sessions/aaaa?at=aaaa:999")), 150);
 
     assert_in_order(&site.page("/sessions/aaaa?format=markdown"), &["wish 1.", "wish 400."]);
+    let page = site.page("/sessions/aaaa?turns=2");
+    for query in ["brief=1", "format=markdown", "format=html", "turns=2&format=markdown"] {
+        let link = format!("/sessions/aaaa?{query}");
+        assert!(page.contains(&format!("href=\"{link}\"")) && site.page(&link).contains("wish "), "{link}");
+    }
     assert_in_order(&site.page("/sessions/aaaa?brief=1"), &["Copy as Markdown", "<li>Turn 400: wish 400."]);
     assert_eq!(turns(&site.page("/sessions/aaaa?format=html&turns=3-5")), 3);
     assert_eq!(["/sessions/aaaa?turns=500", "/sessions/bbbb"].map(|path| site.get(path).status), [400, 404]);

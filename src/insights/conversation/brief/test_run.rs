@@ -1,13 +1,11 @@
 //! The last time that a session ran tests, and how that went.
 
-use std::sync::LazyLock;
-
 use anyhow::Result;
-use regex::Regex;
 use rusqlite::Connection;
 use serde::Serialize;
 
 use super::select;
+use crate::agents::test_failure;
 use crate::records::session::short_ref::shorten;
 
 const RUNNERS: [&str; 10] =
@@ -18,12 +16,6 @@ const LAUNCHERS: &str = "bazel bun bundle bunx cargo composer deno dart dotnet f
 
 /// Codex follows this with the number of the process.
 const STILL_RUNNING: &str = "Process running with session ID";
-
-/// How runners report a failure. Behind a pipe, that is all there is to go by.
-static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m)^\W*(FAIL|FAILED|not ok|panic:|\(fail\))(\s|:|$)|result: FAILED|(^|\s)[1-9][0-9]* (fail|failed|failing|failures?)([ ,;.]|$)";
-    Regex::new(pattern).expect("the pattern is valid")
-});
 
 #[derive(Clone, Debug, Serialize)]
 pub struct TestRun {
@@ -49,9 +41,9 @@ pub enum Verdict {
 }
 
 impl TestRun {
-    /// Whether a line of output reports a failure.
-    pub fn is_failure(line: &str) -> bool {
-        FAILURE.is_match(line)
+    /// Whether some output reports a failure. Behind a pipe, that is all there is to go by.
+    pub fn is_failure(output: &str) -> bool {
+        test_failure(output).is_some()
     }
 }
 
@@ -75,7 +67,7 @@ pub fn last(connection: &Connection, session: &str) -> Result<Option<TestRun>> {
             output = format!("{output}\n{more}");
         }
     }
-    let verdict = match (has_failed || FAILURE.is_match(&output), has_ended) {
+    let verdict = match (has_failed || TestRun::is_failure(&output), has_ended) {
         (true, _) => Verdict::Failed,
         (false, true) => Verdict::NoFailureSeen,
         (false, false) => Verdict::Unknown,
