@@ -96,7 +96,7 @@ fn the_readme_shows_real_output() {
 fn the_tour_shows_real_output() {
     let fixture = Fixture::new();
     fixture.copy(&project("examples/workspace"), "");
-    let tour = fs::read_to_string(project("docs/tour.md")).unwrap();
+    let tour = fs::read_to_string(project("docs/guide/tour.md")).unwrap();
     let blocks: Vec<_> = blocks(&tour).collect();
     let pairs: Vec<_> = blocks.windows(2).filter(|pair| pair[1].0 == "text").collect();
     assert!(!pairs.is_empty());
@@ -143,7 +143,7 @@ fn the_command_reference_is_the_help_and_each_has_an_example() {
         let paragraphs: Vec<&str> = help.trim_end().split("\n\n").filter(|paragraph| !global(paragraph)).collect();
         page += &format!("\n## {command}\n\n```text\n{}\n```\n", paragraphs.join("\n\n"));
     }
-    assert_generated("docs/commands.md", &page);
+    assert_generated("docs/reference/commands.md", &page);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn the_table_reference_is_the_schema() {
           `path:line.n` for later records of one line, `session:ID` for a session. Join on it, never on an id.\n\
         - `skill_key` is one form of a skill's name: `plugin:name`, `/name` and `skills/name/SKILL.md` give `name`.\n\n";
     let tables = Fixture::new().run(&["schema", "--format", "markdown"]).exits(0).out;
-    assert_generated("docs/tables.md", &format!("{opening}{tables}"));
+    assert_generated("docs/reference/tables.md", &format!("{opening}{tables}"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Kept copies of transcripts: where they lie, and which of them have to be read. `docs/keeping.md` describes the
+//! Kept copies of transcripts: where they lie, and which of them have to be read. `docs/guide/keeping.md` describes the
 //! format, which is users' data and must stay readable.
 //!
 //! A folder of copies holds trees, each of which one machine writes. In a tree, a copy has its original's whole
