@@ -5,12 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use clap::Args as _;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
-use super::query::Options;
-use super::{Context, Outcome};
+use super::{Context, Outcome, help};
 use crate::query::reports;
 
 const EXAMPLES: &str = "Examples:
@@ -33,7 +31,7 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     if let Some(shell) = args.shell {
         let names = context.service()?.report_names().into_iter();
         // A shell runs the script, and a cloned repository chooses its reports' file names.
-        let script = script(shell, &names.filter(|name| reports::is_name(name)).collect::<Vec<_>>());
+        let script = script(shell, &names.filter(|name| reports::is_name(name)).collect::<Vec<_>>())?;
         context.print(|out| Ok(out.write_all(&script)?))?;
     }
     if let Some(folder) = args.man {
@@ -43,14 +41,13 @@ pub fn run(args: Args, context: &Context) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn script(shell: Shell, reports: &[String]) -> Vec<u8> {
+fn script(shell: Shell, reports: &[String]) -> Result<Vec<u8>> {
     let offer_reports = |command: clap::Command| {
         let names = PossibleValuesParser::new(reports.to_vec());
         command.mut_args(|arg| if arg.is_positional() { arg.value_parser(names.clone()) } else { arg })
     };
     // Only the built-in reports are offered as commands, since the generators make names of functions from those.
-    let as_command = |name: &str| Options::augment_args(clap::Command::new(name.to_owned())).about("Run this report");
-    let command = super::command().subcommands(reports::built_in_names().map(as_command));
+    let command = help::with_all_reports()?;
     let mut command = command.mut_subcommand("query", offer_reports).mut_subcommand("watch", offer_reports);
     // Into memory, since the generator panics when it cannot write.
     let mut script = Vec::new();
@@ -61,10 +58,10 @@ fn script(shell: Shell, reports: &[String]) -> Vec<u8> {
             format!("complete -c obs -n '__fish_seen_subcommand_from query watch' -f -a '{}'\n", reports.join(" "));
         script.extend(line.bytes());
     }
-    script
+    Ok(script)
 }
 
-fn man_pages(folder: &Path) -> std::io::Result<()> {
+fn man_pages(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
-    clap_mangen::generate_to(super::command(), folder)
+    Ok(clap_mangen::generate_to(help::with_main_reports()?, folder)?)
 }

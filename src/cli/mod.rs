@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod context;
 mod draft;
+mod help;
 mod hits;
 mod hook;
 mod index;
@@ -59,7 +60,7 @@ pub fn main() -> ExitCode {
                 hook::give_up(mistake.to_string().lines().next().unwrap_or_default());
                 Ok(Outcome::Success)
             }
-            Err(mistake) => mistake.exit(),
+            Err(mistake) => help::grouped(mistake, &arguments).map(|mistake| mistake.exit()),
         }
     };
     let code = match outcome {
@@ -95,7 +96,7 @@ enum Outcome {
     Negative,
 }
 
-/// SQL, reports and ranked search over the files that coding agents leave behind
+/// Search your coding agents' sessions, see what they cost, and turn your corrections into rules
 #[derive(Parser)]
 #[command(name = "obs", bin_name = "obs", version, max_term_width = MAX_HELP_WIDTH, after_help = EXAMPLES)]
 struct Arguments {
@@ -108,14 +109,14 @@ struct Arguments {
 const MAX_HELP_WIDTH: usize = 110;
 
 const EXAMPLES: &str = "\
-A report's name is a command too, such as weekly, cost, sessions or friction; `obs query --list` lists them.
+There are more reports than those above: `obs query --list` lists them, and `obs NAME` runs one.
 
 Examples:
-  obs -g recall why did the migration fail
   obs -g weekly
+  obs -g recall why did the migration fail
   obs cost --since 30d
   obs search 'database is locked'
-  obs query \"select id, title from observations where status = 'open'\"
+  obs query 'select title, cost_usd from sessions order by cost_usd desc limit 5'
 
 Exit codes: 0 on success, 1 when nothing is found or a check finds errors, 2 on failure.";
 
@@ -127,9 +128,9 @@ enum Command {
     Recall(search::RecallArgs),
     /// Search every record, best match first
     Search(search::SearchArgs),
-    /// Print a record and what is linked to it
+    /// Print a session or any other record, and what is linked to it
     Show(show::Args),
-    /// Take a session up again, in its agent and its folder
+    /// Resume a session in its agent and its folder
     Resume(resume::Args),
     /// Say which session wrote each line of a file, and why
     Blame(blame::Args),
@@ -168,7 +169,7 @@ enum Command {
     Setup(setup::Args),
     /// Serve agents over the Model Context Protocol, on stdio
     Mcp(mcp::Args),
-    /// Hold an agent to the rules, as its hook
+    /// Check an agent's call against the rules; the agent runs this
     Hook(hook::Args),
     /// Print shell completions, or write man pages
     Completions(completions::Args),
@@ -223,7 +224,7 @@ fn run(command: Command, context: &Context) -> Result<Outcome> {
     }
 }
 
-/// The whole command line, for completions and man pages.
+/// The command line as it is parsed. [`help`] adds the reports to it.
 fn command() -> clap::Command {
     Arguments::command()
 }

@@ -48,6 +48,11 @@ pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|(name, _)| *name)
 }
 
+pub fn built_in(name: &str) -> Result<Report> {
+    let (_, text) = BUILT_IN.iter().find(|(it, _)| *it == name).with_context(|| format!("no report `{name}`"))?;
+    Report::parse(Some(name), text)
+}
+
 /// Every report that a name leads to, by name.
 pub fn list(workspace: &Workspace) -> Vec<Saved> {
     let built_in = BUILT_IN.iter().map(|&(name, text)| (name.to_owned(), Origin::BuiltIn(text)));

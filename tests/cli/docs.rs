@@ -2,7 +2,7 @@
 //!
 //! `UPDATE_DOCS=1 cargo test docs` writes the generated pages again.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -112,11 +112,35 @@ fn the_tour_shows_real_output() {
     }
 }
 
-/// Each command with its help, found by following the lists of subcommands.
+/// The names under `Commands:`. They are indented by two spaces; headings have one, and wrapped lines more.
+fn listed_commands(help: &str) -> impl Iterator<Item = &str> {
+    let lines = help.lines().skip_while(|line| *line != "Commands:").take_while(|line| !line.is_empty());
+    lines.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|name| !name.is_empty())
+}
+
+/// The name and text of each built-in report. `sql/include/` holds clauses, and no reports.
+fn reports() -> BTreeMap<String, String> {
+    let paths = files(&project("sql"), "sql").into_iter().filter(|path| path.parent() == Some(&project("sql")));
+    paths.map(|path| (path.file_stem().unwrap().to_str().unwrap().into(), fs::read_to_string(path).unwrap())).collect()
+}
+
+#[test]
+fn the_help_starts_with_the_main_reports_however_it_is_asked_for() {
+    let fixture = Fixture::new();
+    let help = fixture.run(&["--help"]).exits(0).out;
+    assert!(help.contains("Commands:\n Review your sessions\n  weekly "), "{help}");
+    assert_eq!(listed_commands(&help).take(5).collect::<Vec<_>>(), ["weekly", "cost", "sessions", "friction", "rules"]);
+    assert_eq!(help.matches("\n  recall ").count(), 1);
+    assert_eq!(fixture.run(&["help"]).exits(0).out, help);
+    assert_eq!(fixture.run(&["-g", "-h"]).exits(0).out, help);
+    assert_eq!(fixture.run(&[]).exits(2).err, help);
+}
+
+/// Each command with its help, found by following the lists of subcommands. Reports have a page of their own.
 fn helps(fixture: &Fixture, command: &[&str]) -> Vec<(String, String)> {
     let help = fixture.run(&[command, &["--help"]].concat()).exits(0).out;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+    let reports = reports();
+    let names = listed_commands(&help).filter(|name| *name != "help" && !reports.contains_key(*name));
     let below: Vec<_> = names.flat_map(|name| helps(fixture, &[command, &[name]].concat())).collect();
     [vec![([&["obs"], command].concat().join(" "), help)], below].concat()
 }
@@ -161,8 +185,7 @@ fn the_table_reference_is_the_schema() {
 #[test]
 fn every_report_and_problem_code_is_in_the_manual() {
     let manual: String = pages().into_iter().map(|(_, text)| text).collect();
-    let reports =
-        files(&project("sql"), "sql").into_iter().map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned());
+    let reports = reports().into_keys();
     let call = regex::Regex::new(r#"Problem::(?:error|warning|new)\([^"]{0,80}"([a-z]+(?:-[a-z0-9]+)*)","#).unwrap();
     let source: String = files(&project("src"), "rs").iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let codes: BTreeSet<String> = call.captures_iter(&source).map(|found| found[1].to_owned()).collect();

@@ -310,7 +310,7 @@ fn completions_offer_the_names_of_reports() {
             "{shell}"
         );
     }
-    assert_says(&fixture.run(&["completions", "fish"]).out, "-a \"weekly\" -d 'Run this report'");
+    assert_says(&fixture.run(&["completions", "fish"]).out, "-a \"weekly\" -d 'Hours and cost, ");
     fixture.run(&["completions"]).exits(2);
 }
 
@@ -319,6 +319,7 @@ fn each_command_has_a_man_page() {
     let fixture = Fixture::new();
     fixture.run(&["completions", "--man", "man"]).exits(0);
     assert_says(&fixture.read("man/obs.1"), "obs\\-search");
+    assert_says(&fixture.read("man/obs-weekly.1"), "\\-\\-week");
     assert_says(&fixture.read("man/obs-new-observation.1"), "title");
 }
 

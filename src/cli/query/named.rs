@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use clap::error::{ContextKind, ErrorKind};
-use clap::{CommandFactory, Parser};
+use clap::{Args, Command, Parser};
 
 use super::Options;
 use crate::cli::{Context, Outcome};
@@ -53,8 +53,15 @@ pub fn run(words: &[OsString], context: &Context) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-/// The flags of every report, between what this one says of itself and what else it takes.
 fn help(name: &str, report: &Report) -> String {
+    let command = Context::augment_args(command(name, report))
+        .about(report.description.clone().unwrap_or_else(|| "Run a report".into()))
+        .override_usage(format!("obs {name} [OPTIONS]"));
+    command.max_term_width(crate::cli::MAX_HELP_WIDTH).render_help().to_string()
+}
+
+/// A report as a command: the flags that all reports take, followed by this one's parameters and sections.
+pub fn command(name: &str, report: &Report) -> Command {
     let mut parameters = String::new();
     for parameter in report.parameters.iter().filter(|parameter| has_no_flag(report, &parameter.name)) {
         let default = parameter.default.as_ref().map(text_of).filter(|default| !default.is_empty());
@@ -66,12 +73,8 @@ fn help(name: &str, report: &Report) -> String {
         (!parameters.is_empty()).then(|| format!("Parameters, with their defaults:{parameters}")),
         (!sections.is_empty()).then(|| format!("Sections: {}", sections.join(", "))),
     ];
-    let command = ReportLine::command()
-        .about(report.description.clone().unwrap_or_else(|| "Run a report".into()))
-        .override_usage(format!("obs {name} [OPTIONS]"))
-        .mut_arg("name", |name| name.hide(true))
-        .after_help(lists.into_iter().flatten().collect::<Vec<_>>().join("\n\n"));
-    command.max_term_width(crate::cli::MAX_HELP_WIDTH).render_help().to_string()
+    let lists: Vec<String> = lists.into_iter().flatten().collect();
+    Options::augment_args(Command::new(name.to_owned())).after_help(lists.join("\n\n"))
 }
 
 /// What to type in place of `--limit 3`, or of a section's bare name.
@@ -96,7 +99,7 @@ fn has_no_flag(report: &Report, name: &str) -> bool {
 
 fn neither(word: &str, reports: &[String], program: &str) -> String {
     let command_line = crate::cli::command();
-    let commands = command_line.get_subcommands().map(clap::Command::get_name);
+    let commands = command_line.get_subcommands().map(Command::get_name);
     let names: Vec<&str> = commands.chain(reports.iter().map(String::as_str)).collect();
     let completed = || names.iter().copied().find(|name| word.len() > 1 && name.starts_with(word));
     let is_sql = word.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case("select"));
