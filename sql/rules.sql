@@ -47,17 +47,19 @@ counted AS (
 
 -- @section rules How they were kept
 -- @wants SELECT 1 WHERE :rule IS NULL OR NOT EXISTS (SELECT 1 FROM rules) OR EXISTS (SELECT 1 FROM rules WHERE name = CAST(:rule AS TEXT)) -- there is no rule of that name
--- @hide rate, says
+-- @hide rate, says, latest
 -- @label percent rate
--- @label latest latest breach
+-- @label ref latest breach
 SELECT rule, chances, kept, broken, round(rate, 2) AS rate, CAST(round(100 * rate) AS INTEGER) || '%' AS percent,
   stopped, asked, unknown, action, latest, ref, says
 FROM counted WHERE NOT EXISTS (SELECT 1 FROM offered)
 ORDER BY broken DESC, path, line;
 
 -- @section effects Before and after (a 95% interval by session, which shows no cause)
--- @list {rule} | since {since} | {summary}
-SELECT * FROM rule_effects(:since_time, :until_time, :project, :agent) WHERE :rule IS NULL OR rule = CAST(:rule AS TEXT);
+-- @group {rule} | since {since} | {change}
+-- @list {counts}
+SELECT *, substr(summary, 1, instr(summary, '; ') - 1) AS counts, substr(summary, instr(summary, '; ') + 2) AS change
+FROM rule_effects(:since_time, :until_time, :project, :agent) WHERE :rule IS NULL OR rule = CAST(:rule AS TEXT);
 
 -- @section unused Never had a chance
 -- @list {rule} | {place} | {advice}
@@ -73,7 +75,7 @@ SELECT c.rule, c.says, c.broken, c.asked, c.latest, c.ref, o.toml
 FROM offered o JOIN counted c ON c.rule = o.name
 ORDER BY c.broken DESC, c.line;
 
--- @section adopt To adopt one, put it in .obs/rules.toml, or for every project in obs/rules.toml in your config folder
+-- @section adopt To adopt one, put it in .obs/rules.toml (or obs/rules.toml in your config folder)
 -- @list {text}
 SELECT line.value AS text
 FROM (SELECT toml FROM offered o JOIN counted c ON c.rule = o.name ORDER BY c.broken DESC, c.line LIMIT 1),
