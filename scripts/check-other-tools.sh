@@ -27,6 +27,13 @@ for table in $tables; do
 done
 echo "ok: sqlite3 $(sqlite3 --version | cut -d' ' -f1), $(wc -w <<<"$tables") tables"
 
+# shellcheck disable=SC2016  # The backticks are Markdown's.
+reports=$(grep -F '| `sqlite3` 3.40 ' "$root/docs/reference/reports.md" | cut -d'|' -f3 | tr -d '`,')
+for report in $reports; do
+  sqlite3 -readonly -bail "$scratch/obs.db" <"$root/sql/$report.sql" >/dev/null || fail "sqlite3 cannot run $report"
+done
+echo "ok: the reports$reports"
+
 # Port 0 lets the system choose a free one, which Datasette then logs.
 "$python/datasette" serve "$scratch/obs.db" --host 127.0.0.1 --port 0 >"$scratch/datasette.log" 2>&1 &
 server=$!

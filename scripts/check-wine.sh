@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the tests for Windows with MinGW, and runs them under Wine. Arguments go to `cargo test`.
-# docs/guide/install.md lists those that fail there.
+# docs/reference/platforms.md lists those that fail there.
 #
 #   scripts/check-wine.sh [--test cli FILTER]
 # shellcheck source=scripts/common.sh

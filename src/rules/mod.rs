@@ -1,4 +1,4 @@
-//! Rules for agents: their file format, and their verdicts on a session's events. See `docs/guide/rules.md`.
+//! Rules for agents: their file format, and their verdicts on a session's events. See `docs/reference/rules.md`.
 //!
 //! Nothing here reads the disk or the cache. The replay of stored sessions and `obs hook` both turn a session into
 //! [`Event`]s for a [`Judge`], which is why they agree.

@@ -1,10 +1,15 @@
-//! The manual stays true: its examples run, and nothing is missing from it.
+//! The manual stays true: nothing is missing from it, and its links lead somewhere. [`examples`] runs its examples.
 //!
 //! `UPDATE_DOCS=1 cargo test docs` writes the generated pages again.
+
+#[cfg(unix)]
+mod examples;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use rusqlite::fallible_iterator::FallibleIterator;
 
 use crate::fixture::Fixture;
 
@@ -19,97 +24,20 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let pages = files(&project("docs"), "md").into_iter().chain(["README.md", "skills/obs/SKILL.md"].map(project));
-    pages.map(|path| (fs::read_to_string(&path).unwrap(), path)).map(|(text, path)| (path, text)).collect()
+    let others = ["README.md", "ARCHITECTURE.md", "CONTRIBUTING.md", "CHANGELOG.md", "skills/obs/SKILL.md"];
+    let pages = files(&project("docs"), "md").into_iter().chain(others.map(project));
+    pages.map(|path| (path.clone(), read(path))).collect()
 }
 
-/// Each fenced block's language and text.
-fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
-    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap_or((block, "")))
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(path).unwrap().replace("\r\n", "\n")
 }
 
-/// Every `$ ` line, with the lines that an open quote or a backslash carries it on to.
-#[cfg(unix)]
-fn commands(block: &str) -> Vec<String> {
-    let mut commands: Vec<String> = Vec::new();
-    let mut open = false;
-    for line in block.lines() {
-        match (commands.last_mut().filter(|_| open), line.strip_prefix("$ ")) {
-            (Some(command), _) => *command += &format!("\n{line}"),
-            (None, Some(command)) => commands.push(command.to_owned()),
-            (None, None) => continue,
-        }
-        let quote = commands[commands.len() - 1].chars().fold(None, |quote, c| match (quote, c) {
-            (None, '\'' | '"') => Some(c),
-            _ => quote.filter(|&quote| quote != c),
-        });
-        open = quote.is_some() || line.ends_with('\\');
-    }
-    commands
-}
-
-#[cfg(unix)]
-#[test]
-fn every_example_runs() {
-    let program = Path::new(env!("CARGO_BIN_EXE_obs")).parent().unwrap();
-    let path = format!("{}:{}", program.display(), std::env::var("PATH").unwrap());
-    let mut examples = 0;
-    for (page, text) in pages() {
-        let fixture = Fixture::new();
-        fixture.copy(&project("examples/workspace"), "");
-        for (language, block) in blocks(&text) {
-            let runs = match language {
-                "sql" => vec![(block.to_owned(), fixture.run_with_input(&["query", "-"], block))],
-                "console" => {
-                    let run = |command: String| {
-                        let mut shell = std::process::Command::new("sh");
-                        shell.args(["-ec", &command]).current_dir(&fixture.root).env_clear();
-                        let run = crate::fixture::finish(shell.env("HOME", &fixture.home).env("PATH", &path), "");
-                        (command, run)
-                    };
-                    commands(block).into_iter().map(run).collect()
-                }
-                _ => continue,
-            };
-            for (example, run) in runs {
-                assert_eq!(run.code, 0, "{}:\n{example}\n{}", page.display(), run.err);
-                examples += 1;
-            }
-        }
-    }
-    assert!(examples > 40, "only {examples} examples were found");
-}
-
-#[test]
-fn the_readme_shows_real_output() {
+/// A fixture whose workspace is a copy of the example.
+fn example() -> Fixture {
     let fixture = Fixture::new();
     fixture.copy(&project("examples/workspace"), "");
-    let readme = fs::read_to_string(project("README.md")).unwrap();
-    let (_, shown) = blocks(&readme).find(|(language, _)| *language == "text").unwrap();
-    let printed = fixture.run(&["query", "weekly", "--week", "2026-W51"]).exits(0).out;
-    for line in shown.lines().filter(|line| *line != "…") {
-        assert!(printed.lines().any(|printed| printed == line), "not printed: {line}\n{printed}");
-    }
-}
-
-#[test]
-fn the_tour_shows_real_output() {
-    let fixture = Fixture::new();
-    fixture.copy(&project("examples/workspace"), "");
-    let tour = fs::read_to_string(project("docs/guide/tour.md")).unwrap();
-    let blocks: Vec<_> = blocks(&tour).collect();
-    let pairs: Vec<_> = blocks.windows(2).filter(|pair| pair[1].0 == "text").collect();
-    assert!(!pairs.is_empty());
-    for pair in pairs {
-        let words: Vec<&str> = pair[0].1.split(' ').skip(2).collect();
-        let printed = crate::fixture::finish(
-            fixture.command(&words).env("COLUMNS", "100").env("PATH", std::env::var_os("PATH").unwrap()),
-            "",
-        )
-        .exits(0)
-        .out;
-        assert!(printed.contains(pair[1].1), "{printed}");
-    }
+    fixture
 }
 
 /// The names under `Commands:`. They are indented by two spaces; headings have one, and wrapped lines more.
@@ -150,8 +78,7 @@ fn assert_generated(page: &str, text: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(project(page), text).unwrap();
     }
-    let written = fs::read_to_string(project(page)).unwrap().replace("\r\n", "\n");
-    assert!(written == text, "{page} is stale: run `UPDATE_DOCS=1 cargo test docs`");
+    assert!(read(project(page)) == text, "{page} is stale: run `UPDATE_DOCS=1 cargo test docs`");
 }
 
 #[test]
@@ -195,12 +122,79 @@ fn every_report_and_problem_code_is_in_the_manual() {
 }
 
 #[test]
-fn links_lead_somewhere() {
-    let link = regex::Regex::new(r"\]\(([^):#]+\.(?:md|png|rs|sh))[#)]").unwrap();
-    for (page, text) in pages() {
-        let prose: String = text.split("\n```").step_by(2).flat_map(|part| part.split('`').step_by(2)).collect();
-        for found in link.captures_iter(&prose) {
-            assert!(page.parent().unwrap().join(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+fn each_table_is_introduced_on_the_page_of_its_format() {
+    let others = ["docs/reference/workspace.md", "docs/reference/sql.md"].map(project);
+    let pages: String = files(&project("docs/reference/formats"), "md").into_iter().chain(others).map(read).collect();
+    let tables = Fixture::new().column("table", &["schema"]);
+    let is_named = |table: &&str| pages.contains(&format!("`{table}`")) || pages.contains(&format!("`{table}()`"));
+    assert_eq!(tables.split("; ").filter(|table| !is_named(table)).collect::<BTreeSet<_>>(), BTreeSet::new());
+}
+
+/// The SQLite here is the bundled one. `scripts/check-other-tools.sh` runs the reports that are listed for 3.40.
+#[test]
+fn the_manual_says_which_reports_stock_sqlite_can_run() {
+    let fixture = example();
+    let stock = rusqlite::Connection::open(fixture.cache()).unwrap();
+    let compiles = |sql: &str| rusqlite::Batch::new(&stock, sql).count().is_ok();
+    let (plain, others): (BTreeMap<_, _>, _) = reports().into_iter().partition(|(_, sql)| compiles(sql));
+
+    let page = read(project("docs/reference/reports.md"));
+    let listed = |row_start: &str| -> BTreeSet<String> {
+        let cells = page.lines().filter(|line| line.starts_with(row_start)).filter_map(|row| row.split('|').nth(2));
+        cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(str::to_owned).collect()
+    };
+    assert_eq!(listed("| `sqlite3`"), plain.into_keys().collect());
+    assert_eq!(listed("| `obs` only"), others.into_keys().collect());
+}
+
+#[test]
+fn the_manual_gives_each_parameter_of_each_report() {
+    let page = read(project("docs/reference/reports.md"));
+    for (name, sql) in reports() {
+        let row = page.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).unwrap_or_default();
+        for parameter in sql.lines().filter_map(|line| line.strip_prefix("-- @param ")?.split(' ').next()) {
+            assert!(row.contains(&format!("`{parameter}`")), "the row of {name} lacks {parameter}");
         }
     }
+}
+
+#[test]
+fn the_guide_stays_short() {
+    let words: usize =
+        files(&project("docs/guide"), "md").iter().map(|page| read(page).split_whitespace().count()).sum();
+    assert!(words <= 9700, "the guide has {words} words: move details to docs/reference/");
+}
+
+/// A page without its fenced blocks.
+fn prose(page: &str) -> String {
+    page.split("\n```").step_by(2).collect()
+}
+
+/// The anchors that GitHub makes of a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = prose(page);
+    let headings = prose.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches(['#', ' ']));
+    let is_dropped = |character: char| !character.is_alphanumeric() && !"-_".contains(character);
+    headings.map(|heading| heading.to_lowercase().replace(' ', "-").replace(is_dropped, "")).collect()
+}
+
+#[test]
+fn links_lead_somewhere_and_to_every_page() {
+    let link = regex::Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
+    let mut unlinked: BTreeSet<PathBuf> =
+        files(&project("docs"), "md").iter().map(|page| page.canonicalize().unwrap()).collect();
+    let mut broken = Vec::new();
+    for (page, text) in pages() {
+        let without_code: String = prose(&text).split('`').step_by(2).collect();
+        for found in link.captures_iter(&without_code) {
+            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has_anchor = |anchor: regex::Match| anchors(&read(&target)).iter().any(|it| it == anchor.as_str());
+            match target.canonicalize() {
+                Ok(target) if found.get(2).is_none_or(has_anchor) => _ = unlinked.remove(&target),
+                _ => broken.push(format!("{}: {}", page.display(), &found[0])),
+            }
+        }
+    }
+    assert_eq!(broken, [""; 0]);
+    assert_eq!(unlinked, BTreeSet::new());
 }

@@ -2,7 +2,7 @@
 //!
 //! No one turn of phrase finds many such prompts, so several signs are weighed: in the prompt, in what the agent had
 //! done, and in how it replies. The signs of a message are found once, when its row is made, and the fold of its
-//! session adds them up. `docs/guide/friction.md` has the measurements.
+//! session adds them up. `docs/reference/friction.md` has the measurements.
 
 mod phrases;
 mod wording;

@@ -1,4 +1,5 @@
-//! A report: SQL whose comments say how to run it and how to show it. `docs/reference/reports.md` has the format.
+//! A report: SQL whose comments say how to run it and how to show it.
+//! `docs/reference/formats/reports.md` has the format.
 
 mod directive;
 mod local_times;

@@ -211,7 +211,7 @@ struct Remembered {
     sessions: Vec<String>,
 }
 
-/// Prints the figures of `docs/guide/search.md` with `--nocapture`.
+/// Prints the figures of `docs/reference/search.md` with `--nocapture`.
 #[test]
 #[ignore = "needs OBS_CORPUS"]
 fn the_real_month_is_recalled_from_memory() {

@@ -1,5 +1,5 @@
-//! Kept copies of transcripts: where they lie, and which of them have to be read. `docs/guide/keeping.md` describes the
-//! format, which is users' data and must stay readable.
+//! Kept copies of transcripts: where they lie, and which of them have to be read.
+//! `docs/reference/keeping.md` describes the format, which is users' data and must stay readable.
 //!
 //! A folder of copies holds trees, each of which one machine writes. In a tree, a copy has its original's whole
 //! path and `.zst`. So every rule that an agent has for its folders and names holds for the copies too.
