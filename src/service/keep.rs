@@ -120,12 +120,17 @@ impl Service {
     }
 }
 
-/// A session that is forgotten already can be named by its whole id, to clear the caches once its file has gone.
+/// A session that is forgotten already can be named again, to clear the caches once its file has gone.
 fn session_to_forget(snapshot: &Snapshot, typed: &str) -> Result<String> {
-    if ForgottenIds::read(&snapshot.workspace, [])?.contains(typed) {
+    let forgotten = ForgottenIds::read(&snapshot.workspace, [])?;
+    if forgotten.contains(typed) {
         return Ok(typed.to_owned());
     }
-    match conversation::matching_ids(&snapshot.connection, typed)?.as_slice() {
+    let mut ids = conversation::matching_ids(&snapshot.connection, typed)?;
+    if ids.is_empty() && !typed.is_empty() {
+        ids.extend(forgotten.iter().filter(|id| id.starts_with(typed)).map(str::to_owned));
+    }
+    match ids.as_slice() {
         [session] => Ok(session.clone()),
         [] => {
             let mut message = Message::from(format!("no session is known as {}", quote(typed)));

@@ -79,6 +79,17 @@ fn conflict_copies_and_unfinished_files_go_too() {
 }
 
 #[test]
+fn the_same_short_id_clears_the_caches_after_the_original_is_deleted() {
+    let fixture = Fixture::new();
+    says(&fixture, "abc12345", 0, "zebraquartz");
+    fixture.run(&["-g", "forget", "abc1"]).exits(0);
+    fixture.run(&["-g", "index"]).exits(0);
+    fs::remove_file(transcript(&fixture, "abc12345")).unwrap();
+    assert!(fixture.run(&["-g", "forget", "abc1"]).exits(0).out.contains("abc12345"));
+    assert_eq!(files_with(&fixture.home, "zebraquartz"), [] as [PathBuf; 0]);
+}
+
+#[test]
 fn forgotten_text_is_in_no_cache() {
     let fixture = Fixture::new();
     fixture
