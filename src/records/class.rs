@@ -55,7 +55,15 @@ impl Class {
             Self::Pattern => Kind::Pattern,
             Self::Skill => Kind::Skill,
             Self::Trace => Kind::Trace,
-            _ => Kind::Transcript,
+            Self::Prompt
+            | Self::Reply
+            | Self::Instruction
+            | Self::Work
+            | Self::RecallCall
+            | Self::Tool
+            | Self::ToolError
+            | Self::Name
+            | Self::Title => Kind::Transcript,
         }
     }
 }

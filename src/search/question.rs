@@ -10,7 +10,7 @@ use super::postings::{Index, Posting};
 use super::query::{self, MIN_PASTED_WORDS, Query, Term, other_forms};
 use super::{period, sessions, when};
 use crate::cache::document::TITLE_WEIGHT;
-use crate::records::Class;
+use crate::records::{Class, Kind};
 use crate::text::{self, Stream, Token};
 
 /// What "Sunday" still counts for as a word once it is read as a time. A record that has only that word is still found.
@@ -139,11 +139,11 @@ fn count(Posting { id, counts }: Posting) -> Match {
 
 /// A note is scored as a session would be that had it for its one prompt: as best passage, and again as whole text.
 fn weight(class: Class) -> f32 {
-    match class {
-        Class::Observation | Class::Skill | Class::Trace => 1.0 + sessions::WHOLE_TEXT,
+    match class.kind() {
+        Kind::Observation | Kind::Skill | Kind::Trace => 1.0 + sessions::WHOLE_TEXT,
         // A pattern is a line that a program logged, and so counts as tool output does.
-        Class::Pattern => sessions::weight(Class::Tool) * (1.0 + sessions::WHOLE_TEXT),
-        passage => sessions::weight(passage),
+        Kind::Pattern => sessions::weight(Class::Tool) * (1.0 + sessions::WHOLE_TEXT),
+        Kind::Transcript => sessions::weight(class),
     }
 }
 
