@@ -1,5 +1,6 @@
--- How often each rule of .obs/rules.toml was broken, over the sessions of every agent.
+-- How often your agents broke each of your rules.
 --
+-- The rules are those of .obs/rules.toml, and of obs/rules.toml in your config folder.
 -- The rate is broken ÷ (kept + broken). A plain ban has only a count. With no rules yet, it tries some common ones.
 -- `--rules FILE` replays a draft in place of the saved rules.
 -- @title Rules

@@ -22,9 +22,9 @@ use watchdog::Watchdog;
 
 const EXAMPLES: &str = "Examples:
   obs query weekly --week 2026-W51
-  obs query \"select id, title from observations where status = 'open'\"
-  obs query -p area=docs 'select count(*) from observations where area = :area'
-  obs query --save areas 'select area, count(*) from observations group by 1'";
+  obs query 'select title, cost_usd from sessions order by cost_usd desc limit 5'
+  obs query -p tool=Bash 'select count(*) from tool_calls where tool = :tool'
+  obs query --save agents 'select agent, count(*) from sessions group by 1'";
 
 /// Run read-only SQL or a saved report; with neither, open a shell
 #[derive(clap::Args)]

@@ -16,15 +16,15 @@ use crate::service::Shown;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  obs show 12                     every observation with that id
-  obs show 'shop#12'              only the one in the project shop
-  obs show release-notes          a skill
-  obs show .topics/001.trace.md   a trace and its lineage
   obs show 1af7fc5e               a session
   obs show 1af7fc5e:120           one passage of it, whole
   obs show 1af7fc5e --outline     its prompts and outcomes
   obs show 1af7fc5e --brief       a hand-off for the next person or agent
-  obs show 1af7fc5e --turns 3-5 --format html > fix.html")]
+  obs show 1af7fc5e --turns 3-5 --format html > fix.html
+  obs show 12                     every observation with that id
+  obs show 'shop#12'              only the one in the project shop
+  obs show release-notes          a skill
+  obs show .topics/001.trace.md   a trace and its lineage")]
 pub struct Args {
     /// A ref, an observation's id, `project#12`, a session's id or the start of one, a skill's name, a file or a commit
     #[arg(value_name = "REF")]
