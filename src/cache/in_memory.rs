@@ -49,7 +49,8 @@ impl InMemoryCache {
             }
         }
         let transaction = self.connection.unchecked_transaction()?;
-        let file = "INSERT INTO _files (id, path, kind, listed, size, modified) VALUES (1, ?, ?, 1, 0, 0)";
+        let file =
+            "INSERT INTO _files (id, path, sort_path, kind, listed, size, modified) VALUES (1, ?1, ?1, ?2, 1, 0, 0)";
         transaction.prepare_cached(file)?.execute([path, kind.kind()])?;
         batch.write(&transaction, 0)?;
         let part = Part { file: source.file, kind: kind.kind(), from_line: 0 };

@@ -329,7 +329,8 @@ fn the_schema_describes_every_public_column_without_a_cache() {
         described.iter().map(|row| format!("{}.{}", row["table"], row["column"]).replace('"', "")).collect();
     described.sort();
     let real = "select t.name || '.' || c.name
-        from (select name from sqlite_schema where type in ('table', 'view') union values ('search'), ('recall'), ('themes'), ('similar')) t,
+        from (select name from sqlite_schema where type in ('table', 'view')
+          union values ('search'), ('recall'), ('similar'), ('themes'), ('occurrences'), ('rules'), ('rule_chances'), ('rule_effects')) t,
           pragma_table_info(t.name) c
         where t.name not glob '_*' and t.name not glob 'sqlite_*' order by 1";
     assert_eq!(described.join("; "), fixture.sql(real));

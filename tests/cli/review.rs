@@ -14,7 +14,7 @@ fn missing_evidence_gives_no_rows_and_a_note() {
     skill(&fixture, ".claude/skills", "");
     fixture.note(1, "An old friction", &["date: \"2020-01-01\""], "");
     for (report, header, note) in [
-        ("unused-skills", "name,enabled,path,description,project,ref\n", "no session is known; add"),
+        ("unused-skills", "name,enabled,path,description,project,ref\n", "no session is known; look at"),
         ("stale", "id,title,date,days,area,project,ref\n", "no observation has `use_evidence`"),
         ("tools", "tool,calls,sessions,errors,error_percent\n", "no transcript is known"),
     ] {

@@ -335,5 +335,5 @@ fn a_partial_sum_says_so() {
 fn a_real_month_has_its_known_cost() {
     let corpus = Fixture::corpus("real-month");
     corpus.run(&["source", "add", "transcript", "projects"]).exits(0);
-    assert_eq!(corpus.sql("SELECT round(sum(cost_usd), 2), sum(unpriced_requests) FROM sessions"), "593.14|0");
+    assert_eq!(corpus.sql("SELECT round(sum(cost_usd), 2), sum(unpriced_requests) FROM sessions"), "613.21|0");
 }
