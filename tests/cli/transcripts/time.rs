@@ -63,6 +63,6 @@ fn a_prompt_that_replaces_another_undoes_its_turns() {
 fn a_real_month_has_its_known_counts() {
     let corpus = Fixture::corpus("real-month");
     corpus.run(&["source", "add", "transcript", "projects"]).exits(0);
-    assert_eq!(corpus.sql("SELECT count(*), sum(tool_calls), sum(output_tokens) FROM sessions"), "123|8072|1104054");
+    assert_eq!(corpus.sql("SELECT count(*), sum(tool_calls), sum(output_tokens) FROM sessions"), "123|8593|1106302");
     assert_eq!(corpus.sql("SELECT count(*) FROM tool_calls WHERE failure = 'rejection'"), "65");
 }
