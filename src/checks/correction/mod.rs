@@ -49,8 +49,14 @@ pub enum Sign {
     PastedDocument,
     /// It agrees, or takes the blame.
     Assent,
-    /// The reply admits a fault: "you're right", "I missed".
+    /// It says that something is absent or does not happen: "the icon is gone", "it isn't loading".
+    Shortfall,
+    /// It swears, or is exasperated.
+    Anger,
+    /// The reply agrees: "you're right". Agents say that to any suggestion.
     Concession,
+    /// The reply admits a fault: "sorry", "I missed".
+    Apology,
     /// The reply opens with a cause: "the problem is".
     Diagnosis,
     /// The reply ends with a question.
@@ -72,7 +78,8 @@ pub struct Before {
 
 impl Signs {
     pub fn of_prompt(prompt: &str) -> Self {
-        static PHRASES: LazyLock<Phrases<Sign>> = LazyLock::new(|| Phrases::new(wording::IN_PROMPTS));
+        static PHRASES: LazyLock<Phrases<Sign>> =
+            LazyLock::new(|| Phrases::new(wording::IN_PROMPTS, wording::NOTHING_AMISS));
         let (words, whole) = (Words::of(start(prompt, JUDGED_PROMPT_BYTES)), start(prompt, SEARCHED_PASTE_BYTES));
         let others = [
             (Sign::Blame, has_any(&words, &wording::BLAME_IN_OTHER_LANGUAGES)),
@@ -84,7 +91,7 @@ impl Signs {
     }
 
     pub fn of_reply(reply: &str) -> Self {
-        static PHRASES: LazyLock<Phrases<Sign>> = LazyLock::new(|| Phrases::new(wording::IN_REPLIES));
+        static PHRASES: LazyLock<Phrases<Sign>> = LazyLock::new(|| Phrases::new(wording::IN_REPLIES, &[]));
         let words = Words::of(start(reply, JUDGED_REPLY_BYTES));
         let others = [
             (Sign::Concession, has_any(&words, &wording::CONCESSION_IN_OTHER_LANGUAGES)),
@@ -108,6 +115,8 @@ impl Signs {
             (self.has(Sign::Blame), 5),
             (self.has(Sign::Malfunction), 4),
             (self.has(Sign::Objection), 3),
+            (self.has(Sign::Shortfall), 2),
+            (self.has(Sign::Anger), 2),
             (self.has(Sign::Doubt), 1),
             (self.has(Sign::Still), 1),
             (self.has(Sign::Symptom), 1),
@@ -118,7 +127,8 @@ impl Signs {
             (self.has(Sign::PastedDocument), -3),
             (self.has(Sign::Assent), -1),
             (before.has_edited, 1),
-            (reply.has(Sign::Concession), 2),
+            (reply.has(Sign::Concession) && !reply.has(Sign::Apology), 2),
+            (reply.has(Sign::Apology), 3),
             (reply.has(Sign::Diagnosis), 2),
         ];
         weights.iter().filter(|(is_there, _)| *is_there).map(|(_, weight)| weight).sum::<i32>() >= THRESHOLD

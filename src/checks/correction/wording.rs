@@ -6,13 +6,35 @@ pub const IN_PROMPTS: &[(Sign, &[&str])] = &[
     (Sign::Blame, BLAME),
     (Sign::Malfunction, MALFUNCTION),
     (Sign::Objection, OBJECTION),
+    (Sign::Shortfall, SHORTFALL),
+    (Sign::Anger, ANGER),
     (Sign::Doubt, DOUBT),
     (Sign::Still, &["still", "again $", "anymore/either $", "no longer"]),
     (Sign::Symptom, SYMPTOM),
     (Sign::Assent, ASSENT),
 ];
 
-pub const IN_REPLIES: &[(Sign, &[&str])] = &[(Sign::Concession, CONCESSION), (Sign::Diagnosis, DIAGNOSIS)];
+pub const IN_REPLIES: &[(Sign, &[&str])] =
+    &[(Sign::Concession, CONCESSION), (Sign::Apology, APOLOGY), (Sign::Diagnosis, DIAGNOSIS)];
+
+/// These have the words of a fault or of a ban, and say that all is well.
+pub const NOTHING_AMISS: &[&str] = &[
+    "no/none/nothing/zero * fail/fails/failing/failed/failures/broken/broke/wrong/red/missing/error/errors/crashes/crashing",
+    "not/isnt/arent/doesnt/dont/didnt/never/stopped fail/failing/broken/break/red/crash/crashing/hang/hanging/throw/throwing",
+    "no longer fail/fails/failing/broken/red/crash/crashes/crashing/hangs/throws/missing",
+    "dont/not/longer see/get/getting/seeing the/any/that/an/those error/errors/warning/warnings/failure/failures/crash",
+    "error/errors/warning/warnings/bug/crash/issue/problem is/are now? gone",
+    "still works/passes/pass/passing/green/fine/good/ok",
+    "dont/not * anything/code yet",
+    "dont change/edit/modify/do/implement anything",
+    "dont worry/bother/care/mind/know/hesitate",
+    "never mind",
+    "^ dont we",
+    "what * missing",
+    // What follows is the aim of a request.
+    "so that",
+    "make sure",
+];
 
 const BLAME: &[&str] = &[
     // The work is wrong.
@@ -24,7 +46,9 @@ const BLAME: &[&str] = &[
     "that/this/it/these/those * is/was/are/looks/seems still/just/all/totally/completely? wrong/incorrect/worse/backwards",
     "thats/its/is/was/are not quite/fully/really/entirely? right/correct/true/accurate/acceptable",
     "isnt/wasnt/arent quite/fully/really? right/correct/true/accurate",
-    "not/isnt/wasnt what/how i/we",
+    "not/isnt/wasnt exactly/quite/really? what/how i/we",
+    "thats/its/is not/no it/good $",
+    "thats not the/a/my/what/how/where/why",
     "made/makes it/things worse",
     // The person has said it before.
     "i/ive/we already/just/explicitly/specifically/clearly? told/asked you",
@@ -43,6 +67,8 @@ const BLAME: &[&str] = &[
     // The agent is at fault.
     "you/youve/u have/just/still/also/completely/accidentally? forgot/forgotten/missed/broke/broken/ignored/skipped",
     "you/youve/u have/just/still/also/completely? misunderstood/misread/messed/screwed/hallucinated/overwrote/lied/invented",
+    "you/youve/u have/just/still/also/completely? fucked/ruined/destroyed/wiped/lost/failed/omitted/duplicated/undid",
+    "did/do/can you not read/look/see/use/test/check/run/understand",
     "you/u still/also? didnt/havent/never/keep/werent",
     "you/u did/have not",
     "you shouldnt/should not? have",
@@ -53,12 +79,15 @@ const BLAME: &[&str] = &[
     "you are wrong/mistaken/overcomplicating/overthinking/overengineering/ignoring/hallucinating/guessing/missing/confusing/not/still",
     "made/make/making it/that/this/things up $",
     "why did/didnt/would/are/arent/have/havent/do/dont you/u",
-    "what are/have/did you doing/done $",
+    "what * are/have/did you/u doing/done $",
+    "are you * stupid/kidding/serious/dumb/blind/listening",
+    "i undid/reverted your/that/it/those",
     "your * is/was/are wrong/incorrect/broken",
     "your * broke/breaks",
     // It has to be taken back.
     "^ stop doing/using/adding/making/changing/trying/creating/writing/running/asking/guessing/editing/putting/touching",
     "^ stop $",
+    "go/went back to the/your/what/how previous/original/old/last/it/we/you",
     "^ dont/never ever? do that/this",
     "^ do not ever? do that/this",
     "revert/undo/rollback that/this/it/those/these/your/what/everything",
@@ -71,28 +100,55 @@ const BLAME: &[&str] = &[
 
 const MALFUNCTION: &[&str] = &[
     "doesnt/didnt/dont/wont/isnt/not even/seem/really? to? work/working/compile/compiling/build/start/load/help",
-    "doesnt/didnt/not fix/fixed/solve/solved it/anything/that/the",
+    "doesnt/didnt/not fix/fixed/solve/solved/resolve/resolved/change it/anything/that/the/this",
+    "failed to fix/solve/resolve",
     "still not/no/nothing/wrong/broken/fail/fails/failing/failed/red/crashes/crashing/happening/happens/hangs/there/missing",
-    "still doesnt/isnt/dont/cant/wont/get/getting/see/seeing/shows/showing/says/throws",
-    "still the? same",
+    "still doesnt/isnt/arent/dont/didnt/cant/cannot/wont/get/getting/see/seeing/shows/showing/says/throws/gives/having",
+    "still * not/same/crashes/crashing/fails/failing/error/errors/issue/issues/problem",
+    "^ no change/difference/luck/effect/dice $",
     "same error/problem/issue/failure/result $",
     "test/tests/build/lint/linter/ci/pipeline/typecheck/check/checks/job/_ is/are/has/have? now/still? failing/failed/fails/fail/broken/broke/red",
     "it/that/this/its/thats is? now/just? fails/failed/crashes/crashed/broke/broken/hangs/throws/errors",
     "now * fails/failing/crashes/broken/breaks/throws/hangs",
-    "nothing happens/happened/changed/shows/works",
-    "get/got/getting/throws/throwing/gives/seeing * error/errors/exception",
+    "nothing is/has? happens/happened/happening/changed/shows/showing/works/appears/loads",
+    "get/got/getting/throws/throwing/gives/seeing * error/errors/exception/400/401/403/404/500/502/503",
     "stopped working",
+    "no longer works/work/working/loads/shows/compiles/builds",
+    "was/were working * before/earlier/ago/previously",
+    "worked * before/earlier/previously",
+];
+
+const SHORTFALL: &[&str] = &[
+    "is/are/its/theyre now/still/also? not being/really/even/properly? -ing/-ed/visible/there/shown",
+    "isnt/arent being/really/even/properly? -ing/-ed/visible/there/shown",
+    "doesnt/didnt/wont show/appear/display/open/update/save/render/run/go/apply/respond/match/look/change/do/move/fit",
+    "does/did not show/appear/display/open/update/save/render/run/go/apply/respond/match/look/change/do/move/fit",
+    "is/are/its/was/were/went now/still/also/all? missing/gone/broken/blank/empty/wrong/off/overlapping/misaligned/stuck",
+    "disappeared/disappears/vanished/crashed/crashes/froze/freezes/exploded",
+    "cut off",
+    "cant/cannot/dont even? see/click/scroll/login/log/open",
+    "can/do not see/click/scroll/login/log/open",
+    "not/dont/doesnt/isnt * properly/correctly",
+    "something is/went/seems/looks wrong/weird/off/broken",
+    "we broke/lost",
+];
+
+const ANGER: &[&str] = &[
+    "fuck/fucking/fucked/wtf/omfg/ffs/damn/dammit/goddamn/stupid/idiot/ridiculous/frustrating/frustrated/seriously",
+    "come on $",
+    "what the hell/heck",
 ];
 
 const OBJECTION: &[&str] = &[
     "shouldnt/isnt/arent/wasnt/didnt/doesnt it/that/this/we/they/there/the/these/those/you",
     "^ shouldnt",
+    "should it/that/this/they not",
     "^ why is/are/was/were/did/does/isnt/arent/doesnt/didnt/cant/couldnt",
     "i thought",
     "i would? have? expected",
-    "i dont like/agree/want/see",
+    "i/we dont like/agree/want/see",
     "i do not like/agree/want/see",
-    "i didnt/cant/cannot see/find",
+    "i didnt/cant/cannot see",
     "i disagree/doubt/hate",
     "not convinced/happy",
     "too/overly much/many/long/complex/complicated/verbose/big/slow/broad/clever/vague",
@@ -109,7 +165,8 @@ const OBJECTION: &[&str] = &[
     "its/is/are/thats still",
     "^ dont/never",
     "^ do not",
-    "^ you/youve said/wrote/added/removed/deleted/changed/left/put/used/marked/only",
+    "you must/should never",
+    "^ you/youve tried/said/added/removed/deleted/changed/left/put/used/marked/only",
 ];
 
 const DOUBT: &[&str] = &[
@@ -141,6 +198,9 @@ const CONCESSION: &[&str] = &[
     "you are/were absolutely/completely/totally/quite? right/correct",
     "good/great/nice/fair catch",
     "^ fair",
+];
+
+const APOLOGY: &[&str] = &[
     "my mistake/bad/apologies/error/fault/oversight",
     "sorry/apologies/apologize/apologise/oops",
     "i was wrong/mistaken",

@@ -158,6 +158,10 @@ fn a_correction_is_aimed_at_what_the_agent_did() {
         "the unit tests are failing",
         "Das ist falsch, nimm die andere Datei",
         "还是不行",
+        "[Image #1] wrong, the header is taller",
+        "the footer is still slightly not centred",
+        "no errors now but the list doesn't load",
+        "what the hell are you doing?",
     ];
     let others = [
         "no problem, thanks. Now the docs",
@@ -168,6 +172,9 @@ fn a_correction_is_aimed_at_what_the_agent_did() {
         "what happens when the build fails?",
         "revert commit 4f2a on the release branch",
         "stop the server",
+        "no tests are failing anymore",
+        "great, I don't get the error now",
+        "it still works, so add the docs",
     ];
     let opening = Script::new("s1", 0).asks("that is wrong in the old code").answers("Shall I add tests?");
     let script = corrections
@@ -189,6 +196,9 @@ fn a_weak_sign_needs_the_agents_change_or_its_reply() {
         (false, ERROR, "Looking.", ""),
         (false, "shouldn't that be a set?", "You're right, it should.", "correction"),
         (false, "shouldn't that be a set?", "No, the order matters.", ""),
+        (true, "the logo is not showing", "Looking.", "correction"),
+        (false, "the logo is not showing", "Looking.", ""),
+        (true, "list the options, don't change anything yet", "Three come to mind.", ""),
         (true, "could it be a set?", "You're right, it could.", ""),
     ] {
         let script = Script::new("s1", 0).asks("fix the import");
