@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::points::{Key, Point, Reader, Sentence};
 use super::remark::Remark;
+use super::sentences::statement;
 use super::vocabulary::{Term, term};
 
 /// In how many sessions a point has to be made as friction, or else in any way.
@@ -40,7 +41,7 @@ pub fn sentences<'r>(reader: &mut Reader, remark: &'r Remark) -> Vec<Sentence<'r
     // That a call was refused says nothing, since each refusal has its own reason. A loop's reason is its error.
     if let Some((call, error)) = remark.call().zip(remark.signature.as_deref()) {
         let point = Point { key: Key::of("loop", &[term(&call), term(error)]), is_complaint: true, is_plain: true };
-        return vec![Sentence { text: error, terms: Vec::new(), points: vec![point] }];
+        return vec![Sentence { text: error, terms: Vec::new(), points: vec![point], clauses: Vec::new() }];
     }
     reader.sentences(remark.words(), remark.is_objection)
 }
@@ -79,6 +80,15 @@ pub fn rank<'r>(mut groups: Vec<Group<'r>>, is_cited: impl Fn(&Group<'_>) -> boo
         stays
     });
     groups
+}
+
+impl<'r> Member<'r> {
+    /// The words that make its point.
+    pub fn statement(&self) -> &'r str {
+        let Sentence { text, points, clauses, .. } = self.sentence;
+        let clause = points.iter().zip(clauses).find(|(point, _)| point.key == self.point.key);
+        clause.map_or(text, |(_, &clause)| statement(text, clause))
+    }
 }
 
 impl<'r> Group<'r> {

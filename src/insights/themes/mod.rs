@@ -77,7 +77,7 @@ impl Recurrence {
         let typical = group.typical();
         Self {
             reference: group.key.reference(),
-            words: typical.sentence.text.to_owned(),
+            words: typical.statement().to_owned(),
             passage: typical.remark.reference.clone(),
             times: group.members.len(),
             sessions: group.sessions(|_| true),

@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::sentences::{own_words, split_clauses, typed_sentences};
-use super::vocabulary::{Mood, Role, Term, marker, term};
-use crate::text::Analysis;
+use super::vocabulary::{CONVERSIONS, DENIALS, Mood, Role, Term, marker, term};
+use crate::text::{Analysis, is_listed};
 
 /// Later sentences of an objection are mostly pasted output.
 const OBJECTION_SENTENCES: usize = 3;
@@ -58,6 +58,8 @@ pub struct Sentence<'t> {
     pub text: &'t str,
     pub terms: Vec<Term>,
     pub points: Vec<Point>,
+    /// For each point that one clause makes, the index of that clause.
+    pub clauses: Vec<usize>,
 }
 
 /// Looks at each distinct word only once.
@@ -83,8 +85,8 @@ impl Reader {
 
     fn sentence<'t>(&mut self, text: &'t str, is_objection: bool) -> Sentence<'t> {
         let (mut roles, mut points, mut has_request) = (Vec::new(), Vec::new(), false);
-        let mut last_verb = None;
-        for clause in split_clauses(&own_words(text)) {
+        let (mut last_verb, mut clauses, mut is_denied) = (None, Vec::new(), false);
+        for (index, clause) in split_clauses(&own_words(text)).enumerate() {
             self.analysis.words.clear();
             self.analysis.bigrams.clear();
             self.analysis.add(clause);
@@ -100,15 +102,17 @@ impl Reader {
                 break;
             }
             has_request |= opening.is_some();
+            is_denied |= words.iter().any(|word| is_listed(word, DENIALS));
             let request = || opening.and_then(|(mood, verb)| clause.request(mood, verb, &mut last_verb));
             let claim = || if is_objection { clause.omission().or_else(|| clause.claim()) } else { None };
             points.extend(clause.fault(is_objection || has_request).or_else(request).or_else(claim));
+            clauses.resize(points.len(), index);
         }
         let terms = distinct_terms(&roles);
         if points.is_empty() && !has_request {
-            points.extend(verbatim(&roles, &terms, is_objection));
+            points.extend(verbatim(&roles, &terms, is_objection, is_denied));
         }
-        Sentence { text, terms, points }
+        Sentence { text, terms, points, clauses }
     }
 }
 
@@ -160,6 +164,8 @@ impl Clause<'_> {
             }
             ["check", "out", ..] => verb = Role::of("checkout"),
             ["check" | "verify", "if" | "that" | "whether", ..] => return None,
+            // "Push it to 100" is about a number.
+            [_, "it", "to", amount, ..] if amount.starts_with(|c: char| c.is_ascii_digit()) => return None,
             _ => {}
         }
         *last_verb = verb.term;
@@ -171,19 +177,37 @@ impl Clause<'_> {
             // "Look at the log" only says where a question starts.
             return None;
         }
+        let with_object = |form: &str, object: Role| {
+            let terms: Vec<Term> = [verb.term?, object.term?].into_iter().chain(self.direction(at, object)).collect();
+            Some((Key::of(form, &terms), terms.len()))
+        };
         let (key, own_terms) = match object {
-            Some(object) if is_forbidden => (Key::of("never", &[verb.term?, object.term?]), 2),
+            Some(object) if is_forbidden => with_object("never", object)?,
             None if is_forbidden && verb.is_verb => (Key::of("never", &[verb.term?]), 1),
             _ if verb.is_step && is_about_work => (Key::of("do", &[verb.term?]), 1 + usize::from(object.is_some())),
             Some(object) if object.is_check && self.words[at] == "fix" => return Some(failure(object.term?)),
             // "Show me the code" and "fix the change" are about something else each time.
             Some(object) if !object.is_work || object.term == Some(term("pr")) || object.term == Some(term("main")) => {
-                (Key::of("do", &[verb.term?, object.term?]), 2)
+                with_object("do", object)?
             }
             _ => return None,
         };
         let is_plain = distinct_terms(&self.roles[at..]).len() <= own_terms + MAX_PLAIN_EXTRAS;
         Some(Point { key, is_complaint: mood != Mood::Ask, is_plain })
+    }
+
+    /// What tells a request from its opposite: `off` in "turn logging off", and `toml` in "convert the file to toml".
+    fn direction(&self, verb: usize, object: Role) -> Option<Term> {
+        let after = |words: &str| (verb..self.words.len()).find(|&at| is_listed(self.words[at], words));
+        if is_listed(self.words[verb], "turn switch toggle scale")
+            && let Some(particle) = after("on off up down")
+        {
+            return Some(term(self.words[particle]));
+        }
+        if !is_listed(self.words[verb], CONVERSIONS) {
+            return None;
+        }
+        self.object(after("to into")? + 1)?.term.filter(|&target| Some(target) != object.term)
     }
 
     /// The last noun of the first run of nouns from some word on, if only small words lead to it.
@@ -249,17 +273,15 @@ fn failure(check: Term) -> Point {
     Point { key: Key::of("fails", &[check]), is_complaint: true, is_plain: true }
 }
 
-/// The point of a sentence that is no question and no request that could be read: its terms, in any order.
-fn verbatim(roles: &[Role], terms: &[Term], is_objection: bool) -> Option<Point> {
+/// The point of a sentence that is no question and no request that could be read: its terms, in their order.
+fn verbatim(roles: &[Role], terms: &[Term], is_objection: bool, is_denied: bool) -> Option<Point> {
     let is_question = roles.iter().find(|role| !role.is_opener)?.is_question_word;
     // A word of a script without spaces has about two characters.
     let characters = roles.iter().filter(|role| role.is_character).count().min(terms.len());
     if is_question || terms.len() - characters / 2 + usize::from(is_objection) < MIN_VERBATIM_TERMS {
         return None;
     }
-    let mut terms = terms.to_vec();
-    terms.sort_unstable();
-    Some(Point { key: Key::of("says", &terms), is_complaint: false, is_plain: true })
+    Some(Point { key: Key::of(if is_denied { "denies" } else { "says" }, terms), is_complaint: false, is_plain: true })
 }
 
 fn distinct_terms(roles: &[Role]) -> Vec<Term> {

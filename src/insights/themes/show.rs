@@ -30,7 +30,7 @@ pub fn find(snapshot: &Snapshot, typed: &str) -> Result<Option<Record>> {
         let coverage = Coverage::load(connection, None, masker)?;
         let columns = object(json!({
             "ref": key.reference(),
-            "words": group.typical().sentence.text,
+            "words": group.typical().statement(),
             "nature": group.nature(),
             "state": coverage.state(group).name(),
             "times": group.members.len(),

@@ -101,7 +101,7 @@ fn theme(group: &Group<'_>, number: i64, coverage: &Coverage, model: Option<&mut
     vec![
         number.into(),
         kind.into(),
-        typical.sentence.text.to_owned().into(),
+        typical.statement().to_owned().into(),
         call.into(),
         (remarks.len() as i64).into(),
         (group.sessions(|_| true) as i64).into(),

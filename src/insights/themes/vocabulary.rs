@@ -69,6 +69,10 @@ const SYNONYMS: [&str; 12] = [
 ];
 /// These are a whole request with no object, or with the work in hand as their object.
 const STEPS: &str = "amend commit deploy format lint merge publish pull push rebase release review simplify squash";
+/// What these ask for depends on what follows "to".
+pub const CONVERSIONS: &str = "change convert downgrade migrate move port rename rewrite set switch translate upgrade";
+/// The `t` is that of "isn't".
+pub const DENIALS: &str = "cannot doesnt dont isnt never not t";
 /// Names for the work in hand.
 const WORK: &str = "branch change code diff main master origin pr remote work";
 /// What can be said to fail, whatever the project.

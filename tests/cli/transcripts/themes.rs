@@ -68,12 +68,23 @@ fn members_ask_for_the_same_thing() {
             "no, the index must be rebuilt",
         ],
         ["commit this", "ok, commit our changes", "can you commit?"],
+        ["convert the config to toml", "please convert that config into TOML", "can you convert our config to toml?"],
+        ["rotate the key", "rotate the key ghp_Zx81kQw0Lm3nB7vC5dF9gH2jK4pR6sT8uY1a", "[Image #1] rotate the key"],
     ];
     let different = [
         ["use the large model", "the model can use tools", "rename the model"],
         ["squash the migrations", "never squash migrations", "he wrote \"please squash the migrations\" there"],
         ["you said: delete the cache", "you suggested, delete the cache", "delete the cache"],
         ["drop duplicate rows", "why are there duplicate ids?", "hide duplicate mails"],
+        ["convert yaml to toml", "convert toml to yaml", "convert yaml to toml"],
+        ["convert the file to toml", "convert the file to yaml", "convert the file to json"],
+        ["please turn logging on", "please turn logging off", "can you turn on logging?"],
+        [
+            "staging mirrors production data",
+            "staging does not mirror production data",
+            "staging mirrors production data",
+        ],
+        ["push it", "push", "maybe push it to 100"],
     ];
     for (cases, expected) in [(&same[..], "3"), (&different[..], "")] {
         for prompts in cases {
@@ -90,6 +101,19 @@ fn a_routine_is_told_from_a_complaint_and_its_words_are_its_sentence() {
     sessions(&fixture, "a", 0, &["Looks fine. Commit and open a PR."; 4], Script::asks);
     sessions(&fixture, "b", 5, &["Hm. Always sign the tag."; 3], Script::asks);
     assert_eq!(themes(&fixture, "nature, words"), "routine|Commit and open a PR.; complaint|Always sign the tag.");
+}
+
+#[test]
+fn a_long_sentence_is_cut_to_the_clause_that_states_the_theme_unless_that_needs_the_rest() {
+    let conditional = "Whenever the schema of a table changes, always add a migration";
+    for (prompt, words) in [
+        ("The second option sounds better for now, can you file the ticket?", "can you file the ticket?"),
+        (conditional, conditional),
+    ] {
+        let fixture = with_logs();
+        sessions(&fixture, "a", 0, &[prompt; 3], Script::asks);
+        assert_eq!(themes(&fixture, "words"), words);
+    }
 }
 
 #[test]
@@ -250,7 +274,7 @@ fn an_observation_covers_a_theme_by_citing_it_and_likeness_only_suggests() {
 #[test]
 fn a_secret_is_masked_before_its_sentence_is_cut() {
     let fixture = with_logs();
-    sessions(&fixture, "a", 0, &["log in with password=\"hunter2! Xy7kq9zz\""; 3], Script::asks);
+    sessions(&fixture, "a", 0, &["log in to staging with password=\"hunter2! Xy7kq9zz\""; 3], Script::asks);
     let out = fixture.run(&["friction", "--redact"]).exits(0).out;
     assert!(out.contains("masked-secret") && !out.contains("hunter2") && !out.contains("Xy7kq9zz"), "{out}");
 }
