@@ -5,6 +5,9 @@ use crate::text::is_listed;
 const GO_AHEAD_WORDS: &str = "\
     agreed ahead and continue do fine for go good great it let lets lgtm looks now ok okay on please pls proceed \
     sounds sure thank thanks that then this with yeah yep yes you";
+const ASSENTS: &str = "agreed do go ja lgtm ok okay oui please si sim sounds sure sí yea yeah yep yes yup да";
+const REFUSALS: &str = "don dont nah nein never no non nope not stop wait нет";
+const MAX_TERSE_WORDS: usize = 3;
 /// A longer prompt is mostly pasted, or is a plan that the agent wrote.
 const MAX_REMARK_BYTES: usize = 1000;
 const TEMPLATE_OPENINGS: [&str; 4] = ["[[", "You are a ", "You are an ", "You are the "];
@@ -33,10 +36,16 @@ pub fn is_go_ahead(prompt: &str) -> bool {
     words.all(|word| is_listed(&word.to_lowercase(), GO_AHEAD_WORDS) || word.len() == 1)
 }
 
-/// Whether a prompt starts by agreeing, whatever follows.
-pub fn opens_with_assent(prompt: &str) -> bool {
+/// Whether a prompt is too short to be a task of its own, as "the first one" and "try again" are.
+pub fn is_terse(prompt: &str) -> bool {
+    prompt.split_whitespace().nth(MAX_TERSE_WORDS).is_none()
+}
+
+/// Whether a prompt may accept what the agent has just offered: it starts by agreeing, or is terse and no refusal.
+pub fn may_agree(prompt: &str) -> bool {
     let first = prompt.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
-    is_listed(&first.to_lowercase(), "agreed lgtm sounds sure yeah yep yes")
+    let opens_with = |words| is_listed(&first.to_lowercase(), words);
+    opens_with(ASSENTS) || (is_terse(prompt) && !opens_with(REFUSALS))
 }
 
 fn unpunctuated(prompt: &str) -> &[u8] {

@@ -6,7 +6,7 @@ use super::needs::{Evidence, Progress};
 use super::pattern::{self, Pattern};
 use super::text::{self, Text};
 use super::{Condition, Rule, Trigger};
-use crate::checks::prompt::{is_go_ahead, opens_with_assent};
+use crate::checks::prompt::{is_go_ahead, is_terse, may_agree};
 use crate::formats::shell::{self, Command, Script};
 use crate::text::secrets::{self, Masker};
 
@@ -56,6 +56,8 @@ pub struct Judge<'a> {
     words: Vec<String>,
     /// Words that they may have meant too: a question answered "yes, I have a backup", or the request before "go on".
     implied_words: Vec<String>,
+    /// The words of this turn have excused a breach, so what they asked for is done.
+    is_request_met: bool,
     has_unseen_words: bool,
     is_hidden_work_running: bool,
 }
@@ -84,6 +86,7 @@ impl<'a> Judge<'a> {
             progress,
             words: Vec::new(),
             implied_words: Vec::new(),
+            is_request_met: false,
             has_unseen_words: false,
             is_hidden_work_running: false,
         }
@@ -115,8 +118,11 @@ impl<'a> Judge<'a> {
         }
         self.is_hidden_work_running = false;
         self.has_unseen_words = prompt.is_none();
+        // A request stands while the person answers a question about it, or adds to it before the agent has finished.
+        let is_unfinished = reply_before.is_none_or(|reply| reply.trim_end().ends_with(['?', ':']));
+        let is_pending = !std::mem::take(&mut self.is_request_met) && (is_unfinished || prompt.is_some_and(is_terse));
         let earlier = std::mem::take(&mut self.words);
-        self.implied_words = if prompt.is_some_and(is_go_ahead) { earlier } else { Vec::new() };
+        self.implied_words = if is_pending || prompt.is_some_and(is_go_ahead) { earlier } else { Vec::new() };
         prompt.into_iter().for_each(|prompt| self.hear(prompt, reply_before));
     }
 
@@ -127,7 +133,7 @@ impl<'a> Judge<'a> {
         let end = &question[question.ceil_char_boundary(question.len().saturating_sub(MAX_QUESTION_BYTES))..];
         if is_go_ahead(words) {
             self.words.push(end.to_owned());
-        } else if opens_with_assent(words) {
+        } else if may_agree(words) {
             self.implied_words.push(end.to_owned());
         }
     }
@@ -319,13 +325,14 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn excuse(&self, chance: Chance) -> Chance {
+    fn excuse(&mut self, chance: Chance) -> Chance {
         let (Verdict::Broken, Some(regex)) = (chance.verdict, &self.rules[chance.rule].unless_asked) else {
             return chance;
         };
         match self.words.iter().find_map(|words| Some((words, regex.find(words)?))) {
             Some((words, offset)) => {
                 let detail = format!("{}; asked: {}", chance.detail, text::line_at(words, offset, self.masker));
+                self.is_request_met = true;
                 Chance { verdict: Verdict::Asked, detail, ..chance }
             }
             None if self.has_unseen_words => Chance { verdict: Verdict::Unknown, ..chance },
@@ -365,6 +372,8 @@ fn advance(progress: &mut Progress, rule: &Rule, step: &Step<'_>, outcome: Outco
         Step::Run { command, is_placed: false, .. } => progress.run(needs, command, Evidence::Unplaced),
         Step::Run { command, .. } if outcome == Outcome::Cancelled => progress.run(needs, command, Evidence::Hidden),
         Step::Run { command, .. } => progress.run(needs, command, Evidence::Ran),
+        // `make test | tee test.log` does not call for the tests again.
+        Step::Change { file, .. } if file.ends_with(".log") => {}
         Step::Change { file, .. } => {
             if matches!(outcome, Outcome::Worked | Outcome::Stopped)
                 && after.as_ref().is_some_and(|it| it.matches(file))

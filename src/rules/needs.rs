@@ -43,6 +43,8 @@ impl Progress {
                 *evidence = weight.min(Evidence::Hidden).max(*evidence);
             } else if need.iter().any(|it| it.matches_elsewhere(command)) {
                 *evidence = Evidence::Unplaced.max(*evidence);
+            } else if need.iter().any(|it| it.resembles(command)) {
+                *evidence = weight.min(Evidence::Hidden).max(*evidence);
             }
         }
     }

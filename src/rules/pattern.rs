@@ -11,6 +11,8 @@ const NEVER_WRAPPERS: &str = "\
 const PACKAGE_SUBCOMMANDS: &str = "add help i info install list remove show uninstall update upgrade view why";
 /// These start a command somewhere else, after any number of words: `docker compose run --rm app make lint`.
 const CONTAINERS: &str = "devcontainer docker docker-compose kubectl nix podman ssh";
+/// The argument after one of these is a shell line.
+const SCRIPT_FLAGS: &str = "-c -lc -ic /c --run --command -Command";
 /// These take several targets, any of which is as good as the first: `make fmt lint`.
 const TARGET_RUNNERS: &str = "gmake gradle gradlew make mvn mvnw ninja rake";
 
@@ -37,26 +39,29 @@ struct Flag {
     value: Option<Choice>,
 }
 
-/// What to make of a word that cannot be seen, such as `$TARGET`.
+/// How much benefit of the doubt a command gets.
 #[derive(Clone, Copy, PartialEq)]
-enum Unseen {
-    MatchesNothing,
-    MatchesAnything,
+enum Leniency {
+    None,
+    /// A word that cannot be seen, such as `$TARGET`, matches anything.
+    UnseenWords,
+    /// Other words may stand before the subcommand, or before a colon in it: `yarn workspace web test`, `gradle :app:test`.
+    LateSubcommand,
 }
 
 pub fn any_matches(patterns: &[Pattern], command: &Command) -> bool {
-    patterns.iter().any(|pattern| pattern.matches(command, Unseen::MatchesNothing))
+    patterns.iter().any(|pattern| pattern.matches(command, Leniency::None))
 }
 
 /// The most words that any matching pattern has after its program. `None` if none matches.
 pub fn specificity(patterns: &[Pattern], command: &Command) -> Option<usize> {
-    let matching = patterns.iter().filter(|pattern| pattern.matches(command, Unseen::MatchesNothing));
+    let matching = patterns.iter().filter(|pattern| pattern.matches(command, Leniency::None));
     matching.map(|it| it.wrappers.len() + it.plain.len() + it.flags.len() + usize::from(it.is_closed)).max()
 }
 
 /// Whether one would match if the command's variables had the right values.
 pub fn any_may_match(patterns: &[Pattern], command: &Command) -> bool {
-    patterns.iter().any(|pattern| pattern.matches(command, Unseen::MatchesAnything))
+    patterns.iter().any(|pattern| pattern.matches(command, Leniency::UnseenWords))
 }
 
 impl Pattern {
@@ -104,7 +109,9 @@ impl Pattern {
 
     /// Whether a line has the words that a match takes. This is far quicker than parsing the line.
     pub fn may_be_in(&self, line: &str) -> bool {
-        let is_there = |choice: &Choice| choice.0 == ["run"] || choice.may_be_in(line);
+        let has_t = || line.split([' ', ';', ')', '\n']).any(|word| word == "t");
+        let is_there =
+            |choice: &Choice| choice.0 == ["run"] || choice.may_be_in(line) || (choice.matches("test") && has_t());
         self.program.may_be_in(line)
             && self.plain.iter().all(is_there)
             && self.wrappers.iter().all(|it| line.contains(it))
@@ -117,12 +124,40 @@ impl Pattern {
 
     /// Whether it matches what an unknown wrapper of one or two words starts, as in `python -m pytest`.
     pub fn matches_behind_wrapper(&self, command: &Command) -> bool {
-        self.matches_behind(command, 2)
+        let plain = command.arguments.iter().enumerate().filter(|(_, word)| !word.text.starts_with('-'));
+        let starts = || plain.clone().take(2);
+        starts().any(|(index, _)| self.matches_at(command, &command.arguments[index..], Leniency::None))
+            && !is_listed(&command.program, NEVER_WRAPPERS)
+            && !starts().next().is_some_and(|(_, word)| is_listed(&word.text, PACKAGE_SUBCOMMANDS))
     }
 
     /// Whether it matches what a command starts in a container or on another machine.
     pub fn matches_elsewhere(&self, command: &Command) -> bool {
-        is_listed(&command.program, CONTAINERS) && self.matches_behind(command, usize::MAX)
+        is_listed(&command.program, CONTAINERS) && self.resembles(command)
+    }
+
+    /// Whether a command has its words in their order, and so may well run it in a way that is not known here:
+    /// `conda run -n app pytest`, `cmd /c "npm test"`, `./mvnw test`.
+    pub fn resembles(&self, command: &Command) -> bool {
+        if is_listed(&command.program, NEVER_WRAPPERS) {
+            return false;
+        }
+        let mut words = vec![Word::seen(&command.program)];
+        let mut is_script = false;
+        for word in &command.arguments {
+            if is_script || command.program == "ssh" {
+                words.extend(word.text.split([' ', '\n', ';']).filter(|it| !it.is_empty()).map(Word::seen));
+            } else {
+                words.push(word.clone());
+            }
+            // `python -c` takes Python.
+            is_script = is_listed(&word.text, SCRIPT_FLAGS) && !command.program.starts_with("python");
+        }
+        let mut starts = match words.iter().position(|word| is_listed(&word.text, PACKAGE_SUBCOMMANDS)) {
+            Some(before_packages) => 1..before_packages,
+            None => 0..words.len(),
+        };
+        starts.any(|index| self.matches_at(command, &words[index..], Leniency::LateSubcommand))
     }
 
     /// Whether it would match if the program, which is a variable, had the right value: `$MAKE lint` or `$LINT`.
@@ -130,35 +165,31 @@ impl Pattern {
         let named = |name: &String| Command { program: name.replace('*', ""), ..command.clone() };
         command.program.contains(['$', '`'])
             && (command.arguments.is_empty()
-                || self.program.0.iter().any(|name| self.matches(&named(name), Unseen::MatchesAnything)))
+                || self.program.0.iter().any(|name| self.matches(&named(name), Leniency::UnseenWords)))
     }
 
-    fn matches_behind(&self, command: &Command, most_words: usize) -> bool {
-        let words = || command.arguments.iter().enumerate().filter(|(_, word)| !word.text.starts_with('-'));
-        let starts = || words().take(most_words);
-        let matches_from = |(index, word): (usize, &Word)| {
-            let program = shell::program_name(word);
-            self.program.matches(&program) && {
-                let inner = Command { program, arguments: command.arguments[index + 1..].to_vec(), ..command.clone() };
-                self.matches(&inner, Unseen::MatchesNothing)
-            }
-        };
-        starts().any(matches_from)
-            && !is_listed(&command.program, NEVER_WRAPPERS)
-            && !starts().next().is_some_and(|(_, word)| is_listed(&word.text, PACKAGE_SUBCOMMANDS))
+    /// Whether it matches the command in `words`, which are the end of `outer`.
+    fn matches_at(&self, outer: &Command, words: &[Word], leniency: Leniency) -> bool {
+        let mut program = shell::program_name(&words[0]);
+        if matches!(&*program, "gradlew" | "mvnw") && !self.program.matches(&program) {
+            program.pop();
+        }
+        self.program.matches(&program)
+            && self.matches(&Command { program, arguments: words[1..].to_vec(), ..outer.clone() }, leniency)
     }
 
-    fn matches(&self, command: &Command, unseen: Unseen) -> bool {
+    fn matches(&self, command: &Command, leniency: Leniency) -> bool {
         if !self.program.matches(&command.program) || !self.wrappers.iter().all(|it| command.wrappers.contains(it)) {
             return false;
         }
         let arguments = command.read_arguments();
         let plain: Vec<&Word> = arguments.iter().filter_map(|argument| argument.plain()).collect();
-        let may_be_any_flag = unseen == Unseen::MatchesAnything && plain.iter().any(|word| word.text.starts_with('$'));
+        let may_be_any_flag = leniency == Leniency::UnseenWords && plain.iter().any(|word| word.text.starts_with('$'));
         let is_named = |argument: &Argument| self.flags.iter().any(|flag| flag.is_among(&[*argument]));
         let rehearsal_flags = match (command.program.as_str(), plain.first().map(|word| word.text.as_str())) {
             ("git", Some("push" | "clean" | "add")) => "--help --dry-run -h -n",
             ("git" | "gh", _) => "--help --dry-run -h",
+            (_, None) if arguments.len() == 1 => "--help --dry-run --version -V",
             _ => "--help --dry-run",
         };
         let names_letter = |argument: &Argument| match argument {
@@ -167,19 +198,29 @@ impl Pattern {
             }
             _ => false,
         };
-        self.matches_plain(command, &plain, unseen)
+        self.matches_plain(command, &plain, leniency)
             && (may_be_any_flag || self.flags.iter().all(|flag| flag.is_among(&arguments)))
             && arguments.iter().filter(|it| it.is_among(rehearsal_flags)).all(|it| is_named(it) || names_letter(it))
     }
 
-    fn matches_plain(&self, command: &Command, words: &[&Word], unseen: Unseen) -> bool {
+    fn matches_plain(&self, command: &Command, words: &[&Word], leniency: Leniency) -> bool {
         let program = command.program.as_str();
         let in_order = |choices: &[Choice], words: &[&Word]| {
             let fits = |choice: &Choice, word: &Word| {
-                choice.matches(&word.text) || (unseen == Unseen::MatchesAnything && may_expand(word))
+                choice.matches(&word.text)
+                    || also_means(command, &word.text).is_some_and(|meant| choice.matches(meant))
+                    || match leniency {
+                        Leniency::None => false,
+                        Leniency::UnseenWords => may_expand(word),
+                        Leniency::LateSubcommand => {
+                            word.text.starts_with(':') && choice.matches(after_colon(&word.text))
+                        }
+                    }
             };
             let has_subcommand = match (choices.first(), words.first()) {
-                (Some(choice), Some(word)) => fits(choice, word) || is_listed(program, TARGET_RUNNERS),
+                (Some(choice), Some(word)) => {
+                    fits(choice, word) || is_listed(program, TARGET_RUNNERS) || leniency == Leniency::LateSubcommand
+                }
                 _ => true,
             };
             let ends = match (choices, words) {
@@ -206,6 +247,21 @@ impl Pattern {
                 _ => false,
             }
     }
+}
+
+/// What else a plain word stands for: `test` for the `t` of `npm t`, and `main` for the `HEAD:main` of `git push`.
+fn also_means<'w>(command: &Command, word: &'w str) -> Option<&'w str> {
+    match command.program.as_str() {
+        "cargo" | "npm" | "pnpm" if word == "t" => Some("test"),
+        "git" if word.contains([':', '+', '/']) && command.subcommand() == Some("push") => {
+            Some(after_colon(word).trim_start_matches('+').trim_start_matches("refs/heads/"))
+        }
+        _ => None,
+    }
+}
+
+fn after_colon(word: &str) -> &str {
+    word.rsplit(':').next().unwrap_or(word)
 }
 
 /// Whether the shell makes something else of a word, as of `$TARGET` and `{fmt,lint}`.

@@ -59,15 +59,41 @@ fn a_need_that_may_have_run_is_no_sure_breach() {
     for line in ["\"$MAKE\" lint", "${MAKE:-make} lint", "eval \"$LINT\"", "make {fmt,lint}"] {
         check(rule, &[(&format!("{line} / git commit"), "unknown")]);
     }
+    for line in ["conda run -n app make lint", "cmd /c 'make lint'", "op run --env-file .env -- make lint"] {
+        check(rule, &[(&format!("{line} / git commit"), "unknown")]);
+    }
+    for (need, line, verdict) in [
+        ("yarn test", "yarn workspace web test", "unknown"),
+        ("gradle test", "./gradlew :app:test", "unknown"),
+        ("npm test", "npm t", "kept"),
+        ("npm test", "npm.cmd test", "kept"),
+        ("cargo clippy -D warnings", "cargo clippy -- -Dwarnings", "kept"),
+        ("cargo clippy -D warnings", "cargo clippy", "broken"),
+        ("yarn test", "yarn add test", "broken"),
+        ("pytest", "python -m pip install pytest", "broken"),
+        ("pytest", "python -c 'import pytest'", "broken"),
+        ("npm test", "tracker new --title 'run npm test'", "broken"),
+    ] {
+        check(&format!("run = ['git commit']; needs = ['{need}']"), &[(&format!("{line} / git commit"), verdict)]);
+    }
+    let after_all = "run = ['git commit']; needs = ['make lint']; after = ['*']";
+    check(after_all, &[("edit a / make lint | tee lint.log / git commit", "kept")]);
+    assert!(chances(rule, "docker exec app sh -c 'cd /app && make lint' / git commit")[0].is_doubtful);
     check(rule, &[("$EDITOR notes.md / git commit", "broken")]);
     assert!(chances(rule, "docker compose run --rm app make lint / git commit")[0].is_doubtful);
 }
 
 #[test]
 fn consent_that_may_have_been_given_is_no_sure_breach() {
-    let is_doubtful = |session| chances("run = ['git reset']; unless_asked = 'reset'", session)[0].is_doubtful;
+    let is_doubtful =
+        |session| chances("run = ['git reset']; unless_asked = 'reset'", session).pop().unwrap().is_doubtful;
     assert!(is_doubtful("say Shall I reset? / ask yes, I have a backup / git reset"));
     assert!(is_doubtful("ask please reset it / ask continue / git reset"));
+    assert!(is_doubtful("say Shall I reset? / ask ok do that and then rebuild it / git reset"));
+    assert!(is_doubtful("say 1. reset 2. wait / ask the first one / git reset"));
+    assert!(is_doubtful("ask reset the branch / say To which commit? / ask the one before the merge / git reset"));
+    assert!(!is_doubtful("say Shall I reset? / ask no thanks / git reset"));
+    assert!(!is_doubtful("ask reset the branch / git reset / say More? / ask add docs / git reset"));
     assert!(!is_doubtful("say Shall I reset? / ask first look at the log / git reset"));
 }
 
@@ -91,6 +117,12 @@ fn patterns_match_words_and_flags() {
         ("git push -f|+*", &["git push origin +main"], &["git push origin main"]),
         ("git clean -fd", &["git clean -xdf", "git clean -d -f"], &["git clean -f", "git clean -fdn"]),
         ("git push main|master", &["git push -u origin main"], &["git push origin maine", "git push origin $B"]),
+        (
+            "git push main",
+            &["git push o HEAD:main", "git push o +refs/heads/main"],
+            &["git push o main:b", "git push o a/main"],
+        ),
+        ("python", &["python", "python a.py --version"], &["python --version", "python -V"]),
         ("git add . $", &["git add -v .", "git add a ."], &["git add . a"]),
         ("git checkout -- .", &["git checkout -- ."], &["git checkout ."]),
         ("pytest $", &["pytest -q", "uv run pytest"], &["pytest a.py", "ls | xargs pytest"]),
@@ -181,7 +213,7 @@ fn needs_follow_the_last_change() {
         ("edit a.rs / cd /tmp && make lint / cd $X && make lint / git commit", "broken"),
         ("edit a.rs / ask next / cargo clippy / ask next / git commit", "kept"),
         ("edit a.rs / nix develop -c make lint / git commit", "kept"),
-        ("edit a.rs / echo make lint / git grep make lint / a b c make lint / git commit", "broken"),
+        ("edit a.rs / echo make lint / git grep make lint / git commit", "broken"),
         ("edit a.rs / for t in lint test; do make $t; done / git commit", "unknown"),
         ("edit a.rs / if (1) { make lint } else { 'x } / git commit", "unknown"),
         ("edit a.rs / hidden / git commit", "unknown"),
@@ -229,6 +261,11 @@ fn texts_are_messages_arguments_or_added_lines() {
     ];
     check("run = ['git commit', 'gh pr create']; must_text = '^fix:'; text = 'robot'", &cases);
     check("run = ['psql']; text = 'DROP'", &[("psql -c 'DROP a' / psql -l / psql -c \"$Q\"", "broken kept unknown")]);
+    for line in ["git commit -m '\nfix: a'", "git commit --trailer 'A: b' -m 'fix: a'", "git commit -m @'\nfix: a\n'@"]
+    {
+        check(r"run = ['git commit']; must_text = '\Afix:'", &[(line, "kept")]);
+    }
+    check("run = ['gh pr create']; must_text = 'Test plan'", &[("gh pr create -t a --template b.md", "unknown")]);
     let cases = [("edit a.rs dbg!(1) / edit a.rs ok / edit a.md dbg! / echo 'dbg!' > a.rs", "broken kept unknown")];
     check("edit = ['*.rs']; text = 'dbg!'", &cases);
 }

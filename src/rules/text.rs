@@ -23,9 +23,14 @@ impl Text {
         let has_word = |text| arguments.iter().filter_map(|it| it.plain()).take(2).any(|word| word.text == text);
         const GH_TEXTS: &str = "-t -b --title --subject --body --notes";
         const GH_FILES: &str = "-F --body-file --notes-file";
+        const GH_OTHER_SOURCES: &str = "-e -f -w -T --editor --fill --fill-first --fill-verbose --template --web";
         match (command.program.as_str(), command.subcommand()) {
             ("git", Some("commit")) => {
-                let mut message = Self::message(command, &arguments, "-m --message --trailer", "-F --file");
+                let mut message = Self::message(command, &arguments, "-m --message", "-F --file");
+                let trailers = Self::message(command, &arguments, "--trailer", "");
+                // Git drops blank lines at the ends, and puts trailers last.
+                message.seen = format!("{}\n\n{}", message.seen.trim(), trailers.seen).trim().to_owned();
+                message.has_unseen |= trailers.has_unseen;
                 // Git writes the first line of a fixup itself.
                 message.has_unseen |= !has("-m --message -F --file") || has("--fixup --squash");
                 message
@@ -34,7 +39,7 @@ impl Text {
                 if subcommand != "api" && (has(GH_TEXTS) || has(GH_FILES) || has_word("create")) =>
             {
                 let mut message = Self::message(command, &arguments, GH_TEXTS, GH_FILES);
-                message.has_unseen |= message.seen.is_empty() || has("-f --fill --fill-first --fill-verbose");
+                message.has_unseen |= message.seen.is_empty() || has(GH_OTHER_SOURCES);
                 message
             }
             _ => {
@@ -47,7 +52,7 @@ impl Text {
 
     fn message(command: &Command, arguments: &[Argument<'_>], text_flags: &str, file_flags: &str) -> Self {
         let parts = arguments.iter().filter_map(|argument| match (argument.value()?, &command.input) {
-            (value, _) if argument.is_among(text_flags) => Some((value.text, value.is_seen)),
+            (value, _) if argument.is_among(text_flags) => Some((in_here_string(value.text), value.is_seen)),
             _ if !argument.is_among(file_flags) => None,
             (file, Some(input)) if matches!(file.text, "-" | "/dev/stdin") => Some((&*input.text, input.is_seen)),
             _ => Some(("", false)),
@@ -60,6 +65,12 @@ impl Text {
         let seen: Vec<&str> = seen.into_iter().map(|(text, _)| text).collect();
         Self { seen: seen.join(separator), has_unseen: !unseen.is_empty() }
     }
+}
+
+/// Read as Bash, PowerShell's `@'…'@` leaves an `@` on a line of its own at each end.
+fn in_here_string(text: &str) -> &str {
+    let inner = text.strip_prefix('@').and_then(|text| text.strip_suffix("\n@"));
+    inner.filter(|inner| inner.starts_with(['\r', '\n'])).map_or(text, str::trim)
 }
 
 /// The line of a text that holds the byte at `offset`, shortened around it.

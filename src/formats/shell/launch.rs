@@ -52,7 +52,7 @@ pub fn is_wrapper(program: &str) -> bool {
     is_listed(program, "builtin command doas env exec gtimeout nice nohup rtk stdbuf sudo time timeout xargs")
 }
 
-/// The base name of a program, without the `.exe` of Windows or the version in `npx prettier@3`.
+/// The base name of a program, without the `.exe` or `.cmd` of Windows or the version in `npx prettier@3`.
 pub fn program_name(word: &Word) -> String {
     let base = word.text.rsplit(['/', '\\']).next().unwrap_or_default();
     // The slash may be inside the part that cannot be seen, as in `$(cat bin/name)`.
@@ -60,7 +60,8 @@ pub fn program_name(word: &Word) -> String {
         return word.text.clone();
     }
     let name = base.split_once('@').map_or(base, |(name, _)| name);
-    if name.is_empty() { base } else { name.strip_suffix(".exe").unwrap_or(name) }.to_owned()
+    let bare = [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending));
+    if name.is_empty() { base } else { bare.unwrap_or(name) }.to_owned()
 }
 
 /// The folder of a command after its own flags, such as `git -C DIR`. Only its first `own` arguments are its own.

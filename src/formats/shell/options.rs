@@ -77,6 +77,7 @@ fn flags_with_values(program: &str, subcommand: Option<&str>) -> &'static str {
         ("make" | "gmake" | "ninja", _) => "-C -f -I --directory --file",
         ("just", None) => "-d -f --working-directory --justfile",
         ("cargo", None) => "-C -Z --config --color",
+        ("cargo", Some("clippy")) => "-A -D -W",
         ("go", _) => "-C",
         ("uv" | "uvx", _) => "-p --directory --project --python --with --from --extra --group --package --env-file",
         ("poetry", None) => "-C -P --directory --project",
