@@ -1,11 +1,15 @@
 //! `obs` as a plugin of an agent: the files that bring the hook, the MCP server and the skill, and the agent's own
 //! commands that install them. `obs` edits no agent's settings itself.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
+
+use super::disk;
+use crate::formats::jsonl::Json;
 
 /// The plugin of this name, in the marketplace of this name.
 pub(super) const ID: &str = "obs@obs";
@@ -105,8 +109,30 @@ impl Plugin {
         let install = ["extensions", verb, &folder.to_string_lossy(), "--consent"];
         let steps =
             vec![Step::new(&install, &["extensions", "uninstall", "obs"], home.join("extensions/obs").exists())];
-        Self { program, folder, files, steps, surroundings: None, is_disabled: false, left_to_do: None }
+        Self {
+            program,
+            folder,
+            files,
+            steps,
+            surroundings: None,
+            is_disabled: is_extension_disabled(home),
+            left_to_do: None,
+        }
     }
+}
+
+/// Whether the extension is off for the user, and not only in some project. Its overrides are folders, as in
+/// `!/home/ann/*`, and the last one that fits decides.
+fn is_extension_disabled(home: &Path) -> bool {
+    let text = disk::read(&home.join("extensions/extension-enablement.json")).unwrap_or_default();
+    let overrides = Json::parse(&text).unwrap_or_default().get("obs").get("overrides");
+    let is_for_user = |rule: &Cow<'_, str>| {
+        let folder = rule.trim_start_matches('!').trim_end_matches('*');
+        // On Windows, a slash stands before the drive.
+        let folder = if cfg!(windows) { folder.trim_start_matches('/') } else { folder };
+        home.starts_with(folder) || std::env::home_dir().is_some_and(|user| user.starts_with(folder))
+    };
+    overrides.items().filter_map(Json::name).filter(is_for_user).last().is_some_and(|rule| rule.starts_with('!'))
 }
 
 impl Step {

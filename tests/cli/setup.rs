@@ -120,6 +120,18 @@ fn moved_folders_reach_the_server_and_the_hook() {
 }
 
 #[test]
+fn an_extension_that_the_user_has_switched_off_is_not_connected() {
+    let fixture = with_agents(&["gemini", "qwen"]);
+    setup(&fixture, &[]).exits(0);
+    for (agent, folder) in [(".gemini", fixture.home.clone()), (".qwen", fixture.home.join("shop"))] {
+        let disabled = json!({"obs": {"overrides": [format!("!{}/*", folder.display())]}});
+        fixture.write(fixture.home.join(agent).join("extensions/extension-enablement.json"), disabled.to_string());
+    }
+    assert_eq!(fixture.json(&["status"])["connected"], json!(["qwen"]));
+    assert_eq!(setup(&fixture, &[]).exits(0).out, "gemini: connected\nqwen: connected already\n");
+}
+
+#[test]
 fn printing_changes_nothing() {
     let fixture = with_agents(&[]);
     let printed = setup(&fixture, &["Claude", "--print"]).exits(0).out;
