@@ -14,6 +14,11 @@ use crate::formats::jsonl::Json;
 /// Every text for a model starts so, which tells it from a prompt where a transcript does not.
 pub const MARK: &str = "[obs rule ";
 
+/// The names of the rules in what `obs hook` told a model.
+pub(super) fn rules_in(reason: &str) -> impl Iterator<Item = String> {
+    reason.split(MARK).skip(1).filter_map(|rest| Some(rest.split_once(']')?.0.to_owned()))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     Start,

@@ -210,6 +210,8 @@ named!(Fact {
     Alias = "alias",
     /// The person stopped the agent.
     Interrupt = "interrupt",
+    /// `obs hook` refused to end the turn. The value is the name of the rule.
+    Continued = "continued",
     /// The `agent_id` of the sub-agent that a call started. It comes as an effect of that call.
     SubAgent = "sub-agent",
     /// A name for the point at which the conversation stands, given before a prompt. When a name comes again,

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{Author, Line};
 use super::model_calls::{self, ModelCalls};
-use super::prompt::{INTERRUPTION, Typed, summary};
+use super::prompt::{INTERRUPTION, STOP_FEEDBACK, Typed, summary};
 use super::usage::Meter;
 use super::{Claude, result};
 use crate::agents::agent::Agent;
 use crate::agents::content::{text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
+use crate::agents::hook;
 use crate::agents::item::{BEFORE_ITS_LINE, Content, Fact, Identity, Passage, PassageKind, Reading, Thread};
 use crate::agents::prompt::loaded;
 use crate::agents::record::{compaction, push_bounded, recorded_cost};
@@ -121,6 +122,9 @@ impl State {
         }
         if texts.iter().any(|text| text.starts_with(INTERRUPTION)) {
             line.add(Content::Fact(Fact::Interrupt, BEFORE_ITS_LINE.into()), reading);
+        }
+        for rule in texts.iter().filter(|text| text.starts_with(STOP_FEEDBACK)).flat_map(|text| hook::rules_in(text)) {
+            line.add(Content::Fact(Fact::Continued, rule.into()), reading);
         }
         read_typed(line, &texts, author, reading);
         if self.awaits_command_text && author == Author::Program && !texts.is_empty() {

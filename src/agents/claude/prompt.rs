@@ -40,7 +40,7 @@ const UNMARKED: MachineText = MachineText {
         "Full transcript available at: ",
         "Operation stopped by hook: ",
         "Read the output file to retrieve the result: ",
-        "Stop hook feedback:",
+        STOP_FEEDBACK,
         "This session is being continued from a previous conversation",
         "Unknown skill: ",
         "Unknown slash command: ",
@@ -51,6 +51,7 @@ const UNMARKED: MachineText = MachineText {
 const MARKED: MachineText = MachineText { wrappers: WRAPPERS, notices: &[INTERRUPTION] };
 
 pub const INTERRUPTION: &str = "[Request interrupted by user";
+pub const STOP_FEEDBACK: &str = "Stop hook feedback:";
 
 /// Slash commands that steer the program: neither skills nor anything asked of the model.
 const HOUSEKEEPING: &str = "

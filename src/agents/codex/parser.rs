@@ -12,6 +12,7 @@ use crate::agents::agent::Agent;
 use crate::agents::content::{join, text_of, texts_of};
 use crate::agents::context::Context;
 use crate::agents::formats::{Parser, Unit};
+use crate::agents::hook;
 use crate::agents::item::{Content, Fact, Identity, PassageKind, Reading, Thread, Tier};
 use crate::agents::prompt::{MachineText, element, loaded, without_preamble};
 use crate::formats::jsonl::{Json, Time};
@@ -227,6 +228,12 @@ impl State {
                 reading.push(Some(identity), Content::Fact(Fact::Skill, skill.to_owned().into()));
                 if self.agent_id.is_none() {
                     reading.push(Some(self.history.identity(identity.key, &["loaded"])), loaded(&text));
+                }
+            }
+            if text.trim_start().starts_with("<hook_prompt") {
+                for rule in hook::rules_in(&text) {
+                    let identity = self.history.identity(self.history.prompts, &["continued", &rule]);
+                    reading.push(Some(identity), Content::Fact(Fact::Continued, rule.into()));
                 }
             }
             if text.trim_start().starts_with("<turn_aborted>") {

@@ -10,6 +10,7 @@ use crate::agents::agent::{Agent, Conduct};
 use crate::agents::context::Context;
 use crate::agents::disk::names_upward;
 use crate::agents::formats::{Parser, Unit};
+use crate::agents::hook;
 use crate::agents::item::{Content, Fact, Failure, PassageKind, Reading, Thread};
 use crate::agents::prompt::MachineText;
 use crate::agents::record::{Outcome, Record, push_bounded};
@@ -134,8 +135,8 @@ fn trusted_folder(message: Json<'_>) -> Option<String> {
 impl State {
     fn read_user<'a>(&mut self, data: Json<'a>, record: &mut Record, reading: &mut Reading<'a>) {
         let [content, source, is_automatic] = data.pick(["content", "source", "isAutopilotContinuation"]);
-        if self.hook_reason.take_if(|reason| content.text().is_some_and(|text| text.trim() == reason)).is_some() {
-            return;
+        if let Some(reason) = self.hook_reason.take_if(|reason| content.text().is_some_and(|it| it.trim() == reason)) {
+            return hook::rules_in(&reason).for_each(|rule| record.fact(Fact::Continued, rule, reading));
         }
         let is_typed = !is_automatic.is_true() && !MACHINE_SOURCES.iter().any(|it| source.tag().starts_with(it));
         let kind = if is_typed && reading.agent_id.is_none() {

@@ -14,6 +14,7 @@ use crate::agents::context::Context;
 use crate::agents::disk::names_upward;
 use crate::agents::formats::{Parser, Unit};
 use crate::agents::genai;
+use crate::agents::hook;
 use crate::agents::item::{Content, Fact, Identity, Item, PassageKind, Reading, Request, Thread, Tokens};
 use crate::agents::record::{Record, Revision, compaction, counts};
 use crate::formats::jsonl::{Json, Time};
@@ -192,7 +193,7 @@ impl State {
                     return record.say(PassageKind::Instruction, Some(text.into()), reading);
                 }
                 if self.continuations.is_from_hook(id.raw(), content, reading.time) {
-                    return;
+                    return hook::rules_in(&text).for_each(|rule| record.fact(Fact::Continued, rule, reading));
                 }
                 record.fact(Fact::Checkpoint, id.id().unwrap_or_default(), reading);
                 record.say(PassageKind::Prompt, Some(text.into()), reading);

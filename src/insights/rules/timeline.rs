@@ -8,7 +8,7 @@ use super::project::{Disk, SessionProject};
 use crate::agents::roles::{self, Role};
 use crate::agents::{Agent, Fact, Failure};
 use crate::records::session::changes::line_hash;
-use crate::rules::{self, Chance, Edit, Event, Judge, Outcome, Rule};
+use crate::rules::{self, Chance, Edit, Event, Judge, Outcome, Rule, Verdict};
 use crate::text::secrets::Masker;
 
 /// What the fold knows of a session, from the cache or from memory. A passage is given by its id.
@@ -33,7 +33,8 @@ pub struct Mark {
 }
 
 impl Mark {
-    pub const FACTS: [Fact; 5] = [Fact::Cwd, Fact::Moved, Fact::WorkingFolder, Fact::Damage, Fact::Loaded];
+    pub const FACTS: [Fact; 6] =
+        [Fact::Cwd, Fact::Moved, Fact::WorkingFolder, Fact::Damage, Fact::Loaded, Fact::Continued];
 }
 
 pub struct Turn {
@@ -132,6 +133,12 @@ impl Session {
         first.into_iter().chain(others.map(|mark| &mark.value)).cloned().collect()
     }
 
+    fn marks_in_turn(&self, fact: Fact, index: usize) -> impl Iterator<Item = &Mark> {
+        let (start, end) = (self.turns[index].at, self.turns.get(index + 1).map(|next| next.at));
+        let is_before_end = move |at: Line| end.is_none_or(|end| end.0 != start.0 || at < end);
+        self.marks_of(fact).filter(move |mark| mark.at.0 == start.0 && mark.at >= start && is_before_end(mark.at))
+    }
+
     fn marks_of(&self, fact: Fact) -> impl Iterator<Item = &Mark> {
         self.marks.iter().filter(move |mark| mark.fact == fact)
     }
@@ -186,6 +193,7 @@ impl<'a> Replay<'a> {
             let number = index as u32 + 1;
             self.prompt(index);
             self.calls_up_to(number, &mut pending);
+            self.continuations(index);
             if let Some(reply) = turn.reply.filter(|_| turn.stops && self.rules.iter().any(|rule| rule.is_on_stop())) {
                 self.pass_damage((turn.at.0, turns.get(index + 1).map_or(u32::MAX, |next| next.at.1)));
                 let chances = self.judge.take(&Event::Stop { reply: self.texts.text(reply) });
@@ -210,10 +218,19 @@ impl<'a> Replay<'a> {
         let text = |passage: Option<i64>| passage.filter(|_| is_read).map(|passage| self.texts.text(passage));
         let (prompt, reply) = (text(turns[index].prompt), text(turns[..index].last().and_then(|turn| turn.reply)));
         self.judge.take(&Event::Prompt { text: prompt, reply_before: reply });
-        let (start, end) = (turns[index].at, turns.get(index + 1).map(|next| next.at));
-        for mark in self.session.marks_of(Fact::Loaded).filter(|mark| mark.at.0 == start.0 && mark.at >= start) {
-            if end.is_none_or(|end| end.0 != start.0 || mark.at < end) {
-                self.judge.take(&Event::Words { text: &mark.value, question: None });
+        for mark in self.session.marks_in_turn(Fact::Loaded, index) {
+            self.judge.take(&Event::Words { text: &mark.value, question: None });
+        }
+    }
+
+    /// A turn that the hook had go on has a `stopped` chance, as a refused call has. It stands at the turn's last reply.
+    fn continuations(&mut self, index: usize) {
+        let Some(passage) = self.session.turns[index].reply else { return };
+        for (rule, own) in self.rules.iter().enumerate().filter(|(_, rule)| rule.is_on_stop()) {
+            if self.session.marks_in_turn(Fact::Continued, index).any(|mark| mark.value == own.name) {
+                let detail = "the hook had the agent go on".to_owned();
+                let chance = Chance { rule, verdict: Verdict::Stopped, detail, is_doubtful: false };
+                self.found.push(Placed { chance, passage, turn: Some(index as u32 + 1) });
             }
         }
     }

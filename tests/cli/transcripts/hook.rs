@@ -97,6 +97,18 @@ fn a_turn_is_continued_once() {
 }
 
 #[test]
+fn a_turn_that_was_continued_counts_as_stopped_before_its_last_verdict() {
+    let fixture = refusing("[test]\nsays = 'Test.'\nstop = true\nneeds = ['make test']\nafter = ['*.rs']\n");
+    let mut session = edited(&fixture);
+    session.says("Done.").save(&fixture);
+    let reason = answer(&fixture, json!({"hook_event_name": "Stop"}))["reason"].as_str().unwrap().to_owned();
+    session.asks(&format!("Stop hook feedback:\n{reason}")).runs("make test").says("Tested.");
+    session.asks("more").edits("b.rs").says("Done.").save(&fixture);
+    let chances = fixture.sql("SELECT turn, verdict FROM rule_chances ORDER BY turn, verdict DESC");
+    assert_eq!(chances, "1|stopped; 1|kept; 2|broken");
+}
+
+#[test]
 fn each_agent_is_answered_in_its_own_terms() {
     let push = json!({"command": "git push"});
     let gemini = |event| json!({"hook_event_name": event, "tool_name": "run_shell_command", "tool_input": push});
