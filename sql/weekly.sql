@@ -74,21 +74,22 @@ stretches AS (
 ),
 -- Each commit and pull request. An amended or rebased commit counts once, and so does a pull request in several sessions.
 deliveries AS MATERIALIZED (
-  SELECT project, branch, subject, sha, NULL AS url, max(time) AS time, session_id, ref
+  SELECT coalesce(elsewhere, project) AS project, branch, subject, sha, NULL AS url, max(time) AS time, session_id, ref
   FROM period_commits k
   -- A rebase only repeats commits that were made before.
   WHERE branch IS NOT NULL OR NOT EXISTS (SELECT 1 FROM shell_commands WHERE ref = k.ref AND subcommand = 'rebase')
-  GROUP BY project, branch, coalesce(subject, sha, ref)
+  GROUP BY 1, branch, coalesce(subject, sha, ref)
   UNION ALL
-  SELECT r.project, r.branch, (SELECT max(title) FROM pull_requests WHERE url = r.url), NULL, url, time, session_id, ref
+  SELECT coalesce((SELECT elsewhere FROM period_commits WHERE session_id = r.session_id AND branch = r.branch), r.project),
+    r.branch, (SELECT max(title) FROM pull_requests WHERE url = r.url), NULL, url, time, session_id, ref
   FROM period CROSS JOIN (SELECT *, min(time) FROM pull_requests GROUP BY url) r ON time >= since_time AND time < until_time
   WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
 ),
 -- A branch is one piece of work. The main branch is not, so there each session that made no commit on it stands `alone`.
 efforts AS MATERIALIZED (
-  SELECT project, branch,
-    iif((branch IS NULL OR branch IN main_branches)
-      AND (session_id, coalesce(branch, '')) NOT IN (SELECT session_id, coalesce(branch, '') FROM deliveries), session_id, NULL) AS alone,
+  SELECT project, max(branch) AS branch,
+    iif((branch IS NULL OR branch IN main_branches) AND (session_id, coalesce(project, ''), coalesce(branch, ''))
+      NOT IN (SELECT session_id, coalesce(project, ''), coalesce(branch, '') FROM deliveries), session_id, NULL) AS alone,
     coalesce(covered_seconds(start, finish), 0) AS seconds, round(sum(cost_usd), 4) AS cost_usd,
     sum(unpriced_requests) AS unpriced_requests, max(lower_bound) AS lower_bound, json_group_array(DISTINCT session_id) AS session_ids
   FROM (
@@ -98,7 +99,7 @@ efforts AS MATERIALIZED (
     UNION ALL
     SELECT session_id, project, branch, NULL, NULL, cost_usd, unpriced_requests, lower_bound FROM branch_usage
   )
-  GROUP BY project, branch, alone
+  GROUP BY project, alone, iif(alone IS NULL, branch, NULL)
 ),
 -- The same, worded for the page. The project is named only where there are several.
 worded_efforts AS (
@@ -177,7 +178,9 @@ ORDER BY seconds DESC, project;
 -- @show 8
 -- @hide place, commits, duration, unpriced_requests, lower_bound, session_id, commit_ref
 SELECT d.project, d.branch, coalesce(subject, iif(url IS NULL, 'A commit', 'Pull request')) AS subject, sha, url, time, hours, cost_usd,
-  short_ref(ref) AS ref, concat(iif(max(has_projects) OVER (), d.project || ': ', NULL), coalesce(d.branch, 'no branch')) AS place,
+  short_ref(ref) AS ref,
+  concat(iif(max(has_projects) OVER () OR d.project NOT IN (SELECT project FROM efforts), d.project || ': ', NULL),
+    coalesce(d.branch, 'no branch')) AS place,
   nullif(sum(url IS NULL) OVER branches, 0) AS commits, duration, unpriced_requests, lower_bound, session_id,
   iif(url IS NULL, short_ref(ref), NULL) AS commit_ref
 FROM deliveries d
@@ -191,8 +194,25 @@ ORDER BY max(project_seconds) OVER (PARTITION BY d.project) DESC, d.project, d.b
 -- @list {duration} | {work:70} | {cost_usd} | {id}
 -- @show 4
 -- @hide work, duration, unpriced_requests, lower_bound, session_id
+-- Work without a branch of its own is named by its session's title. A title that is only the first prompt says less than
+-- the files that were edited.
 SELECT e.project, e.branch, s.title, json_array_length(session_ids) AS sessions, hours, e.cost_usd, s.short_id AS id,
-  concat(iif(has_projects, e.project || ': ', NULL), iif(alone IS NULL, e.branch, coalesce(s.title, e.branch, 'untitled'))) AS work,
+  concat(iif(has_projects, e.project || ': ', NULL), CASE
+    WHEN alone IS NULL THEN e.branch
+    WHEN substr(s.title, 1, 12) <> substr(ltrim(replace(s.first_prompt, char(10), ' ')), 1, 12) THEN s.title
+    ELSE coalesce((
+      SELECT 'Edits to ' || group_concat(name, ', ' ORDER BY place) FILTER (WHERE place <= 2)
+        || iif(count(*) > 2, format(' and %d more', count(*) - 2), '')
+      FROM (
+        SELECT substr(file, length(rtrim(file, replace(file, '/', ''))) + 1) AS name, row_number() OVER (ORDER BY count(*) DESC, file) AS place
+        FROM period CROSS JOIN file_uses f
+        WHERE f.session_id = alone AND kind = 'write' AND time >= since_time AND time < until_time
+          AND file NOT GLOB '/*' AND file NOT GLOB '?:/*'
+          AND coalesce((SELECT nullif(branch, 'HEAD') FROM tool_calls WHERE ref = f.ref), 'main') IN main_branches
+        GROUP BY file
+      )
+    ), 'Asked: ' || s.title, e.branch, 'untitled')
+  END) AS work,
   duration, e.unpriced_requests, e.lower_bound, s.session_id
 FROM worded_efforts e
 CROSS JOIN sessions s ON s.session_id = (
@@ -241,11 +261,13 @@ WITH counted AS (
     AND signature NOT GLOB 'FAIL <path>*' AND signature NOT GLOB '*ERROR task failed' AND signature NOT GLOB 'Found <n> error*'
     AND ref NOT IN (SELECT ref FROM slips)
 )
-SELECT replace(replace(replace(signature, '<path>:<n>:<n>: ', ''), '<path>:<n>: ', ''), ' (<n>s)', '') AS error,
+SELECT replace(replace(replace(replace(replace(signature,
+    '<path>:<n>:<n>: ', ''), '<path>:<n>: ', ''), ' (<n>s)', ''), '<path>', '…'), '<n>', 'N') AS error,
   count(*) AS times, count(DISTINCT session_id) AS sessions, sum(piped) AS piped, project, max(time) AS last_seen, short_ref(ref) AS ref
 FROM counted
 GROUP BY is_total, project, signature
-HAVING sessions > 1 OR times > 2 OR is_total
+-- What fails again and again in one session is work in progress.
+HAVING sessions > 1 OR is_total
 ORDER BY is_total DESC, sessions DESC, times DESC, signature;
 
 -- @section slips Agent's slips
@@ -321,7 +343,6 @@ WHERE place = 1
 ORDER BY score DESC, ref;
 
 -- @section stores Notes
--- @needs observations
 -- @list {summary} | {store}
 -- @show 3
 -- @hide since, until, new_before, closed_before, undated, last_review, review_due, summary
@@ -408,10 +429,12 @@ HAVING proposals > 1
 ORDER BY proposals DESC, key;
 
 -- @section problems Problems
--- @inline {errors} error(s) and {warnings} warning(s) in {files} file(s); run obs check
+-- @inline {errors} error(s) and {warnings} warning(s) in {files} file(s): | obs check
 SELECT sum(severity = 'error') AS errors, sum(severity = 'warning') AS warnings, count(DISTINCT path) AS files
-FROM problems
-WHERE :project IS NULL OR project = :project
+FROM problems p
+-- Nobody can mend an agent's transcript, so a warning about one is nothing to change.
+WHERE (:project IS NULL OR project = :project)
+  AND (severity = 'error' OR NOT EXISTS (SELECT 1 FROM files WHERE path = p.path AND kind = 'transcript'))
 HAVING files > 0;
 
 -- The sections from here on are in no page of text. The first three are charts in HTML.

@@ -1,13 +1,31 @@
 -- What shipped within `period`, and the branch that the work for it belongs to. It follows `sessions`.
 
 main_branches(name) AS (VALUES ('main'), ('master'), ('develop'), ('trunk')),
--- The commits, without those of a repository that the session set up elsewhere to try something out.
-period_commits AS NOT MATERIALIZED (
-  SELECT k.* FROM period CROSS JOIN commits k ON k.time >= since_time AND k.time < until_time
-  WHERE (:project IS NULL OR k.project = :project) AND (:agent IS NULL OR k.agent = :agent) AND NOT EXISTS (
-    SELECT 1 FROM shell_commands made CROSS JOIN shell_commands init ON init.ref = made.ref
-    WHERE made.ref = k.ref AND made.subcommand = 'commit' AND init.program = 'git' AND init.subcommand = 'init'
-      AND made.cwd IS NOT (SELECT cwd FROM sessions WHERE session_id = k.session_id)
+-- Each commit with the folder that it was made in, which is NULL where that cannot be told.
+placed_commits AS MATERIALIZED (
+  SELECT *, folder IS NOT home AND instr(coalesce(folder, ''), home || '/') <> 1
+      AND (folder GLOB '/tmp/*' OR folder GLOB '/private/*' OR folder GLOB '/var/folders/*') AS is_temporary,
+    iif(folder IS home, NULL, repository_of(folder)) AS repository
+  FROM (
+    SELECT k.session_id, k.time, k.sha, k.branch, k.subject, k.ref, k.project, s.cwd AS home,
+      (SELECT cwd FROM shell_commands WHERE ref = k.ref AND subcommand IN ('commit', 'cherry-pick', 'rebase')) AS folder
+    FROM period CROSS JOIN commits k ON k.time >= since_time AND k.time < until_time
+    CROSS JOIN sessions s ON s.session_id = k.session_id
+    WHERE (:project IS NULL OR k.project = :project) AND (:agent IS NULL OR k.agent = :agent)
+  )
+),
+-- The commits, without those of a repository that the session set up to try something out. `elsewhere` names the
+-- repository if it is not the session's own. A temporary one that is gone has only its folder's name.
+period_commits AS MATERIALIZED (
+  SELECT *, CASE
+      WHEN repository IS NULL AND is_temporary THEN substr(folder, length(rtrim(folder, replace(folder, '/', ''))) + 1)
+      WHEN repository <> project AND repository IS NOT repository_of(home) THEN repository
+    END AS elsewhere
+  FROM placed_commits k
+  WHERE folder IS home OR repository IS NOT NULL AND NOT is_temporary OR NOT EXISTS (
+    SELECT 1 FROM shell_commands
+    WHERE session_id = k.session_id AND iif(k.folder IS NULL,
+      ref = k.ref AND (program = 'mktemp' OR subcommand = 'init'), cwd = k.folder AND program = 'git' AND subcommand = 'init')
   )
 ),
 -- An agent that works in a worktree still names the branch that it started on, and only its commits show the real one.
@@ -16,7 +34,7 @@ session_commits AS MATERIALIZED (
   SELECT session_id, jsonb_group_array(jsonb_array(time, named, branch)) AS commits
   FROM (
     SELECT k.session_id, k.time, k.branch, (SELECT branch FROM tool_calls WHERE ref = k.ref) AS named
-    FROM period_commits k WHERE k.branch IS NOT NULL
+    FROM period_commits k WHERE k.branch IS NOT NULL AND elsewhere IS NULL
   )
   GROUP BY session_id
 ),

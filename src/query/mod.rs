@@ -9,6 +9,7 @@ mod parameters;
 mod regexp;
 mod report;
 pub mod reports;
+mod repository_of;
 mod results;
 mod row_limit;
 pub mod schema;
@@ -29,6 +30,7 @@ pub use tokens::is_complete;
 use row_limit::RowLimit;
 
 use crate::cache::Snapshot;
+use crate::error::Message;
 pub use crate::search::period::Period;
 
 /// A report, checked and bound, ready to give its rows. While it lives, the connection only reads.
@@ -38,7 +40,7 @@ pub struct Query<'a> {
     parameters: Vec<(String, Value)>,
     pub parts: Vec<Part<'a>>,
     /// What evidence is missing and how to get it, for whoever reads the rows.
-    notes: Vec<String>,
+    pub notes: Vec<Message>,
     _guard: guard::ReadOnly<'a>,
 }
 
@@ -93,13 +95,14 @@ impl<'a> Query<'a> {
             wants_details: self.parameters.iter().any(asks_for_details),
             parameters: self.parameters.clone(),
             sections: self.parts.iter().map(section).collect(),
-            notes: self.notes.clone(),
+            notes: self.notes.iter().map(Message::to_string).collect(),
         }
     }
 
     fn compile(connection: &'a Connection, report: &'a Report, sections: Vec<&'a Section>) -> Result<Self> {
         covered_seconds::register(connection)?;
         regexp::register(connection)?;
+        repository_of::register(connection)?;
         skill_key::register(connection)?;
         // With SQLite's usual 2 MiB, joining 4,000 observations to their targets took three times as long.
         connection.execute_batch("PRAGMA cache_size = -32768")?;

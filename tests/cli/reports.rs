@@ -177,7 +177,7 @@ fn weekly_as_a_page() {
                    0009  Monday after                 1 day
     Parked         0006  Staging login  until: release 4.0
     Skills wanted  draft-gate (0001 0004)
-    Problems       1 error and 0 warnings in 1 file; run obs check
+    Problems       1 error and 0 warnings in 1 file: obs check
     ");
 }
 

@@ -163,12 +163,10 @@ impl<'a> Resolver<'a> {
             _ if mirrors_workspace => &home,
             _ => Path::new(place),
         };
-        let name = named.to_string_lossy();
-        let name = name.rsplit(['/', '\\']).find(|name| !name.is_empty());
         Folder {
             cwd: Some(cwd.to_owned()),
             top: Some(top.map_or(cwd.to_owned(), |top| top.to_string_lossy().into_owned())),
-            project: name.map(|name| name.strip_suffix(".git").filter(|rest| !rest.is_empty()).unwrap_or(name).into()),
+            project: name_of(named),
             is_inside: mirrors_workspace || Path::new(cwd).starts_with(self.workspace),
             is_known: checkout.is_some() || mirrors_workspace,
         }
@@ -183,6 +181,27 @@ impl<'a> Resolver<'a> {
             Some(Checkout { top: top.to_owned(), repository, mirrored })
         })
     }
+}
+
+/// The name of the repository that a folder is in, if the disk tells that, or the folder that holds its worktrees.
+pub fn repository_name(folder: &str) -> Option<String> {
+    let on_disk = |folder: &str| {
+        // A folder that is gone may have been a repository of its own.
+        let checkout =
+            Resolver::new(Path::new("")).checkout(Path::new(folder)).filter(|_| Path::new(folder).exists())?;
+        name_of(&checkout.repository)
+    };
+    let of_holder = || {
+        let (holder, _) = split_at_worktrees(folder).or_else(|| split_beside(folder))?;
+        on_disk(holder).or_else(|| name_of(Path::new(holder)))
+    };
+    on_disk(folder).or_else(of_holder)
+}
+
+fn name_of(repository: &Path) -> Option<String> {
+    let path = repository.to_string_lossy();
+    let name = path.rsplit(['/', '\\']).find(|name| !name.is_empty())?;
+    Some(name.strip_suffix(".git").filter(|rest| !rest.is_empty()).unwrap_or(name).into())
 }
 
 /// For a path such as `/srv/shop.worktrees/cart`: the repository `/srv/shop`, and the path itself as the worktree's top.

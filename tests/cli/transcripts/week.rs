@@ -79,7 +79,7 @@ fn work_gives_each_project_its_part_of_the_period() {
     assert!(page.contains("\ntill\n  third    30         Make the importer read the new columns\n"), "{page}");
     let weekly = fixture.run(&["weekly", "--week=2026-W11"]).exits(0).out;
     assert!(
-        weekly.contains("1 session (0.2 hours) for $0.15") && weekly.contains("12 min  Make the importer"),
+        weekly.contains("1 session (0.2 hours) for $0.15") && weekly.contains("12 min  Asked: Make the importer"),
         "{weekly}"
     );
 }

@@ -57,11 +57,48 @@ fn work_lands_on_the_branch_that_its_commits_show() {
 
     ### Other work, with no commit by an agent
 
-    - **6 min** How do hooks work? · \$0.75 · asker
+    - **6 min** Asked: How do hooks work? · \$0.75 · asker
     ");
     assert_eq!(fixture.column("branch", &["cost", "--section=branches"]), "till; cart; main");
     assert_eq!(fixture.column("cost_usd", &["weekly", "--week=2026-W11", "--section=before"]), "3.0");
     assert!(fixture.run(&["weekly", WEEK, "--format=html"]).out.contains(">till · 1 commit · 5 min · $1.50</th>"));
+}
+
+#[test]
+fn a_commit_belongs_to_the_repository_that_it_was_made_in() {
+    let fixture = with_logs();
+    fixture.write("manual/.git/HEAD", "ref: refs/heads/main\n");
+    let in_manual = format!("git -C '{}' commit -am x", fixture.root.join("manual").display());
+    save(&fixture, "s", &[prompt("s", 0, "Ship it"), request("s", 1, "claude-opus-4-5", plain())]);
+    for (minute, command, output) in [
+        (2, "git -C /srv/shop__worktrees/cart commit -am x", "[cart 1a2b3c4] Own"),
+        (4, "git -C /srv/till__worktrees/sum commit -am x", "[sum 2a2b3c4] In a worktree that is gone"),
+        (6, &in_manual, "[main 3a2b3c4] On this disk"),
+        (8, "cd /tmp/pictures && git commit -am x", "[main 4a2b3c4] In a clone that is gone"),
+        (10, "git -C /tmp/trial init", "Initialized"),
+        (12, "git -C /tmp/trial commit -m x", "[main 5a2b3c4] Set up earlier"),
+        (14, "cd $(mktemp -d) && cp -r ~/shop/. . && git commit -qam Rehearsal", ""),
+    ] {
+        save(&fixture, "s", &runs("s", minute, command, output));
+    }
+    let column = |name| fixture.column(name, &["weekly", WEEK, "--section=shipped"]);
+    assert_eq!(column("place"), "cart; manual: main; pictures: main; till: sum");
+    assert_eq!(column("cost_usd"), "0.75; NULL; NULL; NULL");
+}
+
+#[test]
+fn work_on_the_main_branch_is_named_by_its_title_or_else_its_edits() {
+    let fixture = with_logs();
+    save(&fixture, "editor", &[prompt("editor", 0, "okay, so we were working on")]);
+    for (minute, file) in [(2, "src/a.rs"), (4, "src/b.rs"), (6, "src/b.rs"), (8, "c.md"), (10, "../plan.md")] {
+        let edit = call("editor", minute, "Edit", json!({"file_path": format!("/srv/shop/{file}")}));
+        save(&fixture, "editor", &[edit, result("editor", minute + 1, "ok", false)]);
+    }
+    let title = json!({"type": "custom-title", "sessionId": "named", "customTitle": "Rounding of totals"});
+    save(&fixture, "named", &[prompt("named", 60, "hm, look at this"), title]);
+    let run = fixture.run(&["weekly", WEEK]).exits(0);
+    assert!(run.out.contains("Edits to b.rs, c.md and 1 more") && run.out.contains("  Rounding of"), "{}", run.out);
+    assert_eq!(run.err, "", "a project needs no observations");
 }
 
 #[test]
