@@ -5,7 +5,7 @@
 -- @param skill = NULL -- Only the entries that name or propose this skill, or name a file in it.
 -- @param target = NULL -- Only the entries about this file, folder or skill. The end of a path is enough.
 -- @needs observations
--- @needs SELECT 1 WHERE :skill IS NULL OR skill_key(:skill) IN (SELECT skill_key FROM observation_targets UNION ALL SELECT skill_key FROM observation_proposals) -- no observation, open or closed, names that skill; `obs query targets` lists what they name
+-- @needs SELECT 1 WHERE :skill IS NULL OR skill_key(:skill) IN (SELECT skill_key FROM observation_targets UNION ALL SELECT skill_key FROM observation_proposals) -- no observation, open or closed, names that skill -- `obs query targets` lists what they name
 -- @hide date, targets, ref, project
 -- @unfold issue, improvement
 WITH of_skill AS (

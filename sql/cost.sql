@@ -5,7 +5,7 @@
 -- `lower_bound` says that the transcripts recorded too few tokens.
 -- @title Cost
 -- @needs transcripts
--- @needs SELECT 1 FROM session_usage -- no transcript records its tokens; `obs source list` shows which are read
+-- @needs SELECT 1 FROM session_usage -- no transcript records its tokens -- `obs source list` shows which are read
 -- @param limit = 10 -- How many sessions to list; -1 lists them all.
 -- @money cost_usd unpriced_requests sessions_without_tokens lower_bound
 -- @label cost_usd cost

@@ -1,6 +1,6 @@
 -- The latest 500 decisions: those that someone declared, and the promotion gate's verdicts.
 -- @title Decisions
--- @needs SELECT 1 FROM decisions -- no decision is recorded; `obs record decisions` adds one
+-- @needs SELECT 1 FROM decisions -- no decision is recorded -- `obs record decisions` adds one
 -- @param limit = 500 -- -1 lists them all.
 -- @max-rows :limit
 -- @hide ref, project

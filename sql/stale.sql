@@ -5,8 +5,8 @@
 -- @title Stale observations
 -- @param days = 30 -- How old an entry has to be.
 -- @needs observations
--- @needs SELECT 1 FROM observations WHERE coalesce(fields ->> 'use_evidence', '') NOT IN ('', '[]') -- no observation has `use_evidence`, so nothing shows which are still needed; have sessions add a line to that field of the notes that they use, or see the oldest with `obs query backlog`
--- @wants SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM observations WHERE status = 'open' AND (dialect = 'log' OR store NOT IN (SELECT store FROM stores s WHERE EXISTS (SELECT 1 FROM observations WHERE store = s.store AND coalesce(fields ->> 'use_evidence', '') NOT IN ('', '[]'))))) -- open entries in log.md, or in a store where none has `use_evidence`, are left out; `obs query backlog` lists them
+-- @needs SELECT 1 FROM observations WHERE coalesce(fields ->> 'use_evidence', '') NOT IN ('', '[]') -- no observation has `use_evidence`, so nothing shows which are still needed; have sessions add a line to that field of the notes that they use -- `obs query backlog` lists the oldest
+-- @wants SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM observations WHERE status = 'open' AND (dialect = 'log' OR store NOT IN (SELECT store FROM stores s WHERE EXISTS (SELECT 1 FROM observations WHERE store = s.store AND coalesce(fields ->> 'use_evidence', '') NOT IN ('', '[]'))))) -- open entries in log.md, or in a store where none has `use_evidence`, are left out -- `obs query backlog` lists them
 -- @hide ref, project
 WITH evidenced AS MATERIALIZED (
   SELECT store FROM stores s

@@ -3,7 +3,7 @@
 -- Each reply counts on the day that it was written, in your time zone, whenever its session started.
 -- @title Tokens
 -- @needs transcripts
--- @needs SELECT 1 FROM session_usage -- no transcript records its tokens; `obs source list` shows which are read
+-- @needs SELECT 1 FROM session_usage -- no transcript records its tokens -- `obs source list` shows which are read
 -- @hide sessions, replies, lower_bound
 -- @label input_tokens input
 -- @label cached_tokens cache_read

@@ -82,11 +82,18 @@ pub enum Advice {
     },
     /// What else to do about a workspace with no records, as a sentence.
     FindRecords,
+    /// A remark that only someone at a shell can act on, with the punctuation that joins it to the text before it.
+    AtShell(String),
 }
 
 impl Advice {
     pub fn input(name: &str) -> Self {
         Self::Input(name.into())
+    }
+
+    /// A last clause that recommends a command.
+    pub fn at_shell(clause: &str) -> Self {
+        Self::AtShell(format!("; {clause}"))
     }
 
     fn for_command_line(&self) -> String {
@@ -103,6 +110,7 @@ impl Advice {
             Self::ChooseSection => "choose it with --section".into(),
             Self::StreamRows => "--format json, jsonl, csv or tsv".into(),
             Self::Write => "`obs new`, `obs set` and `obs record`".into(),
+            Self::AtShell(remark) => remark.clone(),
             Self::ListProblems { is_global } => format!("`{} query 'select * from problems'`", program(*is_global)),
             Self::FindRecords => {
                 "`-C DIR` chooses another workspace, and `obs new observation` writes a first note.".into()

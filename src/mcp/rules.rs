@@ -1,15 +1,16 @@
 //! The tool `replay_rules`.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::tools::Tool;
 use super::{Answer, Server};
-use crate::query::{Parameters, Period};
+use crate::query::{Parameters, Period, Purpose};
 use crate::render::{self, one_line};
-use crate::service::Draft;
+use crate::service::worker::{CancelOnDrop, Limits};
+use crate::service::{Draft, ErrorKind, QueryRequest, Sql};
 
 const USUAL_SAMPLE: u32 = 5;
 const MAX_SAMPLE: u32 = 30;
@@ -53,9 +54,18 @@ impl Tool for ReplayRules {
         let parameters =
             Parameters::new(vec![("sample".into(), sample.into())], period)?.within(self.project, self.agent);
         let draft = Draft { name: "draft".into(), text: self.draft };
-        let replayed = server.blocking(move |service| service.replay_draft(draft, parameters)).await?;
+        let request =
+            QueryRequest { sql: Sql::Report("rules".into()), parameters, section: None, purpose: Purpose::Data };
+        let worker = server.service.with_draft(draft).worker()?;
+        let _cancel = CancelOnDrop(worker.process());
+        let limits = Limits { time: Some(server.timeout), ..Limits::default() };
+        let replayed = match tokio::task::spawn_blocking(move || worker.report(request, limits)).await? {
+            Err(error) if error.kind == ErrorKind::TimedOut => {
+                bail!("the replay timed out and was stopped after {:?}; replay fewer rules at a time", server.timeout)
+            }
+            replayed => replayed?,
+        };
         let mut answer = Answer::to(&replayed);
-        replayed.value.notes.iter().for_each(|note| answer.note(note));
         for (name, wanted) in SECTIONS {
             for section in replayed.value.sections.iter().filter(|section| section.section.name == name) {
                 for row in &section.rows {

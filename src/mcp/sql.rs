@@ -124,7 +124,7 @@ fn collect(worker: Worker, request: QueryRequest, limits: Limits, format: Format
     let mut answer = Answer::default();
     let result = worker.query(request, limits, &mut |mut event| {
         if let Event::Outline(outline) = &mut event {
-            wording::reword(outline);
+            wording::drop_commands(outline);
         }
         match &event {
             Event::Note(note) => answer.note(worded(note)),

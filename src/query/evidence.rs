@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use super::report::Need;
 use super::{Part, Query, Report, mistake, parameters};
 use crate::cache::Snapshot;
+use crate::error::Message;
 
 impl Query<'_> {
     /// Withholds the rows of each section that lacks required evidence, and writes the notes.
@@ -37,11 +38,10 @@ impl Query<'_> {
         let note = |(message, sections): (&str, Vec<&str>)| {
             let is_for_all = sections.len() == self.report.sections.len();
             let message = Need::worded(message, &snapshot.workspace, is_for_all)?;
-            Some(if is_for_all {
-                format!("{name}: {message}")
-            } else {
-                format!("{name} ({}): {message}", sections.join(", "))
-            })
+            let mut note =
+                Message::from(if is_for_all { name.to_owned() } else { format!("{name} ({})", sections.join(", ")) });
+            note.append(": ", message);
+            Some(note)
         };
         self.notes = missing.into_iter().filter_map(note).collect();
         Ok(())

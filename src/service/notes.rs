@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::status;
 use crate::agents;
 use crate::cache::Snapshot;
-use crate::error::{Advice, Message, message};
+use crate::error::{Advice, Message, Part, message};
 use crate::query::{Layout, Results};
 use crate::records::session::sources;
 use crate::records::{Kind, LOOKS_FOR};
@@ -55,7 +55,7 @@ pub fn coverage(snapshot: &Snapshot) -> Result<Message> {
         (true, false) => "look at the sessions of every project with `obs -g`",
         (true, true) => "see where they are from with `obs -g status`",
     };
-    Ok(format!("looked at {} {place}; {remedy}", counted.join(", ")).into())
+    Ok(message![format!("looked at {} {place}", counted.join(", ")), Advice::at_shell(remedy)])
 }
 
 /// [`coverage`] for an answer that is empty. With no records at all, the caveats have said it.
@@ -65,13 +65,18 @@ pub fn if_empty(snapshot: &Snapshot, is_empty: bool) -> Result<Option<Message>> 
 
 /// A report serves both scopes, so it cannot know that the commands which it recommends need `-g`. Its rows are
 /// not touched.
-pub fn recommend_global_commands(outline: &mut Results) {
+pub fn recommend_global_commands(outline: &mut Results, notes: &mut [Message]) {
     let add_flag = |text: &mut String| {
         for command in ["check", "errors", "recall", "search", "show", "source", "status", "weekly"] {
             *text = text.replace(&format!("obs {command}"), &format!("obs -g {command}"));
         }
     };
     outline.notes.iter_mut().for_each(add_flag);
+    for part in notes.iter_mut().flat_map(|note| &mut note.0) {
+        if let Part::Text(text) | Part::Advice(Advice::AtShell(text)) = part {
+            add_flag(text);
+        }
+    }
     for section in outline.sections.iter_mut().map(|part| &mut part.section) {
         add_flag(&mut section.title);
         if let Layout::List(templates) | Layout::Inline(templates) = &mut section.layout {
@@ -86,11 +91,12 @@ fn nothing_found(workspace: &Workspace) -> Message {
         let line = |agent: &dyn agents::Agent| format!("  {:<13}{}\n", agent.name(), agent.folders()[0].display());
         let places: String = agents::sorted().into_iter().map(line).collect();
         let added: String = added.iter().map(|place| format!("  {:<13}{place}\n", "added")).collect();
-        return format!("no sessions on this machine. It looked in\n{places}{added}You can {remedy}.").into();
+        let opening = format!("no sessions on this machine. It looked in\n{places}{added}");
+        return message![opening, Advice::AtShell(format!("You can {remedy}."))];
     }
     let places: String =
         LOOKS_FOR.iter().map(|(kind, place)| format!("  {:<13}{place}\n", format!("{}s", kind.name()))).collect();
     let opening = format!("no records in {}. It looked, at any depth, for\n", workspace.root().display());
     let added: String = added.iter().map(|place| format!("  {:<13}in {place}\n", "sessions")).collect();
-    message![opening, places, added, format!("You can {remedy}.\n"), Advice::FindRecords]
+    message![opening, places, added, Advice::AtShell(format!("You can {remedy}.\n")), Advice::FindRecords]
 }

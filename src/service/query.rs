@@ -117,19 +117,7 @@ impl Service {
 
     /// Gives all the rows at once, provided that they are few enough to hold.
     pub fn report(&self, request: &QueryRequest) -> Result<Answer<Results>> {
-        let (mut notes, mut collector, mut secrets) = (Vec::new(), Collector::default(), 0);
-        self.query(request, &mut |event| {
-            match event {
-                Event::Note(note) => notes.push(note),
-                Event::Start { caveats } => notes.extend(caveats),
-                Event::Outline(outline) => collector = Collector::new(*outline, true),
-                Event::Row { section, values } => collector.push(section, values)?,
-                Event::Cut(cut) => collector.results.sections[cut.section].left_out = cut.left_out,
-                Event::Masked(count) => secrets = count,
-            }
-            Ok(())
-        })?;
-        Ok(Answer::of_events(collector.results, notes, secrets))
+        collect(|sink| self.query(request, sink))
     }
 
     /// Hands `sink` each row as SQLite finds it. There is no limit on time or memory.
@@ -164,12 +152,12 @@ impl Service {
                 outline.show_in_full();
             }
             if self.is_global() {
-                notes::recommend_global_commands(&mut outline);
+                notes::recommend_global_commands(&mut outline, &mut query.notes);
             }
             // Missing evidence explains itself, and plain SQL is often meant to find nothing.
             let is_explained = !outline.notes.is_empty() || (self.is_global() && !has_known_project);
             let mut needs_explaining = !is_explained && (report.name.is_some() || lacks_sessions(snapshot, &report)?);
-            outline.notes.iter().try_for_each(|note| gate.send(Event::Note(note.clone().into())))?;
+            query.notes.drain(..).try_for_each(|note| gate.send(Event::Note(note)))?;
             gate.send(Event::Outline(Box::new(outline)))?;
             for (section, part) in query.parts.iter_mut().enumerate() {
                 let left_out = part.for_each(|values| {
@@ -194,6 +182,23 @@ impl Service {
             Sql::Report(name) => Ok(reports::find(&self.workspace, name)?),
         }
     }
+}
+
+/// Holds all the events of the query that `run` runs.
+pub(super) fn collect(run: impl FnOnce(Sink<'_>) -> Result<()>) -> Result<Answer<Results>> {
+    let (mut notes, mut collector, mut secrets) = (Vec::new(), Collector::default(), 0);
+    run(&mut |event| {
+        match event {
+            Event::Note(note) => notes.push(note),
+            Event::Start { caveats } => notes.extend(caveats),
+            Event::Outline(outline) => collector = Collector::new(*outline, true),
+            Event::Row { section, values } => collector.push(section, values)?,
+            Event::Cut(cut) => collector.results.sections[cut.section].left_out = cut.left_out,
+            Event::Masked(count) => secrets = count,
+        }
+        Ok(())
+    })?;
+    Ok(Answer::of_events(collector.results, notes, secrets))
 }
 
 /// Whether some SQL asks about transcripts where there are none.

@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Answer, Error, Message, QueryRequest, Result, Scope, Service, Settings, Sql};
+use super::{Answer, Error, Message, Result, Scope, Service, Settings};
 use crate::agents::hook::{Hook, MARK};
 use crate::formats::quote;
 use crate::insights::rules::live::Question;
 use crate::insights::rules::{Draft, RuleSource};
-use crate::query::Purpose;
-use crate::query::{Parameters, Report, Results};
+use crate::query::Report;
 use crate::records::session::settings::MachineSettings;
 use crate::rules::{Action, Chance, Rule};
 use crate::text::nearest;
@@ -30,16 +29,6 @@ impl Service {
     /// The same service, with a draft in place of the saved rules in every answer.
     pub fn with_draft(&self, draft: Draft) -> Self {
         Self { settings: Settings { draft: Some(draft), ..self.settings.clone() }, ..self.clone() }
-    }
-
-    /// The report `rules` for a draft. A mistake in the draft is an error that names its line.
-    pub fn replay_draft(&self, draft: Draft, parameters: Parameters) -> Result<Answer<Results>> {
-        self.with_draft(draft).report(&QueryRequest {
-            sql: Sql::Report(REPORT.into()),
-            parameters,
-            section: None,
-            purpose: Purpose::Data,
-        })
     }
 
     /// The verdict on an agent's event. It uses no cache, and any mistake in the rules is an error.

@@ -18,6 +18,7 @@ pub fn worded(message: &Message) -> String {
         Advice::StreamRows => "the CSV download".into(),
         Advice::Write => "the Observations page".into(),
         Advice::ListProblems { is_global } => format!("`{} query 'select * from problems'`", program(*is_global)),
+        Advice::AtShell(remark) => remark.clone(),
         Advice::FindRecords => "`obs -C DIR serve` shows another workspace.".into(),
     })
 }

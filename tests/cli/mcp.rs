@@ -151,11 +151,15 @@ fn advice_names_arguments_and_no_flags() {
         ("search", json!({"text": "walrus", "path": "["}), "bad `path`"),
         ("search", json!({"text": "walrus", "status": "opem"}), r#"status: "open""#),
         ("schema", json!({"table": "observation"}), "`schema`"),
+        ("report", json!({"name": "decisions"}), "no decision is recorded"),
+        ("report", json!({"name": "cost"}), "no transcript records its tokens"),
+        ("report", json!({"name": "sessions"}), "no session is known"),
+        ("search", json!({"text": "narwhal"}), "looked at 1 observation"),
         ("set_status", json!({"refs": ["1"], "status": "parked"}), "with `parked_until`"),
     ] {
         let (Ok(said) | Err(said)) = client.call(tool, arguments);
         assert_says(&said, expected);
-        assert!(!["--", "-p ", "`obs "].iter().any(|flag| said.contains(flag)), "{said}");
+        assert!(!regex::Regex::new("--[a-z]|-p |`obs ").unwrap().is_match(&said), "{said}");
     }
 }
 
@@ -381,6 +385,9 @@ fn a_draft_of_rules_is_replayed_with_a_bounded_sample() {
     for (draft, mistake) in [("[a]\nsays = 'No.'\nrnu = ['x']", "draft:3"), ("", "has no rule")] {
         assert_says(&client.call("replay_rules", json!({"draft": draft})).unwrap_err(), mistake);
     }
+    fixture.write(".obs/reports/rules.sql", format!("{ENDLESS} SELECT count(*), :sample FROM n"));
+    let mut hurried = Client::start(&fixture, &["--timeout", "1"]);
+    assert_says(&hurried.call("replay_rules", json!({"draft": draft})).unwrap_err(), "timed out");
 }
 
 #[test]

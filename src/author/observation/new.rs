@@ -10,7 +10,7 @@ use super::text::Text;
 use super::{Written, locking, near_target, siblings};
 use crate::author::journal::Journal;
 use crate::checks;
-use crate::error::{Advice, Error, Message};
+use crate::error::{Advice, Error, ErrorKind, Message, message};
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::side::{self, ID_FLOOR, SideFile};
 use crate::formats::observation::{Dialect, Observation, log, note, padded};
@@ -46,7 +46,8 @@ pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
     let is_first = existing.is_none();
     let store = existing.map_or_else(|| Store::start(workspace, new.store.as_deref()), Ok)?;
     if let Some(log) = &store.unreadable {
-        bail!("cannot read {log}, so the next id is unknown; `obs check` says why");
+        let cause = format!("cannot read {log}, so the next id is unknown");
+        bail!(Error::new(ErrorKind::Failed, message![cause, Advice::at_shell("`obs check` says why")]));
     }
     let draft = draft(workspace, &store, &locked.entries, new)?;
     Journal::run(|journal| {

@@ -14,6 +14,7 @@ use super::store::{self, Record, Store, confine_to, join};
 use super::text::Text;
 use super::{Written, archive, locking};
 use crate::author::journal::Journal;
+use crate::error::{Advice, Error, message};
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::Dialect;
 use crate::formats::observation::side::LAST_REVIEW;
@@ -102,7 +103,10 @@ fn stores_in_question(workspace: &Workspace, entries: &[Entry], set: &Set) -> Re
     }
     match named {
         _ if !stores.is_empty() => Ok(stores),
-        Some(named) => bail!("{} is not a store; `obs query 'select store from stores'` lists them", quote(named)),
+        Some(named) => {
+            let advice = Advice::at_shell("`obs query 'select store from stores'` lists them");
+            bail!(Error::invalid(message![quote(named), " is not a store", advice]))
+        }
         None => bail!("there are no observations in {}", workspace.root().display()),
     }
 }

@@ -1,7 +1,8 @@
 //! The evidence that a report declares with `@needs` and `@wants`.
 //!
 //! "No session used this skill" is a finding only where sessions are known. A need is a query that
-//! has a row when the evidence is there, and a message for when it is not.
+//! has a row when the evidence is there, and a message for when it is not. After a second `--`, the message may
+//! recommend a command.
 
 use std::ops::Range;
 
@@ -9,13 +10,13 @@ use anyhow::{Result, anyhow};
 
 use super::parse::statement;
 use super::{Report, Section};
+use crate::error::{Advice, Message, message};
 use crate::formats::quote;
 use crate::query::mistake::did_you_mean;
 use crate::records::session::sources;
 use crate::workspace::Workspace;
 
-const NO_OBSERVATIONS: &str =
-    "no log of observations was found; `obs new observation` starts one, and `obs source add` adds one from elsewhere";
+const NO_OBSERVATIONS: &str = "no log of observations was found -- `obs new observation` starts one, and `obs source add` adds one from elsewhere";
 
 /// The usual evidence: its name, its query and its message.
 const NAMED: [(&str, &str, &str); 4] = [
@@ -23,10 +24,10 @@ const NAMED: [(&str, &str, &str); 4] = [
     (
         "skills",
         "SELECT 1 FROM skills",
-        "no skill was found; `obs source add skill PATH` adds a folder of them, such as ~/.claude/skills",
+        "no skill was found -- `obs source add skill PATH` adds a folder of them, such as ~/.claude/skills",
     ),
-    ("sessions", "SELECT 1 FROM sessions", "no session is known; {add sessions}"),
-    ("transcripts", "SELECT 1 FROM sessions WHERE agent IS NOT NULL", "no transcript is known; {add sessions}"),
+    ("sessions", "SELECT 1 FROM sessions", "no session is known -- {add sessions}"),
+    ("transcripts", "SELECT 1 FROM sessions WHERE agent IS NOT NULL", "no transcript is known -- {add sessions}"),
 ];
 
 #[derive(Clone, Debug)]
@@ -73,12 +74,16 @@ impl Need {
 
     /// A message as it suits a scope. The global scope is not expected to have observations, so there their lack is
     /// worth a note only if it leaves the whole report without an answer.
-    pub(in crate::query) fn worded(message: &str, workspace: &Workspace, is_for_all_sections: bool) -> Option<String> {
+    pub(in crate::query) fn worded(message: &str, workspace: &Workspace, is_for_all_sections: bool) -> Option<Message> {
         if workspace.is_global() && message == NO_OBSERVATIONS {
             return is_for_all_sections
                 .then(|| "observations belong to a workspace; run this in one, without -g".into());
         }
-        Some(message.replace("{add sessions}", sources::remedy(workspace)))
+        let message = message.replace("{add sessions}", sources::remedy(workspace));
+        Some(match message.split_once(" -- ") {
+            Some((lack, remedy)) => message![lack, Advice::at_shell(remedy)],
+            None => message.into(),
+        })
     }
 
     /// Its query as a section, so that it is held to the same rules and a mistake in it can be pointed at.

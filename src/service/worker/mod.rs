@@ -20,8 +20,9 @@ use serde::{Deserialize, Serialize};
 
 pub use child::serve;
 
-use super::query::Sink;
-use super::{Error, ErrorKind, Event, QueryRequest, Result, Service, Settings};
+use super::query::{Sink, collect};
+use super::{Answer, Error, ErrorKind, Event, QueryRequest, Result, Service, Settings};
+use crate::query::Results;
 
 /// The one argument that makes the program a worker.
 pub const ARGUMENT: &str = "--sql-worker";
@@ -95,6 +96,11 @@ impl Service {
 impl Worker {
     pub fn process(&self) -> Process {
         self.process.clone()
+    }
+
+    /// Does what [`Service::report`] does, within limits.
+    pub fn report(self, request: QueryRequest, limits: Limits) -> Result<Answer<Results>> {
+        collect(|sink| self.query(request, limits, sink))
     }
 
     /// Does what [`Service::query`] does, within limits.
