@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use crate::formats::path_text::{below, resolve};
-use crate::records::session::folders::split_at_worktrees;
+use crate::records::session::folders::{split_at_worktrees, split_beside};
 use crate::rules::Project;
 use crate::workspace::{repository_of, resolve_partly};
 
@@ -66,6 +66,14 @@ impl<'a> SessionProject<'a> {
         let by_first_name = || below(holder, path)?.splitn(3, '/').nth(2);
         in_worktrees.into_iter().find_map(|folder| below(folder, path)).or_else(by_first_name)
     }
+
+    /// For a worktree that lay beside the repository and is gone: `src/a.rs` in `/srv/shop.worktrees/cart/src/a.rs`.
+    fn below_worktree_beside<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let (holder, _) = split_beside(path)?;
+        let is_repository = || self.disk.checkout(holder).is_some_and(|(_, it)| Some(it) == self.repository);
+        let is_own = self.tops.iter().any(|top| top == holder) || is_repository();
+        if is_own { Some(path[holder.len()..].splitn(3, '/').nth(2).unwrap_or_default()) } else { None }
+    }
 }
 
 impl Project for SessionProject<'_> {
@@ -75,7 +83,10 @@ impl Project for SessionProject<'_> {
         let top = match checkout {
             Some((top, repository)) if Some(&repository) == self.repository.as_ref() => top,
             Some(_) => return None,
-            None => self.tops.iter().find(|top| below(top, &path).is_some())?,
+            None => match self.tops.iter().find(|top| below(top, &path).is_some()) {
+                Some(top) => top,
+                None => return self.below_worktree_beside(&path).map(str::to_owned),
+            },
         };
         self.below_worktree(top, &path).or_else(|| below(top, &path)).map(str::to_owned)
     }
@@ -98,6 +109,8 @@ mod tests {
             ("/gone/shop/.worktrees/ann/cart/src/a.rs", Some("src/a.rs")),
             ("/gone/shop/.worktrees/fix/src/a.rs", Some("src/a.rs")),
             ("/gone/shop/.claude/worktrees/fix/src/a.rs", Some("src/a.rs")),
+            ("/gone/shop__worktrees/fix/src/a.rs", Some("src/a.rs")),
+            ("/gone/till__worktrees/fix/src/a.rs", None),
             (r"C:\code\shop\src\a.rs", Some("src/a.rs")),
         ] {
             assert_eq!(project.name(path).as_deref(), name, "{path}");

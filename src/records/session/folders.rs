@@ -205,7 +205,7 @@ fn name_of(repository: &Path) -> Option<String> {
 }
 
 /// For a path such as `/srv/shop.worktrees/cart`: the repository `/srv/shop`, and the path itself as the worktree's top.
-fn split_beside(cwd: &str) -> Option<(&str, &str)> {
+pub fn split_beside(cwd: &str) -> Option<(&str, &str)> {
     let slashed = cwd.replace('\\', "/");
     let at = WORKTREES_BESIDE.iter().filter_map(|ending| slashed.find(&format!("{ending}/"))).min()?;
     let name = slashed[..at].rsplit('/').next()?;
