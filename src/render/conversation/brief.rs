@@ -70,9 +70,12 @@ fn fit(whole: &Brief, share: usize) -> Fitted {
         excerpt.as_ref().map(|it| Excerpt { turn: it.turn, reference: name(&it.reference), text: ends(&it.text, room) })
     };
     let files = whole.files.iter().map(|it| ChangedFile { file: name(&it.file), ..*it });
-    let commits =
-        whole.commits.iter().rev().map(|it| Commit { sha: optional(&it.sha), subject: optional(&it.subject) });
-    let mut commits = within(commits, 3 * share, |it| it.subject.as_ref().map_or(0, String::len) + 12);
+    let commits = whole.commits.iter().rev().map(|it| Commit {
+        sha: optional(&it.sha),
+        subject: optional(&it.subject),
+        branch: optional(&it.branch),
+    });
+    let mut commits = within(commits, 3 * share, |it| commit_line(it, whole).len() + 4);
     commits.reverse();
     let brief = Brief {
         session_id: name(&whole.session_id),
@@ -114,6 +117,13 @@ fn fit(whole: &Brief, share: usize) -> Fitted {
         pull_requests: whole.pull_requests.len() - brief.pull_requests.len(),
     };
     Fitted { brief, left_out }
+}
+
+/// An agent that commits in a worktree stays on its own branch, so a commit on another says which.
+fn commit_line(commit: &Commit, brief: &Brief) -> String {
+    let branch = commit.branch.iter().filter(|&branch| Some(branch) != brief.branch.as_ref());
+    let words = commit.sha.iter().chain(&commit.subject).cloned().chain(branch.map(|branch| format!("(on {branch})")));
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// The first request and as many of the latest as fit. Short ones stay whole, and the long ones share the rest, of
@@ -194,8 +204,7 @@ fn text(Fitted { brief, left_out }: &Fitted, harmless: fn(&str) -> String) -> St
     let requests = brief.requests.iter().map(|it| format!("Turn {}: {}", it.turn, it.text));
     list("Requests", requests.collect(), left_out.requests, "after the first, in the session's outline");
     list("Files changed", brief.files.iter().map(changed_file).collect(), left_out.files, "in the table `edits`");
-    let commits =
-        brief.commits.iter().map(|it| it.sha.iter().chain(&it.subject).cloned().collect::<Vec<_>>().join(" "));
+    let commits = brief.commits.iter().map(|it| commit_line(it, brief));
     list("Commits", commits.collect(), left_out.commits, "earlier, in the table `commits`");
     list("Pull requests", brief.pull_requests.clone(), left_out.pull_requests, "in the table `pull_requests`");
     for (title, excerpt) in [("Latest plan", &brief.plan), ("Latest summary", &brief.summary), ("Steps", &brief.steps)]

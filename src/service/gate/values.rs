@@ -58,7 +58,7 @@ texts! {
     }
     Call { masked: message, result, subject, arguments, diffs; kept: }
     CheckReport { masked: problems; kept: files }
-    Commit { masked: subject; kept: sha }
+    Commit { masked: subject, branch; kept: sha }
     Created { masked: title; kept: path, schema, created_at, lineage, parent_path, parent_unsealed, digest }
     Diff { masked: lines; kept: file, added, removed }
     Digest { masked: themes, events; kept: }

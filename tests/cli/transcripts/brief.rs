@@ -27,7 +27,7 @@ fn a_brief_has_what_is_needed_to_carry_on() {
         call("abc", 3, "TodoWrite", json!({"todos": steps})),
     ];
     lines.extend(writes(4, "cart.rs"));
-    lines.extend(runs(6, "git commit -am 'Keep the cart'", "[main 1a2b3c4] Keep the cart"));
+    lines.extend(runs(6, "git commit -am 'Keep the cart'", "[cart 1a2b3c4] Keep the cart"));
     lines.extend(runs(8, "cargo test 2>&1 | tail", "test result: FAILED. 1 failed"));
     lines.extend(runs(10, "git add test && mkdir test", ""));
     lines.extend(writes(12, "expiry.rs"));
@@ -39,7 +39,7 @@ fn a_brief_has_what_is_needed_to_carry_on() {
         "## Latest plan (turn 1, abc:2)\n\n> First the store\n",
         "> [x] Store it\n> [ ] Expire it\n",
         "- `cart.rs` +2 -0\n- `expiry.rs` +2 -0, changed since the last commit\n",
-        "- 1a2b3c4 Keep the cart\n",
+        "- 1a2b3c4 Keep the cart (on cart)\n",
         "It failed. The session changed 1 file after it.\n\n```text\n$ cargo test 2>&1 | tail\ntest result: FAILED",
         "> Expiry is half done.\n\nTurn 3, the last, has no reply.",
     ] {

@@ -68,6 +68,7 @@ pub struct ChangedFile {
 pub struct Commit {
     pub sha: Option<String>,
     pub subject: Option<String>,
+    pub branch: Option<String>,
 }
 
 /// The brief of the whole session that a target lies in.
@@ -99,7 +100,7 @@ pub fn read_brief(snapshot: &Snapshot, target: &Target) -> Result<Brief> {
     let files = select(connection, include_str!("../sql/changed_files.sql"), session, |row| row.try_into())?;
     let commits = select(
         connection,
-        "SELECT sha, subject FROM commits WHERE session_id = ? ORDER BY time, line",
+        "SELECT sha, subject, branch FROM commits WHERE session_id = ? ORDER BY time, line",
         session,
         |row| row.try_into(),
     )?;
@@ -124,7 +125,7 @@ pub fn read_brief(snapshot: &Snapshot, target: &Target) -> Result<Brief> {
         summary,
         steps: plan::latest_steps(connection, &calls)?,
         files: files.into_iter().map(changed).collect(),
-        commits: commits.into_iter().map(|(sha, subject)| Commit { sha, subject }).collect(),
+        commits: commits.into_iter().map(|(sha, subject, branch)| Commit { sha, subject, branch }).collect(),
         pull_requests: urls,
         last_test: test_run::last(connection, session)?,
         last_reply: last_reply.transpose()?,
