@@ -24,8 +24,9 @@ period_commits AS MATERIALIZED (
   FROM placed_commits k
   WHERE folder IS home OR repository IS NOT NULL AND NOT is_temporary OR NOT EXISTS (
     SELECT 1 FROM shell_commands
-    WHERE session_id = k.session_id AND iif(k.folder IS NULL,
-      ref = k.ref AND (program = 'mktemp' OR subcommand = 'init'), cwd = k.folder AND program = 'git' AND subcommand = 'init')
+    WHERE session_id = k.session_id AND iif(k.folder IS NULL, ref = k.ref AND (program = 'mktemp' OR subcommand = 'init'),
+      program = 'git' AND subcommand = 'init' AND (cwd = k.folder
+        OR EXISTS (SELECT 1 FROM json_each(arguments) WHERE k.folder IN (value, cwd || '/' || value))))
   )
 ),
 -- An agent that works in a worktree still names the branch that it started on, and only its commits show the real one.

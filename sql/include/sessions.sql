@@ -69,7 +69,8 @@ period_total AS NOT MATERIALIZED (
     count(*) FILTER (WHERE is_first AND lacks_tokens) AS sessions_without_tokens, lower_bound
   FROM (
     SELECT round(sum(cost_usd), 4) AS cost_usd, sum(unpriced_requests) AS unpriced_requests, max(lower_bound) AS lower_bound,
-      group_concat(DISTINCT model ORDER BY model) FILTER (WHERE cost_usd IS NULL) AS unpriced_models
+      -- A request whose input is not recorded has no cost at any price.
+      group_concat(DISTINCT model ORDER BY model) FILTER (WHERE cost_usd IS NULL AND input_tokens IS NOT NULL) AS unpriced_models
     FROM period_usage
   ) CROSS JOIN period_spans
   HAVING count(*) > 0

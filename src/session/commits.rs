@@ -14,6 +14,7 @@ use super::numbered::Numbered;
 use super::shell::PullRequestFlags;
 use super::timeline::{Row, Step};
 use crate::agents::{Fact, Failure, PassageKind};
+use crate::formats::jsonl::Json;
 use crate::text::colour;
 
 /// Output that shows that no commit was made, where a pipe or a later command hides the exit code.
@@ -72,10 +73,13 @@ impl Shipped {
             }
             Row::Passage(call, Some(result)) if call.kind == PassageKind::Call && !call.is_superseded => {
                 let has_run = !result.is_copy && matches!(result.failure, None | Some(Failure::Error));
-                let by_tool = PullRequestFlags::default();
+                let by_tool;
                 let (subjects, flags) = match &call.shell {
                     Some(shell) => (&shell.commits[..], shell.pull_request.as_ref()),
-                    None if opens_pull_request(call) => (&[][..], Some(&by_tool)),
+                    None if opens_pull_request(call) => {
+                        by_tool = tool_arguments(&source.texts(call.id)?.text);
+                        (&[][..], Some(&by_tool))
+                    }
                     None => return Ok(()),
                 };
                 if !has_run || (subjects.is_empty() && flags.is_none()) {
@@ -173,6 +177,12 @@ fn commits_in<'a>(output: &'a str, subjects: &'a [Option<String>], has_failed: b
 fn opens_pull_request(call: &Passage) -> bool {
     let tool = call.tool.as_deref().unwrap_or_default();
     tool.ends_with("create_pull_request") || tool.ends_with("create_merge_request")
+}
+
+/// GitHub's tool calls the branch `head`, and GitLab's `source_branch`.
+fn tool_arguments(input: &str) -> PullRequestFlags {
+    let [title, head, source] = Json::parse(input).unwrap_or_default().pick(["title", "head", "source_branch"]);
+    PullRequestFlags { title: title.name().map(String::from), branch: head.or(source).name().map(String::from) }
 }
 
 /// The address that a command printed on a line of its own, or that a tool gave as a value in JSON.

@@ -75,8 +75,8 @@ fn a_commit_belongs_to_the_repository_that_it_was_made_in() {
         (4, "git -C /srv/till__worktrees/sum commit -am x", "[sum 2a2b3c4] In a worktree that is gone"),
         (6, &in_manual, "[main 3a2b3c4] On this disk"),
         (8, "cd /tmp/pictures && git commit -am x", "[main 4a2b3c4] In a clone that is gone"),
-        (10, "git -C /tmp/trial init", "Initialized"),
-        (12, "git -C /tmp/trial commit -m x", "[main 5a2b3c4] Set up earlier"),
+        (10, "cd /tmp/trials && git init one", "Initialized"),
+        (12, "git -C /tmp/trials/one commit -m x", "[main 5a2b3c4] Set up earlier"),
         (14, "cd $(mktemp -d) && cp -r ~/shop/. . && git commit -qam Rehearsal", ""),
     ] {
         save(&fixture, "s", &runs("s", minute, command, output));
@@ -99,6 +99,14 @@ fn work_on_the_main_branch_is_named_by_its_title_or_else_its_edits() {
     let run = fixture.run(&["weekly", WEEK]).exits(0);
     assert!(run.out.contains("Edits to b.rs, c.md and 1 more") && run.out.contains("  Rounding of"), "{}", run.out);
     assert_eq!(run.err, "", "a project needs no observations");
+}
+
+#[test]
+fn a_pull_request_that_a_tool_opened_has_its_title_and_branch() {
+    let fixture = with_logs();
+    let opens = call("s", 1, "mcp__github__create_pull_request", json!({"title": "Round totals", "head": "till"}));
+    save(&fixture, "s", &[opens, result("s", 2, r#"{"url":"https://example.org/acme/shop/pull/3"}"#, false)]);
+    assert_eq!(fixture.sql("SELECT title, branch FROM pull_requests"), "Round totals|till");
 }
 
 #[test]
