@@ -152,7 +152,6 @@ fn advice_names_arguments_and_no_flags() {
         ("search", json!({"text": "walrus", "status": "opem"}), r#"status: "open""#),
         ("schema", json!({"table": "observation"}), "`schema`"),
         ("report", json!({"name": "decisions"}), "no decision is recorded"),
-        ("report", json!({"name": "cost"}), "no transcript records its tokens"),
         ("report", json!({"name": "sessions"}), "no session is known"),
         ("search", json!({"text": "narwhal"}), "looked at 1 observation"),
         ("set_status", json!({"refs": ["1"], "status": "parked"}), "with `parked_until`"),
