@@ -51,7 +51,8 @@ fn with_every_format() -> Fixture {
     opencode::open(&fixture.root.join("logs/opencode.db")).execute_batch(&fixture.read("logs/opencode.sql")).unwrap();
     // A record without a date of its own takes its file's.
     let modified = SystemTime::UNIX_EPOCH + Duration::from_secs(1_772_539_200);
-    for file in ignore::Walk::new(&fixture.root).map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+    let files = ignore::WalkBuilder::new(&fixture.root).standard_filters(false).build();
+    for file in files.map(Result::unwrap).filter(|entry| entry.path().is_file()) {
         fs::File::options().write(true).open(file.path()).unwrap().set_modified(modified).unwrap();
     }
     fixture
