@@ -193,7 +193,9 @@ impl State {
                     return record.say(PassageKind::Instruction, Some(text.into()), reading);
                 }
                 if self.continuations.is_from_hook(id.raw(), content, reading.time) {
-                    return hook::rules_in(&text).for_each(|rule| record.fact(Fact::Continued, rule, reading));
+                    // What is shown for such a message is the person's prompt again.
+                    let reason = genai::typed(content).unwrap_or_default();
+                    return hook::rules_in(&reason).for_each(|rule| record.fact(Fact::Continued, rule, reading));
                 }
                 record.fact(Fact::Checkpoint, id.id().unwrap_or_default(), reading);
                 record.say(PassageKind::Prompt, Some(text.into()), reading);

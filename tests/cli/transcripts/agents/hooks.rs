@@ -85,8 +85,12 @@ fn a_hook_that_makes_gemini_go_on_is_known_by_what_surrounds_it() {
         lines.push(at(gemini::user(3, "lint"), second));
         assert_eq!(read("logs/g.jsonl", &lines).sql("SELECT prompt FROM turns ORDER BY number"), prompts, "{lines:?}");
     }
-    let lines = [gemini::header("g"), gemini::user(1, "build"), gemini::user(2, "[obs rule lint] Run it.")];
-    assert_eq!(read("logs/g.jsonl", &lines).sql(COUNTS), "1|0");
+    let own = with(gemini::user(2, "[obs rule lint] Run it."), json!({"displayContent": [{"text": "build"}]}));
+    let fixture =
+        read("logs/g.jsonl", &[gemini::header("g"), gemini::user(1, "build"), own, gemini::reply(3, "ok", &[])]);
+    assert_eq!(fixture.sql(COUNTS), "1|0");
+    fixture.write(".obs/rules.toml", "[lint]\nsays = 'Run it.'\nstop = true\nmust_text = 'ok'");
+    assert_eq!(fixture.sql("SELECT verdict FROM rule_chances ORDER BY 1"), "kept; stopped");
 }
 
 #[test]
