@@ -184,8 +184,11 @@ impl Clause<'_> {
         let (key, own_terms) = match object {
             Some(object) if is_forbidden => with_object("never", object)?,
             None if is_forbidden && verb.is_verb => (Key::of("never", &[verb.term?]), 1),
+            // Merging main brings the branch up to date, which is the opposite of merging the branch.
+            Some(object) if matches!(self.words[at..], ["merge", "main" | "master", ..]) => with_object("do", object)?,
             _ if verb.is_step && is_about_work => (Key::of("do", &[verb.term?]), 1 + usize::from(object.is_some())),
             Some(object) if object.is_check && self.words[at] == "fix" => return Some(failure(object.term?)),
+            Some(object) if self.words[at] == "fix" && object.is_defect => return None,
             // "Show me the code" and "fix the change" are about something else each time.
             Some(object) if !object.is_work || object.term == Some(term("pr")) || object.term == Some(term("main")) => {
                 with_object("do", object)?

@@ -25,8 +25,9 @@ pub fn own_words(sentence: &str) -> Cow<'_, str> {
     }
     let pieces = sentence.split(['"', '“', '”']).enumerate();
     let unquoted = pieces.filter(|(at, piece)| at % 2 == 0 || !piece.trim().contains(' '));
-    let words: Vec<&str> =
-        unquoted.flat_map(|(_, piece)| piece.split_whitespace()).filter(|word| !is_data(word)).collect();
+    // The name in `TOKEN=[masked-secret]` stays.
+    let words = unquoted.flat_map(|(_, piece)| piece.split(MASK)).flat_map(str::split_whitespace);
+    let words: Vec<&str> = words.filter(|word| !is_data(word)).collect();
     words.join(" ").into()
 }
 

@@ -75,6 +75,8 @@ pub const CONVERSIONS: &str = "change convert downgrade migrate move port rename
 pub const DENIALS: &str = "cannot doesnt dont isnt never not t";
 /// Names for the work in hand.
 const WORK: &str = "branch change code diff main master origin pr remote work";
+/// These are another one each time, so "fix the bug" is no routine.
+const DEFECTS: &str = "bug error issue problem";
 /// What can be said to fail, whatever the project.
 const CHECKS: &str = "build ci clippy lint test typecheck";
 const FAILURES: &str = "broke broken fail failed failing fails failure failures red";
@@ -94,6 +96,8 @@ const FILLERS: &str = "\
     go going good great implement instead know last latest least let lets like little need never new next one ones option \
     part please pls proceed proper quick really rest right said second see sense short simple small sorry sounds \
     still stuff sure take tell thank thanks thing things think three try two want way well worry wrong yet";
+/// `README.md` is the README.
+const EXTENSIONS: &str = "md rst txt";
 const ARTICLES: &str = "a all an any my our some the these those your";
 /// What may stand between a verb and its object.
 const LINKS: &str =
@@ -126,6 +130,7 @@ pub struct Role {
     pub is_work: bool,
     pub is_product: bool,
     pub is_check: bool,
+    pub is_defect: bool,
     pub is_failure: bool,
     pub is_article: bool,
     pub is_link: bool,
@@ -145,7 +150,8 @@ impl Role {
         let first_of = |row: &&'static str| term(row.split(' ').next().unwrap_or_default());
         let is_character = word.chars().all(stands_alone);
         let is_adverb = word.len() > 5 && word.ends_with("ly");
-        let is_filler = is_in(FILLERS) || is_adverb || word.starts_with(|c: char| c.is_ascii_digit());
+        let is_filler =
+            is_in(FILLERS) || is_in(EXTENSIONS) || is_adverb || word.starts_with(|c: char| c.is_ascii_digit());
         let is_term = is_character || !(is_filler || is_stop_word(word) || is_in(OPENERS) || word.len() < 2);
         let meaning = || SYNONYMS.iter().find(|row| has_form_in(row)).map_or_else(|| term(&stem), first_of);
         Self {
@@ -159,6 +165,7 @@ impl Role {
             is_work: has_form_in(WORK),
             is_product: has_form_in(PRODUCTS),
             is_check: has_form_in(CHECKS) || word == "linter" || word == "pipeline",
+            is_defect: has_form_in(DEFECTS),
             is_failure: is_in(FAILURES),
             is_article: is_in(ARTICLES),
             is_link: is_in(LINKS),

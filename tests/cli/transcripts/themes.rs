@@ -68,6 +68,8 @@ fn members_ask_for_the_same_thing() {
             "no, the index must be rebuilt",
         ],
         ["commit this", "ok, commit our changes", "can you commit?"],
+        ["update the README", "can you also update the readme?", "don't forget to update README.md"],
+        ["never print API_TOKEN=Zx81kQw0Lm3nB7vC in logs", "never print tokens", "do not print the token"],
         ["convert the config to toml", "please convert that config into TOML", "can you convert our config to toml?"],
         ["rotate the key", "rotate the key ghp_Zx81kQw0Lm3nB7vC5dF9gH2jK4pR6sT8uY1a", "[Image #1] rotate the key"],
     ];
@@ -76,6 +78,8 @@ fn members_ask_for_the_same_thing() {
         ["squash the migrations", "never squash migrations", "he wrote \"please squash the migrations\" there"],
         ["you said: delete the cache", "you suggested, delete the cache", "delete the cache"],
         ["drop duplicate rows", "why are there duplicate ids?", "hide duplicate mails"],
+        ["fix the error", "fix these errors", "fix the type error"],
+        ["merge main into this branch", "merge this branch into main", "merge it into main"],
         ["convert yaml to toml", "convert toml to yaml", "convert yaml to toml"],
         ["convert the file to toml", "convert the file to yaml", "convert the file to json"],
         ["please turn logging on", "please turn logging off", "can you turn on logging?"],
