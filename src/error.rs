@@ -22,6 +22,8 @@ pub(crate) use message;
 pub struct Error {
     pub kind: ErrorKind,
     pub message: Message,
+    /// The field of the request that has the mistake, where the message does not name it.
+    pub input: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +33,8 @@ pub enum ErrorKind {
     Invalid,
     /// It names a table, a report or a section that does not exist.
     NotFound,
+    /// What it is about has changed since the caller saw it.
+    Conflict,
     TooLarge,
     TimedOut,
     /// It was cancelled, or its process was killed.
@@ -181,11 +185,25 @@ impl From<Advice> for Part {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), input: None }
     }
 
     pub fn invalid(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    /// Says which field of the request has the mistake.
+    pub fn about(self, input: &str) -> Self {
+        Self { input: Some(input.into()), ..self }
+    }
+
+    /// The field beside which a form shows it: the one that it is about, else the first that it names.
+    pub fn field(&self) -> Option<&str> {
+        let named = self.message.0.iter().find_map(|part| match part {
+            Part::Advice(Advice::Input(name)) => Some(name.as_str()),
+            _ => None,
+        });
+        self.input.as_deref().or(named)
     }
 
     /// An error with all its causes, keeping the kind and the advice of an [`Error`] among them.
@@ -199,6 +217,7 @@ impl Error {
             {
                 whole.kind = kind;
             }
+            whole.input = whole.input.or_else(|| typed?.input.clone());
             whole.message.append(": ", typed.map_or_else(|| cause.to_string().into(), |typed| typed.message.clone()));
         }
         whole

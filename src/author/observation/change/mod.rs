@@ -1,10 +1,12 @@
 //! A change of status as edits to the records of one file. Every other byte of the file stays.
 //!
 //! All edits are worked out from one reading and made in one pass. The result is then read again, and
-//! refused unless it says what was asked and passes the [`audit`].
+//! refused unless it says what was asked and passes the [`audit`]. A decision that the change undoes is then added to
+//! the entry's text, as its [`history`].
 
 mod audit;
 mod header;
+mod history;
 mod labels;
 mod marker;
 mod plan;
@@ -89,6 +91,13 @@ impl Change {
         for (index, record) in records.iter().enumerate() {
             self.ensure_as_asked(&old[index], &new[index], &edits[index]).with_context(|| record.reference())?;
         }
+        let paragraph = |before: &Observation| {
+            let next = self.status.filter(|_| self.undoes_decision(before))?;
+            Some(history::paragraph(before, next, today))
+        };
+        let bytes =
+            history::append(records, bytes, &old.iter().map(paragraph).collect::<Vec<_>>()).with_context(path)?;
+        let (new, _) = read(records, &bytes)?;
         let records = new.into_iter().zip(edits).map(|(record, edits)| (record, !edits.is_empty())).collect();
         Ok(Changed { bytes, records })
     }

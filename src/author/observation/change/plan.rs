@@ -65,10 +65,9 @@ impl Change {
                     Advice::input("parked_until")
                 ])),
                 Some(text) if is_no_event(&text) => {
-                    bail!(
-                        "`parked_until` {} is not an event: name a release, a fix or a date, or decline it",
-                        quote(&text)
-                    )
+                    let advice = "name a release, a fix or a date, or decline it";
+                    let mistake = format!("`parked_until` {} is not an event: {advice}", quote(&text));
+                    bail!(Error::invalid(mistake).about("parked_until"))
                 }
                 Some(_) => {}
             },
@@ -85,9 +84,17 @@ impl Change {
         Ok(())
     }
 
+    /// Whether the entry's decision stops holding, with no new reason to take its place. So it is on reopening.
+    pub(super) fn undoes_decision(&self, before: &Observation) -> bool {
+        let has_decision =
+            before.status.is_resolved() || (before.status == Status::Parked && before.resolution.is_some());
+        let is_undone = |next: Status| next != before.status && !(next.is_resolved() && self.resolution.is_some());
+        has_decision && self.status.is_some_and(is_undone)
+    }
+
     /// A new reference keeps the rule that the old one named, and a new rule keeps the rest of the old reference.
     fn new_reference(&self, before: &Observation) -> Option<String> {
-        let old = before.text("reference");
+        let old = if self.undoes_decision(before) { None } else { before.text("reference") };
         match (self.reference.as_deref(), self.rule.as_deref()) {
             (new, Some(name)) => Some(rule::name_in(new.or(old.as_deref()), name)),
             (Some(new), None) => match rule::named_in(new).or(old.as_deref().and_then(rule::named_in)) {
@@ -123,13 +130,14 @@ impl Change {
             _ => None,
         };
         let is_unparked = self.status.is_some_and(|status| status != Status::Parked);
+        let cleared = || if self.undoes_decision(before) { Some(Edit::Clear) } else { None };
         let edits = [
             ("status", written.map(Edit::Word)),
             ("status_note", if is_marker && is_new { marker::note_to_keep(before).map(Edit::Prose) } else { None }),
             ("parked_until", if is_unparked { Some(Edit::Clear) } else { prose(&self.parked_until) }),
             ("resolved", resolved),
-            ("resolution", prose(&self.resolution).filter(|_| !is_marker || !status.is_resolved())),
-            ("reference", prose(&self.new_reference(before))),
+            ("resolution", prose(&self.resolution).filter(|_| !is_marker || !status.is_resolved()).or_else(cleared)),
+            ("reference", prose(&self.new_reference(before)).or_else(cleared)),
         ];
         edits.into_iter().filter_map(|(name, edit)| Some((name, edit?))).collect()
     }

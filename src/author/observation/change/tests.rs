@@ -176,6 +176,31 @@ fn only_the_value_of_a_label_is_replaced() {
 }
 
 #[test]
+fn a_decision_that_is_undone_moves_to_the_end_of_its_entry() {
+    let history =
+        "**Earlier decision:** Declined on 2026-03-05 and reopened on 2026-04-01. Reason: Rare. Reference: a1";
+    let fields = "status: declined\nresolved: 2026-03-05\nresolution: Rare\nreference: a1";
+    let labels = "**Status:** DECLINED (2026-03-05) — Rare\n**Reference file:** a1";
+    for (name, before, after) in [
+        (
+            "1-a.md",
+            format!("---\nskill: lint\n{fields}\n---\nText"),
+            format!("---\nskill: lint\nstatus: open\nresolved:\nresolution:\nreference:\n---\nText\n\n{history}\n"),
+        ),
+        ("1-a.md", format!("# One\n\n{labels}\n"), format!("# One\n\n**Status:** OPEN\n\n{history}\n")),
+        (
+            "log.md",
+            format!("### Observation 1: One\n\n{labels}\n\nText\n\n---\n\n### Observation 2: Two\n"),
+            format!(
+                "### Observation 1: One\n\n**Status:** OPEN\n\nText\n\n{history}\n\n---\n\n### Observation 2: Two\n"
+            ),
+        ),
+    ] {
+        assert_eq!(apply(&Change { status: Some(Status::Open), ..Change::default() }, name, &before).unwrap(), after);
+    }
+}
+
+#[test]
 fn what_cannot_be_told_apart_is_refused_with_its_line() {
     for (name, fields, cause) in [
         ("log.md", "**Status:** DECLINED — a reason that\nwraps, or a remark", "whether line 3 is part of `status`"),
