@@ -1,17 +1,18 @@
 -- Observations opened and closed in each ISO week, and the open queue at its end.
 --
--- Files do not say when an entry was parked, nor always when it closed. Such entries count as opened
--- but never as queued, so that the last figure is today's queue. An undated entry was always there.
+-- A parked entry leaves the queue on the day that its file gives, and else today, so parking changes no past week.
+-- One that closed on an unknown day counts as opened but never as queued. An undated entry was always there.
 -- @title Trend
 -- @needs observations
 -- @chart line week queue opened closed
-WITH changes(day, opened, closed, queued) AS MATERIALIZED (
-  SELECT date, count(*), 0, count(*) FILTER (WHERE status = 'open' OR closed_on > coalesce(date, ''))
-  FROM observations WHERE copy_of IS NULL AND (:project IS NULL OR project = :project) GROUP BY date
+WITH entries AS MATERIALIZED (
+  SELECT date, status, closed_on, iif(status = 'parked', coalesce(resolved, :today), closed_on) AS left_on
+  FROM observations WHERE copy_of IS NULL AND (:project IS NULL OR project = :project)
+),
+changes(day, opened, closed, queued) AS MATERIALIZED (
+  SELECT date, count(*), 0, count(*) FILTER (WHERE status = 'open' OR left_on > coalesce(date, '')) FROM entries GROUP BY date
   UNION ALL
-  SELECT closed_on, 0, count(*), -sum(closed_on > coalesce(date, ''))
-  FROM observations WHERE closed_on IS NOT NULL AND copy_of IS NULL AND (:project IS NULL OR project = :project)
-  GROUP BY closed_on
+  SELECT left_on, 0, count(closed_on), -sum(left_on > coalesce(date, '')) FROM entries WHERE left_on IS NOT NULL GROUP BY left_on
 ),
 -- One mistyped year must not add centuries of empty weeks.
 bounds AS MATERIALIZED (

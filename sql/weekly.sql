@@ -460,9 +460,11 @@ ORDER BY day;
 -- @show 0
 WITH weeks(ago) AS (SELECT 0 UNION ALL SELECT ago + 7 FROM weeks WHERE ago < 77),
 days AS MATERIALIZED (SELECT date(until, format('-%d days', ago)) AS day FROM weeks, period),
+-- A parked entry was open until the day that its file gives. Most give none, and are known to be parked only today.
 stays AS MATERIALIZED (
-  SELECT coalesce(date, '') AS start, coalesce(closed_on, '9999') AS finish, count(*) AS entries
-  FROM notes WHERE +status = 'open' OR closed_on > (SELECT min(day) FROM days)
+  SELECT coalesce(date, '') AS start,
+    iif(status = 'parked', coalesce(resolved, :today), coalesce(closed_on, '9999')) AS finish, count(*) AS entries
+  FROM notes WHERE +status IN ('open', 'parked') OR closed_on > (SELECT min(day) FROM days)
   GROUP BY start, finish
 )
 SELECT day, (SELECT coalesce(sum(entries), 0) FROM stays WHERE start <= day AND finish > day) AS open

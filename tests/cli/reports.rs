@@ -129,7 +129,7 @@ fn weekly_for_a_week() {
         &[
             ("period", "since until", "2026-03-02|2026-03-08"),
             ("stores", "open parked new closed change review", "5|1|2|1|+1 new, +0 closed|due"),
-            ("queue", "open", "0; 0; 0; 1; 2; 2; 2; 3; 3; 3; 3; 4"),
+            ("queue", "open", "0; 0; 0; 1; 2; 3; 3; 4; 4; 4; 4; 5"),
             ("opened", "id", "0005; 0004"),
             ("closed", "id status", "0007|declined"),
             ("undated", "closures", "1"),
@@ -313,7 +313,7 @@ fn reports_of_one_table() {
         (
             &["trend", TODAY, "--since=2026-02-18"],
             "week opened closed queue",
-            "2026-W08|0|0|3; 2026-W09|1|1|3; 2026-W10|2|1|4; 2026-W11|1|0|5",
+            "2026-W08|0|0|4; 2026-W09|1|1|4; 2026-W10|2|1|5; 2026-W11|1|0|5",
         ),
         (&["trend", "--until=2026-01-12"], "week opened queue", "2026-W02|2|1; 2026-W03|1|2"),
         (&["duplicates"], "id other_id other_status", "0004|0002|actioned"),

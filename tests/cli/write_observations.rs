@@ -204,6 +204,38 @@ fn set_stamps_and_clears_as_each_dialect_does() {
 }
 
 #[test]
+fn a_decision_that_is_undone_is_no_part_of_the_next() {
+    let work = workspace();
+    work.note(1, "A sound title", &[], "Body");
+    set(&work, "1 --status declined --resolution Rare --reference a1 --rule lint").exits(0);
+    set(&work, "1 --status open").exits(0);
+    set(&work, "1 --status declined --resolution Still_rare").exits(0);
+    set(&work, "1 --status actioned").exits(0);
+    assert_eq!(work.sql("select coalesce(resolution, reference, rule) is null from observations"), "1");
+    let history = "Body\n\n\
+        **Earlier decision:** Declined on TODAY and reopened on TODAY. Reason: Rare. Reference: a1, rule:lint\n\n\
+        **Earlier decision:** Declined on TODAY and replaced on TODAY. Reason: Still rare\n";
+    assert!(dated(&work, &format!("{LOG}/0001-note.md")).ends_with(history));
+    work.run(&["check", "--strict"]).exits(0);
+}
+
+#[test]
+fn parking_an_entry_changes_no_past_week() {
+    let work = workspace();
+    work.note(1, "A sound title", &[], "");
+    work.write(format!("{LOG}/0004-a.md"), OBSERVER);
+    let past = || {
+        let weekly = work.column("open", &["weekly", "--week=2026-W12", "--section=queue"]);
+        (weekly, work.column("queue", &["query", "trend", "--until=2026-03-22"]))
+    };
+    let before = past();
+    assert!(before.0.ends_with("2; 2") && before.1.ends_with("2; 2"), "{before:?}");
+    set(&work, "1 4 --status parked --parked-until release_4.0").exits(0);
+    assert_eq!(past(), before);
+    assert!(work.column("queue", &["query", "trend"]).ends_with("; 0"));
+}
+
+#[test]
 fn set_refuses_what_the_dialect_forbids_and_changes_nothing() {
     let work = workspace();
     work.write(LEGACY_PATH, LEGACY);
@@ -241,7 +273,11 @@ fn a_log_s_entries_are_changed_archived_and_reopened() {
     let archive = set(&work, "--archive").exits(0).out;
     assert_eq!(dated(&work, archive.trim()), expected.replace("## 2026-03-02\n\n", ""));
     set(&work, "1 --status open").exits(0);
-    assert_eq!(work.read(LEGACY_PATH), LEGACY.split("\n### Observation 2").next().unwrap());
+    let history = "**Earlier decision:** Actioned on TODAY and reopened on TODAY. Reason: wired in";
+    assert_eq!(
+        dated(&work, LEGACY_PATH),
+        format!("{}\n{history}\n", LEGACY.split("\n### Observation 2").next().unwrap())
+    );
     assert_eq!(work.sql("select status, archived from observations order by id"), "open|0; actioned|1");
 }
 
