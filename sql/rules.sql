@@ -62,6 +62,15 @@ ORDER BY broken DESC, path, line;
 SELECT *, substr(summary, 1, instr(summary, '; ') - 1) AS counts, substr(summary, instr(summary, '; ') + 2) AS change
 FROM rule_effects(:since_time, :until_time, :project, :agent) WHERE :rule IS NULL OR rule = CAST(:rule AS TEXT);
 
+-- @section weeks By week
+-- @show 0
+SELECT c.rule, strftime('%G-W%V', c.time, 'localtime') AS week, sum(verdict = 'kept') AS kept, sum(verdict = 'broken') AS broken,
+  iif(r.condition IS NULL, NULL, round(avg(verdict = 'broken'), 3)) AS rate
+FROM chances c JOIN counted r ON r.rule = c.rule
+WHERE verdict IN ('kept', 'broken') AND c.time IS NOT NULL
+GROUP BY c.rule, week
+ORDER BY c.rule, week;
+
 -- @section unused Never had a chance
 -- @list {rule} | {place} | {advice}
 SELECT rule, path || ':' || line AS place,

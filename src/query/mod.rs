@@ -64,7 +64,8 @@ impl<'a> Query<'a> {
         query.parameters = parameters.resolve(report)?;
         for part in &mut query.parts {
             parameters::bind(&mut part.statement, &query.parameters)?;
-            part.limit = RowLimit::new(part.section.max_rows.as_ref(), &part.columns, &query.parameters);
+            let max_rows = if parameters.lifts_row_limits { None } else { part.section.max_rows.as_ref() };
+            part.limit = RowLimit::new(max_rows, &part.columns, &query.parameters);
         }
         query.test_evidence(snapshot)?;
         Ok(query)

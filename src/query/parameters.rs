@@ -17,6 +17,8 @@ pub struct Parameters {
     pub period: Period,
     pub project: Option<String>,
     pub agent: Option<String>,
+    /// No `@max-rows` holds, not even one with a fixed number.
+    pub lifts_row_limits: bool,
     /// By name, without the colon. The last of a name wins.
     #[serde(with = "crate::cache::values")]
     pub values: Vec<(String, Value)>,

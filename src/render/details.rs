@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::page::Block;
-use super::{Value, text};
+use super::{Value, readable, text};
 
 /// One unfolded column of one row.
 #[derive(Serialize)]
@@ -47,8 +47,6 @@ impl Block<'_> {
 
 fn detail(column: &str, value: &Value) -> Option<Detail> {
     let text = text::plain(&text::of(value)).trim().to_owned();
-    let name = text::one_line(column, usize::MAX).replace('_', " ");
-    let mut letters = name.chars();
-    let label = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let label = readable::heading(&text::one_line(column, usize::MAX));
     (!text.is_empty()).then_some(Detail { label, text })
 }

@@ -26,7 +26,7 @@ pub use blame::{blame, blame_ranges};
 pub use ink::Ink;
 pub use listings::{hits, reports};
 pub use masks::MaskCount;
-pub use readable::money;
+pub use readable::{heading, is_yes_or_no, money, with_separators};
 pub use report::ReportWriter;
 pub use rusqlite::types::Value;
 pub use schema::{schema, schema_overview};

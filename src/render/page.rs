@@ -1,12 +1,16 @@
 //! A report as people read it, whether in a terminal, in Markdown or in a browser: without empty
 //! sections or hidden columns, and with its templates filled in.
 
+use std::borrow::Cow;
+
 use super::table::Cell;
-use super::{Value, text};
+use super::{Value, readable, text};
 use crate::query::{Layout, Results, Section, SectionRows};
 
 const NOTHING: &str = "Nothing to report.";
 const NO_EVIDENCE: &str = "No answer: the evidence for it is missing.";
+/// The widths of templates are meant for a terminal's line. A browser cuts no text that is shorter than this.
+const SPACIOUS_WIDTH: usize = 240;
 /// Between the rows of an inline section.
 pub const SEPARATOR: &str = " · ";
 
@@ -21,6 +25,8 @@ pub struct Page<'a> {
     pub lacks_evidence: bool,
     /// The user asked for the text that sections unfold.
     pub is_unfolded: bool,
+    /// It is a saved report, and not SQL that was typed.
+    pub is_saved: bool,
 }
 
 /// A section that has rows.
@@ -32,6 +38,8 @@ pub struct Block<'a> {
     pub shown: usize,
     /// How many more there are than `rows` holds.
     pub left_out: usize,
+    /// It is for a browser, which wraps long text and has room for separators in numbers.
+    pub is_spacious: bool,
 }
 
 impl<'a> Page<'a> {
@@ -54,6 +62,7 @@ impl<'a> Page<'a> {
             notes: results.notes.clone(),
             lacks_evidence,
             is_unfolded: results.wants_details,
+            is_saved: results.name.is_some(),
         }
     }
 
@@ -86,7 +95,7 @@ fn share_spare_lines(blocks: &mut [Block], lines: usize) {
 
 impl<'a> Block<'a> {
     pub fn new(section: &'a Section, columns: Vec<String>, rows: Vec<Vec<Value>>) -> Self {
-        let mut block = Self { section, columns, rows, shown: 0, left_out: 0 };
+        let mut block = Self { section, columns, rows, shown: 0, left_out: 0, is_spacious: false };
         block.show(section.shown.unwrap_or(usize::MAX));
         block
     }
@@ -145,9 +154,18 @@ impl<'a> Block<'a> {
     pub fn cells(&self) -> impl Iterator<Item = Vec<Cell>> {
         let visible = visible(self.section, &self.columns);
         self.rows.iter().map(move |row| match &self.section.layout {
-            Layout::Table => visible.iter().map(|&index| Cell::new(&row[index])).collect(),
+            Layout::Table => {
+                visible.iter().map(|&at| Cell::from_text(&self.text(row, at), text::is_number(&row[at]))).collect()
+            }
             layout => self.filled(layout.templates(), row),
         })
+    }
+
+    /// The value at one place of a row.
+    pub(super) fn text<'v>(&self, row: &'v [Value], place: usize) -> Cow<'v, str> {
+        let text = text::of(&row[place]);
+        let is_amount = self.is_spacious && text::is_number(&row[place]) && !readable::is_label(&self.columns[place]);
+        if is_amount { readable::with_separators(&text).into() } else { text }
     }
 
     pub(super) fn filled(&self, templates: &[String], row: &[Value]) -> Vec<Cell> {
@@ -165,13 +183,15 @@ impl<'a> Block<'a> {
         for (literal, slot) in Layout::pieces(template) {
             filled.push_str(&literal.replace("(s)", if is_one { "" } else { "s" }));
             let Some(slot) = slot else { continue };
-            let value = &row[self.columns.iter().position(|name| name == slot.column)?];
+            let place = self.columns.iter().position(|name| name == slot.column)?;
+            let value = &row[place];
             if *value == Value::Null {
                 return None;
             }
             starts_with_number |= filled.is_empty() && text::is_number(value);
             is_one = *value == Value::Integer(1);
-            filled.push_str(&text::one_line(&text::of(value), slot.width));
+            let width = if self.is_spacious { slot.width.max(SPACIOUS_WIDTH) } else { slot.width };
+            filled.push_str(&text::one_line(&self.text(row, place), width));
         }
         Some(Cell::from_text(&filled, starts_with_number))
     }

@@ -63,9 +63,46 @@ pub fn dollars(text: &str) -> Option<f64> {
     number.parse().ok().filter(|dollars: &f64| number.contains('.') && dollars.abs() < 1e300)
 }
 
+/// Whether the numbers in a column of this name are labels, such as a line or a year, and no amounts.
+pub fn is_label(column: &str) -> bool {
+    const LABELS: [&str; 11] = ["id", "rowid", "line", "number", "turn", "seq", "year", "port", "pid", "code", "sha"];
+    let last_word = column.rsplit('_').next().unwrap_or(column);
+    LABELS.iter().any(|label| label.eq_ignore_ascii_case(last_word))
+}
+
+/// Whether a column of this name holds 1 for yes and 0 for no, in every table that has it.
+pub fn is_yes_or_no(column: &str) -> bool {
+    const COLUMNS: [&str; 7] = ["enabled", "installed", "archived", "automated", "interrupted", "intact", "approved"];
+    COLUMNS.contains(&column) || column.starts_with("is_")
+}
+
+/// `parked_until` as `Parked until`.
+pub fn heading(name: &str) -> String {
+    let spaced = name.replace('_', " ");
+    let mut letters = spaced.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A number, or a sum of money, with commas between its thousands.
+pub fn with_separators(number: &str) -> String {
+    let start = number.find(|it: char| it.is_ascii_digit()).unwrap_or(number.len());
+    let digits = number[start..].bytes().take_while(u8::is_ascii_digit).count();
+    let mut grouped = number.to_owned();
+    for from_end in (3..digits).step_by(3) {
+        grouped.insert(start + digits - from_end, ',');
+    }
+    grouped
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_whole_part_of_a_number_gets_separators() {
+        let numbers = ["999", "-1000", "1234567.12345", "≥$1234.50", "1e21", "inf"];
+        assert_eq!(numbers.map(with_separators), ["999", "-1,000", "1,234,567.12345", "≥$1,234.50", "1e21", "inf"]);
+    }
 
     #[test]
     fn a_cost_has_the_same_cents_whether_or_not_a_report_has_rounded_it() {

@@ -81,7 +81,7 @@ impl ReportWriter {
             Some(Form::Page(mut collector)) => {
                 let page = Page::new(&mut collector.results);
                 match self.style.format {
-                    Format::Html => html::page(out, &page)?,
+                    Format::Html => html::page(out, page)?,
                     Format::Markdown => markdown::page(out, &page, self.command.as_deref())?,
                     _ => terminal::page(out, self.style, &page)?,
                 }

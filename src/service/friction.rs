@@ -1,11 +1,7 @@
-//! Reading a period's friction, and dismissing a theme.
+//! Reading a period's friction.
 
-use super::{Answer, Error, ErrorKind, Result, Service, filters};
-use crate::author::observation::{Change, Done, New, Set};
-use crate::formats::observation::Status;
-use crate::formats::quote;
+use super::{Answer, Result, Service, filters};
 use crate::insights::digest::{self, Digest};
-use crate::insights::themes;
 use crate::query::Period;
 
 pub struct FrictionRequest {
@@ -25,33 +21,5 @@ impl Service {
             notes.extend(super::notes::if_empty(snapshot, digest.events.is_empty())?);
             Ok(Answer::new(digest, notes, &snapshot.masker))
         })
-    }
-
-    /// Declines a theme's observation, after writing one if it has none that is still to be decided.
-    pub fn dismiss_theme(&self, reference: &str, reason: &str, store: Option<String>) -> Result<Answer<Done>> {
-        if !themes::is_ref(reference) {
-            return Err(Error::new(ErrorKind::NotFound, format!("{} is no theme's ref", quote(reference))));
-        }
-        if reason.trim().is_empty() {
-            return Err(Error::invalid("dismissing a theme needs a reason"));
-        }
-        let undecided = self.read(self.freshness(), |snapshot| {
-            let Some(entry) = themes::observation_of(&snapshot.connection, reference)? else { return Ok(None) };
-            let sql = "SELECT 1 FROM observations WHERE ref = ? AND status IN ('open', 'parked', 'declined')";
-            Ok(if snapshot.connection.prepare(sql)?.exists([&entry])? { Some(entry) } else { None })
-        })?;
-        let entry = match undecided {
-            Some(entry) => entry,
-            None => {
-                let mut new = self.observation_from(reference, &New { store, ..New::default() })?;
-                if new.targets.is_empty() {
-                    new.targets.push(".".into());
-                }
-                self.new_observation(&new)?.value.written.locator
-            }
-        };
-        let change = Change { status: Some(Status::Declined), resolution: Some(reason.into()), ..Change::default() };
-        let references = vec![self.workspace.root().join(entry).to_string_lossy().into_owned()];
-        self.set(&Set { references, change, ..Set::default() })
     }
 }

@@ -87,6 +87,28 @@ impl Cut {
 /// Takes a query's events. An error ends the query.
 pub type Sink<'a> = &'a mut dyn FnMut(Event) -> anyhow::Result<()>;
 
+/// A query's events, put together again.
+#[derive(Default)]
+pub struct Gathering {
+    pub collector: Collector,
+    pub notes: Vec<Message>,
+    secrets: usize,
+}
+
+impl Gathering {
+    pub fn take(&mut self, event: Event) -> anyhow::Result<()> {
+        match event {
+            Event::Note(note) => self.notes.push(note),
+            Event::Start { caveats } => self.notes.extend(caveats),
+            Event::Outline(outline) => self.collector = Collector::new(*outline, true),
+            Event::Row { section, values } => self.collector.push(section, values)?,
+            Event::Cut(cut) => self.collector.results.sections[cut.section].left_out += cut.left_out,
+            Event::Masked(count) => self.secrets = count,
+        }
+        Ok(())
+    }
+}
+
 impl Sql {
     /// Tells a report's name from SQL, where either may be given.
     pub fn from_typed(text: String) -> Result<Self> {
@@ -186,19 +208,9 @@ impl Service {
 
 /// Holds all the events of the query that `run` runs.
 pub(super) fn collect(run: impl FnOnce(Sink<'_>) -> Result<()>) -> Result<Answer<Results>> {
-    let (mut notes, mut collector, mut secrets) = (Vec::new(), Collector::default(), 0);
-    run(&mut |event| {
-        match event {
-            Event::Note(note) => notes.push(note),
-            Event::Start { caveats } => notes.extend(caveats),
-            Event::Outline(outline) => collector = Collector::new(*outline, true),
-            Event::Row { section, values } => collector.push(section, values)?,
-            Event::Cut(cut) => collector.results.sections[cut.section].left_out = cut.left_out,
-            Event::Masked(count) => secrets = count,
-        }
-        Ok(())
-    })?;
-    Ok(Answer::of_events(collector.results, notes, secrets))
+    let mut all = Gathering::default();
+    run(&mut |event| all.take(event))?;
+    Ok(Answer::of_events(all.collector.results, all.notes, all.secrets))
 }
 
 /// Whether some SQL asks about transcripts where there are none.

@@ -41,6 +41,12 @@ impl Service {
         reports::list(&self.workspace).into_iter().map(|saved| saved.name).collect()
     }
 
+    /// Whether a name leads to a built-in report, and not to a file in its place.
+    pub fn is_built_in(&self, name: &str) -> bool {
+        let all = reports::list(&self.workspace);
+        all.iter().any(|saved| saved.name == name && matches!(saved.origin, reports::Origin::BuiltIn(_)))
+    }
+
     pub fn reports(&self) -> Answer<Vec<SavedReport>> {
         let describe = |saved: reports::Saved| {
             // One broken report must not hide the others.

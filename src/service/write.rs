@@ -1,14 +1,14 @@
-//! The operations that write records. None but `set_listed` waits for a sync, or fails for want of a cache.
+//! The operations that write records. None waits for a sync, or fails for want of a cache.
 
 use serde::Serialize;
 
 use super::{Answer, Error, Result, Service};
-use crate::author::observation::{self, Change, Done, New, Set, Written};
+use crate::author::observation::{self, Done, IfRepeated, New, Set, Written};
 use crate::author::record::{self, Recorded};
 use crate::author::trace::draft::Draft;
 use crate::author::trace::new::{Created, Place, create};
 use crate::author::trace::seal;
-use crate::cache::{Freshness, Snapshot};
+use crate::cache::Snapshot;
 use crate::formats::pattern::CATEGORIES;
 use crate::formats::quote;
 use crate::insights::similar;
@@ -41,8 +41,17 @@ pub struct Appended {
 
 impl Service {
     pub fn new_observation(&self, new: &New) -> Result<Answer<Logged>> {
+        self.log(new, IfRepeated::WriteAgain)
+    }
+
+    /// The same for a request that may arrive twice, which then gives the entry of the first time.
+    pub fn new_observation_once(&self, new: &New) -> Result<Answer<Logged>> {
+        self.log(new, IfRepeated::Reuse)
+    }
+
+    fn log(&self, new: &New, if_repeated: IfRepeated) -> Result<Answer<Logged>> {
         let workspace = if new.store.is_some() { &self.workspace } else { self.writable()? };
-        let written = observation::new(workspace, new).map_err(|error| self.gate_error(error))?;
+        let written = observation::new(workspace, new, if_repeated).map_err(|error| self.gate_error(error))?;
         // The observation is written: nothing that is wrong with the cache may now fail the operation.
         let similar = self.similar_to(new, &written).unwrap_or_default();
         // Only a Schema store refuses a target that does not exist. In others, a bare word is a skill's name.
@@ -63,22 +72,8 @@ impl Service {
 
     /// Changes observations, moves them to the archive, or records a review.
     pub fn set(&self, set: &Set) -> Result<Answer<Done>> {
-        let done = observation::set(&self.workspace, set).map_err(|error| self.gate_error(error))?;
+        let done = observation::set_if(&self.workspace, set, || Ok(true)).map_err(|error| self.gate_error(error))?;
         Ok(self.gate(done, Vec::from_iter(self.note_on_unknown_rule(set.change.rule.as_deref()))))
-    }
-
-    /// Changes the observation that a list showed under this ref and this id. A log's refs are line numbers, so an
-    /// edit since then can have given the ref to another entry.
-    pub fn set_listed(&self, reference: &str, id: Option<&str>, change: Change) -> Result<Answer<Done>> {
-        let sql = "SELECT 1 FROM observations WHERE ref = ? AND id IS ?";
-        let is_there = |snapshot: &Snapshot| Ok(snapshot.connection.prepare(sql)?.exists((reference, id))?);
-        if !self.read(Freshness::Synced, is_there)? {
-            let moved = format!("that observation is no longer at {reference}, so nothing was changed; open it again");
-            return Err(Error::invalid(moved));
-        }
-        // A relative path would be taken from the current folder.
-        let references = vec![self.workspace.root().join(reference).to_string_lossy().into_owned()];
-        self.set(&Set { references, change, ..Set::default() })
     }
 
     /// Appends a JSON object to a pattern log. The category `session` takes the input of a SessionEnd hook,

@@ -1,13 +1,17 @@
 //! The web page of `obs serve`. Each view reads its URL, calls the service and fills a template, so every view has
-//! an address and is fresh when loaded. One small script adds keys and results as you type.
+//! an address and is fresh when loaded. A few small scripts add keys and results as you type,
+//! and keep drafts and the reader's place.
 
 mod address;
 mod guard;
 mod links;
 mod params;
+mod refusal;
+mod snippet;
 mod templates;
 mod views;
 mod visit;
+mod weeks;
 mod wording;
 
 use std::net::TcpListener;
@@ -24,7 +28,7 @@ use minijinja::Environment;
 
 use crate::service::Service;
 use guard::Guard;
-use views::{home, new_observation, observations, record, reports, search, session, sessions, sql, theme};
+use views::{home, new_observation, observations, record, reports, rules, search, session, sessions, sql, theme};
 use visit::handler;
 
 /// Far more than the longest observation that anyone types into a form.
@@ -95,7 +99,12 @@ impl Server {
 fn routes(site: &Site) -> Result<Router<Arc<Site>>> {
     let asset = |kind: &'static str, text: String| get(([(CONTENT_TYPE, kind)], text));
     let style = templates::style(&site.templates)?;
-    Ok(Router::new()
+    let script = |routes: Router<_>, (name, text): (&str, &str)| {
+        routes.route(&format!("/assets/{name}"), asset("text/javascript; charset=utf-8", text.into()))
+    };
+    Ok(templates::SCRIPTS
+        .into_iter()
+        .fold(Router::new(), script)
         .route("/", get(handler(home::view)))
         .route("/search", get(handler(search::view)))
         .route("/sessions", get(handler(sessions::view)))
@@ -106,11 +115,12 @@ fn routes(site: &Site) -> Result<Router<Arc<Site>>> {
         .route("/themes/dismiss", axum::routing::post(handler(theme::dismiss)))
         .route("/show", get(handler(record::view)))
         .route("/skills/{name}", get(handler(record::skill)))
+        .route("/rules", get(handler(rules::list)))
+        .route("/rules/{name}", get(handler(rules::view)))
         .route("/reports", get(handler(reports::list)))
         .route("/reports/{name}", get(handler(reports::view)))
         .route("/sql", get(handler(sql::view)))
         .route("/assets/app.css", asset("text/css; charset=utf-8", style))
-        .route("/assets/app.js", asset("text/javascript; charset=utf-8", include_str!("assets/app.js").into()))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg").into()))
         .fallback(handler(views::not_found)))
 }

@@ -72,6 +72,21 @@ impl Params {
         names.iter().fold(Self::default(), |kept, name| kept.with(name, self.get(name)))
     }
 
+    /// The filters that links carry from page to page.
+    pub fn scope(&self) -> Self {
+        self.only(&["project", "agent", "week", "since", "until"])
+    }
+
+    /// The same with one day for its period.
+    pub fn on_day(self, day: &str) -> Self {
+        self.without(&["week"]).and("since", day).and("until", day)
+    }
+
+    /// Those of the page that a form was sent from, which it has as `back`.
+    pub fn back(&self) -> Self {
+        Self::parse(self.get("back").and_then(|url| url.split_once('?')).map_or("", |(_, query)| query))
+    }
+
     /// The address of a route with these values.
     pub fn url(&self, route: &str) -> String {
         address::of(route) + &self.query()

@@ -5,16 +5,21 @@ use minijinja::value::Kwargs;
 use minijinja::{Environment, Error, HtmlEscape, State, Value, context};
 
 use super::params::{Params, segment};
-use super::{Options, links};
+use super::{Options, links, snippet};
 use crate::formats::{local_time, shell_word};
 use crate::render;
-use crate::render::conversation::{self, prose, wording};
-use crate::search::period::today;
+use crate::render::conversation;
+use crate::search::period::{today, week};
 use crate::service::Service;
 
-macro_rules! templates {
-    ($($name:literal),+ $(,)?) => { [$(($name, include_str!(concat!("templates/", $name)))),+] };
+/// The name and the text of each of some files in a folder.
+macro_rules! files {
+    ($folder:literal: $($name:literal),+ $(,)?) => { [$(($name, include_str!(concat!($folder, "/", $name)))),+] };
 }
+
+/// The modules of the page's script, which starts in `app.js`.
+pub const SCRIPTS: [(&str, &str); 8] =
+    files!("assets": "app.js", "dom.js", "drafts.js", "filters.js", "keys.js", "marks.js", "place.js", "reader.js");
 
 /// The style sheets of reports and conversations, and then the page's own.
 pub fn style(environment: &Environment<'_>) -> Result<String, Error> {
@@ -24,6 +29,7 @@ pub fn style(environment: &Environment<'_>) -> Result<String, Error> {
         include_str!("assets/reader.css"),
         include_str!("assets/frame.css"),
         include_str!("assets/controls.css"),
+        include_str!("assets/review.css"),
         include_str!("assets/views.css"),
     ];
     Ok(shared.into_iter().collect::<Result<String, _>>()? + &own.concat())
@@ -31,10 +37,13 @@ pub fn style(environment: &Environment<'_>) -> Result<String, Error> {
 
 pub fn environment(service: &Service, options: &Options) -> Result<Environment<'static>, Error> {
     let mut environment = render::html::environment()?;
-    let templates = templates![
+    let templates = files!["templates":
         "base.html",
+        "columns.html",
         "controls.html",
         "error.html",
+        "filters.html",
+        "forms.html",
         "home.html",
         "icons.html",
         "new_observation.html",
@@ -44,6 +53,8 @@ pub fn environment(service: &Service, options: &Options) -> Result<Environment<'
         "report.html",
         "reports.html",
         "results.html",
+        "review.html",
+        "rules.html",
         "search.html",
         "session.html",
         "sessions.html",
@@ -63,33 +74,61 @@ pub fn environment(service: &Service, options: &Options) -> Result<Environment<'
             offers_logging => options.offers_logging(service),
             masks_secrets => service.masks_secrets(),
             timeout => options.timeout.as_secs(),
+            scripts => SCRIPTS.map(|(name, _)| name).to_vec(),
+            problems_sql => links::PROBLEMS,
         },
     );
     environment.add_function("url", |path: &str, values: Kwargs| Ok(changed(Params::default(), &values)?.url(path)));
     environment.add_function("here", here);
+    environment.add_function("scoped", scoped);
+    environment.add_test("yes_or_no", render::is_yes_or_no);
+    environment.add_filter("outside_url", links::outside);
+    environment.add_filter("heading", render::heading);
+    environment.add_filter("title_text", |text: &str| snippet::without_markup(&render::plain(text)));
+    environment.add_filter("week", |day: &str| day.parse().ok().and_then(week));
+    environment.add_filter("weekday", |day: &str| Some(day.parse::<Date>().ok()?.weekday().to_monday_zero_offset()));
+    environment.add_filter("runs", runs);
     environment.add_filter("segment", segment);
     environment.add_filter("session_url", links::session);
     environment.add_filter("record_url", links::record);
     environment.add_filter("skill_url", links::skill);
     environment.add_filter("shell_word", shell_word);
     environment.add_filter("plain", |text: &str| render::plain(text).into_owned());
-    environment.add_filter("markdown", |text: &str| Value::from_safe_string(prose::file_to_html(text)));
     environment.add_filter("sentence", sentence);
     environment.add_filter("when", when);
     environment.add_filter("duration", duration);
-    environment.add_filter("thousands", wording::grouped);
-    environment.add_filter("money", |dollars: f64, missing: Value| render::money(dollars, missing.is_true()));
+    environment.add_filter("thousands", |number: Value| render::with_separators(&number.to_string()));
+    environment.add_filter("money", |dollars: f64, missing: Value| {
+        render::with_separators(&render::money(dollars, missing.is_true()))
+    });
     Ok(environment)
 }
 
-/// The page's own URL with some values changed. What it says of a write that just happened is not carried on.
-fn here(state: &State, values: Kwargs) -> Result<String, Error> {
-    let [path, given] = ["path", "params"].map(|name| state.lookup(name).unwrap_or_default());
-    let mut params = Params::default();
-    for name in given.try_iter()? {
-        params = params.and(&name.to_string(), given.get_item(&name)?.to_string());
-    }
-    Ok(changed(params.without(&["done", "about"]), &values)?.url(&path.to_string()))
+/// The page's own URL with some values changed, or that of another route with the same values. What it says of a
+/// write that just happened is not carried on.
+fn here(state: &State, route: Option<&str>, values: Kwargs) -> Result<String, Error> {
+    let route = route.map_or_else(|| state.lookup("path").unwrap_or_default().to_string(), String::from);
+    Ok(changed(params_in(state, "params")?.without(&["done", "about"]), &values)?.url(&route))
+}
+
+/// The URL of a route with the page's filters, and with some values changed. A page whose period is not all in its
+/// address has it as `scope`.
+fn scoped(state: &State, route: &str, values: Kwargs) -> Result<String, Error> {
+    let name = if state.lookup("scope").is_some_and(|scope| !scope.is_undefined()) { "scope" } else { "params" };
+    Ok(changed(params_in(state, name)?.scope(), &values)?.url(route))
+}
+
+fn params_in(state: &State, variable: &str) -> Result<Params, Error> {
+    let given = state.lookup(variable).unwrap_or_default();
+    given.try_iter()?.try_fold(Params::default(), |params, name| {
+        Ok(params.and(&name.to_string(), given.get_item(&name)?.to_string()))
+    })
+}
+
+/// Rows in runs that agree in a column. Unlike `groupby`, it keeps their order.
+fn runs(rows: Vec<Value>, column: &str) -> Vec<Value> {
+    let runs = rows.chunk_by(|one, next| one.get_attr(column).ok() == next.get_attr(column).ok());
+    runs.map(|run| Value::from(run.to_vec())).collect()
 }
 
 fn changed(params: Params, values: &Kwargs) -> Result<Params, Error> {

@@ -14,10 +14,14 @@ use minijinja::{Value, context};
 
 use super::Site;
 use super::params::Params;
+use super::weeks::Picker;
 use super::wording::worded;
+use crate::query::Results;
 use crate::render::MaskCount;
 use crate::service::worker::{CancelOnDrop, Limits};
-use crate::service::{Answer, Error, ErrorKind, Event, Facets, Message, QueryRequest, Result, Service, Sink};
+use crate::service::{
+    Answer, Error, ErrorKind, Event, Facets, Gathering, Message, QueryRequest, Result, Service, Sink,
+};
 
 /// The most that one query may give, for a page or for a download.
 const MAX_ROW_BYTES: usize = 64 << 20;
@@ -88,6 +92,25 @@ impl Visit {
         self.ask(Service::facets)
     }
 
+    /// What the controls of `filters.html` offer.
+    pub fn filters(&mut self) -> Result<Value> {
+        let facets = self.facets()?;
+        Ok(context! { weeks => Serde(Picker::new(&self.params, &facets.active_days)), ..Value::from(Serde(&facets)) })
+    }
+
+    /// Has a write that was refused answer as the page that it came from.
+    pub fn become_page(&mut self, route: &str, params: Params) {
+        (self.path, self.params) = (route.into(), params);
+    }
+
+    /// All the rows of a report.
+    pub fn report(&mut self, request: QueryRequest) -> Result<Results> {
+        let mut report = Gathering::default();
+        let ended = self.query(request, &mut |event| report.take(event));
+        report.notes.iter().for_each(|note| self.note(note));
+        ended.map(|()| report.collector.results)
+    }
+
     /// Runs SQL in a worker, which is stopped at the time limit or when the browser goes away.
     pub fn query(&mut self, request: QueryRequest, sink: Sink<'_>) -> Result<()> {
         let worker = self.next_service().worker()?;
@@ -107,6 +130,10 @@ impl Visit {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
+    }
+
+    pub fn withdraw(&mut self, note: &str) {
+        self.notes.retain(|own| own != note);
     }
 
     pub fn render(&self, template: &str, values: Value) -> Result<Response> {

@@ -117,7 +117,7 @@ const UNGATED: &[&[&str]] = &[
     // Their events pass the gate one by one.
     &["query", "query_guarded"],
     // They give only names, paths and counts.
-    &["schema", "report_names", "parameters_of", "sources", "add_source", "remove_source"],
+    &["schema", "report_names", "is_built_in", "parameters_of", "sources", "add_source", "remove_source"],
     &["seal", "stop_keeping", "forget"],
     // A report's SQL has to run as it is, and a citation is always masked.
     &["parse", "observation_from", "finding_from"],

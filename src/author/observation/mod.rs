@@ -20,8 +20,8 @@ use serde::Serialize;
 
 pub use change::Change;
 pub use near_target::near_target;
-pub use new::{New, new};
-pub use set::{Done, Set, set};
+pub use new::{IfRepeated, New, new};
+pub use set::{Done, Set, set_if};
 
 use crate::formats::observation::{Dialect, Observation, Status};
 

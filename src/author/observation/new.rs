@@ -1,16 +1,18 @@
 //! A new observation, in its store's own dialect and under an id that no other writer gets.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::compose::{Draft, short_title};
-use super::store::{self, Place, Store, confine_to, join};
+use super::store::{self, Place, Record, Store, confine_to, join};
 use super::text::Text;
 use super::{Written, locking, near_target, siblings};
 use crate::author::journal::Journal;
 use crate::checks;
 use crate::error::{Advice, Error, ErrorKind, Message, message};
+use crate::formats::header::with_line_feeds;
 use crate::formats::markdown::MAX_BYTES;
 use crate::formats::observation::side::{self, ID_FLOOR, SideFile};
 use crate::formats::observation::{Dialect, Observation, log, note, padded};
@@ -39,7 +41,15 @@ pub struct New {
     pub store: Option<String>,
 }
 
-pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
+/// What to do if the very same entry was written today and is unchanged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfRepeated {
+    WriteAgain,
+    /// Give the entry that is there. A browser sends a form twice on a double click.
+    Reuse,
+}
+
+pub fn new(workspace: &Workspace, new: &New, if_repeated: IfRepeated) -> Result<Written> {
     let choose = |entries: &[Entry]| store::choose(workspace, store::all(entries), new.store.as_deref());
     let mut locked = locking::lock(workspace, |entries| Ok(Vec::from_iter(choose(entries)?)))?;
     let existing = locked.stores.pop();
@@ -50,6 +60,11 @@ pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
         bail!(Error::new(ErrorKind::Failed, message![cause, Advice::at_shell("`obs check` says why")]));
     }
     let draft = draft(workspace, &store, &locked.entries, new)?;
+    if if_repeated == IfRepeated::Reuse
+        && let Some(written) = store.records.iter().find_map(|record| if_same(workspace, &store, record, &draft))
+    {
+        return Ok(written);
+    }
     Journal::run(|journal| {
         let (observation, path) = match store.dialect() {
             Dialect::Log => append_entry(workspace, &store, &draft, journal)?,
@@ -62,6 +77,24 @@ pub fn new(workspace: &Workspace, new: &New) -> Result<Written> {
         }
         Ok(Written::of(observation, &Place { path, dialect: store.dialect(), archived: false }, &store))
     })
+}
+
+/// The record, if its file holds exactly the text that the draft would have under its number.
+fn if_same(workspace: &Workspace, store: &Store, record: &Record, draft: &Draft<'_>) -> Option<Written> {
+    let (place, number) = (&record.place, record.number?);
+    if record.title.as_deref()?.trim() != draft.title.trim() {
+        return None;
+    }
+    let bytes = fs::read(workspace.confine(&place.path).ok()?).ok()?;
+    let text = Text::of(&place.path, &bytes).ok()?;
+    let (observation, found, wanted) = if place.dialect == Dialect::Log {
+        let entry = log::parse_verbatim(&bytes).entries.into_iter().find(|it| it.observation.line == record.line)?;
+        (entry.observation, &text.as_str()[entry.bytes], draft.log_entry(number))
+    } else {
+        (note::parse(place.name(), &bytes), text.as_str(), draft.note(place.dialect, number))
+    };
+    let is_same = with_line_feeds(found.trim_end()) == wanted.trim_end();
+    if is_same { Some(Written { changed: false, ..Written::of(observation, place, store) }) } else { None }
 }
 
 fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a New) -> Result<Draft<'a>> {
@@ -87,7 +120,7 @@ fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a N
     let optional = [("siblings_checked", &new.siblings_checked), ("rule", &new.rule)];
     let given = optional.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?)));
     for (name, text) in named.chain(lists).chain(given) {
-        ensure!(!text.trim().is_empty(), "`{name}` is empty");
+        ensure!(!text.trim().is_empty(), Error::invalid(format!("`{name}` is empty")).about(name));
     }
     let is_schema = store.dialect() == Dialect::Schema;
     let (mut paths, mut skills) = (Vec::new(), Vec::new());
@@ -99,7 +132,7 @@ fn draft<'a>(workspace: &Workspace, store: &Store, entries: &[Entry], new: &'a N
                 None => "give a path from the repository's root, or for a file that is still to be written, its folder"
                     .into(),
             };
-            bail!("the target {} does not exist; {advice}", quote(typed));
+            bail!(Error::invalid(format!("the target {} does not exist; {advice}", quote(typed))).about("target"));
         }
         let is_command = target.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
         let is_path = (target.contains(['/', '\\', '.']) && !is_command) || store.project_root.join(&target).is_file();
@@ -192,9 +225,8 @@ fn append_entry(
         let mut entries = log::parse(&bytes).entries;
         let is_one_more = entries.len() == before.entries.len() + 1;
         let entry = entries.pop().filter(|entry| is_one_more && entry.observation.number == Some(number));
-        written = entry
-            .context("the body would be read as another entry, or closes a code fence that is open above")?
-            .observation;
+        let mistake = "the body would be read as another entry, or closes a code fence that is open above";
+        written = entry.ok_or_else(|| Error::invalid(mistake).about("body"))?.observation;
         verify(&written, Dialect::Log, draft, bytes.len())?;
         Ok(bytes)
     };
@@ -212,11 +244,13 @@ fn verify(observation: &Observation, dialect: Dialect, draft: &Draft<'_>, size: 
     if let Some(problem) =
         problems.iter().find(|problem| problem.severity == Severity::Error || dialect == Dialect::Schema)
     {
-        bail!("{}", problem.message);
+        // A problem's message names its field in backticks.
+        let input = problem.message.split('`').nth(1).map(String::from);
+        bail!(Error { input, ..Error::invalid(problem.message.clone()) });
     }
     ensure!(
         observation.title.as_deref().map(str::trim) == Some(draft.title.trim()),
-        "the title would not be read back as it is"
+        Error::invalid("the title would not be read back as it is").about("title")
     );
     Ok(())
 }

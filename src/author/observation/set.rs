@@ -58,12 +58,16 @@ struct DryRun<'a> {
     changed: Changed,
 }
 
-pub fn set(workspace: &Workspace, set: &Set) -> Result<Done> {
+/// Does nothing unless `is_due` holds. It is asked with the stores locked, so no other `obs` can change its answer.
+pub fn set_if(workspace: &Workspace, set: &Set, is_due: impl FnOnce() -> Result<bool>) -> Result<Done> {
     let changes = set.change != Change::default();
     ensure!(!changes || !set.references.is_empty(), "name the observations to change, by id or by path");
     ensure!(changes || set.archive || set.reviewed, "nothing to set: give --status, --archive or --reviewed");
     ensure!(changes || set.archive || set.references.is_empty(), "--reviewed records today, and takes no date or id");
     let locked = locking::lock(workspace, |entries| stores_to_write(workspace, entries, set))?;
+    if !is_due()? {
+        return Ok(Done::default());
+    }
     let (stores, today) = (&locked.stores, today());
     let chosen = choose(workspace, stores, set)?;
     let reviewed = chosen.first().map_or(&stores[0], |(store, _)| store);

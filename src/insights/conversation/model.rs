@@ -185,6 +185,13 @@ impl Entry {
     }
 }
 
+impl SubAgent {
+    /// Unique in the session, as its id is not when it runs again. `None` if it has no message.
+    pub fn anchor(&self) -> Option<String> {
+        Some(format!("S{}", self.entries.first()?.messages().first()?.anchor))
+    }
+}
+
 impl Call {
     pub fn tool(&self) -> &str {
         self.message.tool.as_deref().filter(|tool| !tool.is_empty()).unwrap_or("tool")

@@ -207,9 +207,14 @@ impl Section {
 
     /// Whether a page has to move this column's times from UTC to the user's zone.
     pub fn shifts_times_of(&self, column: &str) -> bool {
+        self.shows_local_times && self.keeps_utc_in(column)
+    }
+
+    /// Whether the times that its SQL gives in this column, if it gives any, are in UTC.
+    pub fn keeps_utc_in(&self, column: &str) -> bool {
         // A column without a name of its own is named by its SQL.
         let column = column.to_ascii_lowercase();
-        self.shows_local_times && !self.local_columns.contains(&column) && !column.contains("'localtime'")
+        !self.local_columns.contains(&column) && !column.contains("'localtime'")
     }
 
     /// The parameter that says how many rows it gives.

@@ -13,7 +13,7 @@ const MAX_SERIES: usize = 4;
 const MAX_BARS: usize = 30;
 /// With more points than this, their dots would merge.
 const MAX_DOTS: usize = 60;
-const MAX_LABEL_LENGTH: usize = 80;
+const MAX_LABEL_LENGTH: usize = 160;
 
 #[derive(Serialize)]
 pub struct Drawing {
@@ -56,16 +56,20 @@ pub fn draw(block: &Block, linker: &dyn Linker) -> Option<Drawing> {
     let numbers = rows.iter().flat_map(|row| values.iter().filter_map(|&column| number(&row[column])));
     let scale = Scale::over(numbers, !is_bar);
     let along = |index: usize| if rows.len() > 1 { percent(index as f64 / (rows.len() - 1) as f64) } else { 50.0 };
-    let point = |index, value: &Value| {
-        Some(Point { value: scale.place(number(value)?), along: along(index), text: text::of(value).into_owned() })
+    let point = |index, row: &[Value], column: usize| {
+        Some(Point {
+            value: scale.place(number(&row[column])?),
+            along: along(index),
+            text: block.text(row, column).into(),
+        })
     };
     let series = |(colour, &column): (usize, &usize)| Series {
         colour,
-        name: one_line(&block.section.label(&block.columns[column]), MAX_LABEL_LENGTH),
-        points: rows.iter().enumerate().map(|(index, row)| point(index, &row[column])).collect(),
+        name: one_line(&readable::heading(&block.section.label(&block.columns[column])), MAX_LABEL_LENGTH),
+        points: rows.iter().enumerate().map(|(index, row)| point(index, row, column)).collect(),
     };
     let link = |values: &Vec<Value>| {
-        let row = NamedRow { columns: &block.columns, values };
+        let row = NamedRow { section: &block.section.name, columns: &block.columns, values };
         linker.spans(row, &block.columns[label], &text::of(&values[label])).into_iter().next()?.href
     };
     Some(Drawing {

@@ -11,6 +11,7 @@ use minijinja::{Environment, context};
 
 pub use sections::{Linker, NamedRow, Sections, Span};
 
+use super::conversation::prose;
 use super::page::{Block, Page};
 use super::{RowWriter, Value};
 use crate::query::Section;
@@ -23,10 +24,11 @@ pub fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.add_template("chart.html", include_str!("chart.html"))?;
     environment.add_template("theme.css", include_str!("theme.css"))?;
     environment.add_template("sections.css", include_str!("sections.css"))?;
+    environment.add_filter("markdown", |text: &str| minijinja::Value::from_safe_string(prose::file_to_html(text)));
     Ok(environment)
 }
 
-pub(super) fn page(out: &mut dyn Write, page: &Page) -> Result<()> {
+pub(super) fn page(out: &mut dyn Write, page: Page) -> Result<()> {
     let report = Serde(Sections::of_page(page, &()));
     let html = environment()?.render_named_str("page.html", include_str!("page.html"), context! { report })?;
     Ok(writeln!(out, "{html}")?)
@@ -53,7 +55,7 @@ impl RowWriter for HtmlTable {
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let section = Section::default();
         let block = Block::new(&section, self.columns.clone(), std::mem::take(&mut self.rows));
-        let written = page(out, &Page { title: "obs", blocks: vec![block], ..Page::default() });
+        let written = page(out, Page { title: "obs", blocks: vec![block], ..Page::default() });
         written.map_err(|error| error.downcast().unwrap_or_else(io::Error::other))
     }
 }

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::chart;
-use crate::query::{Layout, Results};
+use crate::query::{Layout, Results, Section};
 use crate::render::details::Detail;
 use crate::render::page::{Block, Page, SEPARATOR, and_more, joined, visible};
-use crate::render::readable::Readable;
+use crate::render::readable::{self, Readable};
 use crate::render::table::Cell;
 use crate::render::{Value, plain, text};
 
@@ -21,6 +21,11 @@ pub trait Linker {
     fn action(&self, _: NamedRow<'_>) -> Option<Span> {
         None
     }
+
+    /// Where to find the rows that a section has left out.
+    fn all_rows(&self, _: &Section) -> Option<String> {
+        None
+    }
 }
 
 impl Linker for () {}
@@ -28,6 +33,7 @@ impl Linker for () {}
 /// A row with all its columns, the hidden ones too.
 #[derive(Clone, Copy)]
 pub struct NamedRow<'a> {
+    pub section: &'a str,
     pub columns: &'a [String],
     pub values: &'a [Value],
 }
@@ -52,6 +58,8 @@ pub struct Sections {
 #[derive(Serialize)]
 struct SectionView {
     name: String,
+    /// It stands above this section and those after it.
+    heading: Option<String>,
     title: String,
     layout: &'static str,
     header: Vec<Cell>,
@@ -59,7 +67,7 @@ struct SectionView {
     shown: usize,
     /// The rows that wait behind a click, and those that the page does not hold.
     more: Option<String>,
-    left_out: Option<String>,
+    left_out: Option<Span>,
     chart: Option<chart::Drawing>,
 }
 
@@ -77,6 +85,8 @@ struct LinkedCell {
     spans: Vec<Span>,
     width: usize,
     is_number: bool,
+    /// What stands for NULL in a table, so that it does not look like an empty text.
+    null: Option<&'static str>,
 }
 
 impl NamedRow<'_> {
@@ -98,15 +108,20 @@ impl Sections {
             let readable = Readable::new(part);
             part.rows.iter_mut().for_each(|row| readable.rewrite(row));
         }
-        Self::of_page(&Page::new(&mut results), linker)
+        Self::of_page(Page::new(&mut results), linker)
     }
 
-    pub(super) fn of_page(page: &Page, linker: &dyn Linker) -> Self {
-        let sections = page.blocks.iter().map(|block| SectionView::new(block, linker));
+    pub(super) fn of_page(mut page: Page, linker: &dyn Linker) -> Self {
+        page.blocks.iter_mut().for_each(|block| block.is_spacious = true);
+        let views = page.blocks.iter().map(|block| SectionView::new(block, page.is_saved, linker));
+        let mut sections: Vec<SectionView> = views.filter(|view| view.shown > 0 || view.chart.is_some()).collect();
+        for run in sections.chunk_by_mut(|one, next| one.heading == next.heading) {
+            run[1..].iter_mut().for_each(|view| view.heading = None);
+        }
         Self {
             title: plain(page.title).into_owned(),
             description: page.description.map(|text| plain(text).into_owned()),
-            sections: sections.filter(|view| view.shown > 0 || view.chart.is_some()).collect(),
+            sections,
             nothing: page.if_empty(),
             notes: page.notes.iter().map(|note| plain(note).into_owned()).collect(),
             is_unfolded: page.is_unfolded,
@@ -115,53 +130,75 @@ impl Sections {
 }
 
 impl SectionView {
-    fn new(block: &Block, linker: &dyn Linker) -> Self {
-        let origins = origins(block);
-        let row = |((cells, details), values): ((Vec<Cell>, _), &Vec<Value>)| {
-            let row = NamedRow { columns: &block.columns, values };
-            let link = |(cell, column): (Cell, &&str)| LinkedCell {
-                spans: linker.spans(row, column, &cell.text),
-                width: cell.width,
-                is_number: cell.is_number,
+    /// Whoever types SQL wants its columns and values as they are. A saved report has them in words.
+    fn new(block: &Block, is_saved: bool, linker: &dyn Linker) -> Self {
+        let (origins, is_table) = (origins(block), block.section.layout == Layout::Table);
+        let named = |values| NamedRow { section: &block.section.name, columns: &block.columns, values };
+        let value = |values: &[Value], origin: Option<usize>| origin.filter(|_| is_table).map(|at| values[at].clone());
+        let is_kept: Vec<bool> = origins
+            .iter()
+            .map(|&origin| !is_saved || block.rows.iter().any(|row| value(row, origin) != Some(Value::Null)))
+            .collect();
+        let mut rows = Vec::new();
+        for ((cells, details), values) in block.cells().zip(block.details()).zip(&block.rows) {
+            let link = |(cell, &origin): (Cell, &Option<usize>)| {
+                let (column, value) = (origin.map_or("", |at| &block.columns[at]), value(values, origin));
+                let cell = match value {
+                    Some(Value::Integer(bit @ (0 | 1))) if is_saved && readable::is_yes_or_no(column) => {
+                        Cell::from_text(if bit == 1 { "yes" } else { "no" }, false)
+                    }
+                    _ => cell,
+                };
+                let null = if is_saved { "–" } else { "NULL" };
+                LinkedCell {
+                    spans: linker.spans(named(values), column, &cell.text),
+                    width: cell.width,
+                    is_number: cell.is_number,
+                    null: if value == Some(Value::Null) { Some(null) } else { None },
+                }
             };
-            Row {
-                group: None,
-                cells: cells.into_iter().zip(&origins).map(link).collect(),
-                details,
-                action: linker.action(row),
-            }
-        };
-        let mut rows: Vec<Row> = block.cells().zip(block.details()).zip(&block.rows).map(row).collect();
+            let cells = kept(cells.into_iter().zip(&origins).map(link), &is_kept);
+            rows.push(Row { group: None, cells, details, action: linker.action(named(values)) });
+        }
         for (row, group) in rows.iter_mut().zip(block.group_lines()) {
             row.group = group.map(|cells| joined(&cells, SEPARATOR));
         }
-        let heading =
-            |(index, name): (usize, &String)| Cell::from_text(name, rows.iter().any(|row| row.cells[index].is_number));
+        let heading = |(index, name): (usize, String)| {
+            let name = if is_saved { readable::heading(&name) } else { name };
+            Cell::from_text(&name, rows.iter().any(|row| row.cells[index].is_number))
+        };
+        let folded = rows.len() - block.shown;
         Self {
             name: block.section.name.clone(),
+            heading: Some(plain(&block.section.heading).into_owned()).filter(|heading| !heading.is_empty()),
             title: plain(&block.section.title).into_owned(),
             layout: match block.section.layout {
                 Layout::Table => "table",
                 Layout::List(_) => "list",
                 Layout::Inline(_) => "inline",
             },
-            header: block.header().iter().enumerate().map(heading).collect(),
+            header: kept(block.header(), &is_kept).into_iter().enumerate().map(heading).collect(),
             shown: block.shown,
-            more: and_more(rows.len() - block.shown),
-            left_out: and_more(block.left_out),
+            more: if folded == 0 { None } else { block.more() },
+            left_out: and_more(block.left_out).map(|text| Span { text, href: linker.all_rows(block.section) }),
             chart: chart::draw(block, linker),
             rows,
         }
     }
 }
 
-/// The column behind each cell of a row. For a template, that is the first that it names.
-fn origins<'a>(block: &'a Block) -> Vec<&'a str> {
-    let first_slot = |template: &'a String| Layout::pieces(template).find_map(|(_, slot)| slot);
+fn kept<T>(items: impl IntoIterator<Item = T>, is_kept: &[bool]) -> Vec<T> {
+    items.into_iter().zip(is_kept).filter(|(_, is_kept)| **is_kept).map(|(item, _)| item).collect()
+}
+
+/// The place of the column behind each cell of a row. For a template, that is the first that it names.
+fn origins(block: &Block) -> Vec<Option<usize>> {
+    let first_slot = |template: &String| {
+        let slot = Layout::pieces(template).find_map(|(_, slot)| slot)?;
+        block.columns.iter().position(|column| column == slot.column)
+    };
     match &block.section.layout {
-        Layout::Table => visible(block.section, &block.columns).into_iter().map(|at| &*block.columns[at]).collect(),
-        layout => {
-            layout.templates().iter().map(|template| first_slot(template).map_or("", |slot| slot.column)).collect()
-        }
+        Layout::Table => visible(block.section, &block.columns).into_iter().map(Some).collect(),
+        layout => layout.templates().iter().map(first_slot).collect(),
     }
 }

@@ -12,7 +12,7 @@ use crate::records::show::{Row, rows};
 use crate::service::{Answer, Error, Result, Service};
 
 const CHOSEN: &str = include_str!("queue.sql");
-const STATUSES: &str = "SELECT status, count(*) AS count FROM narrowed GROUP BY status";
+const STATUSES: &str = "SELECT tab AS status, count(*) AS count FROM listed GROUP BY tab";
 const TARGETS: &str = "SELECT coalesce(skill_key, target) AS name, skill_key IS NOT NULL AS is_skill,
     count(DISTINCT ref) AS count FROM chosen CROSS JOIN observation_targets USING (ref) GROUP BY 1 ORDER BY 3 DESC, 1";
 const AREAS: &str =
@@ -25,6 +25,8 @@ pub struct QueueRequest {
     pub status: String,
     /// A skill or a path.
     pub target: Option<String>,
+    /// A skill that the entries ask for.
+    pub proposes: Option<String>,
     pub area: Option<String>,
     pub project: Option<String>,
     pub store: Option<String>,
@@ -58,16 +60,17 @@ impl Service {
 
 fn queue(snapshot: &Snapshot, request: &QueueRequest) -> anyhow::Result<Queue> {
     let page = format!(
-        "SELECT ref, id, title, status, area, project, date, count(*) OVER () AS total FROM chosen
+        "SELECT ref, id, title, status, area, project, date FROM chosen
          ORDER BY coalesce(closed_on, date) DESC, number DESC, ref LIMIT {} OFFSET {}",
         request.rows.len(),
         request.rows.start,
     );
-    let listed = select(snapshot, &page, request)?;
+    let statuses = select(snapshot, STATUSES, request)?;
+    let own = statuses.iter().find(|row| row["status"] == request.status);
     Ok(Queue {
-        total: listed.first().and_then(|row| row["total"].as_u64()).unwrap_or(0).try_into()?,
-        rows: listed,
-        statuses: select(snapshot, STATUSES, request)?,
+        total: own.and_then(|row| row["count"].as_u64()).unwrap_or(0).try_into()?,
+        rows: select(snapshot, &page, request)?,
+        statuses,
         targets: select(snapshot, TARGETS, &QueueRequest { target: None, ..request.clone() })?,
         areas: select(snapshot, AREAS, &QueueRequest { area: None, ..request.clone() })?,
         stores: rows(&snapshot.connection, STORES, [])?,
@@ -79,6 +82,7 @@ fn select(snapshot: &Snapshot, sql: &str, request: &QueueRequest) -> anyhow::Res
         ":status": request.status,
         ":target": request.target,
         ":skill": request.target.as_deref().and_then(skill_key),
+        ":proposes": request.proposes.as_ref().map(|name| skill_key(name).unwrap_or_else(|| name.clone())),
         ":area": request.area,
         ":project": request.project,
         ":store": request.store,

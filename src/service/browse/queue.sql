@@ -1,18 +1,28 @@
--- `narrowed` has the observations that pass every filter but the status, and `chosen` those that pass that too.
--- Dates choose closed entries by when they closed, and the others by when they were written.
-WITH narrowed AS NOT MATERIALIZED (
+-- `listed` has the observations that pass every filter but the status, once for each tab that lists them, and `chosen`
+-- those of one tab. Dates choose by the day of closing in the tabs of closed entries, and else by the day of writing.
+WITH aim(name) AS MATERIALIZED (
+  -- A target as the list of targets names it, else the skill that it is one spelling of.
+  SELECT coalesce(
+    (SELECT :target FROM observation_targets WHERE target = :target AND skill_key IS NULL),
+    (SELECT skill_key FROM observation_targets WHERE target = :target),
+    :skill
+  )
+),
+narrowed AS NOT MATERIALIZED (
   SELECT * FROM observations
   WHERE copy_of IS NULL
     AND (:project IS NULL OR project = :project) AND (:store IS NULL OR store = :store)
     AND (:area IS NULL OR coalesce(area, '(none)') = :area)
     AND (:target IS NULL OR ref IN (
-      SELECT ref FROM observation_targets WHERE skill_key = :skill OR :target IN (target, project || ': ' || target)
-      UNION ALL
-      SELECT ref FROM observation_proposals WHERE skill_key = :skill
+      SELECT ref FROM aim, observation_targets WHERE coalesce(skill_key, target) = name OR project || ': ' || target = :target
     ))
-    AND (coalesce(:since, :until) IS NULL OR iif(:status IN ('all', 'open', 'parked'), date, closed_on)
+    AND (:proposes IS NULL OR ref IN (SELECT ref FROM observation_proposals WHERE coalesce(skill_key, skill) = :proposes))
+),
+tabs(tab) AS (VALUES ('open'), ('parked'), ('closed'), ('actioned'), ('declined'), ('superseded'), ('all')),
+listed AS NOT MATERIALIZED (
+  SELECT tab, narrowed.* FROM tabs CROSS JOIN narrowed
+  WHERE (tab IN ('all', status) OR tab = 'closed' AND status NOT IN ('open', 'parked'))
+    AND (coalesce(:since, :until) IS NULL OR iif(tab IN ('all', 'open', 'parked'), date, closed_on)
       BETWEEN coalesce(:since, '') AND coalesce(:until, '9999~'))
 ),
-chosen AS NOT MATERIALIZED (
-  SELECT * FROM narrowed WHERE :status IN ('all', status) OR :status = 'closed' AND status NOT IN ('open', 'parked')
-)
+chosen AS NOT MATERIALIZED (SELECT * FROM listed WHERE tab = :status)

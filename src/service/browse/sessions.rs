@@ -10,7 +10,15 @@ use crate::query::Period;
 use crate::records::show::{Row, rows};
 use crate::service::{Answer, Result, Service};
 
-const CHOSEN: &str = include_str!("sessions.sql");
+/// It starts with the clauses of the reports, so that a list has just the sessions that a report has counted.
+const CHOSEN: &str = concat!(
+    "WITH ",
+    include_str!("../../../sql/include/period.sql"),
+    ",",
+    include_str!("../../../sql/include/sessions.sql"),
+    ",",
+    include_str!("sessions.sql"),
+);
 const COLUMNS: &str = "session_id, title, project, agent, started_at, active_minutes, user_messages,
     tool_calls, errors, cost_usd, unpriced_requests";
 
@@ -21,10 +29,19 @@ pub struct SessionsRequest {
     /// Only the sessions that used it.
     pub skill: Option<String>,
     pub period: Period,
+    pub having: Option<Having>,
     pub order: SessionOrder,
     pub is_ascending: bool,
     /// The places of the rows to give, from 0.
     pub rows: Range<u32>,
+}
+
+/// What a session must have in the period. Reports count sessions in these two ways.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Having {
+    Activity,
+    Usage,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -73,10 +90,15 @@ impl Service {
 
 fn list(snapshot: &Snapshot, request: &SessionsRequest) -> anyhow::Result<Sessions> {
     let skill = request.skill.as_ref().map(|name| skill_key(name).unwrap_or_else(|| name.clone()));
+    let having = request.having.map(|having| match having {
+        Having::Activity => "activity",
+        Having::Usage => "usage",
+    });
     let filters = rusqlite::named_params! {
         ":project": request.project,
         ":agent": request.agent,
         ":skill": skill,
+        ":having": having,
         ":since_time": request.period.since_time,
         ":until_time": request.period.until_time,
     };

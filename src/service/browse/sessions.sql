@@ -1,12 +1,13 @@
--- The sessions in which something was said, and that pass the filters. One belongs to every period in which it
--- was active.
-WITH chosen AS NOT MATERIALIZED (
+-- The sessions that pass the filters. One belongs to every period in which it was active. Unless more is asked of it,
+-- something has to have been said in it.
+chosen AS NOT MATERIALIZED (
   SELECT * FROM sessions
-  WHERE (agent IS NULL OR user_messages > 0 OR assistant_messages > 0 OR tool_calls > 0)
-    AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
-    AND (:skill IS NULL OR session_id IN (SELECT session_id FROM session_skills WHERE skill_key = :skill))
-    AND (coalesce(:since_time, :until_time) IS NULL OR session_id IN (
-      SELECT session_id FROM active_spans
-      WHERE last_active_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~')
-    ) OR started_at >= coalesce(:since_time, '') AND started_at < coalesce(:until_time, '9999~'))
+  WHERE (:skill IS NULL OR session_id IN (SELECT session_id FROM period_skills WHERE skill_key = :skill))
+    AND CASE
+      WHEN :having = 'activity' THEN session_id IN (SELECT session_id FROM period_spans)
+      WHEN :having = 'usage' THEN session_id IN (SELECT session_id FROM period_usage)
+      WHEN :skill IS NOT NULL THEN 1
+      ELSE (agent IS NULL OR user_messages > 0 OR assistant_messages > 0 OR tool_calls > 0)
+        AND (coalesce(:since_time, :until_time, :project, :agent) IS NULL OR session_id IN (SELECT session_id FROM period_sessions))
+    END
 )

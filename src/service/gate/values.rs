@@ -23,7 +23,7 @@ use crate::search::Hit;
 use crate::service::browse::{Facets, Queue, Sessions};
 use crate::service::reports::Saved;
 use crate::service::write::{Appended, Logged, Similar};
-use crate::service::{CheckReport, Found, Hits, Indexed, Objection, SavedReport, Shown, Status};
+use crate::service::{CheckReport, Found, Hits, Indexed, Objection, SavedReport, Seen, Shown, Status};
 use crate::text::secrets::Masker;
 
 /// For each type, the fields that hold free text, and then all the others. So a new field does not compile until
@@ -106,7 +106,7 @@ texts! {
     }
 }
 
-names_only!((), ChangedFile, Facets, Indexed, Resume, Saved, Status, crate::author::keep::Kept);
+names_only!((), ChangedFile, Facets, Indexed, Resume, Saved, Seen, Status, crate::author::keep::Kept);
 
 impl Maskable for String {
     fn mask(&mut self, masker: &Masker) {

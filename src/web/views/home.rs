@@ -1,57 +1,44 @@
-//! The weekly review, a week at a time.
+//! The weekly review. Every figure and row is the report's; the page only lays them out and adds the buttons.
 
 use axum::response::Response;
-use jiff::ToSpan;
 use jiff::civil::Date;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use super::results;
-use crate::formats::local_time;
-use crate::query::{Results, SectionRows};
-use crate::render;
-use crate::search::period::{today, week};
+use crate::query::Purpose;
+use crate::search::period::today;
 use crate::service::{Result, Sql};
 use crate::web::visit::Visit;
+use crate::web::weeks;
+
+const REPORT: &str = "weekly";
 
 pub fn view(visit: &mut Visit) -> Result<Response> {
-    let facets = visit.facets()?;
-    let results = results::run(visit, Sql::Report("weekly".into()))?.results;
-    let [periods, activity, stores] = ["period", "activity", "stores"].map(|name| rows(&results, name));
-
-    // The report works out its own period, unless the user has replaced it with one that does not.
-    let asked = visit.params.period()?;
-    let end = |name, asked: Option<String>| {
-        let found = periods.first().and_then(|row| Some(row.get_attr(name).ok()?.as_str()?.to_owned()));
-        found.or(asked)
-    };
-    let (since, until) = (end("since", asked.since), end("until", asked.until));
-    let scope = visit.params.clone().without(&["week"]).with("since", since.clone()).with("until", until.clone());
-    let last_day: Date = until.as_ref().and_then(|day| day.parse().ok()).unwrap_or_else(today);
-    let week_at = |days: i32| last_day.checked_add(days.days()).ok().and_then(week);
-    let last_active = facets.last_active_at.as_deref().and_then(|time| local_time::day(time).parse().ok());
+    // The page has no field for the report's own parameters, so none may change its figures unseen.
+    visit.params = visit.params.scope().with("done", visit.params.get("done"));
+    let facets = visit.filters()?;
+    let request = results::request(visit, &visit.params, Sql::Report(REPORT.into()), Purpose::PageWithCharts)?;
+    let results = visit.report(request)?;
+    let is_built_in = visit.service().is_built_in(REPORT);
+    if is_built_in {
+        // The page leaves out what has no evidence, and says the rest of these in its own words.
+        results.notes.iter().for_each(|note| visit.withdraw(note));
+    }
+    let scope = results::scope(&visit.params, &results).unwrap_or_else(|| visit.params.scope());
+    let period = scope.period()?;
+    let [first, last] = [period.since, period.until].map(|day| day?.parse::<Date>().ok());
+    let left_out = results.sections.iter().map(|part| (part.section.name.clone(), Value::from(part.left_out)));
     let values = context! {
-        report => results::sections(visit, results, &scope),
-        earlier => week_at(-7),
-        later => week_at(7).filter(|later| Some(later) <= week(today()).as_ref()),
-        last_active_week => last_active.and_then(week),
-        facets => Serde(&facets),
-        since, until, periods, activity, stores,
+        facets,
+        scope => Serde(scope),
+        days => first.zip(last).map(|(first, last)| weeks::days(first, last)),
+        is_past => last.is_some_and(|last| last < today()),
+        // A report that the user has put in its place may have any sections, and is shown as any other.
+        is_built_in,
+        rows => results::by_name(&results),
+        left_out => Value::from_pairs(left_out),
+        report => results::sections(visit, results.clone()),
     };
     visit.render("home.html", values)
-}
-
-/// A section's rows by the names of their columns.
-fn rows(results: &Results, section: &str) -> Vec<Value> {
-    let value = |value: &render::Value| match value {
-        render::Value::Integer(number) => Value::from(*number),
-        render::Value::Real(number) => Value::from(*number),
-        render::Value::Text(text) => Value::from(text.as_str()),
-        _ => Value::from(()),
-    };
-    let named = |part: &SectionRows| -> Vec<Value> {
-        let row = |row: &Vec<render::Value>| Value::from_pairs(part.columns.iter().cloned().zip(row.iter().map(value)));
-        part.rows.iter().map(row).collect()
-    };
-    results.sections.iter().find(|part| part.section.name == section).map(named).unwrap_or_default()
 }

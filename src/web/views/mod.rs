@@ -6,6 +6,7 @@ pub mod observations;
 pub mod record;
 pub mod reports;
 mod results;
+pub mod rules;
 pub mod search;
 pub mod session;
 pub mod sessions;

@@ -1,6 +1,5 @@
 //! The form that logs an observation, filled in from friction or from a turn.
 
-use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use minijinja::context;
 use minijinja::value::Serde;
@@ -8,8 +7,8 @@ use minijinja::value::Serde;
 use crate::author::observation::New;
 use crate::service::Result;
 use crate::web::params::Params;
+use crate::web::refusal::Refusal;
 use crate::web::visit::Visit;
-use crate::web::wording::worded;
 
 pub fn view(visit: &mut Visit) -> Result<Response> {
     let draft = match visit.params.get("from") {
@@ -32,19 +31,23 @@ pub fn write(visit: &mut Visit) -> Result<Response> {
         store: params.owned("store"),
         ..New::default()
     };
-    match visit.service().new_observation(&new) {
+    match visit.service().new_observation_once(&new) {
         Ok(logged) => {
             let written = logged.value.written;
             let opened = Params::default().and("ref", written.locator).and("done", "logged").with("about", written.id);
             Ok(Redirect::to(&opened.url("/observations")).into_response())
         }
-        Err(error) => Ok((StatusCode::BAD_REQUEST, form(visit, new, Some(worded(&error.message)))?).into_response()),
+        Err(error) => {
+            let refusal = Refusal::new(&error, visit.params.clone());
+            visit.become_page("/observations/new", visit.params.only(&["from", "store"]));
+            refusal.answer(form(visit, new, Some(&refusal))?)
+        }
     }
 }
 
-fn form(visit: &mut Visit, draft: New, error: Option<String>) -> Result<Response> {
+fn form(visit: &mut Visit, draft: New, refusal: Option<&Refusal>) -> Result<Response> {
     let New { title, targets, area, body, session_context, .. } = draft;
     let stores = Serde(visit.facets()?.stores);
-    let values = context! { title, targets => targets.join("\n"), area, body, session_context, stores, error };
+    let values = context! { title, targets => targets.join("\n"), area, body, session_context, stores, refusal => Serde(refusal) };
     visit.render("new_observation.html", values)
 }

@@ -9,24 +9,28 @@ use serde_json::{Value as Json, json};
 use crate::records::show::Layout;
 use crate::service::{Error, Result, Shown};
 use crate::web::links;
-use crate::web::params::Params;
+use crate::web::refusal::Refusal;
 use crate::web::visit::Visit;
 
 pub fn view(visit: &mut Visit) -> Result<Response> {
+    page(visit, None)
+}
+
+pub fn page(visit: &mut Visit, refusal: Option<&Refusal>) -> Result<Response> {
     let reference = visit.params.owned("ref").ok_or(Error::invalid("`ref` has to say what to show"))?;
     let records = find(visit, &reference)?;
     if let [only] = records.as_slice()
         && let Some(id) = only["session_id"].as_str().filter(|_| only["kind"] == "session")
     {
         let passage = (!only["line"].is_null()).then_some(reference);
-        let url = links::session(id) + &visit.params.only(&["mark"]).with("at", passage).query();
+        let url = links::session(id) + &visit.params.only(&["mark", "near"]).with("at", passage).query();
         return Ok(Redirect::to(&url).into_response());
     }
     let status = if records.is_empty() { StatusCode::NOT_FOUND } else { StatusCode::OK };
     // Dismissing a theme writes an observation.
     let stores =
         if records.iter().any(|record| record["kind"] == "theme") { visit.facets()?.stores } else { Vec::new() };
-    let values = context! { records => Serde(records), reference, stores => Serde(stores) };
+    let values = context! { records => Serde(records), reference, stores => Serde(stores), refusal => Serde(refusal) };
     Ok((status, visit.render("records.html", values)?).into_response())
 }
 
@@ -37,8 +41,7 @@ pub fn skill(visit: &mut Visit) -> Result<Response> {
     records.retain(|record| record["kind"] == "skill");
     // The first is the copy that an agent loads, and it links to the others.
     records.truncate(1);
-    let uses = Params::default().and("skill", &name).url("/sessions");
-    visit.render("records.html", context! { records => Serde(records), skill => name, uses })
+    visit.render("records.html", context! { records => Serde(records), skill => name })
 }
 
 /// The matches as `obs show` gives them in JSON, each with the names of the columns to show.

@@ -4,17 +4,18 @@ use axum::response::Response;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
+use crate::records::Kind;
 use crate::search::{Filter, Hit};
 use crate::service::{Result, SearchRequest};
-use crate::web::links;
 use crate::web::params::Params;
 use crate::web::visit::Visit;
 use crate::web::wording::worded;
+use crate::web::{links, snippet};
 
 const PAGE: u16 = 20;
 
 pub fn view(visit: &mut Visit) -> Result<Response> {
-    let facets = Serde(visit.facets()?);
+    let facets = visit.filters()?;
     let found = match visit.params.owned("q") {
         // Half-typed text is often a mistake, which is no reason to leave the page.
         Some(text) => find(visit, text).unwrap_or_else(|error| context! { error => worded(&error.message) }),
@@ -49,19 +50,16 @@ fn find(visit: &mut Visit, text: String) -> Result<Value> {
 
 /// A hit with its snippet in pieces, of which every second one matched, and the link that opens it there.
 fn listed(hit: &Hit) -> Value {
-    let (mut pieces, mut start) = (Vec::new(), 0);
-    for bytes in &hit.highlights {
-        pieces.extend([&hit.snippet[start..bytes.start], &hit.snippet[bytes.clone()]]);
-        start = bytes.end;
-    }
-    pieces.push(&hit.snippet[start..]);
-    let mut words: Vec<&str> = pieces.iter().skip(1).step_by(2).copied().collect();
-    words.sort_unstable();
-    words.dedup();
-    let params = Params::default().and("mark", words.join(" "));
+    // A call, its output and a pattern's JSON are shown as they are.
+    let is_verbatim = hit.role.as_deref() == Some("tool") || hit.kind == Kind::Pattern;
+    let matches = snippet::whole_words(&hit.snippet, &hit.highlights);
+    let pieces = snippet::pieces(&hit.snippet, &matches, !is_verbatim);
+    // The words may stand in many places. `near` tells the script which of them the snippet is.
+    let marked = snippet::phrases(&hit.snippet, &matches).join("|");
+    let params = Params::default().and("mark", marked).and("near", pieces.concat());
     let href = match hit.session_id.as_ref().zip(hit.short_ref.as_ref()) {
         Some((session, passage)) => links::session(session) + &params.and("at", passage).query(),
         None => params.and("ref", &hit.reference).url("/show"),
     };
-    context! { href, pieces => Serde(pieces), short_ref => hit.short_ref.clone(), ..Value::from(Serde(hit)) }
+    context! { href, is_verbatim, pieces => Serde(pieces), short_ref => hit.short_ref.clone(), ..Value::from(Serde(hit)) }
 }

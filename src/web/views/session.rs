@@ -6,23 +6,28 @@ use axum::response::Response;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use crate::insights::conversation::{Conversation, Entry, Part, Request, Turn};
+use crate::insights::conversation::{Conversation, Entry, Part, Request, SubAgent, TurnRange};
 use crate::render::Format;
 use crate::render::conversation::{brief, html, markdown, prose, wording};
 use crate::service::{Error, ErrorKind, Result};
 use crate::web::links;
 use crate::web::visit::{Visit, download};
-use paging::{Frame, PAGE_MESSAGES};
+use paging::{Frame, PAGE_MESSAGES, Start};
 
 pub fn view(visit: &mut Visit) -> Result<Response> {
-    let part = visit.params.get("turns").map(str::parse).transpose()?.map_or(Part::Named, Part::Turns);
+    // The form of the export has a field for each end.
+    let ends = ["from", "to"].map(|name| visit.params.get(name));
+    let typed = ends[0].or(ends[1]).map(|_| format!("{}-{}", ends[0].unwrap_or("0"), ends[1].unwrap_or("last")));
+    let range: Option<TurnRange> = typed.or(visit.params.owned("turns")).map(|text| text.parse()).transpose()?;
+    let part = range.map_or(Part::Named, Part::Turns);
     if let Some(format) = visit.params.owned("format") {
         return export(visit, part, &format);
     }
     let conversation = read(visit, part)?;
     let Conversation { head, outline, turns, .. } = &conversation;
-    let wanted = visit.params.get("part").map(paging::part_number).transpose()?;
-    let frames: Vec<Frame> = turns.iter().map(|turn| Frame::new(turn, wanted)).collect();
+    let frames = paging::page(turns, visit.params.get("sub_agent"), Start::parse(visit.params.get("part"))?);
+    let last = range.and_then(|range| range.last);
+    let (later, is_later_asked_for) = frames.last().and_then(|frame| frame.later(outline, last)).unzip();
     let address = links::session(&head.session_id);
     let hand_off = if visit.params.get("brief").is_some() { Some(hand_off(visit)?) } else { None };
     let values = context! {
@@ -44,7 +49,11 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         outline => Serde(outline),
         turns => frames.iter().map(rendered).collect::<Result<Vec<_>>>()?,
         earlier => frames.first().and_then(|frame| frame.earlier(outline)).map(|page| address.clone() + &page.query()),
-        later => frames.last().and_then(|frame| frame.later(outline)).map(|page| address.clone() + &page.query()),
+        later => later.map(|page| address.clone() + &page.query()),
+        is_later_asked_for,
+        sub_agent => frames.first().and_then(|frame| frame.sub_agent).and_then(SubAgent::anchor),
+        first_asked_for => turns.first().map(|turn| turn.summary.number),
+        last_asked_for => outline.last().map(|end| last.map_or(end.number, |last| last.min(end.number))),
     };
     visit.render("session.html", values)
 }
@@ -64,13 +73,13 @@ fn read(visit: &mut Visit, part: Part) -> Result<Conversation> {
 }
 
 fn rendered(frame: &Frame) -> Result<Value> {
-    let Turn { summary, entries } = frame.turn;
+    let Frame { turn, entries, part, parts, .. } = *frame;
     let prompt = entries.first().map(Entry::messages).and_then(|messages| messages.first().copied());
     Ok(context! {
-        number => summary.number,
+        number => turn.number,
         query => frame.own_page().query(),
         reference => prompt.map(|prompt| prompt.reference.as_str()),
-        html => Value::from_safe_string(html::turn_part(summary, frame.entries(), frame.part, frame.parts.len())?),
+        html => Value::from_safe_string(html::turn_part(turn, entries, part, parts, frame)?),
     })
 }
 
@@ -84,7 +93,11 @@ fn export(visit: &mut Visit, part: Part, format: &str) -> Result<Response> {
     let session = format!("session:{}", visit.name);
     let request = Request { part, hides_thinking: visit.params.get("thinking").is_none(), ..Request::default() };
     let conversation = visit.ask(|service| service.conversation(&session, &request))?;
-    let turns = visit.params.get("turns").map(|turns| format!("-turns-{turns}")).unwrap_or_default();
+    let turns = match conversation.turns.as_slice() {
+        all if all.len() == conversation.outline.len() => String::new(),
+        [first, .., last] => format!("-turns-{}-{}", first.summary.number, last.summary.number),
+        few => few.iter().map(|only| format!("-turn-{}", only.summary.number)).collect(),
+    };
     let (name, mut bytes) = (format!("session-{}{turns}", conversation.head.short_id), Vec::new());
     let (extension, kind) = match format {
         "html" => html::document(&mut bytes, &conversation).map(|()| ("html", "text/html; charset=utf-8"))?,

@@ -16,12 +16,13 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         agent: params.owned("agent"),
         skill: params.owned("skill"),
         period: params.period()?,
+        having: params.choice("having")?,
         order: params.choice("sort")?.unwrap_or_default(),
         is_ascending: params.get("order") == Some("asc"),
         rows: params.page(PAGE)?,
     };
     let sessions = Serde(visit.ask(|service| service.sessions(&request))?);
-    let facets = Serde(visit.facets()?);
+    let facets = visit.filters()?;
     visit.render(
         "sessions.html",
         context! { sessions, facets, sort => Serde(request.order), first => request.rows.start },

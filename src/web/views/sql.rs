@@ -20,13 +20,10 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
     let sql = Sql::from_typed(text.clone())?;
     // SQL that cannot be read has no fields, and running it says why.
     let report = visit.service().parse(&sql).unwrap_or_default();
-    // The form still has the fields of the SQL that ran before.
-    let stale = visit.params.prefixed("p.").filter(|(name, _)| !report.uses(name)).map(|(name, _)| format!("p.{name}"));
-    visit.params = stale.fold(visit.params.clone(), |params, name| params.without(&[&name]));
     if visit.params.get("format") == Some("csv") {
         return results::csv(visit, sql, "query");
     }
-    let facets = Serde(visit.facets()?);
+    let facets = visit.filters()?;
     let values = context! { schema, text, facets, fields => results::fields(&report), ..results::outcome(visit, sql) };
     visit.render("sql.html", values)
 }

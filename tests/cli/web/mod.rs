@@ -1,7 +1,10 @@
 //! `obs serve` over plain HTTP. What takes a browser is in `scripts/check-web.sh`.
 
 mod guards;
+mod reader;
+mod reports;
 mod views;
+mod writes;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -92,6 +95,19 @@ impl Reply {
     fn header(&self, name: &str) -> &str {
         self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
     }
+}
+
+#[track_caller]
+fn assert_in_order(page: &str, texts: &[&str]) {
+    texts.iter().fold(page, |rest, text| rest.split_once(text).unwrap_or_else(|| panic!("no `{text}` in {page}")).1);
+}
+
+/// The value of the first field of this name.
+#[track_caller]
+fn field<'a>(page: &'a str, name: &str) -> &'a str {
+    let (_, rest) =
+        page.split_once(&format!(r#"name="{name}" value=""#)).unwrap_or_else(|| panic!("no {name}: {page}"));
+    rest.split('"').next().unwrap()
 }
 
 fn url(path: &str, params: &[(&str, &str)]) -> String {
