@@ -140,6 +140,7 @@ fn parameters_keep_their_json_types() {
 fn advice_names_arguments_and_no_flags() {
     let fixture = with_a_note();
     let mut client = Client::start(&fixture, &["--allow-write"]);
+    let command_line = regex::Regex::new("--[a-z]|-p |`obs ").unwrap();
     for (tool, arguments, expected) in [
         ("query", json!({"sql": "SELECT :a"}), "`params`"),
         ("query", json!({"sql": "SELECT titel FROM observations"}), "`schema`"),
@@ -158,7 +159,7 @@ fn advice_names_arguments_and_no_flags() {
     ] {
         let (Ok(said) | Err(said)) = client.call(tool, arguments);
         assert_says(&said, expected);
-        assert!(!regex::Regex::new("--[a-z]|-p |`obs ").unwrap().is_match(&said), "{said}");
+        assert!(!command_line.is_match(&said), "{said}");
     }
 }
 
