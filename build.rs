@@ -10,10 +10,17 @@ fn main() -> io::Result<()> {
     match env::var("TARGET").unwrap_or_default() {
         target if target.ends_with("windows-msvc") => println!("cargo::rustc-link-arg-bins=/STACK:{STACK_BYTES}"),
         target if target.contains("windows-gnu") => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}"),
+        // The loader would relocate 40,000 pointers at each start, which takes longer than the hook does. The libraries,
+        // the heap and the stack still get random addresses.
+        target if target.ends_with("linux-gnu") && !is_static() => println!("cargo::rustc-link-arg-bins=-no-pie"),
         _ => {}
     }
     embed("sql", "reports.rs", |name, text| format!(r#"("{name}", {text})"#))?;
     embed("migrations", "migrations.rs", |_, text| text.to_owned())
+}
+
+fn is_static() -> bool {
+    env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"))
 }
 
 /// Writes a slice with an entry for each `.sql` file of a folder, in order of name. `entry` is given the

@@ -5,15 +5,10 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::formats::decode::decode;
+pub use crate::workspace::names_upward;
 
 /// Such a file is held in memory whole, and a compressed one may unpack to any size.
 const MAX_BYTES: u64 = 256 << 20;
-
-/// The name of the file or folder at `path`, and those of the folders above it.
-pub fn names_upward<const N: usize>(path: &Path) -> [&str; N] {
-    let mut names = path.iter().rev().map(|name| name.to_str().unwrap_or_default());
-    std::array::from_fn(|_| names.next().unwrap_or_default())
-}
 
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut path = path.as_os_str().to_owned();

@@ -53,10 +53,10 @@ pub(super) fn folders_in(home: &Path, names: &[&str]) -> Vec<PathBuf> {
     names.iter().map(|name| resolve_partly(&home.join(name))).collect()
 }
 
-/// Some folders with links resolved, each once.
+/// Some folders, each once. Links are resolved in those that exist: most do not, and every command asks.
 pub(super) fn distinct(folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
     let mut distinct = Vec::new();
-    for folder in folders.into_iter().map(|folder| resolve_partly(&folder)) {
+    for folder in folders.into_iter().map(|folder| if folder.exists() { resolve_partly(&folder) } else { folder }) {
         if !distinct.contains(&folder) {
             distinct.push(folder);
         }

@@ -6,6 +6,7 @@ use jiff::{Span, ZonedDateTime};
 
 use crate::error::{Advice, Error, message};
 use crate::formats::date::start_of_day;
+use crate::formats::local_time;
 
 /// A run of whole days. Either end may be open.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -23,11 +24,10 @@ pub struct Period {
 impl Period {
     /// Reads two dates, months or ages (`2026-03-02`, `2026-03`, `7d`), or a week (`2026-W10`, `this`, `last`).
     pub fn new(since: Option<&str>, until: Option<&str>, week: Option<&str>) -> Result<Self> {
-        // Finding the time zone takes longer than a simple query does.
         if since.or(until).or(week).is_none() {
             return Ok(Self::default());
         }
-        Self::at(&ZonedDateTime::now(), since, until, week)
+        Self::at(&local_time::now(), since, until, week)
     }
 
     fn at(now: &ZonedDateTime, since: Option<&str>, until: Option<&str>, week: Option<&str>) -> Result<Self> {
@@ -70,7 +70,7 @@ impl Period {
 
 /// The user's date now.
 pub fn today() -> Date {
-    ZonedDateTime::now().date()
+    local_time::now().date()
 }
 
 /// The ISO week of a day, as `2026-W10`.

@@ -166,8 +166,7 @@ pub struct Scope {
 impl Folder {
     /// Its own name and those of the folders above it, which may lie outside the workspace.
     pub fn names_upward<const N: usize>(&self) -> [&str; N] {
-        let mut names = self.location.iter().rev().map(|name| name.to_str().unwrap_or_default());
-        std::array::from_fn(|_| names.next().unwrap_or_default())
+        super::names_upward(&self.location)
     }
 
     /// The way down to it from the top of its source, if it is in a source of this kind.

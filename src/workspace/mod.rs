@@ -191,6 +191,20 @@ pub fn resolve_partly(path: &Path) -> PathBuf {
     resolved_so_far
 }
 
+/// The name of the file or folder at `path`, and those of the folders above it. The walk calls this several times for
+/// each file, and with `Path::components` that took a third of its time.
+pub fn names_upward<const N: usize>(path: &Path) -> [&str; N] {
+    let mut rest = path.as_os_str().as_encoded_bytes();
+    std::array::from_fn(|_| {
+        let mut name: &[u8] = &[];
+        while name.is_empty() && !rest.is_empty() {
+            let separator = memchr::memrchr2(b'/', std::path::MAIN_SEPARATOR as u8, rest);
+            (rest, name) = separator.map_or((&[][..], rest), |at| (&rest[..at], &rest[at + 1..]));
+        }
+        str::from_utf8(name).unwrap_or_default()
+    })
+}
+
 /// The folder of a path as tables show it.
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or(".", |(parent, _)| parent)

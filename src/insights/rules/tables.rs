@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use foldhash::HashMap;
-use jiff::tz::TimeZone;
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
@@ -13,6 +12,7 @@ use super::effect::{self, Side};
 use super::files::{Draft, RuleSet, RuleSource};
 use super::stored::{self, Place, Replayed};
 use crate::formats::date::start_of_day;
+use crate::formats::local_time::user_zone;
 use crate::rules::{Rule, Verdict};
 use crate::text::secrets::Masker;
 
@@ -182,7 +182,7 @@ impl Filter<'_> {
 fn effect_row(index: usize, rule: &Rule, sessions: &[Replayed], filter: &Filter<'_>) -> Option<Vec<Value>> {
     let [.., day] = filter.0;
     let since = rule.since.or_else(|| day?.parse().ok())?;
-    let start = start_of_day(since, &TimeZone::system())?;
+    let start = start_of_day(since, &user_zone())?;
     let is_ban = rule.condition_name().is_none();
     let mut sides = [Side::default(), Side::default()];
     for session in sessions {
