@@ -18,6 +18,7 @@ CREATE TABLE _own_prices (
   stamp INTEGER NOT NULL
 );
 
+-- Reports go through a whole period of these, so they repeat what is asked of their session.
 CREATE TABLE _session_usage (
   session_id TEXT NOT NULL,
   time TEXT,
@@ -30,7 +31,9 @@ CREATE TABLE _session_usage (
   cached INTEGER,
   cache_write INTEGER,
   output INTEGER,
-  cost REAL
+  cost REAL,
+  agent TEXT,
+  project TEXT
 );
 -- Updating a session's rows.
 CREATE INDEX _session_usage_session ON _session_usage (session_id, time);
@@ -50,10 +53,10 @@ CREATE VIEW session_usage AS SELECT
   u.cost AS cost_usd, -- Their estimated cost. Requests without a price have rows of their own, with NULL.
   u.cost_source, -- As in `token_usage`.
   iif(u.cost IS NULL, u.requests, 0) AS unpriced_requests, -- How many of them have no price.
-  s.agent, -- The session's agent.
-  s.ref, -- The session's ref.
-  s.path, -- The session's path.
-  s.project, -- The session's project.
+  u.agent, -- The session's agent.
+  'session:' || u.session_id AS ref, -- The session's ref.
+  (SELECT path FROM _sessions WHERE session_id = u.session_id) AS path, -- The session's path.
+  u.project, -- The session's project.
   u.branch, -- As in `token_usage`.
   u.lacks_tokens AS lower_bound -- Whether the tokens are known to be too low: a request's are, or a sub-agent that was started then has none.
-FROM _session_usage u CROSS JOIN _sessions s ON s.session_id = u.session_id;
+FROM _session_usage u;

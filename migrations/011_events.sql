@@ -1,5 +1,6 @@
 -- A session's events, with the turn of each. The fold in `src/session/` decides all that the tables here hold. Each
 -- numbers a session's rows in the order in which they happened, and a sync replaces those after its checkpoint.
+-- Failures and commits lie far apart among the passages, so their tables repeat what reports read of those.
 
 CREATE TABLE _turns (
   session INTEGER NOT NULL,
@@ -69,7 +70,9 @@ CREATE TABLE _failures (
   session INTEGER NOT NULL,
   number INTEGER NOT NULL,
   call INTEGER,
-  turn INTEGER
+  turn INTEGER,
+  tool TEXT,
+  is_shell INTEGER NOT NULL
 );
 -- Updating a session's rows.
 CREATE INDEX _failures_session ON _failures (session, number);
@@ -83,6 +86,8 @@ CREATE TABLE _failed_tests (
   time TEXT,
   turn INTEGER,
   signature TEXT NOT NULL,
+  ref TEXT NOT NULL,
+  piped INTEGER NOT NULL,
   PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
 
@@ -95,6 +100,10 @@ CREATE TABLE _commits (
   sha TEXT,
   branch TEXT,
   subject TEXT,
+  command TEXT NOT NULL,
+  cwd TEXT,
+  session_branch TEXT,
+  ref TEXT NOT NULL,
   PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
 
@@ -223,7 +232,7 @@ CREATE VIEW tool_errors AS SELECT
   r.ref, -- The result's ref in `messages`.
   r.session_id, -- The session; for a sub-agent, the one that started it.
   r.time, -- When it failed.
-  (SELECT c.tool FROM _failures f JOIN _passages c ON c.id = f.call WHERE f.result = r.id) AS tool, -- The tool's name.
+  (SELECT tool FROM _failures WHERE result = r.id) AS tool, -- The tool's name.
   r.signature, -- The line that names the error, with paths, numbers and hashes masked. Group on this.
   (SELECT text FROM _passage_texts WHERE id = r.id) AS output, -- The result. Beyond 64 KiB, its head and tail.
   (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
@@ -231,7 +240,8 @@ CREATE VIEW tool_errors AS SELECT
   (SELECT project FROM sessions WHERE session_id = r.session_id) AS project, -- The repository that the session ran in.
   (SELECT turn FROM _failures WHERE result = r.id) AS turn, -- The turn, as in `turns.number`; 0 before the first.
   (SELECT agent FROM _sessions WHERE session_id = r.session_id) AS agent, -- The session's agent.
-  (SELECT c.ref FROM _failures f JOIN _passages c ON c.id = f.call WHERE f.result = r.id) AS call_ref -- The call's ref in `tool_calls`.
+  (SELECT c.ref FROM _failures f JOIN _passages c ON c.id = f.call WHERE f.result = r.id) AS call_ref, -- The call's ref in `tool_calls`.
+  (SELECT is_shell FROM _failures WHERE result = r.id) AS is_shell -- Whether the call ran a shell command.
 FROM _passages r WHERE r.failure = 'error' AND NOT r.copy;
 
 -- Each call whose output shows that a test failed: one of `tool_errors`, or one whose exit code a pipe hid.
@@ -240,14 +250,14 @@ CREATE VIEW failed_tests AS SELECT
   t.time, -- When it failed.
   (SELECT tool FROM _passages WHERE id = t.call) AS tool, -- The tool's name.
   t.signature, -- As in `tool_errors`.
-  r.failure IS NULL AS piped, -- Whether the call seemed to work, and so is not in `tool_errors`.
+  t.piped, -- Whether the call seemed to work, and so is not in `tool_errors`.
   t.turn, -- The turn, as in `turns.number`; 0 before the first.
   s.agent, -- The session's agent.
-  r.ref, -- The result's ref in `messages`.
-  (SELECT path FROM _files WHERE id = r.file) AS path, -- The transcript.
-  r.line, -- The line in that file.
+  t.ref, -- The result's ref in `messages`.
+  (SELECT f.path FROM _passages r JOIN _files f ON f.id = r.file WHERE r.id = t.result) AS path, -- The transcript.
+  (SELECT line FROM _passages WHERE id = t.result) AS line, -- The line in that file.
   s.project -- The session's project.
-FROM _failed_tests t CROSS JOIN _sessions s ON s.id = t.session CROSS JOIN _passages r ON r.id = t.result;
+FROM _failed_tests t CROSS JOIN _sessions s ON s.id = t.session;
 
 -- The tokens of each request to a model, once, however many lines and files repeat it.
 CREATE VIEW token_usage AS SELECT
@@ -279,11 +289,14 @@ CREATE VIEW commits AS SELECT
   m.subject, -- The first line of its message.
   m.turn, -- The turn, as in `turns.number`; 0 before the first.
   s.agent, -- The session's agent.
-  (SELECT ref FROM _passages WHERE id = m.call) AS ref, -- The call's ref in `tool_calls`.
+  m.ref, -- The call's ref in `tool_calls`.
   (SELECT f.path FROM _passages c JOIN _files f ON f.id = c.file WHERE c.id = m.call) AS path, -- The transcript.
   (SELECT line FROM _passages WHERE id = m.call) AS line, -- The line in that file.
-  s.project -- The session's project.
-FROM _commits m JOIN _sessions s ON s.id = m.session;
+  s.project, -- The session's project.
+  m.command, -- What made it: `commit`, `cherry-pick` or `rebase`.
+  m.cwd, -- The folder that it was made in, as in `shell_commands`.
+  m.session_branch -- The call's `branch` in `tool_calls`. It differs from `branch` where the agent worked in another worktree.
+FROM _commits m CROSS JOIN _sessions s ON s.id = m.session;
 
 -- Each pull request that a session opened or was linked to, once for each session.
 CREATE VIEW pull_requests AS SELECT

@@ -24,25 +24,24 @@ offered AS MATERIALIZED (
 ),
 -- NULL stands for the saved rules.
 draft AS (SELECT group_concat(toml, char(10)) AS toml FROM offered),
-chances AS MATERIALIZED (
-  SELECT c.* FROM draft CROSS JOIN rule_chances(draft.toml) c
-  WHERE (:since_time IS NULL OR c.time >= :since_time) AND (:until_time IS NULL OR c.time < :until_time)
-    AND (:project IS NULL OR c.project = :project) AND (:agent IS NULL OR c.agent = :agent)
-    AND (:rule IS NULL OR c.rule = CAST(:rule AS TEXT))
+chances AS NOT MATERIALIZED (
+  SELECT c.* FROM draft CROSS JOIN rule_chances(draft.toml, :since_time, :until_time, :project, :agent) c
+  WHERE :rule IS NULL OR c.rule = CAST(:rule AS TEXT)
 ),
 totals AS (
   SELECT rule, count(*) AS chances, sum(verdict = 'kept') AS kept, sum(verdict = 'broken') AS broken,
-    sum(verdict = 'stopped') AS stopped, sum(verdict = 'asked') AS asked, sum(verdict = 'unknown') AS unknown
+    sum(verdict = 'stopped') AS stopped, sum(verdict = 'asked') AS asked, sum(verdict = 'unknown') AS unknown,
+    -- `time` and `ref` are those of the row with the maximum.
+    max(iif(verdict = 'broken', coalesce(time, ''), NULL)), time, ref
   FROM chances GROUP BY rule
 ),
-latest AS (SELECT rule, max(coalesce(time, '')), time, ref FROM chances WHERE verdict = 'broken' GROUP BY rule),
 counted AS (
   SELECT r.name AS rule, r.says, r.action, r.condition, r.path, r.line,
     coalesce(t.chances, 0) AS chances, coalesce(t.kept, 0) AS kept, coalesce(t.broken, 0) AS broken,
     iif(r.condition IS NULL, NULL, 1.0 * t.broken / (t.kept + t.broken)) AS rate,
     coalesce(t.stopped, 0) AS stopped, coalesce(t.asked, 0) AS asked, coalesce(t.unknown, 0) AS unknown,
-    l.time AS latest, short_ref(l.ref) AS ref
-  FROM draft CROSS JOIN rules(draft.toml) r LEFT JOIN totals t ON t.rule = r.name LEFT JOIN latest l ON l.rule = r.name
+    iif(t.broken, t.time, NULL) AS latest, short_ref(iif(t.broken, t.ref, NULL)) AS ref
+  FROM draft CROSS JOIN rules(draft.toml) r LEFT JOIN totals t ON t.rule = r.name
   WHERE :rule IS NULL OR r.name = CAST(:rule AS TEXT)
 );
 

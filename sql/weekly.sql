@@ -77,7 +77,7 @@ deliveries AS MATERIALIZED (
   SELECT coalesce(elsewhere, project) AS project, branch, subject, sha, NULL AS url, max(time) AS time, session_id, ref
   FROM period_commits k
   -- A rebase only repeats commits that were made before.
-  WHERE branch IS NOT NULL OR NOT EXISTS (SELECT 1 FROM shell_commands WHERE ref = k.ref AND subcommand = 'rebase')
+  WHERE branch IS NOT NULL OR command <> 'rebase'
   GROUP BY 1, branch, coalesce(subject, sha, ref)
   UNION ALL
   SELECT coalesce((SELECT elsewhere FROM period_commits WHERE session_id = r.session_id AND branch = r.branch), r.project),
@@ -111,7 +111,7 @@ worded_efforts AS (
 -- A slip is an agent's mistake with its own tools: any failure outside the shell, and in it a wrong path, flag or quote.
 slips AS NOT MATERIALIZED (
   SELECT * FROM period_errors
-  WHERE (SELECT command IS NULL AND tool <> 'write_stdin' FROM tool_calls WHERE ref = call_ref)
+  WHERE NOT is_shell AND tool <> 'write_stdin'
     OR signature LIKE '%no such file or directory%' OR signature LIKE '%directory not found'
     OR signature LIKE '%unknown flag%' OR signature LIKE '%unknown option%' OR signature LIKE '%unrecognized argument%'
     OR signature LIKE '%parse error near%' OR signature LIKE '%syntax error near%' OR signature LIKE '%no matches found%'
@@ -228,9 +228,8 @@ ORDER BY seconds DESC, s.session_id, e.branch;
 -- The LIMIT has SQLite test for rules and sessions first, so that without them nothing is replayed.
 SELECT rule, count(*) AS broken, count(DISTINCT session_id) AS sessions, max(time) AS last_seen, short_ref(ref) AS ref
 FROM (SELECT * FROM period WHERE EXISTS (SELECT 1 FROM rules) AND EXISTS (SELECT 1 FROM period_spans) LIMIT 1)
-CROSS JOIN rule_chances
-WHERE verdict = 'broken' AND time >= since_time AND time < until_time
-  AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+CROSS JOIN rule_chances(NULL, since_time, until_time, :project, :agent)
+WHERE verdict = 'broken'
 GROUP BY rule
 ORDER BY broken DESC, rule;
 

@@ -7,8 +7,8 @@ placed_commits AS MATERIALIZED (
       AND (folder GLOB '/tmp/*' OR folder GLOB '/private/*' OR folder GLOB '/var/folders/*') AS is_temporary,
     iif(folder IS home, NULL, repository_of(folder)) AS repository
   FROM (
-    SELECT k.session_id, k.time, k.sha, k.branch, k.subject, k.ref, k.project, s.cwd AS home,
-      (SELECT cwd FROM shell_commands WHERE ref = k.ref AND subcommand IN ('commit', 'cherry-pick', 'rebase')) AS folder
+    SELECT k.session_id, k.time, k.sha, k.branch, k.subject, k.ref, k.project, k.command, k.session_branch,
+      s.cwd AS home, k.cwd AS folder
     FROM period CROSS JOIN commits k ON k.time >= since_time AND k.time < until_time
     CROSS JOIN sessions s ON s.session_id = k.session_id
     WHERE (:project IS NULL OR k.project = :project) AND (:agent IS NULL OR k.agent = :agent)
@@ -32,17 +32,15 @@ period_commits AS MATERIALIZED (
 -- An agent that works in a worktree still names the branch that it started on, and only its commits show the real one.
 -- These are each session's commits, as a JSON array of `[time, named branch, real branch]`.
 session_commits AS MATERIALIZED (
-  SELECT session_id, jsonb_group_array(jsonb_array(time, named, branch)) AS commits
-  FROM (
-    SELECT k.session_id, k.time, k.branch, (SELECT branch FROM tool_calls WHERE ref = k.ref) AS named
-    FROM period_commits k WHERE k.branch IS NOT NULL AND elsewhere IS NULL
-  )
+  SELECT session_id, jsonb_group_array(jsonb_array(time, session_branch, branch)) AS commits,
+    max(session_branch IS NOT branch) AS has_moved
+  FROM period_commits WHERE branch IS NOT NULL AND elsewhere IS NULL
   GROUP BY session_id
 ),
 -- `period_usage` with the real branch: that of the next commit under the same name, else of the last. Work on the main
 -- branch goes to the next commit under any name, since a branch is often made only when there is something to commit.
 period_branch_usage AS NOT MATERIALIZED (
-  SELECT u.*, iif(w.commits IS NULL, u.branch, coalesce(
+  SELECT u.*, iif(w.commits IS NULL OR NOT w.has_moved AND u.branch NOT IN main_branches, u.branch, coalesce(
     (SELECT value ->> 2 FROM json_each(w.commits)
       WHERE (value ->> 1 IS u.branch OR u.branch IN main_branches) AND value ->> 0 >= u.time ORDER BY value ->> 0),
     (SELECT value ->> 2 FROM json_each(w.commits) WHERE value ->> 1 IS u.branch ORDER BY value ->> 0 DESC),

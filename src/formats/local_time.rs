@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use jiff::{Timestamp, ZonedDateTime};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 
 /// How the tables write a time.
 const STORED: &str = "%Y-%m-%d %H:%M:%S";

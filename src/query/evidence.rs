@@ -1,7 +1,9 @@
 //! Testing the evidence that a report declares, and saying what is missing.
 
 use anyhow::Result;
+use foldhash::HashMap;
 use rusqlite::Connection;
+use rusqlite::types::Value;
 
 use super::report::Need;
 use super::{Part, Query, Report, mistake, parameters};
@@ -14,13 +16,16 @@ impl Query<'_> {
         let connection = &snapshot.connection;
         // Each message, with the sections that it concerns.
         let mut missing: Vec<(&str, Vec<&str>)> = Vec::new();
+        // A need above the sections belongs to each of them, and is tested once.
+        let mut tested = HashMap::default();
         for part in &mut self.parts {
             for need in &part.section.needs {
-                let section = need.as_section(self.report);
-                let mut test = Part::compile(connection, self.report, &section)?.statement;
-                parameters::bind(&mut test, &self.parameters)?;
-                let is_met = test.raw_query().next().map(|row| row.is_some());
-                if is_met.map_err(|error| mistake::explain(error, self.report, &section))? {
+                let is_met = match tested.get(&need.test) {
+                    Some(is_met) => *is_met,
+                    None => is_met(connection, self.report, need, &self.parameters)?,
+                };
+                tested.insert(&need.test, is_met);
+                if is_met {
                     continue;
                 }
                 match missing.iter_mut().find(|(message, _)| *message == need.message) {
@@ -46,6 +51,14 @@ impl Query<'_> {
         self.notes = missing.into_iter().filter_map(note).collect();
         Ok(())
     }
+}
+
+fn is_met(connection: &Connection, report: &Report, need: &Need, values: &[(String, Value)]) -> Result<bool> {
+    let section = need.as_section(report);
+    let mut test = Part::compile(connection, report, &section)?.statement;
+    parameters::bind(&mut test, values)?;
+    let has_row = test.raw_query().next().map(|row| row.is_some());
+    has_row.map_err(|error| mistake::explain(error, report, &section))
 }
 
 /// Finds the mistakes in the queries of a report's needs, without running them.

@@ -87,7 +87,7 @@ CREATE TABLE rules (
   line -- The line of its heading.
 );
 
--- Each time that a rule could have been broken, replayed for each query. `rule_chances(toml)` replays a draft. Inside `obs` only.
+-- Each time that a rule could have been broken, replayed for each query. `rule_chances(toml, since_time, until_time, project, agent)` replays a draft, or only some sessions, which is quicker. Each argument may be NULL or left out. Inside `obs` only.
 CREATE TABLE rule_chances (
   rule, -- The rule's name.
   session_id, -- The session; for a sub-agent, the one that started it.

@@ -107,6 +107,12 @@ impl Rule {
         matches!((&self.trigger, &self.condition), (Trigger::Edit(_), Condition::Text { .. }))
     }
 
+    /// Whether it can matter to it which lines of this new text an edit adds. Finding that out takes a diff.
+    pub fn reads_lines_of(&self, new: &str) -> bool {
+        let Condition::Text { banned, required } = &self.condition else { return false };
+        self.reads_added_lines() && (required.is_some() || banned.as_ref().is_some_and(|it| it.find(new).is_some()))
+    }
+
     /// Whether it matters to it which files were changed.
     pub fn reads_edits(&self) -> bool {
         matches!((&self.trigger, &self.condition), (Trigger::Edit(_), _) | (_, Condition::Needs { after: Some(_), .. }))

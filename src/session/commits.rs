@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::fold::Position;
 use super::input::{Passage, Source};
 use super::numbered::Numbered;
-use super::shell::PullRequestFlags;
+use super::paths::Folders;
+use super::shell::{CommitCommand, PullRequestFlags};
 use super::timeline::{Row, Step};
 use crate::agents::{Fact, Failure, PassageKind};
 use crate::formats::jsonl::Json;
@@ -51,6 +52,11 @@ pub struct Commit {
     pub sha: Option<String>,
     pub branch: Option<String>,
     pub subject: Option<String>,
+    /// The subcommand of git that made it, and the folder in which that ran.
+    pub command: String,
+    pub cwd: Option<String>,
+    /// The branch that the session was on by its own account.
+    pub session_branch: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,7 +72,13 @@ pub struct PullRequest {
 }
 
 impl Shipped {
-    pub(super) fn take(&mut self, step: &Step<'_>, position: Position<'_>, source: &dyn Source) -> Result<()> {
+    pub(super) fn take(
+        &mut self,
+        step: &Step<'_>,
+        position: Position<'_>,
+        folders: &mut Folders<'_>,
+        source: &dyn Source,
+    ) -> Result<()> {
         match step.row {
             Row::Event(event, _) if event.fact == Fact::PullRequest => {
                 self.add_pull_request(step, position, (event.time, &event.value), &PullRequestFlags::default());
@@ -74,7 +86,7 @@ impl Shipped {
             Row::Passage(call, Some(result)) if call.kind == PassageKind::Call && !call.is_superseded => {
                 let has_run = !result.is_copy && matches!(result.failure, None | Some(Failure::Error));
                 let by_tool;
-                let (subjects, flags) = match &call.shell {
+                let (commands, flags) = match &call.shell {
                     Some(shell) => (&shell.commits[..], shell.pull_request.as_ref()),
                     None if opens_pull_request(call) => {
                         by_tool = tool_arguments(&source.texts(call.id)?.text);
@@ -82,13 +94,16 @@ impl Shipped {
                     }
                     None => return Ok(()),
                 };
-                if !has_run || (subjects.is_empty() && flags.is_none()) {
+                if !has_run || (commands.is_empty() && flags.is_none()) {
                     return Ok(());
                 }
                 let output = source.texts(result.id)?.text;
                 let output = colour::strip(&output);
-                for printed in commits_in(&output, subjects, result.failure.is_some()) {
-                    self.add_commit(call.id, position, &printed);
+                for (index, printed) in commits_in(&output, commands, result.failure.is_some()).iter().enumerate() {
+                    // One command can make several commits, as a rebase does.
+                    let command = &commands[index.min(commands.len() - 1)];
+                    let cwd = command.folder.resolve(folders.of_call(step, call)?.as_deref());
+                    self.add_commit(call.id, position, printed, (command, cwd));
                 }
                 if let Some((flags, url)) = flags.zip(pull_request_in(&output)) {
                     self.add_pull_request(step, position, (call.time, url), flags);
@@ -99,7 +114,13 @@ impl Shipped {
         Ok(())
     }
 
-    fn add_commit(&mut self, call: i64, Position { turn, branch: own }: Position<'_>, printed: &Printed<'_>) {
+    fn add_commit(
+        &mut self,
+        call: i64,
+        Position { turn, branch: own }: Position<'_>,
+        printed: &Printed<'_>,
+        (command, cwd): (&CommitCommand, Option<String>),
+    ) {
         // Agents write `HEAD` for the branch during a rebase.
         let branch = match printed.branch.or(own) {
             Some(branch) if !printed.is_detached && branch != "HEAD" => Some(branch.to_owned()),
@@ -109,7 +130,8 @@ impl Shipped {
             self.committed_on = Some((branch.clone(), own.map(str::to_owned)));
         }
         let [sha, subject] = [printed.sha, printed.subject].map(|text| text.map(str::to_owned));
-        self.commits.push(Commit { call, turn, sha, branch, subject });
+        let (command, session_branch) = (command.name.clone(), own.map(str::to_owned));
+        self.commits.push(Commit { call, turn, sha, branch, subject, command, cwd, session_branch });
     }
 
     fn add_pull_request(
@@ -151,14 +173,14 @@ struct Printed<'a> {
     subject: Option<&'a str>,
 }
 
-/// The commits of a call. `subjects` has one entry for each command in it that makes any.
-fn commits_in<'a>(output: &'a str, subjects: &'a [Option<String>], has_failed: bool) -> Vec<Printed<'a>> {
+/// The commits of a call with these commands.
+fn commits_in<'a>(output: &'a str, commands: &'a [CommitCommand], has_failed: bool) -> Vec<Printed<'a>> {
     // `[main (root-commit) 1a2b3c4] Load berths`. Git translates the words, and a progress line may come first.
     static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?mR)^\[([^ \]\r\n]+)( [^(\]\r\n]+?)?(?: \([^)\r\n]+\))? ([0-9a-f]{7,40})\] (.*)$";
         Regex::new(pattern).expect("the pattern is valid")
     });
-    if subjects.is_empty() {
+    if commands.is_empty() {
         return Vec::new();
     }
     let mut printed = Vec::new();
@@ -168,7 +190,9 @@ fn commits_in<'a>(output: &'a str, subjects: &'a [Option<String>], has_failed: b
         printed.push(Printed { sha, branch, is_detached: second_word.is_some(), subject: subject.map(str::trim) });
     }
     if printed.is_empty() && !has_failed && !NO_COMMIT.iter().any(|sign| output.contains(sign)) {
-        printed.extend(subjects.iter().map(|subject| Printed { subject: subject.as_deref(), ..Printed::default() }));
+        printed.extend(
+            commands.iter().map(|command| Printed { subject: command.subject.as_deref(), ..Printed::default() }),
+        );
     }
     printed
 }
@@ -200,12 +224,16 @@ mod tests {
 
     /// Each commit as `sha|branch|subject`, for a call with one `git commit -m Asked`.
     fn commits(output: &str, has_failed: bool) -> String {
-        let subjects = [Some("Asked".to_owned())];
+        let commands = [CommitCommand {
+            name: "commit".into(),
+            subject: Some("Asked".into()),
+            folder: crate::formats::shell::Folder::Same,
+        }];
         let spell = |found: &Printed<'_>| {
             let branch = if found.is_detached { None } else { found.branch };
             [found.sha, branch, found.subject].map(Option::unwrap_or_default).join("|")
         };
-        commits_in(output, &subjects, has_failed).iter().map(spell).collect::<Vec<_>>().join("; ")
+        commits_in(output, &commands, has_failed).iter().map(spell).collect::<Vec<_>>().join("; ")
     }
 
     #[test]

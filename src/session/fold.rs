@@ -193,7 +193,7 @@ impl Fold {
         self.usage.take(step, branch);
         self.calls.take(step, position, folders, agent)?;
         self.failed_tests.take(step, turn, source)?;
-        self.shipped.take(step, position, source)?;
+        self.shipped.take(step, position, folders, source)?;
         self.compactions.take(step, turn);
         let was_interrupted = Finder { source, agent, turn, found: &mut self.friction }.take(step)?;
         if was_interrupted {

@@ -18,11 +18,19 @@ pub struct ShellLine {
     pub(super) folders: Vec<Folder>,
     /// It runs a program that may be a test, and has a pipe, whose exit code is that of its last stage.
     pub(super) may_hide_failure: bool,
-    /// An entry for each command that makes commits, with the subject that it gives.
-    pub(super) commits: Vec<Option<String>>,
+    pub(super) commits: Vec<CommitCommand>,
     pub(super) pull_request: Option<PullRequestFlags>,
     /// The branch that the last `git switch` or `git checkout -b` goes to, with the folder in which it runs.
     pub(super) switch: Option<(String, Folder)>,
+}
+
+/// A command that makes commits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CommitCommand {
+    /// `commit`, `cherry-pick` or `rebase`.
+    pub name: String,
+    pub subject: Option<String>,
+    pub folder: Folder,
 }
 
 /// What a command says of the pull request that it opens.
@@ -40,7 +48,8 @@ impl ShellLine {
                 line.programs.push(command.program.clone());
             }
             if makes_commits(command) {
-                line.commits.push(subject(command));
+                let name = command.subcommand().unwrap_or_default().to_owned();
+                line.commits.push(CommitCommand { name, subject: subject(command), folder: command.folder.clone() });
             }
             if opens_pull_request(command) {
                 let [title, branch] = ["-t --title", "-H --head"].map(|flags| first_line_of(command, flags));

@@ -48,7 +48,7 @@ impl<'a> Question<'a> {
                 _ => String::new(),
             };
             let old: HashSet<&str> = before.lines().map(str::trim).collect();
-            timeline::edits(hook.agent, (name, input), &action.writes, |line| !old.contains(line.trim()))
+            timeline::edits(hook.agent, rules, (name, input), &action.writes, |line| !old.contains(line.trim()))
         } else {
             timeline::edits_without_lines(&action.writes)
         };

@@ -38,6 +38,8 @@ pub struct SessionProject<'a> {
     tops: Vec<String>,
     /// The folders that the session was in, in the same order.
     visited: Vec<String>,
+    /// What [`Project::name`] has answered. A session names the same few folders and files over and over.
+    names: RefCell<HashMap<String, Option<String>>>,
 }
 
 impl<'a> SessionProject<'a> {
@@ -53,7 +55,7 @@ impl<'a> SessionProject<'a> {
         let tops = homes.iter().map(String::as_str).filter(is_unknown);
         let tops = sorted(tops.map(|home| split_at_worktrees(home).map_or(home, |(holder, _)| holder)).collect());
         let visited = sorted(homes.iter().map(String::as_str).chain(call_folders).collect());
-        Self { disk, repository, tops, visited }
+        Self { disk, repository, tops, visited, names: RefCell::default() }
     }
 
     /// A worktree that is gone has no `.git` to mark its top, and its name may have slashes.
@@ -74,10 +76,8 @@ impl<'a> SessionProject<'a> {
         let is_own = self.tops.iter().any(|top| top == holder) || is_repository();
         if is_own { Some(path[holder.len()..].splitn(3, '/').nth(2).unwrap_or_default()) } else { None }
     }
-}
 
-impl Project for SessionProject<'_> {
-    fn name(&self, absolute: &str) -> Option<String> {
+    fn find_name(&self, absolute: &str) -> Option<String> {
         let path = resolve(absolute, absolute);
         let checkout = if self.repository.is_some() { self.disk.checkout(&path) } else { None };
         let top = match checkout {
@@ -89,6 +89,12 @@ impl Project for SessionProject<'_> {
             },
         };
         self.below_worktree(top, &path).or_else(|| below(top, &path)).map(str::to_owned)
+    }
+}
+
+impl Project for SessionProject<'_> {
+    fn name(&self, absolute: &str) -> Option<String> {
+        self.names.borrow_mut().entry(absolute.to_owned()).or_insert_with(|| self.find_name(absolute)).clone()
     }
 }
 

@@ -1,9 +1,9 @@
 //! The replay: rules held against the sessions in the cache.
 
 use anyhow::{Result, anyhow};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use rusqlite::{Connection, Row, params, params_from_iter};
+use rusqlite::{Connection, OptionalExtension, Row, params_from_iter};
 use serde::Serialize;
 
 use super::project::Disk;
@@ -16,6 +16,24 @@ const MAX_WAITING_SESSIONS: usize = 8;
 
 /// The files that calls write, by the line and the id of each call.
 type Writes = HashMap<(Line, Option<String>), Vec<String>>;
+
+/// Which sessions to replay, and the times between which their chances are wanted. `None` leaves a choice open.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub since: Option<String>,
+    pub until: Option<String>,
+    pub project: Option<String>,
+    pub agent: Option<String>,
+    pub session: Option<String>,
+}
+
+impl Selection {
+    /// What has no time is in no period.
+    pub fn has_time(&self, time: Option<&str>) -> bool {
+        self.since.as_deref().is_none_or(|since| time.is_some_and(|time| time >= since))
+            && self.until.as_deref().is_none_or(|until| time.is_some_and(|time| time < until))
+    }
+}
 
 /// A session with calls or turns, and its chances.
 pub struct Replayed {
@@ -52,7 +70,8 @@ pub fn breaches(
     session_id: &str,
 ) -> Result<HashMap<String, Vec<Breach>>> {
     let mut breaches: HashMap<String, Vec<Breach>> = HashMap::default();
-    let chances = replay(connection, rules, masker, Some(session_id))?.into_iter().flat_map(|session| session.chances);
+    let selection = Selection { session: Some(session_id.to_owned()), ..Selection::default() };
+    let chances = replay(connection, rules, masker, &selection)?.into_iter().flat_map(|session| session.chances);
     for (Placed { chance, .. }, place) in chances.filter(|(placed, _)| placed.chance.verdict == Verdict::Broken) {
         let Rule { name, says, .. } = rules[chance.rule];
         let breach = Breach { rule: name.clone(), says: says.clone(), detail: chance.detail };
@@ -61,16 +80,19 @@ pub fn breaches(
     Ok(breaches)
 }
 
-/// Every session, or only one, in the order of their ids.
-pub fn replay(connection: &Connection, rules: &[&Rule], masker: &Masker, only: Option<&str>) -> Result<Vec<Replayed>> {
+/// The sessions in the order of their ids. Each is replayed from its start, whatever the period.
+pub fn replay(
+    connection: &Connection,
+    rules: &[&Rule],
+    masker: &Masker,
+    selection: &Selection,
+) -> Result<Vec<Replayed>> {
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let wanted = if only.is_some() { "session_id = ?1" } else { "?1 IS NULL" };
-    let sql =
-        format!("SELECT id, session_id, agent, project, started_at, cwd FROM _sessions WHERE {wanted} ORDER BY 2");
-    let mut select = connection.prepare(&sql)?;
-    let mut rows = select.query([only])?;
+    let Selection { since, until, project, agent, session } = selection;
+    let mut select = connection.prepare(include_str!("sql/sessions.sql"))?;
+    let mut rows = select.query([since, until, project, agent, session])?;
     let (mut replayed, (sender, receiver)) = (Vec::new(), crossbeam_channel::bounded(MAX_WAITING_SESSIONS));
     // This thread has the connection, and reads the next sessions while others judge.
     let judged: Vec<(usize, Vec<Placed>)> = std::thread::scope(|scope| -> Result<_> {
@@ -100,6 +122,7 @@ pub fn replay(connection: &Connection, rules: &[&Rule], masker: &Masker, only: O
     for (index, found) in judged {
         let chances = found.into_iter().map(|it| place(connection, it.passage).map(|place| (it, place)));
         replayed[index].chances = chances.collect::<Result<_>>()?;
+        replayed[index].chances.retain(|(_, place)| selection.has_time(place.time.as_deref()));
     }
     Ok(replayed)
 }
@@ -149,9 +172,10 @@ fn turns(connection: &Connection, session: i64) -> Result<Vec<Turn>> {
 }
 
 fn calls(connection: &Connection, session: i64, mut writes: Writes, with_lines: bool) -> Result<Vec<Call>> {
-    all(connection, include_str!("sql/calls.sql"), params![session, with_lines], |row| {
-        let at = (row.get(1)?, row.get(2)?);
-        let hashes = |bytes: &[u8]| bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+    all(connection, include_str!("sql/calls.sql"), [session], |row| {
+        let (at, result) = ((row.get(1)?, row.get(2)?), row.get(8)?);
+        let writes = writes.remove(&(at, row.get(7)?)).unwrap_or_default();
+        let reported_lines = if with_lines && !writes.is_empty() { reported_lines(connection, result)? } else { None };
         Ok(Call {
             id: row.get(0)?,
             at,
@@ -159,14 +183,20 @@ fn calls(connection: &Connection, session: i64, mut writes: Writes, with_lines: 
             cwd: row.get(4)?,
             tool: row.get(5)?,
             command: row.get(6)?,
-            writes: writes.remove(&(at, row.get(7)?)).unwrap_or_default(),
-            result: row.get(8)?,
+            writes,
+            result,
             failure: row.get_ref(9)?.as_str_or_null()?.and_then(Failure::from_name),
             is_copy: row.get(10)?,
             is_main: row.get(11)?,
-            reported_lines: row.get_ref(12)?.as_blob_or_null()?.map(hashes),
+            reported_lines,
         })
     })
+}
+
+fn reported_lines(connection: &Connection, result: Option<i64>) -> rusqlite::Result<Option<HashSet<u64>>> {
+    let hashes = |bytes: &[u8]| bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+    let mut select = connection.prepare_cached(include_str!("sql/reported_lines.sql"))?;
+    select.query_row([result], |row| Ok(hashes(row.get_ref(0)?.as_blob()?))).optional()
 }
 
 fn place(connection: &Connection, passage: i64) -> Result<Place> {

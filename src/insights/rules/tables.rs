@@ -1,16 +1,18 @@
-//! The rows of `rules`, `rule_chances` and `rule_effects`. A snapshot's rules are read and replayed at most once, and
-//! only if a statement reads one of these.
+//! The rows of `rules`, `rule_chances` and `rule_effects`. A snapshot's rules are read at most once, and replayed once
+//! for each choice of sessions, and only if a statement reads one of these.
 
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use foldhash::HashMap;
+use jiff::civil::Date;
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
 use super::effect::{self, Side};
 use super::files::{Draft, RuleSet, RuleSource};
-use super::stored::{self, Place, Replayed};
+use super::stored::{self, Place, Replayed, Selection};
 use crate::formats::date::start_of_day;
 use crate::formats::local_time::user_zone;
 use crate::rules::{Rule, Verdict};
@@ -47,7 +49,7 @@ impl Table {
                     "line",
                     "project",
                 ],
-                &["_draft"],
+                &["_draft", "_since_time", "_until_time", "_project", "_agent"],
             ),
             Self::Effects => (
                 &[
@@ -80,7 +82,7 @@ pub struct Tables {
 
 struct Loaded {
     set: RuleSet,
-    sessions: Option<Vec<Replayed>>,
+    replays: HashMap<Selection, Vec<Replayed>>,
 }
 
 impl Tables {
@@ -95,27 +97,32 @@ impl Tables {
         arguments: &[Option<String>],
         masker: &Masker,
     ) -> Result<Vec<Vec<Value>>> {
-        let draft = if matches!(table, Table::Effects) { None } else { arguments.first().cloned().flatten() };
+        let mut arguments = arguments.iter().cloned();
+        let mut argument = || arguments.next().flatten();
+        let draft = if matches!(table, Table::Effects) { None } else { argument() };
+        let selection =
+            Selection { since: argument(), until: argument(), project: argument(), agent: argument(), session: None };
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        let Loaded { set, sessions } = loaded.entry(draft.clone()).or_insert_with(|| {
+        let Loaded { set, replays } = loaded.entry(draft.clone()).or_insert_with(|| {
             let given = draft.clone().map(|text| Draft { name: "draft".to_owned(), text });
             let source = RuleSource { draft: given.or_else(|| self.source.draft.clone()), ..self.source.clone() };
-            Loaded { set: source.load(), sessions: None }
+            Loaded { set: source.load(), replays: HashMap::default() }
         });
         if draft.is_some() {
             set.ensure_sound()?;
         }
         let rules = set.rules();
-        let sessions = match (table, sessions) {
+        let sessions = match (table, replays.entry(selection.clone())) {
             (Table::Rules, _) => return Ok(rule_rows(set)),
-            (_, Some(sessions)) => sessions,
-            (_, empty) => empty.insert(stored::replay(connection, &rules, masker, None)?),
+            (_, Entry::Occupied(sessions)) => sessions.into_mut(),
+            (_, Entry::Vacant(empty)) => empty.insert(stored::replay(connection, &rules, masker, &selection)?),
         };
         if matches!(table, Table::Chances) {
             return Ok(chance_rows(&rules, sessions));
         }
-        let filter = Filter(std::array::from_fn(|index| arguments.get(index).and_then(Option::as_deref)));
-        Ok(rules.iter().enumerate().filter_map(|(index, rule)| effect_row(index, rule, sessions, &filter)).collect())
+        let day = argument().and_then(|day| day.parse().ok());
+        let row = |(index, rule): (usize, &&Rule)| effect_row((index, rule), rule.since.or(day)?, sessions, &selection);
+        Ok(rules.iter().enumerate().filter_map(row).collect())
     }
 }
 
@@ -165,30 +172,20 @@ fn chance_rows(rules: &[&Rule], sessions: &[Replayed]) -> Vec<Vec<Value>> {
     rows
 }
 
-/// The arguments of `rule_effects`.
-struct Filter<'a>([Option<&'a str>; 5]);
-
-impl Filter<'_> {
-    fn admits(&self, session: &Replayed, time: &str) -> bool {
-        let [since, until, project, agent, _] = self.0;
-        since.is_none_or(|since| time >= since)
-            && until.is_none_or(|until| time < until)
-            && project.is_none_or(|project| session.project.as_deref() == Some(project))
-            && agent.is_none_or(|agent| session.agent == agent)
-    }
-}
-
 /// A plain ban has no kept chances, so its rate is the share of sessions that broke it.
-fn effect_row(index: usize, rule: &Rule, sessions: &[Replayed], filter: &Filter<'_>) -> Option<Vec<Value>> {
-    let [.., day] = filter.0;
-    let since = rule.since.or_else(|| day?.parse().ok())?;
+fn effect_row(
+    (index, rule): (usize, &Rule),
+    since: Date,
+    sessions: &[Replayed],
+    selection: &Selection,
+) -> Option<Vec<Value>> {
     let start = start_of_day(since, &user_zone())?;
     let is_ban = rule.condition_name().is_none();
     let mut sides = [Side::default(), Side::default()];
     for session in sessions {
         let mut counts = [(0, 0); 2];
         let mut count = |time: Option<&str>, is_broken: bool| {
-            if let Some(time) = time.filter(|time| filter.admits(session, time)) {
+            if let Some(time) = time.filter(|time| selection.has_time(Some(time))) {
                 let (broken, chances) = &mut counts[usize::from(*time >= *start)];
                 (*broken, *chances) = (*broken + u32::from(is_broken), *chances + 1);
             }

@@ -144,10 +144,11 @@ impl Session {
     }
 }
 
-/// The changes of a call to these files, with the lines that it adds. A file that is written whole may have had most
-/// of them before, so only those count that `is_new` admits.
+/// The changes of a call to these files, with the lines that it adds where a rule reads them. A file that is written
+/// whole may have had most of them before, so only those count that `is_new` admits.
 pub fn edits(
     agent: &dyn Agent,
+    rules: &[&Rule],
     (tool, input): (&str, &str),
     files: &[String],
     is_new: impl Fn(&str) -> bool,
@@ -156,7 +157,7 @@ pub fn edits(
     let edit = |path: &String| {
         let changes: Vec<_> = edits.iter().filter(|edit| edit.file == *path).flat_map(|edit| &edit.changes).collect();
         let mut lines = Vec::new();
-        for change in &changes {
+        for change in changes.iter().filter(|change| rules.iter().any(|rule| rule.reads_lines_of(&change.new))) {
             lines.extend(change.diff().0.into_iter().filter(|line| !change.old.is_empty() || is_new(line)));
         }
         Edit { path: path.clone(), added: if changes.is_empty() { None } else { Some(lines.join("\n")) } }
@@ -251,7 +252,7 @@ impl<'a> Replay<'a> {
         };
         let changed = if !call.writes.is_empty() && self.rules.iter().any(|rule| rule.reads_added_lines()) {
             let is_new = |line: &str| call.reported_lines.as_ref().is_none_or(|lines| lines.contains(&line_hash(line)));
-            edits(agent, (&call.tool, self.texts.text(call.id)), &call.writes, is_new)
+            edits(agent, self.rules, (&call.tool, self.texts.text(call.id)), &call.writes, is_new)
         } else {
             edits_without_lines(&call.writes)
         };

@@ -5,12 +5,14 @@ mod directive;
 mod local_times;
 mod need;
 mod parse;
+mod subqueries;
 
 use anyhow::{Result, bail, ensure};
 use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
 pub use need::Need;
+use subqueries::Subquery;
 
 use super::mistake::did_you_mean;
 use crate::error::{Error, ErrorKind};
@@ -35,8 +37,8 @@ pub struct Report {
     pub parameters: Vec<Parameter>,
     /// One at least. A report that declares none has one, with an empty name.
     pub sections: Vec<Section>,
-    /// The `WITH` clause that its `@include` lines stand for, or nothing.
-    pub(super) included: String,
+    /// The subqueries that its `@include` lines stand for, each with the text of its file.
+    pub(super) included: Vec<(&'static str, Subquery)>,
     /// The text as written, which messages quote.
     pub(super) source: String,
 }
@@ -78,7 +80,7 @@ pub struct Section {
     /// The evidence that its rows rest on.
     #[serde(skip)]
     pub(super) needs: Vec<Need>,
-    /// The included clause, and then the report's source with all else blanked out. So SQLite's offsets hold for the
+    /// The included subqueries that it needs, and then the report's source with all else blanked out. So SQLite's offsets hold for the
     /// source, once `included_bytes` is taken off.
     #[serde(skip)]
     pub(super) sql: String,

@@ -38,7 +38,7 @@ pub struct Need {
     pub message: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Named(&'static str),
     /// Where the report's source has the query.
@@ -91,8 +91,8 @@ impl Need {
         match &self.test {
             Test::Named(sql) => Section { sql: (*sql).into(), ..Section::default() },
             Test::Written(range) => {
-                let sql = statement(report, None, range.clone());
-                Section { sql, included_bytes: report.included.len(), ..Section::default() }
+                let (sql, included_bytes) = statement(report, &[], range.clone());
+                Section { sql, included_bytes, ..Section::default() }
             }
         }
     }

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::directive::Directive;
 use super::local_times::local_columns;
 use super::need::Test;
+use super::subqueries::{self, Subquery};
 use super::{Count, DETAILS, Need, Parameter, Report, Section};
 use crate::error::{Advice, Error, message};
 use crate::query::mistake::point_at;
@@ -132,13 +133,13 @@ impl Parser {
         Ok(())
     }
 
-    fn include(&mut self, clause: &str) -> Result<()> {
+    fn include(&mut self, clause: &'static str) -> Result<()> {
         for token in tokens(clause).filter(|token| token.kind == Kind::Parameter) {
             self.use_parameter(&token)?;
         }
         let included = &mut self.report.included;
-        if !included.contains(clause) {
-            included.extend([if included.is_empty() { "WITH " } else { ", " }, clause]);
+        if included.iter().all(|(known, _)| *known != clause) {
+            included.extend(subqueries::split(clause, 0..clause.len()).into_iter().map(|subquery| (clause, subquery)));
         }
         Ok(())
     }
@@ -178,14 +179,14 @@ impl Parser {
     fn finish(self) -> Result<Report> {
         let Self { mut report, head, common, sections } = self;
         ensure!(common.is_none() || !sections.is_empty(), "@common needs sections that share it");
-        let common = common.and_then(|common| common.code);
+        let common = common.and_then(|common| common.code).unwrap_or_default();
+        let common = subqueries::split(&report.source, after_with(&report.source, common));
         for Block { mut section, code, .. } in if sections.is_empty() { vec![head] } else { sections } {
             let Some(code) = code else {
                 ensure!(section.name.is_empty(), "section `{}` has no SQL", section.name);
                 bail!(Error::invalid(message!["there is no SQL to run; try ", Advice::FirstQuery]));
             };
-            section.sql = statement(&report, common.clone(), code);
-            section.included_bytes = report.included.len();
+            (section.sql, section.included_bytes) = statement(&report, &common, code);
             section.shows_local_times = report.name.is_some();
             section.local_columns.extend(local_columns(&section.sql[section.included_bytes..]));
             report.sections.push(section);
@@ -194,22 +195,41 @@ impl Parser {
     }
 }
 
-/// The included clause, and then the common one and a section's code, each at its offset in the source from there.
-pub(super) fn statement(report: &Report, common: Option<Range<usize>>, code: Range<usize>) -> String {
-    let (mut sql, start) = (report.included.clone(), report.included.len());
-    for mut piece in common.into_iter().chain([code]) {
-        // A later WITH continues an earlier one. SQLite never needs the word RECURSIVE.
-        let code = tokens(&report.source[piece.clone()]).filter(Token::is_code);
-        if let Some(last) = code.take_while(|token| token.is("with") || token.is("recursive")).last()
-            && !sql.is_empty()
-        {
-            piece.start += last.end();
-            sql.push(',');
-        }
+/// The included subqueries that some code needs, and then the common ones and the code, each at its offset in the source
+/// from there. Also gives the length of what is included.
+pub(super) fn statement(report: &Report, common: &[Subquery], code: Range<usize>) -> (String, usize) {
+    let all: Vec<&Subquery> = report.included.iter().map(|(_, subquery)| subquery).chain(common).collect();
+    let needed = subqueries::needed(&all, &report.source[code.clone()]);
+    let (of_included, of_common) = needed.split_at(report.included.len());
+    let mut sql = String::new();
+    let separate = |sql: &mut String| sql.push_str(if sql.is_empty() { "WITH " } else { "," });
+    for ((file, subquery), _) in report.included.iter().zip(of_included).filter(|(_, is_needed)| **is_needed) {
+        separate(&mut sql);
+        sql.extend([&file[subquery.bytes.clone()], " "]);
+    }
+    let start = sql.len();
+    let place = |sql: &mut String, piece: Range<usize>| {
         sql.push_str(&" ".repeat((start + piece.start).saturating_sub(sql.len())));
         sql.push_str(&report.source[piece]);
+    };
+    for (subquery, _) in common.iter().zip(of_common).filter(|(_, is_needed)| **is_needed) {
+        separate(&mut sql);
+        place(&mut sql, subquery.bytes.clone());
     }
-    sql
+    // The code's own WITH continues the earlier one. SQLite never needs the word RECURSIVE.
+    let rest = if sql.is_empty() { code.clone() } else { after_with(&report.source, code.clone()) };
+    if rest != code {
+        sql.push(',');
+    }
+    place(&mut sql, rest);
+    (sql, start)
+}
+
+/// Some code without its opening `WITH` or `WITH RECURSIVE`, if it has one.
+fn after_with(source: &str, code: Range<usize>) -> Range<usize> {
+    let words = tokens(&source[code.clone()]).filter(Token::is_code);
+    let opening = words.take_while(|token| token.is("with") || token.is("recursive"));
+    code.start + opening.last().map_or(0, |last| last.end())..code.end
 }
 
 #[cfg(test)]
@@ -222,7 +242,8 @@ mod tests {
     fn comments_describe_a_report() {
         let source = "-- What is\r\n-- late.\n--\n-- A remark.\n-- @author me\n-- @param days = 30 -- How late.\n\
             -- @param area = 'it''s -- so' -- A remark's end.\n-- @common\nWITH a AS (SELECT :days);\n\
-            -- @section one The first\nSELECT '\n-- @section no' FROM a;;\n-- @section two\nWITH b AS (SELECT :id) SELECT 2";
+            -- @section one The first\nSELECT '\n-- @section no' FROM a;;\n-- @section two\nWITH b AS (SELECT :id FROM a) SELECT 2\n\
+            -- @section three\nWITH c AS (SELECT 3) SELECT 4";
         let report = report(None, source).unwrap();
         assert_eq!(report.description.as_deref(), Some("What is late."));
         let defaults: Vec<_> = report.parameters.iter().map(|it| (it.name.as_str(), it.default.clone())).collect();
@@ -235,7 +256,8 @@ mod tests {
             report.sections.iter().map(show).collect::<Vec<_>>(),
             [
                 "The first: WITH a AS (SELECT :days) SELECT ' -- @section no' FROM a",
-                "two: WITH a AS (SELECT :days), b AS (SELECT :id) SELECT 2"
+                "two: WITH a AS (SELECT :days), b AS (SELECT :id FROM a) SELECT 2",
+                "three: WITH c AS (SELECT 3) SELECT 4",
             ]
         );
         assert_eq!(report.sections[1].sql.find(":id"), source.find(":id"));

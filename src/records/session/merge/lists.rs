@@ -38,13 +38,16 @@ const INSERT_STRETCH: &str = "INSERT INTO _stretches (session, number, session_i
 const INSERT_CALL: &str =
     "REPLACE INTO _calls (session, number, id, result, turn, cwd, branch, seconds, command_folders)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-const INSERT_FAILURE: &str = "REPLACE INTO _failures (session, number, result, call, turn) VALUES (?, ?, ?, ?, ?)";
-const INSERT_FAILED_TEST: &str = "INSERT INTO _failed_tests (session, number, result, call, turn, signature, time)
-    VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT time FROM _passages WHERE id = ?3))";
+const INSERT_FAILURE: &str = "REPLACE INTO _failures (session, number, result, call, turn, tool, is_shell)
+    SELECT ?1, ?2, ?3, ?4, ?5, max(tool), count(shell) FROM _passages WHERE id = ?4";
+const INSERT_FAILED_TEST: &str =
+    "INSERT INTO _failed_tests (session, number, result, call, turn, signature, time, ref, piped)
+    SELECT ?1, ?2, ?3, ?4, ?5, ?6, time, ref, failure IS NULL FROM _passages WHERE id = ?3";
 const INSERT_FILE_USE: &str =
     "INSERT INTO _file_uses (session, number, fact, turn, file, is_edit, change) VALUES (?, ?, ?, ?, ?, ?, ?)";
-const INSERT_COMMIT: &str = "INSERT INTO _commits (session, number, call, turn, sha, branch, subject, time)
-    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT time FROM _passages WHERE id = ?3))";
+const INSERT_COMMIT: &str =
+    "INSERT INTO _commits (session, number, call, turn, sha, branch, subject, command, cwd, session_branch, time, ref)
+    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, time, ref FROM _passages WHERE id = ?3";
 const INSERT_PULL_REQUEST: &str =
     "INSERT INTO _pull_requests (session, number, file, line, time, turn, branch, url, title)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
@@ -103,8 +106,9 @@ pub fn add(batch: &mut Batch, session: i64, id: &str, Transcript { fold, files, 
     for (number, &FileUse { event, turn, ref file, is_edit, diff }) in fold.calls.file_uses.fresh() {
         row!(batch, INSERT_FILE_USE, session, number, event, turn, file, is_edit, diff);
     }
-    for (number, Commit { call, turn, sha, branch, subject }) in fold.shipped.commits.fresh() {
-        row!(batch, INSERT_COMMIT, session, number, *call, *turn, sha, branch, subject);
+    for (number, commit) in fold.shipped.commits.fresh() {
+        let Commit { call, turn, sha, branch, subject, command, cwd, session_branch } = commit;
+        row!(batch, INSERT_COMMIT, session, number, *call, *turn, sha, branch, subject, command, cwd, session_branch);
     }
     for (number, PullRequest { file, line, time, turn, branch, url, title }) in fold.shipped.pull_requests.fresh() {
         row!(batch, INSERT_PULL_REQUEST, session, number, files[*file], *line, &text(*time), *turn, branch, url, title);

@@ -29,7 +29,9 @@ const USAGE: Table = table!(
     "cached",
     "cache_write",
     "output",
-    "cost"
+    "cost",
+    "agent",
+    "project"
 );
 const FILES: Table = table!("_session_files", "session", "file", "spelling", "reads", "writes");
 const TOOLS: Table = table!("_session_tools", "session", "tool", "uses");
@@ -180,7 +182,21 @@ impl<'c> Writer<'c> {
             let [time, model, source, branch] = [time, &group.model, &group.cost_source, &group.branch].map(Cell::from);
             let [input, cached, cache_write, output] = sums.tokens.map(Cell::from);
             let (lacks_tokens, requests, cost) = (sums.lacks_tokens.into(), sums.requests.into(), sums.cost().into());
-            [time, model, source, branch, lacks_tokens, requests, input, cached, cache_write, output, cost]
+            [
+                time,
+                model,
+                source,
+                branch,
+                lacks_tokens,
+                requests,
+                input,
+                cached,
+                cache_write,
+                output,
+                cost,
+                agent.into(),
+                session.project.into(),
+            ]
         });
         self.rows.put(&USAGE, session.id.into(), usage)?;
 
