@@ -37,8 +37,9 @@ CREATE TABLE _session_usage (
 );
 -- Updating a session's rows.
 CREATE INDEX _session_usage_session ON _session_usage (session_id, time);
--- The tokens and cost of a period.
-CREATE INDEX _session_usage_time ON _session_usage (time);
+-- The tokens and cost of a period. It has every column, which halves the time to go through one.
+CREATE INDEX _session_usage_time
+  ON _session_usage (time, session_id, project, agent, cost, requests, lacks_tokens, model, branch, cost_source, input, cached, cache_write, output);
 
 -- `token_usage` added up by session, model, branch and quarter of an hour. It gives the same sums for any day, and is quicker.
 CREATE VIEW session_usage AS SELECT

@@ -8,6 +8,7 @@
 -- @param rule = NULL -- Lists the breaches of this rule.
 -- @param limit = 50 -- How many breaches; -1 lists them all.
 -- @param sample = 0 -- Lists so many breaches of each rule, from different sessions where it can.
+-- @once counted
 
 -- @common
 WITH common (name, says, keys) AS (VALUES

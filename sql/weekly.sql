@@ -9,6 +9,7 @@
 -- @money cost_usd unpriced_requests sessions_without_tokens lower_bound
 -- @label cost_usd cost
 -- @include sessions, branches, failures
+-- @once period, period_commits, branch_usage, deliveries, worded_efforts, slips
 
 -- @common
 WITH projects AS MATERIALIZED (SELECT count(DISTINCT project) > 1 AS several FROM stores),
@@ -109,8 +110,8 @@ worded_efforts AS (
   FROM efforts
 ),
 -- A slip is an agent's mistake with its own tools: any failure outside the shell, and in it a wrong path, flag or quote.
-slips AS NOT MATERIALIZED (
-  SELECT * FROM period_errors
+slips AS (
+  SELECT ref, session_id, time FROM period_errors
   WHERE NOT is_shell AND tool <> 'write_stdin'
     OR signature LIKE '%no such file or directory%' OR signature LIKE '%directory not found'
     OR signature LIKE '%unknown flag%' OR signature LIKE '%unknown option%' OR signature LIKE '%unrecognized argument%'
@@ -179,7 +180,7 @@ ORDER BY seconds DESC, project;
 -- @hide place, commits, duration, unpriced_requests, lower_bound, session_id, commit_ref
 SELECT d.project, d.branch, coalesce(subject, iif(url IS NULL, 'A commit', 'Pull request')) AS subject, sha, url, time, hours, cost_usd,
   short_ref(ref) AS ref,
-  concat(iif(max(has_projects) OVER () OR d.project NOT IN (SELECT project FROM efforts), d.project || ': ', NULL),
+  concat(iif(max(has_projects) OVER () OR d.project NOT IN (SELECT project FROM worded_efforts), d.project || ': ', NULL),
     coalesce(d.branch, 'no branch')) AS place,
   nullif(sum(url IS NULL) OVER branches, 0) AS commits, duration, unpriced_requests, lower_bound, session_id,
   iif(url IS NULL, short_ref(ref), NULL) AS commit_ref

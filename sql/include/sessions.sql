@@ -26,9 +26,12 @@ period_usage AS NOT MATERIALIZED (
     ON time >= since_time AND time < until_time OR time IS NULL AND since_time || until_time = '9999~'
   WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
 ),
+-- With an OR in place of the UNION, SQLite would go through all messages.
 period_errors AS NOT MATERIALIZED (
-  SELECT e.* FROM period CROSS JOIN tool_errors e
-    ON time >= since_time AND time < until_time OR time IS NULL AND since_time || until_time = '9999~'
+  SELECT * FROM (
+    SELECT e.* FROM period CROSS JOIN tool_errors e ON time >= since_time AND time < until_time
+    UNION ALL SELECT e.* FROM period CROSS JOIN tool_errors e ON time IS NULL WHERE since_time || until_time = '9999~'
+  )
   WHERE coalesce(:project, :agent) IS NULL OR +session_id IN (
     SELECT session_id FROM sessions WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
   )

@@ -78,8 +78,17 @@ pub struct ReadOnly<'a>(&'a Connection);
 impl<'a> ReadOnly<'a> {
     /// rusqlite's own `authorizer` needs `&mut Connection`, which a shared snapshot cannot give.
     pub fn new(connection: &'a Connection) -> Self {
+        Self::set::<false>(connection)
+    }
+
+    /// Also allows `CREATE TEMP TABLE`, for a statement of our own around the user's `SELECT`.
+    pub fn with_temporary_tables(connection: &'a Connection) -> Self {
+        Self::set::<true>(connection)
+    }
+
+    fn set<const MAY_CREATE: bool>(connection: &'a Connection) -> Self {
         // SAFETY: the handle is valid while it is borrowed, and the callback has no state to outlive.
-        unsafe { ffi::sqlite3_set_authorizer(connection.handle(), Some(authorize), ptr::null_mut()) };
+        unsafe { ffi::sqlite3_set_authorizer(connection.handle(), Some(authorize::<MAY_CREATE>), ptr::null_mut()) };
         Self(connection)
     }
 }
@@ -91,7 +100,7 @@ impl Drop for ReadOnly<'_> {
     }
 }
 
-unsafe extern "C" fn authorize(
+unsafe extern "C" fn authorize<const MAY_CREATE: bool>(
     _state: *mut c_void,
     action: c_int,
     first: *const c_char,
@@ -101,7 +110,8 @@ unsafe extern "C" fn authorize(
 ) -> c_int {
     // SAFETY: SQLite passes null or a C string that lasts for this call.
     let [first, second] = [first, second].map(|text| (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }));
-    if only_reads(action, first, second) { ffi::SQLITE_OK } else { ffi::SQLITE_DENY }
+    let creates = action == ffi::SQLITE_CREATE_TEMP_TABLE || first == Some(c"sqlite_temp_master");
+    if only_reads(action, first, second) || (MAY_CREATE && creates) { ffi::SQLITE_OK } else { ffi::SQLITE_DENY }
 }
 
 fn only_reads(action: c_int, first: Option<&CStr>, second: Option<&CStr>) -> bool {

@@ -14,6 +14,7 @@ mod results;
 mod row_limit;
 pub mod schema;
 mod skill_key;
+mod stored;
 mod substr;
 mod tokens;
 
@@ -60,8 +61,10 @@ impl<'a> Query<'a> {
         if snapshot.masker.is_on() && report.mentions("substr") {
             substr::register(&snapshot.connection, &snapshot.masker)?;
         }
-        let mut query = Self::compile(&snapshot.connection, report, sections)?;
-        query.parameters = parameters.resolve(report)?;
+        // A mistake in the SQL is named before a parameter that is missing.
+        let values = parameters.resolve(report);
+        let mut query = Self::compile(&snapshot.connection, report, sections, values.as_deref().ok())?;
+        query.parameters = values?;
         for part in &mut query.parts {
             parameters::bind(&mut part.statement, &query.parameters)?;
             let max_rows = if parameters.lifts_row_limits { None } else { part.section.max_rows.as_ref() };
@@ -73,7 +76,7 @@ impl<'a> Query<'a> {
 
     /// Finds the mistakes in a report without running it, and so without needing its parameters.
     pub fn check(snapshot: &'a Snapshot, report: &'a Report) -> Result<()> {
-        let _query = Self::compile(&snapshot.connection, report, report.sections.iter().collect())?;
+        let _query = Self::compile(&snapshot.connection, report, report.sections.iter().collect(), None)?;
         evidence::check(&snapshot.connection, report)
     }
 
@@ -100,13 +103,19 @@ impl<'a> Query<'a> {
         }
     }
 
-    fn compile(connection: &'a Connection, report: &'a Report, sections: Vec<&'a Section>) -> Result<Self> {
+    fn compile(
+        connection: &'a Connection,
+        report: &'a Report,
+        sections: Vec<&'a Section>,
+        parameters: Option<&[(String, Value)]>,
+    ) -> Result<Self> {
         covered_seconds::register(connection)?;
         regexp::register(connection)?;
         repository_of::register(connection)?;
         skill_key::register(connection)?;
         // With SQLite's usual 2 MiB, joining 4,000 observations to their targets took three times as long.
         connection.execute_batch("PRAGMA cache_size = -32768")?;
+        stored::create(connection, report, &sections, parameters)?;
         let guard = guard::ReadOnly::new(connection);
         let parts =
             sections.into_iter().map(|section| Part::compile(connection, report, section)).collect::<Result<_>>()?;

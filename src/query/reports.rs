@@ -141,7 +141,8 @@ mod tests {
             let report = Report::parse(Some(name), source).unwrap();
             let needs =
                 report.sections.iter().flat_map(|section| &section.needs).map(|need| need.as_section(&report).sql);
-            for sql in needs.chain([source.to_string()]).chain(report.included.iter().map(|(file, _)| file.to_string()))
+            for sql in needs
+                .chain(report.sections.iter().chain(&report.stored).map(|section| section.sql.replace("_once_", "")))
             {
                 let is_private = |token: &Token| token.text.trim_start_matches(['"', '`', '[']).starts_with('_');
                 assert_eq!(tokens(&sql).find(is_private).map(|token| token.text), None, "{name}");

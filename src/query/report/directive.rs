@@ -8,7 +8,7 @@ use crate::query::parameters::typed;
 use crate::text::nearest;
 
 /// A slip away from one of these is an error. Any other word after an `@` is somebody's own tag.
-const NAMES: &str = "title lines param include common heading section group needs wants max-rows list inline show hide unfold chart money label local";
+const NAMES: &str = "title lines param include once common heading section group needs wants max-rows list inline show hide unfold chart money label local";
 
 /// The clauses that reports share, by the name that `@include` takes.
 const INCLUDES: [(&str, &str); 4] = [
@@ -23,6 +23,7 @@ pub enum Directive<'a> {
     Lines(usize),
     Parameter(Parameter),
     Include(Vec<&'static str>),
+    Once(Vec<String>),
     Common,
     Heading(String),
     Section { name: String, title: String },
@@ -48,6 +49,7 @@ impl<'a> Directive<'a> {
             "lines" => Self::Lines(rest.parse().ok().context("@lines takes a number of lines")?),
             "param" => Self::Parameter(parameter(rest)?),
             "include" => Self::Include(columns(rest).iter().map(|name| clause(name)).collect::<Result<_>>()?),
+            "once" => Self::Once(columns(rest)),
             "local" => Self::Local(columns(rest)),
             "common" => Self::Common,
             "heading" => Self::Heading(rest.into()),

@@ -1,6 +1,7 @@
 //! Which columns of a statement hold times that its SQL has moved to the user's zone. Pages move every other time
 //! there, and must not move these again.
 
+use super::Section;
 use crate::query::tokens::{Kind, Token, tokens};
 
 /// An expression that is being read, at one depth of brackets.
@@ -17,11 +18,12 @@ struct Expression<'a> {
     gives_local: bool,
 }
 
-/// The names, in lower case, of the columns that are made with `'localtime'`, or from such a column.
-pub fn local_columns(statement: &str) -> Vec<String> {
-    let mut names = Vec::new();
-    // Every section repeats the common clause, and searching it is quicker than splitting it into tokens.
-    if !statement.to_ascii_lowercase().contains("'localtime'") {
+/// The names, in lower case, of the columns that are made with `'localtime'`, or from such a column. They are added to
+/// `names`, which has those of the stored subqueries that the section may read.
+pub fn local_columns(mut names: Vec<String>, section: &Section) -> Vec<String> {
+    let statement = &section.sql[section.included_bytes..];
+    // Searching is quicker than splitting into tokens.
+    if names.is_empty() && !statement.to_ascii_lowercase().contains("'localtime'") {
         return names;
     }
     let mut open = vec![Expression::default()];
@@ -65,7 +67,7 @@ impl Expression<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::local_columns;
+    use super::*;
 
     #[test]
     fn only_a_time_that_was_moved_is_local() {
@@ -83,7 +85,11 @@ mod tests {
             ),
             ("select datetime(datetime(time, 'localtime'), 'start of day', 'utc') as midnight from turns", ""),
         ] {
-            assert_eq!(local_columns(sql).join(" "), expected, "{sql}");
+            assert_eq!(
+                local_columns(Vec::new(), &Section { sql: sql.into(), ..Section::default() }).join(" "),
+                expected,
+                "{sql}"
+            );
         }
     }
 }

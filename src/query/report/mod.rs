@@ -5,6 +5,7 @@ mod directive;
 mod local_times;
 mod need;
 mod parse;
+mod statement;
 mod subqueries;
 
 use anyhow::{Result, bail, ensure};
@@ -12,7 +13,7 @@ use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
 pub use need::Need;
-use subqueries::Subquery;
+use statement::Shared;
 
 use super::mistake::did_you_mean;
 use crate::error::{Error, ErrorKind};
@@ -37,8 +38,10 @@ pub struct Report {
     pub parameters: Vec<Parameter>,
     /// One at least. A report that declares none has one, with an empty name.
     pub sections: Vec<Section>,
-    /// The subqueries that its `@include` lines stand for, each with the text of its file.
-    pub(super) included: Vec<(&'static str, Subquery)>,
+    /// The subqueries that its `@include` lines stand for.
+    pub(super) included: Shared,
+    /// The statement of each subquery that `@once` names. Its `name` is that of the table for its rows.
+    pub(super) stored: Vec<Section>,
     /// The text as written, which messages quote.
     pub(super) source: String,
 }
@@ -86,6 +89,9 @@ pub struct Section {
     pub(super) sql: String,
     #[serde(skip)]
     pub(super) included_bytes: usize,
+    /// The places, among the report's stored subqueries, of those that its SQL names.
+    #[serde(skip)]
+    pub(super) reads_stored: Vec<usize>,
 }
 
 /// What a report's rows are wanted for. The sections that a page leaves out are not run for it.

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 
-use super::parse::statement;
 use super::{Report, Section};
 use crate::error::{Advice, Message, message};
 use crate::formats::quote;
@@ -90,10 +89,7 @@ impl Need {
     pub(in crate::query) fn as_section(&self, report: &Report) -> Section {
         match &self.test {
             Test::Named(sql) => Section { sql: (*sql).into(), ..Section::default() },
-            Test::Written(range) => {
-                let (sql, included_bytes) = statement(report, &[], range.clone());
-                Section { sql, included_bytes, ..Section::default() }
-            }
+            Test::Written(range) => report.included.statement(&report.source, range.clone()),
         }
     }
 }

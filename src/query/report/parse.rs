@@ -7,7 +7,6 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::directive::Directive;
 use super::local_times::local_columns;
 use super::need::Test;
-use super::subqueries::{self, Subquery};
 use super::{Count, DETAILS, Need, Parameter, Report, Section};
 use crate::error::{Advice, Error, message};
 use crate::query::mistake::point_at;
@@ -46,6 +45,8 @@ struct Parser {
     head: Block,
     /// The `WITH` clause that every section starts with.
     common: Option<Block>,
+    /// The names that `@once` gives, in lower case.
+    once: Vec<String>,
     sections: Vec<Block>,
 }
 
@@ -94,6 +95,7 @@ impl Parser {
             Directive::Local(columns) => {
                 self.current().section.local_columns.extend(columns.iter().map(|name| name.to_ascii_lowercase()));
             }
+            Directive::Once(names) => self.once.extend(names.iter().map(|name| name.to_ascii_lowercase())),
             Directive::Common => {
                 ensure!(self.common.is_none() && self.sections.is_empty(), "@common comes once, before the sections");
                 self.common = Some(Block::default());
@@ -137,10 +139,7 @@ impl Parser {
         for token in tokens(clause).filter(|token| token.kind == Kind::Parameter) {
             self.use_parameter(&token)?;
         }
-        let included = &mut self.report.included;
-        if included.iter().all(|(known, _)| *known != clause) {
-            included.extend(subqueries::split(clause, 0..clause.len()).into_iter().map(|subquery| (clause, subquery)));
-        }
+        self.report.included.include(clause);
         Ok(())
     }
 
@@ -177,59 +176,25 @@ impl Parser {
     }
 
     fn finish(self) -> Result<Report> {
-        let Self { mut report, head, common, sections } = self;
+        let Self { mut report, head, common, once, sections } = self;
         ensure!(common.is_none() || !sections.is_empty(), "@common needs sections that share it");
-        let common = common.and_then(|common| common.code).unwrap_or_default();
-        let common = subqueries::split(&report.source, after_with(&report.source, common));
+        let mut shared = report.included.clone();
+        shared.add_common(&report.source, common.and_then(|common| common.code).unwrap_or_default());
+        report.stored = shared.store(&report.source, &once)?;
+        let stored_local = report.stored.iter().fold(Vec::new(), local_columns);
         for Block { mut section, code, .. } in if sections.is_empty() { vec![head] } else { sections } {
             let Some(code) = code else {
                 ensure!(section.name.is_empty(), "section `{}` has no SQL", section.name);
                 bail!(Error::invalid(message!["there is no SQL to run; try ", Advice::FirstQuery]));
             };
-            (section.sql, section.included_bytes) = statement(&report, &common, code);
+            let Section { sql, included_bytes, reads_stored, .. } = shared.statement(&report.source, code);
+            section = Section { sql, included_bytes, reads_stored, ..section };
             section.shows_local_times = report.name.is_some();
-            section.local_columns.extend(local_columns(&section.sql[section.included_bytes..]));
+            section.local_columns.extend(local_columns(stored_local.clone(), &section));
             report.sections.push(section);
         }
         Ok(report)
     }
-}
-
-/// The included subqueries that some code needs, and then the common ones and the code, each at its offset in the source
-/// from there. Also gives the length of what is included.
-pub(super) fn statement(report: &Report, common: &[Subquery], code: Range<usize>) -> (String, usize) {
-    let all: Vec<&Subquery> = report.included.iter().map(|(_, subquery)| subquery).chain(common).collect();
-    let needed = subqueries::needed(&all, &report.source[code.clone()]);
-    let (of_included, of_common) = needed.split_at(report.included.len());
-    let mut sql = String::new();
-    let separate = |sql: &mut String| sql.push_str(if sql.is_empty() { "WITH " } else { "," });
-    for ((file, subquery), _) in report.included.iter().zip(of_included).filter(|(_, is_needed)| **is_needed) {
-        separate(&mut sql);
-        sql.extend([&file[subquery.bytes.clone()], " "]);
-    }
-    let start = sql.len();
-    let place = |sql: &mut String, piece: Range<usize>| {
-        sql.push_str(&" ".repeat((start + piece.start).saturating_sub(sql.len())));
-        sql.push_str(&report.source[piece]);
-    };
-    for (subquery, _) in common.iter().zip(of_common).filter(|(_, is_needed)| **is_needed) {
-        separate(&mut sql);
-        place(&mut sql, subquery.bytes.clone());
-    }
-    // The code's own WITH continues the earlier one. SQLite never needs the word RECURSIVE.
-    let rest = if sql.is_empty() { code.clone() } else { after_with(&report.source, code.clone()) };
-    if rest != code {
-        sql.push(',');
-    }
-    place(&mut sql, rest);
-    (sql, start)
-}
-
-/// Some code without its opening `WITH` or `WITH RECURSIVE`, if it has one.
-fn after_with(source: &str, code: Range<usize>) -> Range<usize> {
-    let words = tokens(&source[code.clone()]).filter(Token::is_code);
-    let opening = words.take_while(|token| token.is("with") || token.is("recursive"));
-    code.start + opening.last().map_or(0, |last| last.end())..code.end
 }
 
 #[cfg(test)]
@@ -274,6 +239,7 @@ mod tests {
             ("-- @mony cost\nselect 1", "did you mean @money"),
             ("-- @needs session\nselect 1", "did you mean `sessions`"),
             ("-- @include turns\nselect 1", "takes period, sessions, branches"),
+            ("-- @include period\n-- @once perod\nselect 1", "did you mean `period`"),
             ("select 1;\n-- @section a\nselect 2", "belongs to no section"),
             ("-- @section a\nselect 1;\n-- @section a\nselect 2", "`a` already"),
             ("-- @section a\n-- @section b\nselect 2", "`a` has no SQL"),

@@ -12,7 +12,7 @@ use crate::query::tokens::{Kind, Token, tokens};
 #[derive(Clone, Debug)]
 pub struct Subquery {
     /// In lower case, and without quotes.
-    name: String,
+    pub name: String,
     /// From its name to its closing bracket.
     pub bytes: Range<usize>,
     mentions: HashSet<String>,
