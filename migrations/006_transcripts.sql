@@ -77,8 +77,9 @@ CREATE INDEX _passages_key ON _passages (key, scope);
 CREATE INDEX _passages_session /* eager */ ON _passages (session_id, file, position);
 -- Finding the calls and results that a file repeats.
 CREATE INDEX _passages_call /* eager */ ON _passages (file, call_id, kind, position) WHERE call_id IS NOT NULL;
--- The errors of a period. They are few and lie far apart, so it has all that reports read of them.
-CREATE INDEX _passages_errors /* eager */ ON _passages (time, signature, session_id, copy, file, ref) WHERE failure = 'error';
+-- The errors of a period. They are few and lie far apart, so it has all that reports read of them. Without
+-- `failure` in front, SQLite may prefer to build an index on that column of all passages.
+CREATE INDEX _passages_errors /* eager */ ON _passages (failure, time, signature, session_id, copy, file, ref) WHERE failure = 'error';
 -- The latest prompts, for themes(). They too lie far apart.
 CREATE INDEX _passages_prompts /* eager */ ON _passages (time DESC, ref, session_id, remark)
   WHERE kind = 'prompt' AND role IS NOT NULL AND NOT copy AND agent_id IS NULL;

@@ -103,6 +103,7 @@ CREATE TABLE _commits (
   command TEXT NOT NULL,
   cwd TEXT,
   session_branch TEXT,
+  in_new_repository INTEGER NOT NULL,
   ref TEXT NOT NULL,
   PRIMARY KEY (session, number)
 ) WITHOUT ROWID;
@@ -295,6 +296,7 @@ CREATE VIEW commits AS SELECT
   s.project, -- The session's project.
   m.command, -- What made it: `commit`, `cherry-pick` or `rebase`.
   m.cwd, -- The folder that it was made in, as in `shell_commands`.
+  m.in_new_repository, -- Whether the session itself made that folder a repository, as it may to try something out.
   m.session_branch -- The call's `branch` in `tool_calls`. It differs from `branch` where the agent worked in another worktree.
 FROM _commits m CROSS JOIN _sessions s ON s.id = m.session;
 

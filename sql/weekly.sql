@@ -9,7 +9,7 @@
 -- @money cost_usd unpriced_requests sessions_without_tokens lower_bound
 -- @label cost_usd cost
 -- @include sessions, branches, failures
--- @once period, period_commits, branch_usage, deliveries, worded_efforts, slips
+-- @once bounds, period_commits, branch_usage, deliveries, worded_efforts, slips
 
 -- @common
 WITH projects AS MATERIALIZED (SELECT count(DISTINCT project) > 1 AS several FROM stores),
@@ -42,20 +42,25 @@ store_periods AS MATERIALIZED (
   )
 ),
 -- What belongs to no store is counted over the longest of those periods.
-period AS MATERIALIZED (
+bounds AS (
   SELECT since, until,
     coalesce(:since_time, datetime(since, 'utc')) AS since_time,
     coalesce(:until_time, datetime(until, '+1 day', 'utc')) AS until_time
   FROM (SELECT coalesce((SELECT min(since) FROM store_periods), since) AS since, until FROM usual)
 ),
+-- The LIMIT tells SQLite that this is one row, for which no index is worth building.
+period AS (SELECT * FROM bounds LIMIT 1),
 branch_usage AS MATERIALIZED (
   SELECT session_id, project, time, nullif(work_branch, 'HEAD') AS branch, sum(requests) AS requests, sum(cost_usd) AS cost_usd,
     sum(unpriced_requests) AS unpriced_requests, max(lower_bound) AS lower_bound
   FROM period_branch_usage
   GROUP BY session_id, time, work_branch
 ),
--- Only requests say which branch a time belongs to. Each quarter of an hour that has some reaches to the session's
--- next such quarter, and its branches share it by their requests.
+session_branches AS MATERIALIZED (
+  SELECT session_id, max(branch) AS branch, min(coalesce(branch, '')) < max(branch) AS has_several FROM branch_usage GROUP BY session_id
+),
+-- Only requests say which branch a time belongs to. In a session with several, each quarter of an hour that has
+-- requests reaches to the next such quarter, and its branches share it by their requests.
 quarters AS (
   SELECT session_id, branch,
     iif(rank() OVER in_order = 1, 0, unixepoch(time)) AS start,
@@ -63,14 +68,19 @@ quarters AS (
     1.0 * requests / sum(requests) OVER (in_order GROUPS CURRENT ROW) AS share,
     1.0 * sum(requests) OVER (PARTITION BY session_id, time ORDER BY branch) / sum(requests) OVER (in_order GROUPS CURRENT ROW) AS reach
   FROM branch_usage
+  WHERE session_id IN (SELECT session_id FROM session_branches WHERE has_several)
   WINDOW in_order AS (PARTITION BY session_id ORDER BY time)
 ),
 stretches AS (
   SELECT a.session_id, a.project,
-    iif(q.session_id IS NULL, (SELECT nullif(branch, 'HEAD') FROM sessions WHERE session_id = a.session_id), q.branch) AS branch,
+    CASE WHEN b.has_several THEN q.branch WHEN b.session_id IS NOT NULL THEN b.branch
+      ELSE (SELECT nullif(branch, 'HEAD') FROM sessions WHERE session_id = a.session_id)
+    END AS branch,
     max(a.start, coalesce(q.start, 0)) AS start, min(a.finish, coalesce(q.finish, 1e12)) AS finish,
     coalesce(share, 1) AS share, coalesce(reach, 1) AS reach
-  FROM period_spans a LEFT JOIN quarters q ON q.session_id = a.session_id AND q.start <= a.finish AND q.finish > a.start
+  FROM period_spans a
+  LEFT JOIN session_branches b ON b.session_id = a.session_id
+  LEFT JOIN quarters q ON q.session_id = a.session_id AND q.start <= a.finish AND q.finish > a.start
   WHERE a.agent IS NOT NULL
 ),
 -- Each commit and pull request. An amended or rebased commit counts once, and so does a pull request in several sessions.
@@ -98,7 +108,8 @@ efforts AS MATERIALIZED (
       CAST(round(start + (finish - start) * reach) AS INTEGER) AS finish, NULL AS cost_usd, NULL AS unpriced_requests, NULL AS lower_bound
     FROM stretches
     UNION ALL
-    SELECT session_id, project, branch, NULL, NULL, cost_usd, unpriced_requests, lower_bound FROM branch_usage
+    SELECT session_id, project, branch, NULL, NULL, sum(cost_usd), sum(unpriced_requests), max(lower_bound)
+    FROM branch_usage GROUP BY session_id, branch
   )
   GROUP BY project, alone, iif(alone IS NULL, branch, NULL)
 ),

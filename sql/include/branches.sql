@@ -8,7 +8,7 @@ placed_commits AS MATERIALIZED (
     iif(folder IS home, NULL, repository_of(folder)) AS repository
   FROM (
     SELECT k.session_id, k.time, k.sha, k.branch, k.subject, k.ref, k.project, k.command, k.session_branch,
-      s.cwd AS home, k.cwd AS folder
+      k.in_new_repository, s.cwd AS home, k.cwd AS folder
     FROM period CROSS JOIN commits k ON k.time >= since_time AND k.time < until_time
     CROSS JOIN sessions s ON s.session_id = k.session_id
     WHERE (:project IS NULL OR k.project = :project) AND (:agent IS NULL OR k.agent = :agent)
@@ -21,13 +21,8 @@ period_commits AS MATERIALIZED (
       WHEN repository IS NULL AND is_temporary THEN substr(folder, length(rtrim(folder, replace(folder, '/', ''))) + 1)
       WHEN repository <> project AND repository IS NOT repository_of(home) THEN repository
     END AS elsewhere
-  FROM placed_commits k
-  WHERE folder IS home OR repository IS NOT NULL AND NOT is_temporary OR NOT EXISTS (
-    SELECT 1 FROM shell_commands
-    WHERE session_id = k.session_id AND iif(k.folder IS NULL, ref = k.ref AND (program = 'mktemp' OR subcommand = 'init'),
-      program = 'git' AND subcommand = 'init' AND (cwd = k.folder
-        OR EXISTS (SELECT 1 FROM json_each(arguments) WHERE k.folder IN (value, cwd || '/' || value))))
-  )
+  FROM placed_commits
+  WHERE folder IS home OR repository IS NOT NULL AND NOT is_temporary OR NOT in_new_repository
 ),
 -- An agent that works in a worktree still names the branch that it started on, and only its commits show the real one.
 -- These are each session's commits, as a JSON array of `[time, named branch, real branch]`.

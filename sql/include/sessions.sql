@@ -21,12 +21,15 @@ period_sessions AS NOT MATERIALIZED (
     UNION ALL SELECT session_id FROM period CROSS JOIN sessions ON started_at IS NULL WHERE since_time || until_time = '9999~'
   )
 ),
+-- With an OR in place of these UNIONs, SQLite would take twice as long for the usage, and go through all messages for
+-- the errors.
 period_usage AS NOT MATERIALIZED (
-  SELECT u.* FROM period CROSS JOIN session_usage u
-    ON time >= since_time AND time < until_time OR time IS NULL AND since_time || until_time = '9999~'
+  SELECT * FROM (
+    SELECT u.* FROM period CROSS JOIN session_usage u ON time >= since_time AND time < until_time
+    UNION ALL SELECT u.* FROM period CROSS JOIN session_usage u ON time IS NULL WHERE since_time || until_time = '9999~'
+  )
   WHERE (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
 ),
--- With an OR in place of the UNION, SQLite would go through all messages.
 period_errors AS NOT MATERIALIZED (
   SELECT * FROM (
     SELECT e.* FROM period CROSS JOIN tool_errors e ON time >= since_time AND time < until_time

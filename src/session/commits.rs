@@ -39,6 +39,8 @@ pub struct Shipped {
     pub own_url: Option<String>,
     /// The addresses of those pull requests. A transcript links to one again and again.
     urls: BTreeSet<String>,
+    /// The folders in which it has run `git init`.
+    new_repositories: BTreeSet<String>,
     /// The branch that git printed for the latest commit, with the session's own at that time. They differ where the
     /// agent works in a worktree, and a pull request that follows is then the worktree's.
     committed_on: Option<(String, Option<String>)>,
@@ -57,6 +59,8 @@ pub struct Commit {
     pub cwd: Option<String>,
     /// The branch that the session was on by its own account.
     pub session_branch: Option<String>,
+    /// The session made the repository. For an unknown folder, that is taken to be so if the same call made one.
+    pub is_in_new_repository: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,6 +89,10 @@ impl Shipped {
             }
             Row::Passage(call, Some(result)) if call.kind == PassageKind::Call && !call.is_superseded => {
                 let has_run = !result.is_copy && matches!(result.failure, None | Some(Failure::Error));
+                let made = call.shell.as_ref().map_or(&[][..], |shell| &shell.new_repositories);
+                for folder in made {
+                    self.new_repositories.extend(folder.resolve(folders.of_call(step, call)?.as_deref()));
+                }
                 let by_tool;
                 let (commands, flags) = match &call.shell {
                     Some(shell) => (&shell.commits[..], shell.pull_request.as_ref()),
@@ -103,7 +111,8 @@ impl Shipped {
                     // One command can make several commits, as a rebase does.
                     let command = &commands[index.min(commands.len() - 1)];
                     let cwd = command.folder.resolve(folders.of_call(step, call)?.as_deref());
-                    self.add_commit(call.id, position, printed, (command, cwd));
+                    let is_new = cwd.as_ref().map_or(!made.is_empty(), |cwd| self.new_repositories.contains(cwd));
+                    self.add_commit(call.id, position, printed, (command, cwd, is_new));
                 }
                 if let Some((flags, url)) = flags.zip(pull_request_in(&output)) {
                     self.add_pull_request(step, position, (call.time, url), flags);
@@ -119,7 +128,7 @@ impl Shipped {
         call: i64,
         Position { turn, branch: own }: Position<'_>,
         printed: &Printed<'_>,
-        (command, cwd): (&CommitCommand, Option<String>),
+        (command, cwd, is_in_new_repository): (&CommitCommand, Option<String>, bool),
     ) {
         // Agents write `HEAD` for the branch during a rebase.
         let branch = match printed.branch.or(own) {
@@ -131,7 +140,17 @@ impl Shipped {
         }
         let [sha, subject] = [printed.sha, printed.subject].map(|text| text.map(str::to_owned));
         let (command, session_branch) = (command.name.clone(), own.map(str::to_owned));
-        self.commits.push(Commit { call, turn, sha, branch, subject, command, cwd, session_branch });
+        self.commits.push(Commit {
+            call,
+            turn,
+            sha,
+            branch,
+            subject,
+            command,
+            cwd,
+            session_branch,
+            is_in_new_repository,
+        });
     }
 
     fn add_pull_request(

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::shell::{Command, Folder, Script};
+use crate::formats::shell::{Command, Folder, Script, Word};
 
 /// Programs that only show text, which may well be an old test's failure.
 const READERS: [&str; 18] = [
@@ -19,6 +19,8 @@ pub struct ShellLine {
     /// It runs a program that may be a test, and has a pipe, whose exit code is that of its last stage.
     pub(super) may_hide_failure: bool,
     pub(super) commits: Vec<CommitCommand>,
+    /// The folders in which `git init` makes a repository. One from `mktemp` is unknown.
+    pub(super) new_repositories: Vec<Folder>,
     pub(super) pull_request: Option<PullRequestFlags>,
     /// The branch that the last `git switch` or `git checkout -b` goes to, with the folder in which it runs.
     pub(super) switch: Option<(String, Folder)>,
@@ -51,6 +53,7 @@ impl ShellLine {
                 let name = command.subcommand().unwrap_or_default().to_owned();
                 line.commits.push(CommitCommand { name, subject: subject(command), folder: command.folder.clone() });
             }
+            line.new_repositories.extend(new_repository(command));
             if opens_pull_request(command) {
                 let [title, branch] = ["-t --title", "-H --head"].map(|flags| first_line_of(command, flags));
                 line.pull_request = Some(PullRequestFlags { title, branch });
@@ -83,6 +86,19 @@ fn makes_commits(command: &Command) -> bool {
             Some("rebase") => has_flag(command, "--continue"),
             _ => false,
         }
+}
+
+fn new_repository(command: &Command) -> Option<Folder> {
+    match (command.program.as_str(), command.subcommand()) {
+        ("mktemp", _) => Some(Folder::Unknown),
+        ("git", Some("init")) => {
+            let named = command.read_arguments().into_iter().filter_map(|argument| argument.plain()).skip(1).last();
+            // The word after `-b` is a branch.
+            let is_folder = |word: &&Word| first_line_of(command, "-b --initial-branch").as_ref() != Some(&word.text);
+            Some(named.filter(is_folder).map_or(command.folder.clone(), |word| command.folder.join(word)))
+        }
+        _ => None,
+    }
 }
 
 fn opens_pull_request(command: &Command) -> bool {

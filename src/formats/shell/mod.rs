@@ -119,7 +119,7 @@ impl Folder {
     }
 
     /// Where `cd` to this word leads.
-    fn join(&self, word: &Word) -> Folder {
+    pub fn join(&self, word: &Word) -> Folder {
         match self {
             _ if !word.is_seen => Folder::Unknown,
             _ if word.text == "~" => Folder::Path("~/".to_owned()),

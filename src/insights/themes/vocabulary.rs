@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::text::{is_listed, is_stop_word, stands_alone, stem};
@@ -140,13 +140,35 @@ pub struct Role {
     pub is_character: bool,
 }
 
+/// The words of all the lists above. Most words are in none, and this spares searching each list for them.
+static LISTED: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let lists = [
+        OPENERS,
+        VERBS,
+        STEPS,
+        WORK,
+        PRODUCTS,
+        CHECKS,
+        DEFECTS,
+        FAILURES,
+        FILLERS,
+        EXTENSIONS,
+        ARTICLES,
+        LINKS,
+        AUXILIARIES,
+        QUESTION_WORDS,
+    ];
+    lists.into_iter().chain(SYNONYMS).chain(FAULTS).flat_map(|list| list.split(' ')).collect()
+});
+
 impl Role {
     pub fn of(word: &str) -> Self {
         let stem = stem(word);
-        let is_in = |list: &str| is_listed(word, list);
         // A stem has lost its last `e`, or has `i` for `y`.
         let base = stem.strip_suffix('i').map_or_else(|| format!("{stem}e"), |start| format!("{start}y"));
-        let has_form_in = |list: &str| is_in(list) || is_listed(&stem, list) || is_listed(&base, list);
+        let forms = [word, &stem, &base].map(|form| LISTED.get(form).copied());
+        let is_in = |list: &str| forms[0].is_some_and(|word| is_listed(word, list));
+        let has_form_in = |list: &str| forms.iter().flatten().any(|form| is_listed(form, list));
         let first_of = |row: &&'static str| term(row.split(' ').next().unwrap_or_default());
         let is_character = word.chars().all(stands_alone);
         let is_adverb = word.len() > 5 && word.ends_with("ly");

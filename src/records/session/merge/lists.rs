@@ -46,8 +46,8 @@ const INSERT_FAILED_TEST: &str =
 const INSERT_FILE_USE: &str =
     "INSERT INTO _file_uses (session, number, fact, turn, file, is_edit, change) VALUES (?, ?, ?, ?, ?, ?, ?)";
 const INSERT_COMMIT: &str =
-    "INSERT INTO _commits (session, number, call, turn, sha, branch, subject, command, cwd, session_branch, time, ref)
-    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, time, ref FROM _passages WHERE id = ?3";
+    "INSERT INTO _commits (session, number, call, turn, sha, branch, subject, command, cwd, session_branch,
+    in_new_repository, time, ref) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, time, ref FROM _passages WHERE id = ?3";
 const INSERT_PULL_REQUEST: &str =
     "INSERT INTO _pull_requests (session, number, file, line, time, turn, branch, url, title)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
@@ -107,8 +107,22 @@ pub fn add(batch: &mut Batch, session: i64, id: &str, Transcript { fold, files, 
         row!(batch, INSERT_FILE_USE, session, number, event, turn, file, is_edit, diff);
     }
     for (number, commit) in fold.shipped.commits.fresh() {
-        let Commit { call, turn, sha, branch, subject, command, cwd, session_branch } = commit;
-        row!(batch, INSERT_COMMIT, session, number, *call, *turn, sha, branch, subject, command, cwd, session_branch);
+        let Commit { call, turn, sha, branch, subject, command, cwd, session_branch, is_in_new_repository } = commit;
+        row!(
+            batch,
+            INSERT_COMMIT,
+            session,
+            number,
+            *call,
+            *turn,
+            sha,
+            branch,
+            subject,
+            command,
+            cwd,
+            session_branch,
+            *is_in_new_repository
+        );
     }
     for (number, PullRequest { file, line, time, turn, branch, url, title }) in fold.shipped.pull_requests.fresh() {
         row!(batch, INSERT_PULL_REQUEST, session, number, files[*file], *line, &text(*time), *turn, branch, url, title);
