@@ -90,7 +90,7 @@ impl Layout for Antigravity {
         match names_upward(folder) {
             ["logs", GENERATED, _] if name == FULL || (name == CUT && !has_full()) => Some(Storage::Document),
             ["logs", GENERATED, _] => Some(Storage::Unrelated),
-            _ if is_conversation(folder) => Some(Storage::Unrelated),
+            names if is_conversation(names) => Some(Storage::Unrelated),
             _ => None,
         }
     }
@@ -98,9 +98,9 @@ impl Layout for Antigravity {
     /// A conversation's folder also holds whatever the model made there, and `logs/chunks/` repeats the transcript.
     fn skips_folder(&self, folder: &Path, name: &str) -> bool {
         match names_upward(folder) {
-            [GENERATED, _] => name != "logs",
-            ["logs", GENERATED] => true,
-            _ => is_conversation(folder) && name != GENERATED,
+            [GENERATED, ..] => name != "logs",
+            ["logs", GENERATED, _] => true,
+            names => is_conversation(names) && name != GENERATED,
         }
     }
 
@@ -192,6 +192,6 @@ impl Conduct for Antigravity {
     }
 }
 
-fn is_conversation(folder: &Path) -> bool {
-    matches!(names_upward(folder), [_, "brain", product] if product.starts_with("antigravity"))
+fn is_conversation(names_upward: [&str; 3]) -> bool {
+    matches!(names_upward, [_, "brain", product] if product.starts_with("antigravity"))
 }

@@ -96,8 +96,8 @@ impl Installation for Cline {
 
 impl Layout for Cline {
     fn storage(&self, folder: &Path, name: &str) -> Option<Storage> {
-        let [id, above] = names_upward(folder);
         if let Some(stem) = name.strip_suffix(MESSAGES) {
+            let [id, above] = names_upward(folder);
             return if stem == id || stem.starts_with("agent_") || above == "sessions" {
                 Some(Storage::Document)
             } else {
