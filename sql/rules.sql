@@ -87,6 +87,7 @@ ORDER BY c.broken DESC, c.line;
 
 -- @section adopt To adopt one, put it in .obs/rules.toml (or obs/rules.toml in your config folder)
 -- @list {text}
+-- @code toml
 SELECT line.value AS text
 FROM (SELECT toml FROM offered o JOIN counted c ON c.rule = o.name ORDER BY c.broken DESC, c.line LIMIT 1),
   json_each('[' || replace(json_quote(toml || char(10) || 'action = "refuse"  # held by `obs hook`; without this line it is only counted'), '\n', '","') || ']') line

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::conversation::prose::fenced;
 use super::page::{self, Block, Page};
 use super::{RowWriter, Value, text};
 use crate::query::Layout;
@@ -50,7 +51,10 @@ fn write_block(out: &mut dyn Write, block: &Block, more: Option<String>) -> io::
     } else if !title.is_empty() {
         writeln!(out, "**{title}:**\n")?;
     }
-    if block.section.layout == Layout::Table && !block.has_details() {
+    if let Some(language) = &block.section.code_language {
+        let lines: Vec<String> = block.entries().map(|entry| entry.heading.join(" ")).collect();
+        writeln!(out, "{}", fenced(&lines.join("\n"), language))?;
+    } else if block.section.layout == Layout::Table && !block.has_details() {
         let visible = page::visible(block.section, &block.columns);
         let mut table = MarkdownTable::new(block.header());
         block.rows[..block.shown].iter().try_for_each(|row| table.row(out, &page::pick(row, &visible)))?;

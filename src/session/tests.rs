@@ -283,6 +283,23 @@ fn commits_and_pull_requests_come_from_the_commands_that_make_them() {
 }
 
 #[test]
+fn a_commit_knows_its_folder_and_whether_the_session_made_that_repository() {
+    let mut session = Session::new(1, 1);
+    for command in [
+        "git -C /srv/shop commit -m Own",
+        "cd /tmp && git init -b main trial",
+        "git -C /tmp/trial cherry-pick 1a2b3c4",
+        "cd /tmp/other && git init -b main && git commit -m Trial",
+    ] {
+        session.call(command, command);
+        session.result(command, "", None);
+    }
+    let spell = |it: &Commit| format!("{} {} {}", it.command, it.cwd.as_deref().unwrap(), it.is_in_new_repository);
+    let commits = each(&session.fold().shipped.commits, spell);
+    assert_eq!(commits, ["commit /srv/shop false", "cherry-pick /tmp/trial true", "commit /tmp/other true"]);
+}
+
+#[test]
 fn a_compaction_takes_the_summary_that_follows_it() {
     let mut session = Session::new(1, 1);
     session.event(Fact::Compaction, "900", None).event(Fact::Compaction, "", None);

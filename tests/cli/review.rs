@@ -83,6 +83,22 @@ fn a_mistake_after_an_include_is_pointed_at() {
 }
 
 #[test]
+fn a_subquery_that_runs_once_gives_every_section_the_same_rows() {
+    let fixture = Fixture::new();
+    let report = "-- @param n = 2\n-- @once draw\n-- @common\nWITH base AS (SELECT :n AS n), draw AS (SELECT n, random() AS x FROM base);\n\
+        -- @section a\nSELECT * FROM draw;\n-- @section b\nSELECT * FROM draw";
+    fixture.run(&["query", "--save", "mine", report]).exits(0);
+    let sections = &fixture.json(&["mine", "-p", "n=3"])["sections"];
+    assert_eq!((&sections[0]["rows"][0]["n"], &sections[0]["rows"]), (&json!(3), &sections[1]["rows"]));
+
+    fixture.write(".obs/reports/mine.sql", report.replace("SELECT n,", "SELECT m,"));
+    let error = fixture.run(&["mine"]).exits(2).err;
+    assert!(error.contains("no such column: m") && error.contains("mine.sql:4"), "{error}");
+    fixture.write(".obs/reports/mine.sql", report.replace("FROM base", "FROM base, pragma_optimize"));
+    assert!(fixture.run(&["mine"]).exits(2).err.contains("SQL can only read"));
+}
+
+#[test]
 fn no_report_counts_a_copy() {
     let fixture = Fixture::new();
     let entries =

@@ -98,7 +98,7 @@ impl Layout for Antigravity {
     /// A conversation's folder also holds whatever the model made there, and `logs/chunks/` repeats the transcript.
     fn skips_folder(&self, folder: &Path, name: &str) -> bool {
         match names_upward(folder) {
-            [GENERATED, ..] => name != "logs",
+            [GENERATED, _, _] => name != "logs",
             ["logs", GENERATED, _] => true,
             names => is_conversation(names) && name != GENERATED,
         }

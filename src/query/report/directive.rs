@@ -8,7 +8,7 @@ use crate::query::parameters::typed;
 use crate::text::nearest;
 
 /// A slip away from one of these is an error. Any other word after an `@` is somebody's own tag.
-const NAMES: &str = "title lines param include once common heading section group needs wants max-rows list inline show hide unfold chart money label local";
+const NAMES: &str = "title lines param include once common heading section group needs wants max-rows list inline code show hide unfold chart money label local";
 
 /// The clauses that reports share, by the name that `@include` takes.
 const INCLUDES: [(&str, &str); 4] = [
@@ -25,6 +25,7 @@ pub enum Directive<'a> {
     Include(Vec<&'static str>),
     Once(Vec<String>),
     Common,
+    Code(String),
     Heading(String),
     Section { name: String, title: String },
     Layout(Layout),
@@ -50,6 +51,7 @@ impl<'a> Directive<'a> {
             "param" => Self::Parameter(parameter(rest)?),
             "include" => Self::Include(columns(rest).iter().map(|name| clause(name)).collect::<Result<_>>()?),
             "once" => Self::Once(columns(rest)),
+            "code" => Self::Code(rest.chars().filter(char::is_ascii_alphanumeric).collect()),
             "local" => Self::Local(columns(rest)),
             "common" => Self::Common,
             "heading" => Self::Heading(rest.into()),

@@ -64,6 +64,8 @@ pub struct Section {
     pub layout: Layout,
     /// The templates of a line that stands above all the rows of a list for which it reads the same.
     pub group: Vec<String>,
+    /// Its rows are lines of code in this language, to be copied as they are.
+    pub code_language: Option<String>,
     /// How many rows a page shows before "and N more".
     pub shown: Option<usize>,
     /// Columns that pages leave out.

@@ -112,6 +112,7 @@ impl Parser {
                     .push(Block { section: Section { name, title, ..self.head.section.clone() }, ..Block::default() });
             }
             Directive::Layout(layout) => self.current().section.layout = layout,
+            Directive::Code(language) => self.current().section.code_language = Some(language),
             Directive::Group(templates) => self.current().section.group = templates,
             Directive::Show(rows) => self.current().section.shown = Some(rows),
             Directive::Hide(columns) => self.current().section.hidden.extend(columns),

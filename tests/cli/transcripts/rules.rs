@@ -128,8 +128,8 @@ fn without_rules_common_ones_are_tried_and_can_be_adopted() {
     Session::new("s1", 0).asks("go").runs("git reset --hard").save(&fixture);
     let common = fixture.json(&["rules", "--section", "common"]);
     assert_eq!((&common[0]["rule"], &common[0]["broken"]), (&json!("no-hard-reset"), &json!(1)));
-    let lines = fixture.column("text", &["rules", "--section", "adopt"]);
-    fixture.write(".obs/rules.toml", lines.replace("`; ", "`, ").replace("; ", "\n"));
+    let page = fixture.run(&["rules", "--format=markdown"]).exits(0).out;
+    fixture.write(".obs/rules.toml", page.split("```").nth(1).unwrap().strip_prefix("toml").unwrap());
     assert_eq!(fixture.sql("SELECT action, verdict FROM rules JOIN rule_chances ON rule = name"), "refuse|broken");
 }
 
@@ -238,4 +238,17 @@ fn a_broad_alternative_does_not_hide_a_narrow_trigger() {
     session.asks("go").runs("git push origin topic").runs("git push origin main").runs("git push fork main");
     session.save(&fixture);
     assert_eq!(verdicts(&fixture), "kept; broken; kept");
+}
+
+#[test]
+fn a_period_keeps_its_own_chances_and_what_came_before_them() {
+    let fixture = with_rules(LINT);
+    Session::new("s1", 0).asks("go").edits("a.rs").runs("git commit").edits("b.rs").runs("git commit").save(&fixture);
+    Session::new("s2", 30).asks("go").edits("a.rs").runs("make lint; git commit").save(&fixture);
+    let times = fixture.sql("SELECT time FROM rule_chances ORDER BY time");
+    let [_, second, third] = times.split("; ").collect::<Vec<_>>()[..] else { panic!("{times}") };
+    let between = format!("SELECT time, verdict FROM rule_chances(NULL, '{second}', '{third}')");
+    assert_eq!(fixture.sql(&between), format!("{second}|broken"));
+    assert_eq!(fixture.sql(&format!("SELECT verdict FROM rule_chances(NULL, '{third}')")), "kept");
+    assert_eq!(fixture.sql("SELECT count(*) FROM rule_chances(NULL, NULL, NULL, NULL, 'codex')"), "0");
 }
