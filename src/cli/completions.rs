@@ -47,7 +47,9 @@ fn script(shell: Shell, reports: &[String]) -> Result<Vec<u8>> {
         command.mut_args(|arg| if arg.is_positional() { arg.value_parser(names.clone()) } else { arg })
     };
     // Only the built-in reports are offered as commands, since the generators make names of functions from those.
-    let command = help::with_all_reports()?;
+    let mut command = help::with_all_reports()?;
+    // A subcommand has no arguments until it is built.
+    command.build();
     let mut command = command.mut_subcommand("query", offer_reports).mut_subcommand("watch", offer_reports);
     // Into memory, since the generator panics when it cannot write.
     let mut script = Vec::new();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::shell::{Command, Folder, Script, Word};
+use crate::formats::shell::{Command, Folder, Script};
 
 /// Programs that only show text, which may well be an old test's failure.
 const READERS: [&str; 18] = [
@@ -92,10 +92,8 @@ fn new_repository(command: &Command) -> Option<Folder> {
     match (command.program.as_str(), command.subcommand()) {
         ("mktemp", _) => Some(Folder::Unknown),
         ("git", Some("init")) => {
-            let named = command.read_arguments().into_iter().filter_map(|argument| argument.plain()).skip(1).last();
-            // The word after `-b` is a branch.
-            let is_folder = |word: &&Word| first_line_of(command, "-b --initial-branch").as_ref() != Some(&word.text);
-            Some(named.filter(is_folder).map_or(command.folder.clone(), |word| command.folder.join(word)))
+            let named = command.read_arguments().into_iter().filter_map(|argument| argument.plain()).nth(1);
+            Some(named.map_or(command.folder.clone(), |word| command.folder.join(word)))
         }
         _ => None,
     }

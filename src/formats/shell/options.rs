@@ -65,6 +65,7 @@ fn flags_with_values(program: &str, subcommand: Option<&str>) -> &'static str {
         ("git", None) => "-C -c --git-dir --work-tree --namespace",
         ("git", Some("commit")) => "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer",
         ("git", Some("merge" | "tag" | "stash" | "notes")) => "-m -F --message --file",
+        ("git", Some("init")) => "-b --initial-branch --template",
         ("git", Some("push")) => "-o --push-option",
         ("git", Some("clean")) => "-e --exclude",
         ("gh", Some("api")) => "-X -H -f -F -q --method --header --raw-field --field --jq --input",
