@@ -10,6 +10,7 @@ mod retention;
 mod usage;
 
 use std::borrow::Cow;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::agent::{Agent, Conduct, Installation, Layout, Storage};
@@ -24,6 +25,8 @@ use super::{disk, patch};
 use crate::formats::jsonl::Json;
 
 const HOME: Variable = Variable::new("CLAUDE_CONFIG_DIR", "~/.claude");
+/// The folder, below one that is named as the session, of the outputs that are too long for its transcript.
+const TOOL_RESULTS: &str = "tool-results";
 
 pub struct Claude;
 
@@ -100,15 +103,18 @@ impl Layout for Claude {
     }
 
     fn skips_folder(&self, _: &Path, name: &str) -> bool {
-        name == "tool-results"
+        name == TOOL_RESULTS
     }
 
     fn side_files(&self, _: &Path) -> Vec<PathBuf> {
         Vec::new()
     }
 
-    fn needed_files(&self, _: &Path) -> Vec<PathBuf> {
-        Vec::new()
+    fn needed_files(&self, transcript: &Path) -> Vec<PathBuf> {
+        let plain = |file: &Path| if disk::is_compressed(file) { file.with_extension("") } else { file.to_owned() };
+        let outputs =
+            fs::read_dir(plain(transcript).with_extension("").join(TOOL_RESULTS)).into_iter().flatten().flatten();
+        outputs.filter(|it| it.file_type().is_ok_and(|kind| kind.is_file())).map(|it| plain(&it.path())).collect()
     }
 
     fn sub_agent_files(&self, transcript: &Path) -> Vec<PathBuf> {

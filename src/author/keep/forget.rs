@@ -82,11 +82,7 @@ impl Sweep<'_> {
         let trees = kept::trees(self.folder);
         let mut copies = BTreeSet::new();
         for original in originals {
-            let side_files = original.side_files().into_iter().map(|file| file.place);
-            let own_side_files = side_files.filter(|place| place.parent() == original.place.parent());
-            let places: Vec<PathBuf> = own_side_files.chain([original.place.clone()]).collect();
-            let own = trees.iter().flat_map(|tree| places.iter().map(|place| kept::copy_in(tree, place)));
-            let own: Vec<PathBuf> = own.collect();
+            let own: Vec<PathBuf> = trees.iter().flat_map(|tree| original.copies_in(tree)).collect();
             if own.iter().any(|copy| copy.exists()) {
                 // The machine that made these copies may see no other folder, and would make them again.
                 let mut ids = original.sessions.iter().filter(|id| self.forgotten.contains(id));

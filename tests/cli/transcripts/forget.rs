@@ -151,3 +151,21 @@ fn a_forgotten_title_leaves_the_kept_list_of_titles() {
     fixture.run(&["-g", "forget", "t2"]).exits(0);
     assert!(!fixture.run(&["-g", "forget", "t3"]).exits(0).err.contains("session_index.jsonl"));
 }
+
+#[test]
+fn outputs_beside_a_transcript_are_kept_restored_and_forgotten_with_it() {
+    let fixture = with_logs();
+    let [main, first, second] = ["logs/abc1.jsonl", "logs/abc1/tool-results/a.txt", "logs/abc1/tool-results/b.json"];
+    fixture.write(main, text(&[prompt("abc1", 0, "go")]));
+    fixture.write(first, "a long output");
+    fixture.write(second, "[1]");
+    fixture.run(&["keep"]).exits(0);
+    [main, first, second].into_iter().for_each(|file| fixture.remove(file));
+    assert_eq!(fixture.sql("SELECT count(*) FROM files"), "1");
+
+    fixture.run(&["resume", "abc1", "--restore", "--print"]).exits(0);
+    assert_eq!([fixture.read(first), fixture.read(second)], ["a long output", "[1]"]);
+    fixture.remove(second);
+    let forgotten = fixture.run(&["forget", "abc1", "--format=json"]).exits(0).out;
+    assert_eq!(forgotten.matches(".zst").count(), 3, "{forgotten}");
+}

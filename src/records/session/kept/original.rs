@@ -8,7 +8,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::versions::is_unchanged;
-use super::{Trailer, place_of, place_of_session, split};
+use super::{Trailer, copy_in, place_of, place_of_session, split};
 use crate::agents::{self, Agent, is_database_name};
 use crate::cache::Snapshot;
 use crate::workspace::stat::Stat;
@@ -99,6 +99,16 @@ impl Original {
         let needed = self.agent.map(|agent| agent.needed_files(&self.location)).unwrap_or_default();
         let as_kept = |file: PathBuf| if self.tree().is_some() { file.with_added_extension("zst") } else { file };
         needed.into_iter().map(as_kept).map(|file| Self { is_side_file: true, ..Self::of_file(file) }).collect()
+    }
+
+    /// Its copy in a tree, with those of the side files that are its alone: beside it, or in a folder named as it is.
+    pub fn copies_in(&self, tree: &Path) -> Vec<PathBuf> {
+        let copy = Self { location: copy_in(tree, &self.place), ..self.clone() };
+        let is_own =
+            |place: &PathBuf| place.parent() == self.place.parent() || place.starts_with(self.place.with_extension(""));
+        // The copy may have side files whose originals are gone.
+        let places = self.side_files().into_iter().chain(copy.side_files()).map(|file| file.place).filter(is_own);
+        places.map(|place| copy_in(tree, &place)).chain([copy.location]).collect()
     }
 
     /// The stamps of the sessions in each database that any of these lies in.
