@@ -24,6 +24,9 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// What may stand between the words of a phrase, as in ``not a `git` repository``.
+const BETWEEN_WORDS: [char; 3] = [' ', '`', '*'];
+
 /// A line of Markdown, such as a title that was taken from a prompt, without its punctuation.
 pub fn without_markup(text: &str) -> String {
     pieces(text, &[], true).concat()
@@ -49,7 +52,8 @@ pub fn pieces(text: &str, highlights: &[Range<usize>], is_markdown: bool) -> Vec
     pieces
 }
 
-/// The matches as whole words, with neighbours joined into a phrase.
+/// The matches as whole words, with neighbours joined into a phrase. A word such as "a" counts only within a
+/// phrase, unless nothing else matched.
 pub fn whole_words(text: &str, highlights: &[Range<usize>]) -> Vec<Range<usize>> {
     let is_in_word = |character: char| character.is_alphanumeric() && !stands_alone(character);
     let mut runs: Vec<Range<usize>> = Vec::new();
@@ -59,23 +63,35 @@ pub fn whole_words(text: &str, highlights: &[Range<usize>]) -> Vec<Range<usize>>
         let after = if matched.ends_with(is_in_word) { after.trim_start_matches(is_in_word) } else { after };
         let (start, end) = (before.len(), text.len() - after.len());
         match runs.last_mut() {
-            Some(last) if start <= last.end || text[last.end..start].trim().is_empty() => last.end = end,
+            Some(last) if start <= last.end || text[last.end..start].trim_matches(BETWEEN_WORDS).is_empty() => {
+                last.end = end
+            }
             _ => runs.push(start..end),
         }
+    }
+    if runs.iter().any(|bytes| is_telling(&text[bytes.clone()])) {
+        runs.retain(|bytes| is_telling(&text[bytes.clone()]));
     }
     runs
 }
 
-/// What to mark where the hit opens. A word such as "a" is marked only within a phrase, unless nothing else matched.
-pub fn phrases(text: &str, matches: &[Range<usize>]) -> Vec<String> {
-    let mut phrases: Vec<String> = matches.iter().map(|bytes| text[bytes.clone()].to_lowercase()).collect();
-    let is_telling = |phrase: &String| !phrase.split(' ').all(is_stop_word);
-    if phrases.iter().any(is_telling) {
-        phrases.retain(is_telling);
-    }
+/// What to mark where the hit opens: its matches, and the words of the question that its snippet had no room for.
+pub fn phrases(text: &str, matches: &[Range<usize>], question: &str) -> Vec<String> {
+    let asked = question.split_whitespace().map(|word| word.trim_matches(|it: char| !it.is_alphanumeric()));
+    let matched = matches.iter().map(|bytes| &text[bytes.clone()]);
+    let mut phrases: Vec<String> =
+        matched.chain(asked.filter(|word| is_telling(word))).map(|phrase| words_of(phrase).join(" ")).collect();
     phrases.sort_unstable();
     phrases.dedup();
     phrases
+}
+
+fn is_telling(phrase: &str) -> bool {
+    !words_of(phrase).iter().all(|word| is_stop_word(word))
+}
+
+fn words_of(phrase: &str) -> Vec<String> {
+    phrase.split(BETWEEN_WORDS).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
 #[cfg(test)]
@@ -99,7 +115,7 @@ mod tests {
     fn whole_words_are_marked_and_small_ones_only_in_a_phrase() {
         let text = "a fatal: not a git repository in parseFile";
         let matches = whole_words(text, &[0..1, 9..12, 13..14, 15..18, 19..29, 38..42]);
-        assert_eq!(phrases(text, &matches), ["not a git repository", "parsefile"]);
-        assert_eq!(phrases(text, &[0..1, 9..12]), ["a", "not"]);
+        assert_eq!(phrases(text, &matches, "a \"Hook\""), ["hook", "not a git repository", "parsefile"]);
+        assert_eq!(whole_words(text, &[0..1, 9..12]), [0..1, 9..12]);
     }
 }

@@ -31,6 +31,7 @@ function patternOf(phrases) {
  */
 function markIn(element, pattern) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  /** @type {{ node: Text, start: number }[]} */
   const pieces = [];
   let text = "";
   while (walker.nextNode()) {

@@ -39,6 +39,7 @@ fn find(visit: &mut Visit, text: String) -> Result<Value> {
     let request =
         SearchRequest { text, wordings: Vec::new(), filter, limit: rows.end as usize + 1, wants_advice: true };
     let found = visit.ask(|service| if is_exact { service.search(&request) } else { service.recall(&request) })?;
+    let listed = |hit| listed(hit, &request.text);
     Ok(context! {
         hits => found.hits.iter().skip(rows.start as usize).take(rows.len()).map(listed).collect::<Vec<_>>(),
         first => rows.start,
@@ -49,13 +50,13 @@ fn find(visit: &mut Visit, text: String) -> Result<Value> {
 }
 
 /// A hit with its snippet in pieces, of which every second one matched, and the link that opens it there.
-fn listed(hit: &Hit) -> Value {
+fn listed(hit: &Hit, question: &str) -> Value {
     // A call, its output and a pattern's JSON are shown as they are.
     let is_verbatim = hit.role.as_deref() == Some("tool") || hit.kind == Kind::Pattern;
     let matches = snippet::whole_words(&hit.snippet, &hit.highlights);
     let pieces = snippet::pieces(&hit.snippet, &matches, !is_verbatim);
     // The words may stand in many places. `near` tells the script which of them the snippet is.
-    let marked = snippet::phrases(&hit.snippet, &matches).join("|");
+    let marked = snippet::phrases(&hit.snippet, &matches, question).join("|");
     let params = Params::default().and("mark", marked).and("near", pieces.concat());
     let href = match hit.session_id.as_ref().zip(hit.short_ref.as_ref()) {
         Some((session, passage)) => links::session(session) + &params.and("at", passage).query(),
