@@ -164,7 +164,10 @@ fn an_entrys_issue_and_improvement_unfold_on_request() {
     assert!(markdown.contains("\n  - **Improvement:** Check them.\n"), "{markdown}");
     for report in ["backlog", "weekly"] {
         let html = fixture.run(&["query", report, "--format=html"]).exits(0).out;
-        assert!(html.contains("<summary>Gate skips</summary><dl><dt>Issue</dt><dd>The &lt;gate&gt; skips"), "{html}");
+        assert!(
+            html.contains("<summary>Gate skips</summary><dl><dt>Issue</dt><dd><p>The &lt;gate&gt; skips"),
+            "{html}"
+        );
     }
 }
 

@@ -141,7 +141,10 @@ fn every_other_byte_survives_every_change() {
             let story = format!("seed {seed}: {before:?} became {after:?}");
             let mut lines = after.split_inclusive(ending);
             assert!(kept_lines.iter().all(|kept| lines.any(|line| line == kept.replace('\n', ending))), "{story}");
-            assert!(remarks.iter().all(|remark| after.matches(remark).count() == 1), "{story}");
+            // An earlier decision quotes its reason as it was read, which can be with a stray line below it.
+            let rest: String =
+                after.split_inclusive(ending).filter(|line| !line.starts_with("**Earlier decision:")).collect();
+            assert!(remarks.iter().all(|remark| rest.matches(remark).count() == 1), "{story}");
             assert!(!after.replace(ending, "").contains(['\r', '\n']), "{story}");
             let second_entry = |text: &str| text.split_once("### Observation 2").map(|(_, rest)| rest.to_owned());
             assert_eq!(second_entry(&after), second_entry(&before), "{story}");
