@@ -37,7 +37,7 @@ totals AS (
   FROM chances GROUP BY rule
 ),
 counted AS (
-  SELECT r.name AS rule, r.says, r.action, r.condition, r.path, r.line,
+  SELECT r.name AS rule, r.says, r.action, r.since, r.condition, r.path, r.line,
     coalesce(t.chances, 0) AS chances, coalesce(t.kept, 0) AS kept, coalesce(t.broken, 0) AS broken,
     iif(r.condition IS NULL, NULL, 1.0 * t.broken / (t.kept + t.broken)) AS rate,
     coalesce(t.stopped, 0) AS stopped, coalesce(t.asked, 0) AS asked, coalesce(t.unknown, 0) AS unknown,
@@ -64,12 +64,14 @@ FROM rule_effects(:since_time, :until_time, :project, :agent) WHERE :rule IS NUL
 
 -- @section weeks By week
 -- @show 0
-SELECT c.rule, strftime('%G-W%V', c.time, 'localtime') AS week, sum(verdict = 'kept') AS kept, sum(verdict = 'broken') AS broken,
+-- The week of a rule's `since` has a row for each side of it.
+SELECT c.rule, strftime('%G-W%V', c.time, 'localtime') AS week, coalesce(date(c.time, 'localtime') >= r.since, 0) AS is_after,
+  sum(verdict = 'kept') AS kept, sum(verdict = 'broken') AS broken,
   iif(r.condition IS NULL, NULL, round(avg(verdict = 'broken'), 3)) AS rate
 FROM chances c JOIN counted r ON r.rule = c.rule
 WHERE verdict IN ('kept', 'broken') AND c.time IS NOT NULL
-GROUP BY c.rule, week
-ORDER BY c.rule, week;
+GROUP BY c.rule, week, is_after
+ORDER BY c.rule, week, is_after;
 
 -- @section unused Never had a chance
 -- @list {rule} | {place} | {advice}

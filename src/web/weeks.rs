@@ -1,4 +1,4 @@
-//! Weeks as a page offers them: to pick from, to step through, and along the axis of a chart.
+//! Weeks as a page offers them: to pick from, and to step through.
 
 use std::collections::BTreeSet;
 
@@ -13,13 +13,11 @@ use crate::search::period::{today, week};
 const MAX_QUIET_WEEKS: usize = 520;
 
 #[derive(Serialize)]
-pub struct Week {
+struct Week {
     /// As `2026-W10`.
-    pub name: String,
+    name: String,
     /// As `Mar 2 – 8`.
-    pub label: String,
-    pub monday: String,
-    pub sunday: String,
+    label: String,
 }
 
 /// The choices of a page's picker, latest first.
@@ -35,9 +33,9 @@ pub struct Picker {
 }
 
 impl Week {
-    pub fn of(day: Date) -> Option<Self> {
+    fn of(day: Date) -> Option<Self> {
         let (first, last) = (monday(day)?, monday(day)?.checked_add(6.days()).ok()?);
-        Some(Self { name: week(day)?, label: days(first, last), monday: first.to_string(), sunday: last.to_string() })
+        Some(Self { name: week(day)?, label: days(first, last) })
     }
 }
 

@@ -1,24 +1,28 @@
 //! The rules, each with its rate by week, and one rule with its breaches. The figures are those of the report `rules`.
 
+use std::ops::RangeInclusive;
+
 use axum::response::Response;
 use jiff::ToSpan;
-use jiff::civil::Date;
+use jiff::civil::{Date, Weekday};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use serde::Serialize;
 
 use super::results;
 use crate::formats::{local_time, quote};
 use crate::query::{Period, Purpose};
+use crate::search::period::week;
 use crate::service::{Error, ErrorKind, Result, Sql};
 use crate::web::params::Params;
 use crate::web::visit::Visit;
-use crate::web::weeks::{Week, monday};
+use crate::web::weeks::{self, monday};
 
 /// How many breaches of each rule the list shows.
 const SAMPLE: &str = "3";
 const PAGE: u16 = 100;
 /// A chart has no room for more bars.
-const MAX_WEEKS: usize = 104;
+const MAX_WEEKS: i32 = 104;
 
 pub fn list(visit: &mut Visit) -> Result<Response> {
     let values = replay(visit, &visit.params.scope().and("p.sample", SAMPLE))?;
@@ -41,25 +45,55 @@ fn replay(visit: &mut Visit, params: &Params) -> Result<Value> {
     let section = |name| -> Vec<Value> {
         rows.get_attr(name).and_then(|rows| Ok(rows.try_iter()?.collect())).unwrap_or_default()
     };
-    let texts = |name, column| -> Vec<String> {
-        section(name).iter().filter_map(|row| Some(row.get_attr(column).ok()?.as_str()?.to_owned())).collect()
+    let text = |row: &Value, column| Some(row.get_attr(column).ok()?.as_str()?.to_owned());
+    let day = |text: Option<String>| text?.parse::<Date>().ok();
+    let monday_of = |row: &Value| day(Period::new(None, None, text(row, "week").as_deref()).ok()?.since);
+    let mut days: Vec<Date> = section("weeks").iter().filter_map(monday_of).collect();
+    days.extend(section("effects").iter().filter_map(|row| day(text(row, "since"))));
+    days.extend(day(text(&facets, "last_active_at").map(|time| local_time::day(&time))));
+
+    // All charts have the same weeks.
+    let Period { since, until, .. } = params.period()?;
+    let period = day(since).unwrap_or(Date::MIN)..=day(until).unwrap_or(Date::MAX);
+    let with_bars = |rule: Value| {
+        let effect = section("effects").into_iter().find(|row| text(row, "rule") == text(&rule, "rule"));
+        let since = effect.as_ref().and_then(|row| day(text(row, "since")));
+        context! { effect, bars => Serde(bars(&days, &period, since)), ..rule }
     };
-    let mondays =
-        texts("weeks", "week").into_iter().filter_map(|week| Period::new(None, None, Some(&week)).ok()?.since);
-    let last_active = facets.get_attr("last_active_at").ok().and_then(|time| Some(local_time::day(time.as_str()?)));
-    let days = mondays.chain(texts("effects", "since")).chain(last_active).filter_map(|day| day.parse().ok());
-    let axis = axis(&days.collect::<Vec<_>>(), &params.period()?);
-    Ok(context! { facets, axis => Serde(axis), rules => [section("rules"), section("common")].concat(), rows })
+    let rules: Vec<Value> = section("rules").into_iter().chain(section("common")).map(with_bars).collect();
+    Ok(context! { facets, rules, rows })
 }
 
-/// Every week from the first of some days to the last, as far as they lie in the period. All charts share it.
-fn axis(days: &[Date], period: &Period) -> Vec<Week> {
-    let [since, until] = [&period.since, &period.until].map(|day| day.as_ref()?.parse::<Date>().ok());
-    let within = |day: &Date| (*day).clamp(since.unwrap_or(Date::MIN), until.unwrap_or(Date::MAX));
-    let ends = days.iter().map(within).min().and_then(monday).zip(days.iter().map(within).max().and_then(monday));
-    let Some((first, last)) = ends else { return Vec::new() };
-    let backwards = last.series((-7).days()).take_while(|day| *day >= first).take(MAX_WEEKS);
-    let mut weeks: Vec<Week> = backwards.filter_map(Week::of).collect();
-    weeks.reverse();
-    weeks
+/// The days of one bar: a week, or as much of it as lies in the period and on one side of the rule's `since`.
+#[derive(Serialize)]
+struct Bar {
+    week: Option<String>,
+    first: String,
+    last: String,
+    label: String,
+    is_whole_week: bool,
+    is_after: bool,
+}
+
+/// From the week of the first of some days to that of the last.
+fn bars(days: &[Date], period: &RangeInclusive<Date>, since: Option<Date>) -> Vec<Bar> {
+    let mondays = || days.iter().filter_map(|day| monday((*day).clamp(*period.start(), *period.end())));
+    let Some((first, last)) = mondays().min().zip(mondays().max()) else { return Vec::new() };
+    let first = first.max(last.saturating_sub((7 * (MAX_WEEKS - 1)).days()));
+    let end = last.saturating_add(6.days());
+    let days: Vec<Date> =
+        first.series(1.day()).take_while(|day| *day <= end).filter(|day| period.contains(day)).collect();
+    let runs = days.chunk_by(|_, next| next.weekday() != Weekday::Monday && Some(*next) != since);
+    let bar = |run: &[Date]| {
+        let (first, last) = (run[0], run[run.len() - 1]);
+        Bar {
+            week: week(first),
+            first: first.to_string(),
+            last: last.to_string(),
+            label: weeks::days(first, last),
+            is_whole_week: run.len() == 7,
+            is_after: since.is_some_and(|since| first >= since),
+        }
+    };
+    runs.map(bar).collect()
 }
