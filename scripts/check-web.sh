@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Drives each view of `obs serve` in Chromium, with hostile text among the data, and opens the HTML files that obs
-# exports. Fails on a console error, an outside request or a page that scrolls sideways. Leaves screenshots in
-# target/web/, of which `serve.png` and `weekly.png` are those in docs/.
+# Runs the checks in scripts/web_checks, which drive `obs serve` in Chromium and open the HTML files that obs exports.
+# Its arguments are pytest's, such as `-k export`. Leaves screenshots in target/web/, of which `serve.png`, `rules.png`
+# and `weekly.png` are those in docs/.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -10,7 +10,8 @@ find_chromium() {
 }
 
 find_chromium >/dev/null || debian_tool "${CHROMIUM:-chromium}" chromium
-chromium=$(find_chromium)
-binary=$(obs_binary)
-python=$(python_tools web playwright)
-TZ=UTC "$python/python" -B "$root/scripts/check_web.py" "$chromium" "$binary" "$(copy_example)" "$target/web"
+CHROMIUM=$(find_chromium)
+OBS_BINARY=$(obs_binary)
+python=$(python_tools web playwright pytest beautifulsoup4)
+export CHROMIUM OBS_BINARY SCREENSHOTS=$target/web TZ=UTC
+"$python/python" -B -m pytest -q -p no:cacheprovider --basetemp "$scratch/checks" "$root/scripts/web_checks" "$@"
