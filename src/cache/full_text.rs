@@ -12,6 +12,10 @@ use rusqlite::types::ValueRef;
 
 use super::document::Tokens;
 
+/// How far the index may fall behind, in batches of at most a megabyte. It is the slowest part of a build, and it catches
+/// up on a core that would be idle while sessions are merged.
+const MAX_WAITING_EDITS: usize = 128;
+
 /// A change to the index.
 pub enum Edit {
     /// Documents whose ids start here.
@@ -58,7 +62,7 @@ impl<'scope> Scratch<'scope> {
     pub fn start(scope: &'scope Scope<'scope, '_>, cache: &Connection) -> Result<Self> {
         let ddl: String =
             cache.query_row("SELECT sql FROM sqlite_schema WHERE name = '_search'", [], |row| row.get(0))?;
-        let (edits, received) = bounded::<Edit>(24);
+        let (edits, received) = bounded::<Edit>(MAX_WAITING_EDITS);
         let thread = scope.spawn(move || {
             // With no name it is a private file that is unlinked at once, so a crash leaves nothing.
             let scratch = Connection::open("")?;

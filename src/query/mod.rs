@@ -172,7 +172,10 @@ fn owned(value: ValueRef) -> Value {
         ValueRef::Null => Value::Null,
         ValueRef::Integer(number) => Value::Integer(number),
         ValueRef::Real(number) => Value::Real(number),
-        ValueRef::Text(bytes) => Value::Text(String::from_utf8_lossy(bytes).into_owned()),
+        // The lossy conversion is several times slower, even where it has nothing to replace.
+        ValueRef::Text(bytes) => Value::Text(
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned),
+        ),
         ValueRef::Blob(bytes) => Value::Blob(bytes.to_vec()),
     }
 }

@@ -94,7 +94,7 @@ pub fn object<'a>(out: &mut dyn Write, members: impl Iterator<Item = (&'a String
 }
 
 pub fn scalar(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(serde_json::to_writer(EscapeControls(out), value)?)
+    write_escaped(out, &serde_json::to_string(value)?)
 }
 
 /// Writes any value on one line.
@@ -105,34 +105,24 @@ pub fn line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
 
 /// Writes any value over indented lines.
 pub fn pretty(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(EscapeControls(out), value)?;
-    writeln!(out)
+    serialized_line(out, &serde_json::to_string_pretty(value)?)
 }
 
 /// Writes a line that is JSON already, and whose spelling a checksum covers.
 pub fn serialized_line(out: &mut dyn Write, json: &str) -> io::Result<()> {
-    writeln!(EscapeControls(out), "{json}")
+    write_escaped(out, json)?;
+    writeln!(out)
 }
 
-/// Takes JSON text, in whole characters. JSON only asks for the controls below the space to be
-/// escaped, but a terminal obeys others too. Those can stand only in strings, where `\u` means the same.
-struct EscapeControls<'a>(&'a mut dyn Write);
-
-impl Write for EscapeControls<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut written = 0;
-        if bytes.iter().any(|&byte| byte > b'~') {
-            let json = str::from_utf8(bytes).map_err(io::Error::other)?;
-            for (at, control) in json.char_indices().filter(|&(_, c)| c > '~' && text::is_control(c)) {
-                write!(self.0, "{}\\u{:04x}", &json[written..at], u32::from(control))?;
-                written = at + control.len_utf8();
-            }
+/// JSON only asks for the controls below the space to be escaped, but a terminal obeys others too. Those can stand only
+/// in strings, where `\u` means the same.
+fn write_escaped(out: &mut dyn Write, json: &str) -> io::Result<()> {
+    let mut written = 0;
+    if !json.is_ascii() || json.contains('\x7f') {
+        for (at, control) in json.char_indices().filter(|&(_, c)| c > '~' && text::is_control(c)) {
+            write!(out, "{}\\u{:04x}", &json[written..at], u32::from(control))?;
+            written = at + control.len_utf8();
         }
-        self.0.write_all(&bytes[written..])?;
-        Ok(bytes.len())
     }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
+    out.write_all(&json.as_bytes()[written..])
 }
