@@ -27,6 +27,8 @@ pub fn run(bench: &Bench, sessions: &Path) -> Result<()> {
 
     fs::create_dir_all(obs.workspace.join(".obs"))?;
     fs::write(obs.workspace.join(".obs/rules.toml"), RULES)?;
+    let [ours, idle] = race(7, [Contender::new(obs.command(&["weekly", "--week", &week])), obs.index()])?;
+    table::ratio("`weekly` for that week, with the ten rules", &ours, "the idle sync", &idle, 8.0);
     hook(&obs)
 }
 
