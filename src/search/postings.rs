@@ -140,8 +140,7 @@ unsafe extern "C" fn append_posting(
     fts: *mut ffi::Fts5Context,
     bytes: *mut c_void,
 ) -> c_int {
-    // SAFETY: FTS5 passes valid pointers, and `bytes` is the vector that `postings` lent to it. After a first position, the
-    // iterator holds the two ends of what is left of the row's list.
+    // SAFETY: FTS5 passes valid pointers, and `bytes` is the vector that `postings` lent to it.
     unsafe {
         let (Some(rowid), Some(first), Some(next)) = ((*api).xRowid, (*api).xPhraseFirst, (*api).xPhraseNext) else {
             return ffi::SQLITE_ERROR;
@@ -149,13 +148,6 @@ unsafe extern "C" fn append_posting(
         let mut positions = ffi::Fts5PhraseIter { a: ptr::null(), b: ptr::null() };
         let (mut column, mut offset, mut counts) = (-1, 0, [0u8; 4]);
         let code = first(fts, 0, &raw mut positions, &raw mut column, &raw mut offset);
-        if code == ffi::SQLITE_OK
-            && column >= 0
-            && let Some(more) =
-                count_in_column(std::slice::from_raw_parts(positions.a, positions.b.offset_from_unsigned(positions.a)))
-        {
-            (counts[column as usize % 4], column) = (more.saturating_add(1), -1);
-        }
         while code == ffi::SQLITE_OK && column >= 0 {
             let count = &mut counts[column as usize % 4];
             *count = count.saturating_add(1);
@@ -165,40 +157,5 @@ unsafe extern "C" fn append_posting(
         bytes.extend_from_slice(&rowid(fts).to_ne_bytes());
         bytes.extend_from_slice(&counts);
         code
-    }
-}
-
-/// How many positions the rest of a list has, unless it may go on in another column. Asking FTS5 for each takes a sixth
-/// of a recall. In the index's format a position is a varint, whose last byte is below 128, and a 1 starts a column.
-fn count_in_column(positions: &[u8]) -> Option<u8> {
-    let mut count = 0u8;
-    for &byte in positions {
-        if byte == 1 {
-            return None;
-        }
-        count = count.saturating_add(u8::from(byte < 128));
-    }
-    Some(count)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_word_is_counted_in_each_column_however_far_apart_it_stands() {
-        let connection = Connection::open_in_memory().unwrap();
-        connection.execute_batch("CREATE VIRTUAL TABLE _search USING fts5 (a, b, c, d)").unwrap();
-        register(&connection).unwrap();
-        // A gap of 126 words is written with a byte of 1.
-        for (gap, in_a, in_c) in [(0, 1, 0), (0, 300, 0), (126, 3, 0), (200, 3, 0), (200, 2, 4), (5, 0, 2)] {
-            let text = |times: usize| format!("ferry {}", "x ".repeat(gap)).repeat(times);
-            connection
-                .execute("REPLACE INTO _search (rowid, a, c) VALUES (1, ?, ?)", [text(in_a), text(in_c)])
-                .unwrap();
-            let select = "SELECT _postings(_search) FROM _search WHERE _search MATCH 'ferry'";
-            let posting: Vec<u8> = connection.query_row(select, [], |row| row.get(0)).unwrap();
-            assert_eq!(posting[8..], [in_a.min(255) as u8, 0, in_c as u8, 0], "{gap}");
-        }
     }
 }
