@@ -286,7 +286,7 @@ CREATE VIEW commits AS SELECT
   s.session_id, -- The session; for a sub-agent, the one that started it.
   m.time, -- When the call was made.
   m.sha, -- The hash as git printed it; NULL if it printed none.
-  m.branch, -- The branch as git printed it, else the call's.
+  m.branch, -- The branch as git printed it, else the call's, unless it was made outside the session's checkout.
   m.subject, -- The first line of its message.
   m.turn, -- The turn, as in `turns.number`; 0 before the first.
   s.agent, -- The session's agent.

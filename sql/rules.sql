@@ -76,7 +76,11 @@ ORDER BY c.rule, week, is_after;
 -- @section unused Never had a chance
 -- @list {rule} | {place} | {advice}
 SELECT rule, path || ':' || line AS place,
-  iif(condition IS NULL, 'nothing matched: it was always kept, or its pattern is wrong', 'its pattern or its globs are probably wrong') AS advice
+  CASE
+    WHEN coalesce(:since_time, :until_time, :project, :agent) IS NOT NULL THEN 'none in the sessions that were asked for'
+    WHEN condition IS NULL THEN 'nothing matched: it was always kept, or its pattern is wrong'
+    ELSE 'its pattern or its globs are probably wrong'
+  END AS advice
 FROM counted WHERE chances = 0 AND NOT EXISTS (SELECT 1 FROM offered) AND EXISTS (SELECT 1 FROM sessions WHERE agent IS NOT NULL)
 ORDER BY path, line;
 

@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 /// Raise it with any change to the DDL, to a parser's rows or to the text analysis. Records are
 /// taken out of the search index by analysing them again, which has to give the same tokens.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// `obs1`, in the header of every cache.
 pub const APPLICATION_ID: u32 = 0x6f62_7331;

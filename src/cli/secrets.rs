@@ -18,6 +18,8 @@ A hint tells which secret it is, and is never enough to use it. The ref is where
 pub struct Args {}
 
 pub fn run(Args {}: Args, context: &Context) -> Result<Outcome> {
+    let style = context.style();
+    let is_for_reading = matches!(style.format, Format::Table | Format::Markdown);
     let row = |secret: Exposure| {
         let (kind, sessions) = (Value::Text(secret.kind.into()), Value::Integer(secret.sessions as i64));
         vec![
@@ -26,12 +28,11 @@ pub fn run(Args {}: Args, context: &Context) -> Result<Outcome> {
             sessions,
             secret.first_seen.into(),
             secret.last_seen.into(),
-            secret.reference.into(),
+            if is_for_reading { secret.short_ref } else { secret.reference }.into(),
         ]
     };
     let rows: Vec<_> = context.noted(context.service()?.secrets()?).into_iter().map(row).collect();
-    let style = context.style();
-    if rows.is_empty() && matches!(style.format, Format::Table | Format::Markdown) {
+    if rows.is_empty() && is_for_reading {
         context.note("obs: no secret was found");
     } else {
         context.print(|out| Ok(render::rows(out, style, &COLUMNS, &rows)?))?;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use regex::RegexBuilder;
 use rusqlite::Connection;
 
+use crate::records::session::short_ref;
 use crate::text::secrets::{self, Described};
 
 /// One secret, without its value.
@@ -18,6 +19,7 @@ pub struct Exposure {
     pub last_seen: Option<String>,
     /// Where it was first seen.
     pub reference: String,
+    pub short_ref: String,
 }
 
 /// A record that holds a secret. Those without a time sort last.
@@ -52,7 +54,8 @@ pub fn exposures(connection: &Connection) -> Result<Vec<Exposure>> {
         Ok(())
     })?;
     add_unnamed_sightings(connection, &mut entries)?;
-    let mut exposures: Vec<_> = without_fragments(entries).into_iter().map(Entry::into_exposure).collect();
+    let exposures = without_fragments(entries).into_iter().map(|entry| entry.into_exposure(connection));
+    let mut exposures: Vec<_> = exposures.collect::<Result<_>>()?;
     exposures.sort_by(|a, b| (&b.last_seen, &a.reference, &a.hint).cmp(&(&a.last_seen, &b.reference, &b.hint)));
     Ok(exposures)
 }
@@ -124,16 +127,17 @@ impl Entry {
         kept
     }
 
-    fn into_exposure(self) -> Exposure {
+    fn into_exposure(self, connection: &Connection) -> Result<Exposure> {
         let sessions: BTreeSet<_> = self.sightings.iter().filter_map(|sighting| sighting.session.as_ref()).collect();
         let first = self.sightings.first().unwrap_or(&self.described_at);
-        Exposure {
+        Ok(Exposure {
             kind: self.secret.kind,
             hint: self.secret.hint(),
             sessions: sessions.len(),
             first_seen: first.time.clone(),
             last_seen: self.sightings.iter().rev().find_map(|sighting| sighting.time.clone()),
             reference: first.reference.clone(),
-        }
+            short_ref: short_ref::shorten(connection, &first.reference)?,
+        })
     }
 }

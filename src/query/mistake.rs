@@ -84,6 +84,11 @@ fn locate(message: &str, sql: &str) -> Option<usize> {
 fn hint(message: &str, sql: &str) -> Option<Message> {
     let tables = schema::tables();
     if let Some(name) = unknown(message, "table") {
+        if name == "period" || name.starts_with("period_") {
+            return Some(
+                "it comes with `-- @include period, sessions`, or with `branches` or `failures` after those".into(),
+            );
+        }
         let guess =
             nearest(name, tables.iter().map(|table| table.name)).map(|meant| format!("did you mean `{meant}`? "));
         return Some(message![guess.unwrap_or_default(), Advice::Schema(None), " lists the tables"]);

@@ -6,10 +6,11 @@ use rusqlite::Connection;
 use super::matches::Matches;
 use super::postings::Index;
 use super::query::{Query, Term};
-use super::{Filter, best, terms};
+use super::{Filter, Hit, best, terms};
 use crate::cache::Snapshot;
 use crate::formats::quote;
 use crate::text;
+use crate::text::secrets::MASK;
 
 /// With more words than this, no single one is likely to be at fault.
 const MAX_TRIED: usize = 12;
@@ -42,7 +43,7 @@ pub fn advice(snapshot: &Snapshot, text: &str, filter: &Filter) -> Result<String
     };
     let mut spellings = Vec::new();
     for term in missing.iter().take(3).flat_map(|&index| &query.clauses[index]) {
-        spellings.extend(respell(connection, term)?.as_deref().map(quote));
+        spellings.extend(respell(snapshot, term)?.as_deref().map(quote));
     }
     if !spellings.is_empty() {
         return Ok(format!("{opening}. Did you mean {}?", spellings.join(" and ")));
@@ -64,17 +65,26 @@ pub fn advice(snapshot: &Snapshot, text: &str, filter: &Filter) -> Result<String
 }
 
 /// The term with each word that no record has replaced by the nearest that some do.
-fn respell(connection: &Connection, term: &Term) -> Result<Option<String>> {
+fn respell(snapshot: &Snapshot, term: &Term) -> Result<Option<String>> {
+    let connection = &snapshot.connection;
     let mut respelled = term.typed.clone();
     let words = text::tokens(&term.typed).into_iter().filter(|token| token.stream == text::Stream::Word);
     for word in words.rev().filter(|word| !term.prefix && word.text.chars().count() >= 3).take(4) {
         if Index::new(connection).holders(std::slice::from_ref(&word.text))?.is_empty()
             && let Some(nearest) = nearest_word(connection, &word.text)?
+            && !is_masked(snapshot, &nearest)?
         {
             respelled.replace_range(word.bytes, &nearest);
         }
     }
     Ok(Some(respelled).filter(|respelled| *respelled != term.typed))
+}
+
+/// Whether a word of the index is part of a secret. Alone, it has lost the name or the prefix that would show that.
+fn is_masked(snapshot: &Snapshot, word: &str) -> Result<bool> {
+    let hides_it =
+        |hit: &Hit| hit.snippet.contains(MASK) && text::tokens(&hit.snippet).iter().all(|token| token.text != word);
+    Ok(super::search(snapshot, &[word], &Filter::default(), MAX_TRIED)?.iter().any(hides_it))
 }
 
 fn nearest_word(connection: &Connection, word: &str) -> Result<Option<String>> {

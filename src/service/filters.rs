@@ -20,6 +20,16 @@ pub fn ignored(parameters: &Parameters, report: &Report) -> Result<Vec<Message>>
         let [since, until, week] = ["since", "until", "week"].map(Advice::input);
         let reason = " are ignored: this query has no date parameter such as :since";
         notes.push(message![since, ", ", until, " and ", week, reason]);
+    } else {
+        let Period { since, until, .. } = &parameters.period;
+        for (end, name, day) in [("start", "since", since), ("end", "until", until)] {
+            if day.is_some() && !report.uses(name) && !report.uses(&format!("{name}_time")) {
+                notes.push(
+                    format!("the period's {end} is ignored: this query has no parameter :{name} or :{name}_time")
+                        .into(),
+                );
+            }
+        }
     }
     for (name, value) in [("project", &parameters.project), ("agent", &parameters.agent)] {
         if value.is_some() && !report.uses(name) {

@@ -112,7 +112,14 @@ impl Shipped {
                     let command = &commands[index.min(commands.len() - 1)];
                     let cwd = command.folder.resolve(folders.of_call(step, call)?.as_deref());
                     let is_new = cwd.as_ref().map_or(!made.is_empty(), |cwd| self.new_repositories.contains(cwd));
-                    self.add_commit(call.id, position, printed, (command, cwd, is_new));
+                    // The session's branch says nothing of another checkout.
+                    let base = folders.base(step.file, &step.setting)?;
+                    let is_elsewhere = cwd.as_deref().is_some_and(|cwd| base.is_outside(cwd));
+                    let printed = Printed {
+                        has_no_branch: printed.has_no_branch || is_elsewhere && printed.branch.is_none(),
+                        ..*printed
+                    };
+                    self.add_commit(call.id, position, &printed, (command, cwd, is_new));
                 }
                 if let Some((flags, url)) = flags.zip(pull_request_in(&output)) {
                     self.add_pull_request(step, position, (call.time, url), flags);
@@ -132,7 +139,7 @@ impl Shipped {
     ) {
         // Agents write `HEAD` for the branch during a rebase.
         let branch = match printed.branch.or(own) {
-            Some(branch) if !printed.is_detached && branch != "HEAD" => Some(branch.to_owned()),
+            Some(branch) if !printed.has_no_branch && branch != "HEAD" => Some(branch.to_owned()),
             _ => None,
         };
         if let Some(branch) = &branch {
@@ -188,7 +195,8 @@ impl Shipped {
 struct Printed<'a> {
     sha: Option<&'a str>,
     branch: Option<&'a str>,
-    is_detached: bool,
+    /// Its head is detached, or its branch cannot be told.
+    has_no_branch: bool,
     subject: Option<&'a str>,
 }
 
@@ -206,7 +214,7 @@ fn commits_in<'a>(output: &'a str, commands: &'a [CommitCommand], has_failed: bo
     for found in SUMMARY.captures_iter(output) {
         let [branch, second_word, sha, subject] = [1, 2, 3, 4].map(|group| found.get(group).map(|text| text.as_str()));
         // A branch has no space in its name, and "detached HEAD" has.
-        printed.push(Printed { sha, branch, is_detached: second_word.is_some(), subject: subject.map(str::trim) });
+        printed.push(Printed { sha, branch, has_no_branch: second_word.is_some(), subject: subject.map(str::trim) });
     }
     if printed.is_empty() && !has_failed && !NO_COMMIT.iter().any(|sign| output.contains(sign)) {
         printed.extend(
@@ -249,7 +257,7 @@ mod tests {
             folder: crate::formats::shell::Folder::Same,
         }];
         let spell = |found: &Printed<'_>| {
-            let branch = if found.is_detached { None } else { found.branch };
+            let branch = if found.has_no_branch { None } else { found.branch };
             [found.sha, branch, found.subject].map(Option::unwrap_or_default).join("|")
         };
         commits_in(output, &commands, has_failed).iter().map(spell).collect::<Vec<_>>().join("; ")

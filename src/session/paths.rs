@@ -28,6 +28,14 @@ impl Base<'_> {
             _ => whole,
         }
     }
+
+    /// Whether an absolute folder is known to be in another checkout. One above the top may be its real top, if the
+    /// folders are gone.
+    pub fn is_outside(&self, folder: &str) -> bool {
+        let Some(cwd) = self.cwd else { return false };
+        let (folder, top) = (resolve(cwd, folder), resolve(cwd, self.top.unwrap_or(cwd)));
+        below(&top, &folder).is_none() && below(&folder, &top).is_none()
+    }
 }
 
 /// The folders of a session's files, each looked up once.

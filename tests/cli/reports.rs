@@ -442,6 +442,8 @@ fn since_and_until_as_parameters_act_as_the_flags() {
     );
     assert!(!fixture.run(&["query", "activity", "--since=7d"]).exits(0).err.contains("ignored"));
     assert!(fixture.run(&["query", "backlog", "--since=7d"]).exits(0).err.contains("are ignored"));
+    let half = fixture.run(&["query", "SELECT :since_time", "--week=2026-W10"]).exits(0).err;
+    assert!(half.contains("the period's end is ignored") && !half.contains("start"), "{half}");
 }
 
 #[test]

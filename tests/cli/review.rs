@@ -80,6 +80,8 @@ fn a_mistake_after_an_include_is_pointed_at() {
     );
     let error = fixture.run(&["query", "mine"]).exits(2).err;
     assert!(error.contains("  mine.sql:3: SELECT huors FROM period_total\n                     ^"), "{error}");
+    let error = fixture.run(&["query", "-- @include sessions\nSELECT * FROM period_total"]).exits(2).err;
+    assert!(error.contains("it comes with `-- @include period, sessions`"), "{error}");
 }
 
 #[test]

@@ -110,6 +110,15 @@ fn a_hit_names_the_line_that_matched() {
 }
 
 #[test]
+fn a_secret_is_not_offered_as_a_spelling() {
+    let fixture = notes(&["DB_PASSWORD=tr0ub4dor7x9q for the migration"]);
+    let advice = |words: &[&str]| fixture.run(&[&["search"], words].concat()).exits(1).err;
+    assert!(!advice(&["tr0ub4dor7x9"]).contains("tr0ub4dor7x9q"));
+    assert!(advice(&["tr0ub4dor7x9", "--no-redact"]).contains("Did you mean `tr0ub4dor7x9q`?"));
+    assert!(advice(&["migartion"]).contains("Did you mean `migration`?"));
+}
+
+#[test]
 fn finding_nothing_says_what_to_try() {
     let fixture = notes(&["red fox migration", "grey wolf", "red kite"]);
     for (args, advice) in [

@@ -220,6 +220,17 @@ fn a_decision_that_is_undone_is_no_part_of_the_next() {
 }
 
 #[test]
+fn another_decision_does_not_inherit_a_reference() {
+    let work = workspace();
+    work.note(1, "A sound title", &[], "Body");
+    set(&work, "1 --status actioned --resolution Fixed --reference a1").exits(0);
+    set(&work, "1 --status declined --resolution Rare").exits(0);
+    let sql =
+        "select resolution, reference, body like '%Actioned on % Reason: Fixed. Reference: a1%' from observations";
+    assert_eq!(work.sql(sql), "Rare|NULL|1");
+}
+
+#[test]
 fn parking_an_entry_changes_no_past_week() {
     let work = workspace();
     work.note(1, "A sound title", &[], "");

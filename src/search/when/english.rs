@@ -170,6 +170,9 @@ fn relative(words: &[&str], today: Today<'_>) -> Option<(Days, usize)> {
         [date, ..] if date.len() == "YYYY-MM-DD".len() && date.contains('-') => {
             date.parse().ok().map(|day| (Days::Between(day, day), 1))
         }
+        [month, ..] if month.len() == "YYYY-MM".len() && month.contains('-') => {
+            format!("{month}-01").parse().ok().map(|first: Date| (Days::Between(first, first.last_of_month()), 1))
+        }
         _ => {
             let ((least, most), length) = count(words)?;
             let [unit, "ago" | "back", ..] = words[length..] else { return None };

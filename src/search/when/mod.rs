@@ -178,6 +178,7 @@ mod tests {
             ("feed on Jan 5th, 2024", "2024-01-05", "feed"),
             ("feed on the 3rd of May", "3 May of any year", "feed"),
             ("feed in May", "1 to 31 May of any year", "feed"),
+            ("feed in 2026-02", "2026-02-01 to 2026-02-28", "feed"),
             ("feed 2026-01-27", "2026-01-27", "feed"),
             ("feed in the last week of January", "25 to 31 January of any year", "feed"),
             ("a Friday in March: feed", "1 to 31 March of any year, on a Friday", ": feed"),

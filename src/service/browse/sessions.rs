@@ -20,7 +20,7 @@ const CHOSEN: &str = concat!(
     include_str!("sessions.sql"),
 );
 const COLUMNS: &str = "session_id, title, project, agent, started_at, active_minutes, user_messages,
-    tool_calls, errors, cost_usd, unpriced_requests";
+    tool_calls, errors, cost_usd, unpriced_requests, lower_bound";
 
 #[derive(Debug)]
 pub struct SessionsRequest {

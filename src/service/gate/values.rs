@@ -64,7 +64,7 @@ texts! {
     Digest { masked: themes, events; kept: }
     Done { masked: observations; kept: review }
     Excerpt { masked: text; kept: turn, reference }
-    Exposure { masked: hint; kept: kind, sessions, first_seen, last_seen, reference }
+    Exposure { masked: hint; kept: kind, sessions, first_seen, last_seen, reference, short_ref }
     Found { masked: message, hint; kept: path, line, severity, code }
     Head {
         masked: title, branch, skills, row;

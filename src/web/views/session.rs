@@ -41,7 +41,7 @@ pub fn view(visit: &mut Visit) -> Result<Response> {
         started_at => head.started_at.clone(),
         minutes => head.active_minutes,
         cost => head.cost_usd,
-        unpriced_requests => head.unpriced_requests,
+        is_partial => head.lower_bound > Some(0) || head.unpriced_requests > Some(0),
         title => wording::title(head),
         facts => Value::from_safe_string(html::facts(head)?),
         resume => head.resume.as_ref().ok().map(ToString::to_string),

@@ -9,7 +9,7 @@ mod claude_requests;
 mod codex;
 mod codex_calls;
 mod conversation;
-mod cost;
+pub mod cost;
 mod edits;
 mod events;
 mod folders;
@@ -93,7 +93,7 @@ pub fn call(session: &str, minute: u32, tool: &str, input: Value) -> Value {
 }
 
 /// The result of the call of the minute before.
-fn result(session: &str, minute: u32, output: &str, failed: bool) -> Value {
+pub fn result(session: &str, minute: u32, output: &str, failed: bool) -> Value {
     let id = format!("c{}", minute.saturating_sub(1));
     let block = json!({"type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed});
     claude_line("user", session, minute, json!({"content": [block]}))

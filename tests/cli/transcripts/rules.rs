@@ -251,4 +251,6 @@ fn a_period_keeps_its_own_chances_and_what_came_before_them() {
     assert_eq!(fixture.sql(&between), format!("{second}|broken"));
     assert_eq!(fixture.sql(&format!("SELECT verdict FROM rule_chances(NULL, '{third}')")), "kept");
     assert_eq!(fixture.sql("SELECT count(*) FROM rule_chances(NULL, NULL, NULL, NULL, 'codex')"), "0");
+    let advice = fixture.column("advice", &["rules", "--agent=codex", "--section=unused"]);
+    assert_eq!(advice, "none in the sessions that were asked for");
 }

@@ -26,6 +26,7 @@ fn each_secret_has_one_row_however_it_was_written() {
     ]);
     assert_eq!(fixture.json(&["secrets"]), expected);
     assert_eq!(fixture.json(&["secrets", "--no-redact"]), expected);
+    assert!(fixture.run(&["secrets"]).exits(0).out.contains("  s1:2"));
 }
 
 #[test]

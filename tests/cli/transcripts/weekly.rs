@@ -78,12 +78,13 @@ fn a_commit_belongs_to_the_repository_that_it_was_made_in() {
         (10, "cd /tmp/trials && git init one", "Initialized"),
         (12, "git -C /tmp/trials/one commit -m x", "[main 5a2b3c4] Set up earlier"),
         (14, "cd $(mktemp -d) && cp -r ~/shop/. . && git commit -qam Rehearsal", ""),
+        (16, "git -C /srv/till__worktrees/sum commit -qam Quiet", ""),
     ] {
         save(&fixture, "s", &runs("s", minute, command, output));
     }
     let column = |name| fixture.column(name, &["weekly", WEEK, "--section=shipped"]);
-    assert_eq!(column("place"), "cart; manual: main; pictures: main; till: sum");
-    assert_eq!(column("cost_usd"), "0.75; NULL; NULL; NULL");
+    assert_eq!(column("place"), "cart; manual: main; pictures: main; till: sum; till: no branch");
+    assert_eq!(column("cost_usd"), "0.75; NULL; NULL; NULL; NULL");
 }
 
 #[test]

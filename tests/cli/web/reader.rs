@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::{Site, assert_in_order};
-use crate::transcripts::{call, prompt, says, text, with_logs};
+use crate::transcripts::cost::{plain, request};
+use crate::transcripts::{call, prompt, result, says, text, with_logs};
 
 #[test]
 fn a_long_session_comes_a_page_at_a_time_and_is_exported_whole() {
@@ -95,4 +96,18 @@ fn long_texts_and_long_sub_agents_wait_behind_a_link() {
     assert_eq!([1, 2, 3].map(|part| steps(&format!("sub_agent=SF2L1&turns=1&part={part}"))), [150, 150, 100]);
     let hit = site.page("/sessions/aaaa?at=logs/aaaa/subagents/agent-a1.jsonl:200");
     assert_in_order(&hit, &["the work of one sub-agent", "reply focus", "step 200."]);
+}
+
+#[test]
+fn a_cost_that_lacks_a_sub_agents_tokens_says_so() {
+    let fixture = with_logs();
+    let task = call("aaaa", 2, "Task", json!({"prompt": "look"}));
+    let reply = request("aaaa", 1, "claude-opus-4-5", plain());
+    let mut report = result("aaaa", 3, "seen", false);
+    report["toolUseResult"] = json!({"agentId": "x"});
+    fixture.write("logs/a.jsonl", text(&[prompt("aaaa", 0, "go"), reply, task, report]));
+    let site = Site::start(&fixture, &[]);
+    for route in ["/sessions", "/sessions/aaaa"] {
+        assert!(site.page(route).contains("≥$0.75"), "{route}");
+    }
 }

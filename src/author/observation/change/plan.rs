@@ -84,11 +84,13 @@ impl Change {
         Ok(())
     }
 
-    /// Whether the entry's decision stops holding, with no new reason to take its place. So it is on reopening.
+    /// Whether the entry's decision stops holding, with no new reason or reference to take the place of its own.
+    /// So it is on reopening.
     pub(super) fn undoes_decision(&self, before: &Observation) -> bool {
         let has_decision =
             before.status.is_resolved() || (before.status == Status::Parked && before.resolution.is_some());
-        let is_undone = |next: Status| next != before.status && !(next.is_resolved() && self.resolution.is_some());
+        let is_replaced = self.resolution.is_some() && (self.reference.is_some() || before.text("reference").is_none());
+        let is_undone = |next: Status| next != before.status && !(next.is_resolved() && is_replaced);
         has_decision && self.status.is_some_and(is_undone)
     }
 
