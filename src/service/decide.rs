@@ -5,8 +5,9 @@ use rusqlite::OptionalExtension;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::write::Logged;
 use super::{Answer, Error, ErrorKind, Result, Service};
-use crate::author::observation::{self, Change, Done, New, Set};
+use crate::author::observation::{self, Change, Done, IfRepeated, New, Set};
 use crate::cache::{Freshness, Snapshot};
 use crate::formats::observation::Status;
 use crate::formats::quote;
@@ -67,6 +68,21 @@ impl Service {
         Ok(self.gate(done, Vec::new()))
     }
 
+    /// Writes the observation that a form holds. `from` is what the form was filled in from. If that is a theme which
+    /// has got an entry since, as after Back or in another tab, it gets no second one.
+    pub fn log_from_form(&self, new: &New, from: Option<&str>) -> Result<Answer<Logged>> {
+        let is_logged = |snapshot: &Snapshot, theme| {
+            let Some(covering) = themes::observation_of(&snapshot.connection, theme)? else { return Ok(false) };
+            Ok(Entry::at(snapshot, &covering)?.is_some_and(|entry| matches!(&*entry.status, "open" | "parked")))
+        };
+        match from.filter(|from| themes::is_ref(from)) {
+            Some(theme) if self.read(Freshness::Synced, |snapshot| is_logged(snapshot, theme))? => {
+                self.log(new, IfRepeated::ReuseOrRefuse)
+            }
+            _ => self.log(new, IfRepeated::Reuse),
+        }
+    }
+
     /// Declines a theme's observation, after writing one if it has none that is still to be decided. `seen_state` is
     /// the theme's state as the page showed it.
     pub fn dismiss_theme(
@@ -105,7 +121,7 @@ impl Service {
                 if new.targets.is_empty() {
                     new.targets.push(".".into());
                 }
-                let written = self.new_observation_once(&new)?.value.written;
+                let written = self.log(&new, IfRepeated::Reuse)?.value.written;
                 (written.locator, Seen { id: written.id, version: None })
             }
         };

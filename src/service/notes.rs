@@ -6,6 +6,7 @@ use super::status;
 use crate::agents;
 use crate::cache::Snapshot;
 use crate::error::{Advice, Message, Part, message};
+use crate::formats::local_time;
 use crate::query::{Layout, Results};
 use crate::records::session::sources;
 use crate::records::{Kind, LOOKS_FOR};
@@ -61,6 +62,19 @@ pub fn coverage(snapshot: &Snapshot) -> Result<Message> {
 /// [`coverage`] for an answer that is empty. With no records at all, the caveats have said it.
 pub fn if_empty(snapshot: &Snapshot, is_empty: bool) -> Result<Option<Message>> {
     (is_empty && snapshot.documents > 0).then(|| coverage(snapshot)).transpose()
+}
+
+/// Why a report on sessions is empty, if its period starts at a time after all of them.
+pub fn if_idle(snapshot: &Snapshot, since: Option<&str>) -> Result<Option<Message>> {
+    let Some(since) = since else { return Ok(None) };
+    let latest: Option<String> =
+        snapshot.connection.query_row("SELECT max(ended_at) FROM sessions", [], |row| row.get(0))?;
+    Ok(match latest {
+        Some(latest) if *latest < *since => {
+            Some(format!("no session in this period; the latest was on {}", local_time::day(&latest)).into())
+        }
+        _ => None,
+    })
 }
 
 /// A report serves both scopes, so it cannot know that the commands which it recommends need `-g`. Its rows are

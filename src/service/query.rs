@@ -193,7 +193,10 @@ impl Service {
                     gate.send(Event::Cut(Cut::new(&report, section, part.section, left_out)))?;
                 }
             }
-            notes::if_empty(snapshot, needs_explaining)?.map_or(Ok(()), |note| gate.send(Event::Note(note)))
+            let since =
+                request.parameters.period.since_time.as_deref().filter(|_| needs_explaining && report.uses("agent"));
+            let note = notes::if_idle(snapshot, since)?.or(notes::if_empty(snapshot, needs_explaining)?);
+            note.map_or(Ok(()), |note| gate.send(Event::Note(note)))
         })
     }
 

@@ -44,12 +44,7 @@ impl Service {
         self.log(new, IfRepeated::WriteAgain)
     }
 
-    /// The same for a request that may arrive twice, which then gives the entry of the first time.
-    pub fn new_observation_once(&self, new: &New) -> Result<Answer<Logged>> {
-        self.log(new, IfRepeated::Reuse)
-    }
-
-    fn log(&self, new: &New, if_repeated: IfRepeated) -> Result<Answer<Logged>> {
+    pub(super) fn log(&self, new: &New, if_repeated: IfRepeated) -> Result<Answer<Logged>> {
         let workspace = if new.store.is_some() { &self.workspace } else { self.writable()? };
         let written = observation::new(workspace, new, if_repeated).map_err(|error| self.gate_error(error))?;
         // The observation is written: nothing that is wrong with the cache may now fail the operation.

@@ -47,6 +47,8 @@ pub enum IfRepeated {
     WriteAgain,
     /// Give the entry that is there. A browser sends a form twice on a double click.
     Reuse,
+    /// The same, but if it is no repeat, write nothing: what it is about has an entry already.
+    ReuseOrRefuse,
 }
 
 pub fn new(workspace: &Workspace, new: &New, if_repeated: IfRepeated) -> Result<Written> {
@@ -60,10 +62,13 @@ pub fn new(workspace: &Workspace, new: &New, if_repeated: IfRepeated) -> Result<
         bail!(Error::new(ErrorKind::Failed, message![cause, Advice::at_shell("`obs check` says why")]));
     }
     let draft = draft(workspace, &store, &locked.entries, new)?;
-    if if_repeated == IfRepeated::Reuse
+    if if_repeated != IfRepeated::WriteAgain
         && let Some(written) = store.records.iter().find_map(|record| if_same(workspace, &store, record, &draft))
     {
         return Ok(written);
+    }
+    if if_repeated == IfRepeated::ReuseOrRefuse {
+        return Err(Error::new(ErrorKind::Conflict, "nothing was written: this has an open observation already").into());
     }
     Journal::run(|journal| {
         let (observation, path) = match store.dialect() {

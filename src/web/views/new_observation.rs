@@ -31,7 +31,7 @@ pub fn write(visit: &mut Visit) -> Result<Response> {
         store: params.owned("store"),
         ..New::default()
     };
-    match visit.service().new_observation_once(&new) {
+    match visit.service().log_from_form(&new, params.get("from")) {
         Ok(logged) => {
             let written = logged.value.written;
             let opened = Params::default().and("ref", written.locator).and("done", "logged").with("about", written.id);

@@ -307,6 +307,14 @@ fn copilots_replies_have_a_cost_once_the_totals_bring_their_input() {
 }
 
 #[test]
+fn a_period_after_all_sessions_names_the_latest() {
+    let fixture = with_logs();
+    fixture.write("logs/s.jsonl", text(&[prompt("s", 0, "go"), request("s", 1, "claude-opus-4-5", plain())]));
+    let note = fixture.run(&["cost", "--since=2026-04-01"]).exits(0).err;
+    assert_eq!(note, "no session in this period; the latest was on 2026-03-03\n");
+}
+
+#[test]
 fn a_partial_sum_says_so() {
     let fixture = with_logs();
     let known = [prompt("known", 0, "Fix the importer"), request("known", 1, "claude-opus-4-5", plain())];

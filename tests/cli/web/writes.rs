@@ -61,6 +61,21 @@ fn a_theme_lists_its_occurrences_and_is_dismissed() {
 }
 
 #[test]
+fn a_theme_that_is_logged_already_gets_no_second_entry() {
+    let fixture = with_logs();
+    for (minute, said) in (0..).zip(["sign the tag", "please sign every tag", "sign my tag"]) {
+        fixture.write(format!("logs/{minute}.jsonl"), text(&[prompt(&format!("s{minute}"), minute, said)]));
+    }
+    let (site, theme) = (Site::start(&fixture, &["--allow-write"]), fixture.sql("SELECT theme_ref FROM themes()"));
+    let log = |title| {
+        let form = [("from", &*theme), ("title", title), ("targets", "."), ("area", "tags"), ("body", &theme)];
+        site.post("/observations/new", &form).status
+    };
+    assert_eq!([log("Sign every tag"), log("Sign every tag"), log("Sign all the tags")], [303, 303, 409]);
+    assert_eq!(fixture.sql("SELECT title FROM observations"), "Sign every tag");
+}
+
+#[test]
 fn a_turn_is_logged_as_its_form_was_left() {
     let fixture = with_logs();
     fixture.write("CLAUDE.md", "");
