@@ -193,10 +193,12 @@ impl Service {
                     gate.send(Event::Cut(Cut::new(&report, section, part.section, left_out)))?;
                 }
             }
-            let since =
-                request.parameters.period.since_time.as_deref().filter(|_| needs_explaining && report.uses("agent"));
-            let note = notes::if_idle(snapshot, since)?.or(notes::if_empty(snapshot, needs_explaining)?);
-            note.map_or(Ok(()), |note| gate.send(Event::Note(note)))
+            let Some(mut note) = notes::if_empty(snapshot, needs_explaining)? else { return Ok(()) };
+            let since = request.parameters.period.since_time.as_deref().filter(|_| report.uses("agent"));
+            if let Some(idle) = notes::if_idle(snapshot, since)? {
+                note.append("\n", idle);
+            }
+            gate.send(Event::Note(note))
         })
     }
 

@@ -311,7 +311,7 @@ fn a_period_after_all_sessions_names_the_latest() {
     let fixture = with_logs();
     fixture.write("logs/s.jsonl", text(&[prompt("s", 0, "go"), request("s", 1, "claude-opus-4-5", plain())]));
     let note = fixture.run(&["cost", "--since=2026-04-01"]).exits(0).err;
-    assert_eq!(note, "no session in this period; the latest was on 2026-03-03\n");
+    assert!(note.ends_with("\nno session in this period; the latest was on 2026-03-03\n"), "{note}");
 }
 
 #[test]

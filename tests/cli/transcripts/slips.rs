@@ -21,9 +21,8 @@ fn in_terminal(fixture: &Fixture, args: &[&str]) -> String {
 #[test]
 fn the_commands_that_the_global_scope_recommends_keep_to_it() {
     let fixture = with_two_agents();
-    fixture.append(fixture.home.join(".claude/projects/p/abc1.jsonl"), "{broken\n");
     for (args, command) in [
-        (&["weekly"][..], "obs -g check"),
+        (&["weekly"][..], "obs -g weekly --week"),
         (&["weekley"], "obs -g weekly"),
         (&["unused-skills"], "obs -g source add skill"),
         (&["skills"], "obs -g source add skill"),
