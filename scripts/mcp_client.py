@@ -52,11 +52,11 @@ async def check_limits(client: Client) -> None:
 
 async def check_writing(client: Client) -> None:
     title = "Tide tables are fetched on every request"
-    assert "0017" in await call(client, "new_observation", title=title, target=["CLAUDE.md"], area="docs")
+    assert "0018" in await call(client, "new_observation", title=title, target=["CLAUDE.md"], area="docs")
     assert title in await call(client, "search", text="tide")
-    assert "resolution" in await call(client, "set_status", fails=True, refs=["17"], status="declined")
-    await call(client, "set_status", refs=["17"], status="declined", resolution="They change hourly.")
-    answer = await call(client, "query", sql="SELECT status FROM observations WHERE id = '0017'")
+    assert "resolution" in await call(client, "set_status", fails=True, refs=["18"], status="declined")
+    await call(client, "set_status", refs=["18"], status="declined", resolution="They change hourly.")
+    answer = await call(client, "query", sql="SELECT status FROM observations WHERE id = '0018'")
     assert json.loads(answer) == {"status": "declined"}
 
 
