@@ -95,6 +95,9 @@ pub struct Diff {
 pub trait Source {
     fn texts(&self, passage: i64) -> Result<Texts>;
 
+    /// The signature of a failed result.
+    fn signature(&self, result: i64) -> Result<String>;
+
     /// The folder that the value of a [`Fact::Cwd`], a [`Fact::FolderKey`] or a [`Fact::Moved`] stands for.
     fn folder(&self, key: &str) -> Result<ResolvedFolder>;
 }
@@ -105,8 +108,6 @@ pub struct Texts {
     pub text: String,
     /// A call's shell command.
     pub command: Option<String>,
-    /// A failed result's signature.
-    pub signature: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::fold::Fold;
 use super::input::{Event, FileRows, Passage, Request, ResolvedFolder, Source, Texts};
 use super::shell::ShellLine;
-use crate::agents::{self, Agent, Content, Fact, Failure, Identity, Reading, Transcript, Unit, signature};
+use crate::agents::{self, Agent, Content, Fact, Identity, Reading, Transcript, Unit, signature};
 use crate::formats::jsonl::{Time, has_lost_a_record, read_line};
 use crate::formats::{path_text, shell};
 
@@ -145,16 +145,18 @@ impl Memory {
             cwd: passage.call.cwd,
             shell: passage.call.command.as_deref().map(|command| Box::new(ShellLine::of(&shell::split(command)))),
         });
-        let texts = Texts { text: passage.text.into_owned(), command: passage.call.command, signature: None };
+        let texts = Texts { text: passage.text.into_owned(), command: passage.call.command };
         self.passages.push((file, passages.len() - 1, texts));
     }
 }
 
 impl Source for Memory {
     fn texts(&self, id: i64) -> Result<Texts> {
-        let (passage, texts) = self.passage(id);
-        let signature = if passage.failure == Some(Failure::Error) { Some(signature(&texts.text)) } else { None };
-        Ok(Texts { signature, ..texts.clone() })
+        Ok(self.passage(id).1.clone())
+    }
+
+    fn signature(&self, result: i64) -> Result<String> {
+        Ok(signature(&self.passage(result).1.text))
     }
 
     fn folder(&self, key: &str) -> Result<ResolvedFolder> {

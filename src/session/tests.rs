@@ -28,6 +28,10 @@ impl Source for Session {
         Ok(self.texts[passage as usize].clone())
     }
 
+    fn signature(&self, result: i64) -> Result<String> {
+        Ok(self.texts[result as usize].text.clone())
+    }
+
     fn folder(&self, key: &str) -> Result<ResolvedFolder> {
         let cwd = if key.starts_with('/') { Some(key.to_owned()) } else { None };
         Ok(ResolvedFolder { top: cwd.clone(), cwd })
@@ -60,7 +64,7 @@ impl Session {
     }
 
     fn id(&mut self, text: &str) -> i64 {
-        self.texts.push(Texts { text: text.into(), command: Some(text.into()), signature: Some(text.into()) });
+        self.texts.push(Texts { text: text.into(), command: Some(text.into()) });
         self.texts.len() as i64 - 1
     }
 

@@ -125,8 +125,8 @@ fn keep(obs: &Obs) -> Result<()> {
         "",
         "",
     ]);
-    let [ours, idle] = race(QUICK, [obs.json(&["keep"]), obs.index()])?;
-    agree("the files that were copied again", &rows(&ours.output)?[0]["copied"], &json!(0))?;
-    table::ratio("`keep` with nothing new", &ours, "the idle sync", &idle, 2.0);
+    let again = obs.json(&["keep"]).run()?;
+    agree("the files that were copied again", &rows(&again.output)?[0]["copied"], &json!(0))?;
+    table::row(&["`keep` with nothing new, which verifies every copy", &table::time(again.time), "", "", "", ""]);
     Ok(fs::remove_dir_all(obs.beside("data"))?)
 }

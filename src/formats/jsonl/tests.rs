@@ -94,3 +94,15 @@ fn a_line_gives_a_bounded_number_of_records() {
     let problems = super::read_line(1, "{}".repeat(super::MAX_RECORDS + 1).as_bytes(), true, |_| records += 1);
     assert_eq!((records, problems[0].code), (super::MAX_RECORDS, "too-large"));
 }
+
+#[test]
+fn depth_is_exact_whatever_the_strings_and_spaces_hold() {
+    for (json, depth) in [
+        (r#"{ "a" : [ [ 1 , { } ] ] }"#, 4),
+        (r#"[[], [[]], "[[[[", {"a": {}}]"#, 3),
+        (r#"{"code": "f({[x[1]]}), [[{", "b": "{"}"#, 1),
+    ] {
+        let json = Json::parse(json).unwrap();
+        assert!(json.deeper_than(depth - 1) && !json.deeper_than(depth), "{}", json.raw());
+    }
+}

@@ -132,7 +132,16 @@ impl<'a> Json<'a> {
     }
 
     pub fn deeper_than(self, levels: usize) -> bool {
-        if self.0.len() <= 2 * levels || memchr::memchr2_iter(b'{', b'[', self.0.as_bytes()).nth(levels).is_none() {
+        // Most brackets are those of code in a string. One that opens a level above the last has a key after it, or
+        // stands where a value can. Counting those spares going through the strings.
+        let bytes = self.0.as_bytes();
+        let may_open = |&at: &usize| match bytes[at] {
+            b'{' => bytes[at + 1..].trim_ascii_start().starts_with(b"\""),
+            _ => matches!(bytes[..at].trim_ascii_end().last(), None | Some(b':' | b',' | b'[')),
+        };
+        if bytes.len() <= 2 * levels
+            || memchr::memchr2_iter(b'{', b'[', bytes).filter(may_open).take(levels).count() < levels
+        {
             return false;
         }
         let mut depth = 0_usize;

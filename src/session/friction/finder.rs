@@ -130,7 +130,7 @@ impl Finder<'_> {
         for FailedCall { seed, call, result } in mem::take(&mut self.found.uncompared) {
             // A shell call's input also holds a description, which the model words anew each time.
             let asked = self.source.texts(call)?;
-            let parts = [asked.command.unwrap_or(asked.text), self.source.texts(result)?.signature.unwrap_or_default()];
+            let parts = [asked.command.unwrap_or(asked.text), self.source.signature(result)?];
             let attempt = parts.iter().fold(seed, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed));
             let failures = self.found.attempts.entry(attempt).or_default();
             *failures += 1;

@@ -94,10 +94,14 @@ pub struct CacheSource<'c>(pub &'c Connection);
 
 impl Source for CacheSource<'_> {
     fn texts(&self, passage: i64) -> Result<Texts> {
-        let sql =
-            "SELECT coalesce(text, ''), command, signature FROM _passages JOIN _passage_texts USING (id) WHERE id = ?";
-        let (text, command, signature) = self.0.prepare_cached(sql)?.query_row([passage], |row| row.try_into())?;
-        Ok(Texts { text, command, signature })
+        let sql = "SELECT coalesce(text, ''), command FROM _passage_texts WHERE id = ?";
+        let (text, command) = self.0.prepare_cached(sql)?.query_row([passage], |row| row.try_into())?;
+        Ok(Texts { text, command })
+    }
+
+    fn signature(&self, result: i64) -> Result<String> {
+        let mut select = self.0.prepare_cached("SELECT coalesce(signature, '') FROM _passages WHERE id = ?")?;
+        Ok(select.query_row([result], |row| row.get(0))?)
     }
 
     fn folder(&self, key: &str) -> Result<ResolvedFolder> {
