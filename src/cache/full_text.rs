@@ -14,7 +14,7 @@ use super::document::Tokens;
 
 /// How far the index may fall behind, in batches of at most a megabyte. It is the slowest part of a build, and it catches
 /// up on a core that would be idle while sessions are merged.
-const MAX_WAITING_EDITS: usize = 128;
+const MAX_WAITING_EDITS: usize = 80;
 
 /// A change to the index.
 pub enum Edit {
